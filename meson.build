@@ -1,0 +1,54 @@
+project(
+  'xputrace',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0.1',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=false', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DXT_VERSION="@0@"'.format(meson.project_version()),
+  '-fvisibility=hidden',
+  language: 'c',
+)
+root_inc = include_directories('.')
+
+# The headers decide which calls are traced, so they may be newer than the loader that the programs link.
+if get_option('ze_include_dir') != ''
+  ze_include_dir = get_option('ze_include_dir')
+else
+  system_headers = dependency('level-zero', version: '>= 1.32', method: 'pkg-config', allow_fallback: false, required: false)
+  if system_headers.found()
+    ze_include_dir = system_headers.get_variable('includedir')
+  else
+    ze_include_dir = subproject('level-zero').get_variable('include_dir')
+  endif
+endif
+ze_header_dir = ze_include_dir / 'level_zero'
+if not cc.compiles(
+  '''#include "@0@/ze_api.h"
+  _Static_assert(ZE_API_VERSION_CURRENT >= ZE_MAKE_VERSION(1, 17), "release 1.32 has API 1.17");'''.format(ze_header_dir),
+  name: 'Level Zero headers 1.32 or newer',
+)
+  error(ze_header_dir, 'does not hold Level Zero headers 1.32 or newer; scripts/build gets them')
+endif
+# Naming /usr/include would put it ahead of the compiler's own headers.
+ze_headers = declare_dependency(compile_args: ze_include_dir == '/usr/include' ? [] : ['-isystem' + ze_include_dir])
+ze_loader = dependency('libze_loader').partial_dependency(link_args: true, links: true)
+jansson = dependency('jansson')
+check = dependency('check')
+
+subdir('common')
+subdir('writer')
+subdir('collector')
+subdir('interpose')
+subdir('tools/sim')
+subdir('tools/demo')
+subdir('tools')
+
+# The products are declared here so that they lie side by side at the top of the build folder.
+
+subdir('tests')
