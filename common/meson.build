@@ -1,5 +1,11 @@
 common_sources = files(
+  'descriptor.c',
+  'device_selection.c',
+  'devices.c',
+  'message.c',
+  'output_path.c',
   'rank.c',
+  'settings.c',
   'text.c',
 )
 

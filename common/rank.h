@@ -4,5 +4,6 @@
 /* The rank, or -1 outside a launcher. Of nested launchers, the innermost counts. */
 int xt_rank(void);
 
-/* The batch system's job id, else the launcher's, or NULL if there is none. It points into the environment. */
+/* The batch system's job id, else the launcher's, or NULL if there is none. It points into the environment.
+ */
 const char *xt_job_id(void);

@@ -4,7 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum xt_clock_kind { XT_CLOCK_REALTIME, XT_CLOCK_MONOTONIC, XT_CLOCK_MONOTONIC_RAW, XT_CLOCK_BOOTTIME, XT_CLOCK_TAI };
+enum xt_clock_kind {
+	XT_CLOCK_REALTIME,
+	XT_CLOCK_MONOTONIC,
+	XT_CLOCK_MONOTONIC_RAW,
+	XT_CLOCK_BOOTTIME,
+	XT_CLOCK_TAI
+};
 
 /* Trimmed items, without empty ones and repeats. */
 struct xt_words {
@@ -13,11 +19,27 @@ struct xt_words {
 };
 
 struct xt_settings {
-	char *output;		 /* a path template; NULL for the default */
+	char *output;            /* a path template; NULL for the default */
 	struct xt_words devices; /* none for auto; xt_devices_select checks them against the machine */
 	struct xt_words metrics;
 	enum xt_clock_kind clock;
 };
+
+struct xt_setting {
+	const char *variable;
+	const char *flag;          /* of `xputrace run`, without the dashes */
+	const char *argument;      /* what the help calls the value */
+	const char *default_value; /* parsed when the variable is unset, blank or bad; NULL leaves the field
+				      zero */
+	/* Stores a trimmed value that is not empty. Returns 0, -ENOMEM, or -EINVAL after saying in `fault`
+	 * what is wrong and what would be right. A failure leaves the settings as they were. */
+	int (*parse)(struct xt_settings *settings, const char *value, char *fault, size_t fault_size);
+	const char *help;
+};
+
+/* A new setting is a field of struct xt_settings, a parser and a row of this table. */
+extern const struct xt_setting xt_setting_table[];
+extern const size_t xt_setting_count;
 
 /* The name that XPUTRACE_CLOCK and the trace give this clock. */
 const char *xt_clock_name(enum xt_clock_kind clock);
@@ -25,3 +47,6 @@ const char *xt_clock_name(enum xt_clock_kind clock);
 /* Reads the environment. A bad value or an unknown XPUTRACE_ name gets an xt_warn, and the default applies.
  * Returns the number of such faults. */
 int xt_settings_read(struct xt_settings *settings);
+
+/* Frees what xt_settings_read allocated. */
+void xt_settings_free(struct xt_settings *settings);

@@ -12,12 +12,14 @@ bool xt_is_space(char c);
 
 bool xt_equal_ignoring_case(const char *a, const char *b);
 
-/* A copy of the first `length` bytes without surrounding white space, which the caller frees; NULL without memory. */
+/* A copy of the first `length` bytes without surrounding white space, which the caller frees; NULL without
+ * memory. */
 char *xt_trimmed_copy(const char *text, size_t length);
 
-/* Reads digits in base 10 or 16 and steps over them and the white space around them. Returns false, leaving *cursor
- * as it was, if there is no digit or the number exceeds INT_MAX. */
+/* Reads digits in base 10 or 16 and steps over them and the white space around them. Returns false, leaving
+ * *cursor as it was, if there is no digit or the number exceeds INT_MAX. */
 bool xt_scan_number(const char **cursor, int base, int *number);
 
-/* Adds to the string in a buffer of `size` bytes. If that does not fit, ends it with "..." and returns false. */
+/* Adds to the string in a buffer of `size` bytes. If that does not fit, ends it with "..." and returns false.
+ */
 bool xt_append(char *buffer, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));

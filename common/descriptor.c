@@ -1,0 +1,22 @@
+#include "common/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+int xt_open_private(const char *path, int flags, mode_t mode)
+{
+	int opened = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
+
+	if (opened < 0)
+		return -errno;
+	if (opened > STDERR_FILENO)
+		return opened;
+
+	int moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	if (moved < 0)
+		moved = -errno;
+	close(opened);
+	return moved;
+}
