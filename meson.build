@@ -50,5 +50,6 @@ subdir('tools/demo')
 subdir('tools')
 
 # The products are declared here so that they lie side by side at the top of the build folder.
+xputrace = executable('xputrace', command_sources, c_args: command_args, dependencies: command_deps, install: true)
 
 subdir('tests')

@@ -1,0 +1,19 @@
+/* Setting up the command's own environment, which the program then inherits. Each function that can fail says
+ * why and returns a negative errno. */
+#pragma once
+
+#include <stdbool.h>
+
+int xt_environment_set(const char *variable, const char *value);
+
+/* Adds the tracer to LD_PRELOAD, unless it is there. */
+int xt_environment_preload_tracer(void);
+
+/* Makes the loader use the simulated driver with this preset, NULL for the default. -EINVAL if there is none
+ * such. */
+int xt_environment_simulate(const char *preset);
+
+/* Whether the loader is told to use the simulated driver, by --simulate or by the user. */
+bool xt_environment_is_simulated(void);
+
+void xt_print_simulate_help(void);

@@ -1,0 +1,136 @@
+/* `xputrace run` */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/settings.h"
+#include "common/text.h"
+#include "tools/command/commands.h"
+#include "tools/command/environment.h"
+#include "tools/command/loader.h"
+#include "tools/command/program.h"
+#include "tools/sim/presets.h"
+
+/* Each row of the settings table is an option, numbered from OPTION_SETTING on. */
+enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_SETTING };
+
+/* Not an exit status: the options are in the environment and the program is next. */
+#define PROCEED (-1)
+
+static void print_help(void)
+{
+	puts("Usage: xputrace run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
+	     "Runs the program with the tracer preloaded. Each of its processes that uses\n"
+	     "Level Zero writes a trace, which https://ui.perfetto.dev opens.\n\n"
+	     "Options:");
+	for (size_t i = 0; i < xt_setting_count; i++) {
+		const struct xt_setting *setting = &xt_setting_table[i];
+		char term[64] = "";
+		char text[1024] = "";
+
+		xt_append(term, sizeof(term), "--%s %s", setting->flag, setting->argument);
+		xt_append(text, sizeof(text), "%s", setting->help);
+		if (setting->default_value)
+			xt_append(text, sizeof(text), " Default: %s.", setting->default_value);
+		xt_append(text, sizeof(text), " Variable: %s.", setting->variable);
+		xt_print_help_entry(term, text);
+	}
+	xt_print_simulate_help();
+	puts("\nThe exit status is the program's, or else 2 for a bad option or setting, 125 if\n"
+	     "xputrace failed, 126 if the program cannot be run, and 127 if it is not found.");
+}
+
+static int apply_options(int argc, char **argv)
+{
+	struct option options[xt_setting_count + 3];
+	size_t count = 0;
+
+	for (; count < xt_setting_count; count++)
+		options[count] = (struct option){xt_setting_table[count].flag, required_argument, NULL,
+						 OPTION_SETTING + (int)count};
+	options[count++] = (struct option){"simulate", optional_argument, NULL, OPTION_SIMULATE};
+	options[count++] = (struct option){"help", no_argument, NULL, XT_OPTION_HELP};
+	options[count] = (struct option){0};
+
+	for (int option; (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;) {
+		int status;
+
+		if (option == XT_OPTION_BAD)
+			return XT_EXIT_USAGE;
+		if (option == XT_OPTION_HELP) {
+			print_help();
+			return EXIT_SUCCESS;
+		}
+		if (option == OPTION_SIMULATE) {
+			if (!optarg && optind < argc && xt_sim_preset_find(argv[optind]))
+				return xt_usage_error(argv[0], "write --simulate=%s", argv[optind]);
+			status = xt_environment_simulate(optarg);
+		} else {
+			const struct xt_setting *setting = &xt_setting_table[option - OPTION_SETTING];
+
+			/* getopt would take the next option, or the "--" before the program, as the value. */
+			if (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)
+				return xt_usage_error(argv[0], "--%s needs a value", setting->flag);
+			status = xt_environment_set(setting->variable, optarg);
+		}
+		if (status)
+			return status == -EINVAL ? XT_EXIT_USAGE : XT_EXIT_CANNOT_LAUNCH;
+	}
+	return optind < argc ? PROCEED : xt_usage_error(argv[0], "name the program to run");
+}
+
+/* Asks in a child, so that no driver keeps threads, memory or a hold on the GPUs while the program runs. */
+static bool machine_has_devices(const struct xt_words *items)
+{
+	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+	pid_t child = fork();
+	int status;
+
+	if (child == 0) {
+		struct xt_devices devices;
+
+		/* What a driver prints is no part of the program's output. */
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+		_exit(xt_loader_list_devices(&devices) != 0 || xt_devices_select(&devices, items) != 0);
+	}
+
+	bool answered = child > 0 && waitpid(child, &status, 0) == child;
+
+	if (!answered)
+		xt_say("cannot check the devices: %s", strerror(errno));
+	else if (WIFSIGNALED(status))
+		xt_say("cannot check the devices: the Level Zero driver ended with %s",
+		       strsignal(WTERMSIG(status)));
+	signal(SIGCHLD, inherited);
+	return answered && status == 0;
+}
+
+static bool settings_are_valid(void)
+{
+	struct xt_settings settings;
+	bool valid = xt_settings_read(&settings) == 0;
+
+	if (valid && settings.devices.count)
+		valid = machine_has_devices(&settings.devices);
+	xt_settings_free(&settings);
+	return valid;
+}
+
+int xt_command_run(int argc, char **argv)
+{
+	int status = apply_options(argc, argv);
+
+	if (status != PROCEED)
+		return status;
+	if (!settings_are_valid())
+		return xt_usage_error(argv[0], "did not start %s", argv[optind]);
+	if (xt_environment_preload_tracer() != 0)
+		return XT_EXIT_CANNOT_LAUNCH;
+	status = xt_program_run(argv + optind);
+	return status < 0 ? XT_EXIT_CANNOT_LAUNCH : xt_program_pass_on_status(status);
+}
