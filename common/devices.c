@@ -7,6 +7,7 @@
 /* A driver that claims more handles than this has no true count to give, and is asked to fill this many. */
 #define MAX_HANDLES 65536
 #define INTEL_VENDOR_ID 0x8086
+#define MAX_TILES_IN_UUID 4
 
 struct enumeration {
 	__typeof__(zeInitDrivers) *init_drivers; /* NULL unless the process initialised with it */
@@ -83,13 +84,16 @@ bool xt_pci_format(char text[XT_PCI_SIZE], const ze_pci_address_ext_t *address)
 			address->device, address->function) < XT_PCI_SIZE;
 }
 
-/* Under FLAT a tile does not carry the sub-device flag, and tile 0 differs from a card only in that Intel's
- * driver ends its UUID with the tile's number plus one. */
-static bool is_tile(const ze_device_properties_t *properties)
+/* The tile that a device without sub-devices says it is, or -1. Under FLAT a tile lacks the sub-device flag,
+ * and the only tile that ZE_AFFINITY_MASK leaves of a card has sub-device id 0 whichever it is. Intel's
+ * driver still ends the UUID with the tile's number plus one. */
+static int tile_number(const ze_device_properties_t *properties)
 {
-	return (properties->flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE) || properties->subdeviceId > 0 ||
-	       (properties->vendorId == INTEL_VENDOR_ID &&
-		properties->uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1] == 1);
+	int uuid_end = properties->uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1];
+
+	if ((properties->flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE) || properties->subdeviceId > 0)
+		return (int)properties->subdeviceId;
+	return properties->vendorId == INTEL_VENDOR_ID && uuid_end <= MAX_TILES_IN_UUID ? uuid_end - 1 : -1;
 }
 
 /* An earlier tile of the same card, or NULL. Without PCI addresses, a card's tiles are taken to come in a
@@ -99,17 +103,14 @@ static struct xt_device_info *find_sibling(const struct xt_devices *devices,
 {
 	for (size_t i = devices->count; i-- > 0;) {
 		struct xt_device_info *earlier = &devices->items[i];
+		int earlier_tile = earlier->tile < 0 ? 0 : earlier->tile;
 
 		if (earlier->driver != device->driver || earlier->is_sub_device || earlier->tiles > 1)
 			continue;
-		if (!device->pci[0]) {
-			bool follows = earlier->index == device->index - 1 &&
-				       earlier->properties.subdeviceId < device->properties.subdeviceId;
-
-			return follows ? earlier : NULL;
-		}
-		if (strcmp(earlier->pci, device->pci) == 0 &&
-		    earlier->properties.subdeviceId != device->properties.subdeviceId)
+		if (!device->pci[0])
+			return earlier->index == device->index - 1 && earlier_tile < device->tile ? earlier
+												  : NULL;
+		if (strcmp(earlier->pci, device->pci) == 0 && earlier->tile != device->tile)
 			return earlier;
 	}
 	return NULL;
@@ -117,14 +118,14 @@ static struct xt_device_info *find_sibling(const struct xt_devices *devices,
 
 static void place_on_card(struct enumeration *state, struct xt_device_info *device, bool has_sub_devices)
 {
-	struct xt_device_info *sibling = has_sub_devices ? NULL : find_sibling(state->devices, device);
+	device->tile = has_sub_devices ? -1 : tile_number(&device->properties);
+
+	struct xt_device_info *sibling = device->tile < 0 ? NULL : find_sibling(state->devices, device);
 
 	device->card = sibling ? sibling->card : state->cards++;
-	device->tile = -1;
-	if (sibling || (!has_sub_devices && is_tile(&device->properties)))
-		device->tile = (int)device->properties.subdeviceId;
-	if (sibling)
-		sibling->tile = (int)sibling->properties.subdeviceId;
+	/* A tile 0 that nothing marked as one shows by having a sibling. */
+	if (sibling && sibling->tile < 0)
+		sibling->tile = 0;
 }
 
 static ze_result_t append(struct xt_devices *devices, const struct xt_device_info *device)
