@@ -1,0 +1,13 @@
+failing_loader = shared_module('failing-loader', 'failing_loader.c', dependencies: ze_headers)
+
+foreach name : ['devices', 'main', 'run', 'signals']
+  test(
+    'xputrace_' + name,
+    python,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {'XT_BUILD_DIR': meson.project_build_root(), 'XT_FAILING_LOADER': failing_loader.full_path()},
+    depends: [xputrace, failing_loader],
+    suite: 'command',
+    timeout: 120,
+  )
+endforeach

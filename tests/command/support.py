@@ -1,0 +1,51 @@
+"""What the tests of the xputrace command share."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["XT_BUILD_DIR"]).resolve()
+XPUTRACE = BUILD / "xputrace"
+TIMEOUT = 20
+
+
+def environment(**variables):
+    """The caller's environment without what would steer the tracer or the loader."""
+    steering = ("XPUTRACE_", "ZE_", "LD_PRELOAD")
+    return {name: value for name, value in os.environ.items() if not name.startswith(steering)} | variables
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="xputrace-test."))
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def xputrace(self, *arguments, env=None, executable=XPUTRACE, **options):
+        return subprocess.run(
+            [executable, *arguments],
+            env=environment(**(env or {})),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+            **options,
+        )
+
+    def output(self, *arguments, **options):
+        """The stdout of a run that must succeed in silence."""
+        done = self.xputrace(*arguments, **options)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def assert_fails(self, done, status, *causes):
+        self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
+        for cause in causes:
+            self.assertIn(cause, done.stderr)
+
+    def loader_from(self, library):
+        """The variables that put this file in the loader's place."""
+        (self.folder / "libze_loader.so.1").symlink_to(library)
+        return {"LD_LIBRARY_PATH": str(self.folder)}

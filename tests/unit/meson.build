@@ -1,0 +1,17 @@
+harness_deps = [common_dep, check, dependency('threads')]
+harness = declare_dependency(
+  link_with: static_library('harness', 'harness.c', dependencies: harness_deps),
+  dependencies: harness_deps,
+)
+
+# Each suite is test_NAME.c and the further sources listed for it.
+unit_suites = {
+  'devices': files('fake_machine.c'),
+  'message': [],
+  'output_path': [],
+  'rank': [],
+  'settings': [],
+}
+foreach name, sources : unit_suites
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), sources, dependencies: harness), suite: 'unit')
+endforeach
