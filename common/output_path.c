@@ -56,9 +56,10 @@ static void append_name(struct path *path, const char *name)
 /* An empty value would turn "%q{SCRATCH}/trace.json" into a file in the root folder. */
 static void append_variable(struct path *path, const char *placeholder)
 {
+	const char *start = placeholder + strlen("%q{");
 	char name[MAX_VARIABLE_NAME + 1] = "";
 
-	memcpy(name, placeholder + strlen("%q{"), placeholder_length(placeholder) - strlen("%q{}"));
+	xt_append(name, sizeof(name), "%.*s", (int)strcspn(start, "}"), start);
 
 	const char *value = getenv(name);
 

@@ -74,7 +74,7 @@ static int apply_options(int argc, char **argv)
 			const struct xt_setting *setting = &xt_setting_table[option - OPTION_SETTING];
 
 			/* getopt would take the next option, or the "--" before the program, as the value. */
-			if (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)
+			if (!optarg || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0))
 				return xt_usage_error(argv[0], "--%s needs a value", setting->flag);
 			status = xt_environment_set(setting->variable, optarg);
 		}
