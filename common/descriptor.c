@@ -20,3 +20,15 @@ int xt_open_private(const char *path, int flags, mode_t mode)
 	close(opened);
 	return moved;
 }
+
+/* Still within the 64 that a process starts with: growing the table stalls a process that has threads. */
+int xt_move_aside(int fd)
+{
+	enum { FIRST_ASIDE = 56 };
+	int moved = fd < FIRST_ASIDE ? fcntl(fd, F_DUPFD_CLOEXEC, FIRST_ASIDE) : -1;
+
+	if (moved < 0)
+		return fd;
+	close(fd);
+	return moved;
+}

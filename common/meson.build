@@ -1,13 +1,37 @@
+generator_folder = meson.project_source_root() / 'scripts/generator'
+generator_command = [python, '-B', generator_folder / 'generate.py', ze_header_dir, files('extensions.h')]
+generator_inputs = [generator_folder / 'headers.py', generator_folder / 'tables.py', generator_folder / 'wrappers.py']
+generator_inputs += [generator_folder / 'generate.py', ze_header_dir / 'ze_api.h']
+
+api_tables = custom_target(
+  'API tables',
+  output: ['api_functions.h', 'api_tables.c'],
+  command: generator_command + ['--tables', '@OUTPUT@'],
+  depend_files: generator_inputs,
+)
+
 common_sources = files(
+  'api.c',
+  'clock_map.c',
   'descriptor.c',
   'device_selection.c',
   'devices.c',
+  'handle_map.c',
+  'launcher.c',
   'message.c',
   'output_path.c',
   'rank.c',
   'settings.c',
+  'stamp.c',
+  'stock.c',
   'text.c',
+  'worker.c',
 )
 
-common_lib = static_library('common', common_sources, include_directories: root_inc, dependencies: ze_headers, pic: true)
-common_dep = declare_dependency(link_with: common_lib, include_directories: root_inc, dependencies: ze_headers)
+common_lib = static_library('common', common_sources, api_tables, include_directories: root_inc, dependencies: ze_headers, pic: true)
+common_dep = declare_dependency(
+  link_with: common_lib,
+  sources: api_tables[0],
+  include_directories: root_inc,
+  dependencies: ze_headers,
+)

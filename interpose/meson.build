@@ -1,0 +1,17 @@
+entry_points = custom_target(
+  'entry points',
+  output: ['entries.c', 'exports.map'],
+  command: generator_command + ['--wrappers', '@OUTPUT@', '--exports', files('exports.txt')],
+  depend_files: generator_inputs,
+)
+
+interpose_sources = files('append_hooks.c', 'dlsym.c', 'hooks.c', 'intercept.c', 'process.c', 'routes.c')
+interpose_sources += entry_points[0]
+
+tracer_deps = [collector_dep]
+tracer_link_depends = entry_points[1]
+tracer_link_args = [
+  '-Wl,--version-script=' + entry_points[1].full_path(),
+  # Our threads and exit handlers outlive a dlclose. Lazy binding takes a lock that a signal handler must not.
+  '-Wl,-z,nodelete,-z,now',
+]

@@ -1,0 +1,20 @@
+writer_sources = files(
+  'buffer.c',
+  'calls.c',
+  'decode.c',
+  'demangler.c',
+  'digits.c',
+  'drain.c',
+  'event.c',
+  'file.c',
+  'json.c',
+  'names.c',
+  'region.c',
+  'trace.c',
+  'tracks.c',
+  'work.c',
+  'writer.c',
+)
+
+writer_lib = static_library('writer', writer_sources, dependencies: common_dep, pic: true)
+writer_dep = declare_dependency(link_with: writer_lib, dependencies: common_dep)

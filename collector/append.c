@@ -1,0 +1,304 @@
+#include "collector/append.h"
+
+#include <stdlib.h>
+
+#include "collector/driver.h"
+#include "collector/graphs.h"
+#include "collector/metrics.h"
+#include "collector/mutable.h"
+#include "collector/policy.h"
+#include "collector/rescue.h"
+
+struct append {
+	struct xt_call *call;
+	struct xt_step *step;
+	struct xt_list *list;
+	struct xt_recording *recording; /* NULL if the step runs at once */
+	struct xt_event *event;
+	struct xt_command *command;
+};
+
+static void *argument_at(const struct xt_call *call, size_t offset)
+{
+	return (char *)call->args + offset;
+}
+
+struct xt_step xt_step_of(const struct xt_call *call)
+{
+	const struct xt_function *function = &xt_functions[call->function];
+	struct xt_step step = {.work.appended = call->start};
+
+	if (function->signal_offset)
+		step.signal = *(ze_event_handle_t *)argument_at(call, function->signal_offset);
+	if (function->waits_offset)
+		step.waits = *(ze_event_handle_t **)argument_at(call, function->waits_offset);
+	if (step.waits)
+		step.wait_count = *(uint32_t *)argument_at(call, function->wait_count_offset);
+	return step;
+}
+
+static void for_each_readable_wait(const struct xt_step *step, void (*visit)(struct xt_event *))
+{
+	for (uint32_t i = 0; i < step->wait_count; i++) {
+		struct xt_event *event = xt_event_find(step->waits[i]);
+
+		if (event && xt_event_has_timestamps(event))
+			visit(event);
+	}
+}
+
+ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
+{
+	for_each_readable_wait(step, xt_event_enter);
+
+	ze_result_t result = xt_call_forward(call);
+
+	for_each_readable_wait(step, xt_event_leave);
+	return result;
+}
+
+static void release_probe(const struct append *append)
+{
+	struct xt_pool *pool = append->list->pool;
+
+	pthread_mutex_lock(&pool->device->lock);
+	xt_probe_release(pool, &append->step->probe, true);
+	pthread_mutex_unlock(&pool->device->lock);
+	append->step->probe = (struct xt_probe){0};
+	append->step->is_twinned = false;
+}
+
+static enum xt_loss take_probe(const struct append *append, enum xt_treatment treatment)
+{
+	struct xt_step *step = append->step;
+	struct xt_list *list = append->list;
+	struct xt_probe *probe = &step->probe;
+	bool in_graph = append->recording && list->is_immediate;
+
+	step->borrows = treatment == XT_BORROW;
+	step->is_twinned = treatment == XT_TWIN || (treatment == XT_SWAP && step->prints);
+	if (!step->borrows) {
+		probe->timer = xt_timer_take(list->pool, &list->timers);
+		if (!probe->timer)
+			return XT_LOST_DRIVER_ERROR;
+		probe->timer->holds_printf = step->prints;
+	}
+	if (step->work.kind == XT_WORK_KERNEL && !list->next_is_mutable && !in_graph)
+		probe->query = xt_query_take(list->pool, &step->work.launch);
+
+	/* A recording decides anew for each run whether a borrowed event can be polled. */
+	bool cannot_poll = step->borrows ? !append->recording && (step->prints || append->event->is_stale)
+					 : step->prints;
+
+	if (probe->query || cannot_poll) {
+		probe->done = xt_timer_take(list->pool, &list->timers);
+		if (!probe->done)
+			return XT_LOST_DRIVER_ERROR;
+	}
+	return XT_NOT_LOST;
+}
+
+static void equip(const struct append *append)
+{
+	struct xt_step *step = append->step;
+	struct xt_list *list = append->list;
+	enum xt_treatment treatment = xt_treatment_of(step->signal, append->event, list->is_immediate,
+						      append->recording, list->is_in_order);
+
+	if (treatment == XT_LEAVE)
+		step->loss = XT_LOST_UNKNOWN_HANDLE;
+	else if (treatment == XT_SWAP && list->next_is_mutable && list->next_may_change_signal)
+		step->loss =
+			XT_LOST_MUTABLE_EVENT; /* the command that forwards the signal could not be changed */
+	else if (append->recording && append->recording->pool != list->pool)
+		step->loss = XT_LOST_INSIDE_GRAPH;
+	else if ((step->loss = take_probe(append, treatment)))
+		release_probe(append);
+}
+
+static void abandon(const struct append *append, bool is_idle)
+{
+	struct xt_device *device = append->list->pool->device;
+
+	append->step->loss = XT_LOST_DRIVER_ERROR;
+	if (!append->command)
+		return;
+	pthread_mutex_lock(&device->lock);
+	if (append->command->pending.is_unfinished)
+		xt_command_lose(append->command, XT_LOST_DRIVER_ERROR, is_idle);
+	pthread_mutex_unlock(&device->lock);
+}
+
+static ze_result_t forward_with_timer(const struct append *append)
+{
+	const struct xt_step *step = append->step;
+
+	if (!step->probe.timer)
+		return xt_forward_waiting(append->call, step);
+
+	ze_event_handle_t *signal =
+		argument_at(append->call, xt_functions[append->call->function].signal_offset);
+
+	*signal = step->probe.timer->event;
+
+	ze_result_t result = xt_forward_waiting(append->call, step);
+
+	*signal = step->signal;
+	return result;
+}
+
+/* The call may have failed only because of the timer, so the program gets the answer to its own call. */
+static ze_result_t retry_untouched(const struct append *append, ze_result_t result)
+{
+	struct xt_step *step = append->step;
+
+	if (step->probe.query)
+		xt_query_end(step->probe.query, xt_list_handle(append->list), NULL);
+	if (step->is_twinned && !append->recording)
+		xt_twin_set(append->event, NULL, NULL);
+	step->is_twinned = false;
+	if (step->probe.timer && result != ZE_RESULT_ERROR_DEVICE_LOST)
+		result = xt_forward_waiting(append->call, step);
+	if (append->recording && result != ZE_RESULT_SUCCESS && !step->probe.query)
+		release_probe(append);
+	abandon(append, !step->probe.query);
+	return result;
+}
+
+/* The program's event is signalled last, so that whoever has seen it finds all of the tracer's commands over.
+ */
+static ze_result_t forward_probed(const struct append *append)
+{
+	const struct xt_step *step = append->step;
+	const struct xt_probe *probe = &step->probe;
+	ze_command_list_handle_t list = xt_list_handle(append->list);
+
+	if (probe->query)
+		xt_query_begin(probe->query, list, step->wait_count, step->waits);
+
+	ze_result_t result = forward_with_timer(append);
+
+	if (result != ZE_RESULT_SUCCESS)
+		return retry_untouched(append, result);
+	if (probe->done && !(probe->query && xt_query_end(probe->query, list, probe->done->event)) &&
+	    xt_list_signal_behind(append->list, probe->done->event) != ZE_RESULT_SUCCESS)
+		abandon(append, false);
+	return probe->timer && step->signal ? xt_list_signal_behind(append->list, step->signal) : result;
+}
+
+static ze_result_t forward(const struct append *append)
+{
+	const struct xt_step *step = append->step;
+
+	return step->is_command && !step->loss ? forward_probed(append)
+					       : xt_forward_waiting(append->call, step);
+}
+
+static ze_result_t append_now(struct append *append)
+{
+	struct xt_list *list = append->list;
+	struct xt_destination to = {append->call, list->stream, &list->sequence};
+
+	append->command = xt_submit_step(&to, append->step);
+
+	ze_result_t result = forward(append);
+
+	if (result != ZE_RESULT_SUCCESS)
+		xt_submission_cancel(append->call);
+	return result;
+}
+
+static ze_result_t record(struct append *append)
+{
+	const struct xt_step *step = append->step;
+	ze_result_t result = forward(append);
+
+	if (result != ZE_RESULT_SUCCESS || !(step->is_command || step->signal || step->wait_count))
+		return result;
+	/* A counter-based event forgets its last signal as soon as the next one is appended. */
+	if (append->event && xt_event_is_counter(append->event))
+		xt_twin_set(append->event, NULL, NULL);
+	if (xt_recording_add(append->recording, step))
+		xt_mutable_on_append(append->list, step);
+	else if (step->is_command)
+		xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
+	return result;
+}
+
+static ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step, enum xt_loss loss)
+{
+	ze_result_t result = xt_call_forward(call);
+
+	if (step->is_command && result == ZE_RESULT_SUCCESS)
+		xt_count_untracked(loss);
+	return result;
+}
+
+ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
+{
+	struct xt_list *list = xt_list_of(call);
+
+	if (!list)
+		return append_untracked(call, step, XT_LOST_UNKNOWN_HANDLE);
+	if (!list->is_immediate && !list->recording)
+		list->recording = xt_recording_create(list->pool, list->ordinal);
+
+	struct append append = {
+		.call = call,
+		.step = step,
+		.list = list,
+		.recording = list->is_immediate ? xt_capture_of(list, step) : list->recording,
+		.event = xt_event_find(step->signal),
+	};
+
+	if (!append.recording && (!list->is_immediate || (list->pool && !list->stream)))
+		return append_untracked(call, step, XT_LOST_OUT_OF_MEMORY);
+	if (append.event && xt_event_has_timestamps(append.event))
+		xt_rescue(list, append.recording, step, append.event);
+	step->is_command &= list->pool != NULL;
+	if (step->is_command && !step->loss)
+		equip(&append);
+	return append.recording ? record(&append) : append_now(&append);
+}
+
+ze_result_t xt_append_timestamp_query(struct xt_call *call, uint32_t count, ze_event_handle_t **events)
+{
+	struct xt_list *list = xt_list_of(call);
+	struct xt_step step = xt_step_of(call);
+	ze_event_handle_t *given = *events,
+			  *holders = list && given && count ? calloc(count, sizeof(ze_event_handle_t)) : NULL;
+
+	for (uint32_t i = 0; holders && i < count; i++)
+		holders[i] = xt_twin_hold(&list->held, given[i]);
+	if (holders)
+		*events = holders;
+
+	ze_result_t result = xt_append_step(call, &step);
+
+	*events = given;
+	free(holders);
+	return result;
+}
+
+enum xt_memory_kind xt_memory_kind_of(const struct xt_call *call, ze_context_handle_t context,
+				      const void *address)
+{
+	const struct xt_list *list = xt_list_of(call);
+	ze_memory_allocation_properties_t properties = {
+		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+
+	if (!list || !list->pool || !address ||
+	    !XT_TRY(zeMemGetAllocProperties, context ? context : list->pool->context, address, &properties,
+		    NULL))
+		return XT_MEMORY_PAGEABLE;
+	switch (properties.type) {
+	case ZE_MEMORY_TYPE_UNKNOWN:
+		return XT_MEMORY_PAGEABLE;
+	case ZE_MEMORY_TYPE_DEVICE:
+		return XT_MEMORY_DEVICE;
+	case ZE_MEMORY_TYPE_SHARED:
+		return XT_MEMORY_SHARED;
+	default:
+		return XT_MEMORY_PINNED;
+	}
+}

@@ -1,0 +1,52 @@
+/* Which command a wait on an event is a wait for. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { XT_MAX_WAITS = 1024 };
+
+#define XT_ORIGIN_TO_COME UINT64_C(0) /* the event is new or the host has reset it */
+#define XT_ORIGIN_OTHER UINT64_MAX    /* the host has signalled it, or it is not known who does */
+
+/* Where an event's signal comes from. A wait that is appended before its signal is promised an id, which the
+ * signalling command then takes as its own. */
+struct xt_origin {
+	_Atomic uint64_t command; /* its id, or one of the above */
+	_Atomic uint64_t promised;
+	_Atomic uint64_t last_kept, last_broken; /* promises; these outlast the event, as ids only grow */
+};
+
+struct xt_wait {
+	const void *event; /* the handle */
+	uint64_t command;  /* 0 if it waits for none */
+	const struct xt_origin *promised_by;
+};
+
+struct xt_waits {
+	struct xt_wait *items;
+	size_t count, capacity;
+};
+
+/* What one step of a list leaves for the next. */
+struct xt_sequence {
+	struct xt_waits waits; /* that no command has yet taken as its own */
+	uint64_t last_command;
+};
+
+/* For commands and correlations alike. */
+uint64_t xt_new_id(void);
+
+/* `origin` is NULL for an event that is not known. Waits beyond XT_MAX_WAITS are left out. */
+void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *origin);
+
+/* The id of the command that this was a wait for, or 0. Known once the waiting command has run. */
+uint64_t xt_wait_resolve(const struct xt_wait *wait);
+
+/* For a signal or a reset that is not a new command's. */
+void xt_origin_set(struct xt_origin *origin, uint64_t command);
+
+/* Returns the id for a new command that signals this event. */
+uint64_t xt_origin_claim(struct xt_origin *origin);

@@ -1,0 +1,36 @@
+/* Turns one device's ticks into stamps, across wraps and drift. */
+#pragma once
+
+#include "common/clock_map.h"
+#include "writer/record.h"
+
+struct xt_ticks {
+	uint64_t start, end;
+};
+
+struct xt_device_clock {
+	uint64_t mask; /* the bits that a kernel's timestamps have */
+	double ns_per_tick;
+	bool has_started;
+	int64_t first_stamp;
+	struct xt_clock_map map; /* from ticks that never wrap */
+};
+
+/* The moment as of which ticks are placed: no earlier than the end of any of them. */
+struct xt_clock_now {
+	bool is_known;
+	int64_t latest_ticks; /* with room for the clocks' error */
+	int64_t slack;        /* that room, in stamps */
+};
+
+void xt_device_clock_init(struct xt_device_clock *clock, const ze_device_properties_t *properties);
+
+/* Reads the device's clock if the last reading is too old to go by: at most 20 times a second in the long
+ * run. */
+struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device);
+
+/* Places work that was submitted at `submitted` and that cannot have started before `earliest`. Refuses ticks
+ * that lie outside that time, and those that fit into it in more than one way. */
+enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
+				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
+				   struct xt_span *span);

@@ -1,0 +1,77 @@
+#include "collector/driver.h"
+
+#include <dlfcn.h>
+
+#include "common/message.h"
+
+_Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT];
+
+/* A sanitizer's runtime calls dlsym while it is not yet ready itself. */
+__attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_next_dlsym(void)
+{
+	static xt_dlsym_fn *volatile next;
+
+	if (!next)
+		next = (xt_dlsym_fn *)((xt_dlsym_fn *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"))(RTLD_NEXT,
+												 "dlsym");
+	return next;
+}
+
+void *xt_loader_symbol(const char *name)
+{
+	static _Atomic(void *) loader;
+
+	if (!loader)
+		loader = dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	return loader ? xt_next_dlsym()(loader, name) : NULL;
+}
+
+static ze_result_t unsupported(void)
+{
+	return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+void xt_driver_bind(void)
+{
+	for (int function = 0; function < XT_FUNCTION_COUNT; function++) {
+		if (xt_driver_table[function])
+			continue;
+
+		void *address = xt_loader_symbol(xt_function_name(function));
+
+		atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){NULL},
+					       address ? address : unsupported);
+	}
+	dlerror();
+}
+
+void xt_driver_offer(enum xt_function_id function, void *address)
+{
+	atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){unsupported}, address);
+}
+
+bool xt_driver_require(ze_driver_handle_t driver, enum xt_function_id function)
+{
+	void *address = NULL;
+
+	if (xt_driver_table[function] == unsupported &&
+	    !XT_ZE(zeDriverGetExtensionFunctionAddress)(driver, xt_function_name(function), &address) &&
+	    address)
+		xt_driver_offer(function, address);
+	return xt_driver_table[function] != unsupported;
+}
+
+void xt_driver_complain(enum xt_function_id function, ze_result_t result)
+{
+	static _Atomic ze_result_t last[XT_FUNCTION_COUNT];
+
+	if (atomic_exchange(&last[function], result) == result)
+		return;
+	if (result == ZE_RESULT_ERROR_DEVICE_LOST)
+		xt_warn("a device was lost (ZE_RESULT_ERROR_DEVICE_LOST); its unfinished work is counted as "
+			"lost");
+	else
+		xt_warn("the tracer's own call of %s failed with %s; the program goes on, and the trace may "
+			"lack something",
+			xt_function_name(function), xt_result_name(result));
+}

@@ -1,0 +1,10 @@
+/* Turns settled commands into the writer's records. For the harvester alone. */
+#pragma once
+
+#include "collector/command.h"
+#include "writer/buffer.h"
+
+/* Records the command's slice, or counts it as lost. */
+void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct xt_clock_now *now);
+
+void xt_emit_stream_end(struct xt_buffer *buffer, const struct xt_stream *stream);

@@ -1,0 +1,91 @@
+/* The program's events: what kind each one is, and what was last done to it. */
+#pragma once
+
+#include "collector/dependencies.h"
+#include "common/api.h"
+#include "common/handle_map.h"
+
+enum xt_event_kind {
+	XT_EVENT_NONE,
+	XT_EVENT_PLAIN,
+	XT_EVENT_TIMESTAMP,
+	XT_EVENT_COUNTER,
+	XT_EVENT_COUNTER_TIMESTAMP,
+	XT_EVENT_COUNTER_HOST_TIMESTAMP, /* the driver also maps its timestamps to the host's clock */
+	XT_EVENT_UNKNOWN,
+	XT_EVENT_KINDS,
+};
+
+struct xt_event {
+	struct xt_handle handle;
+	enum xt_event_kind kind;
+	ze_event_counter_based_flags_t counter_flags;
+	struct xt_origin origin;
+
+	atomic_bool is_stale; /* it may still read as signalled from an earlier use */
+	_Atomic(struct xt_command *)
+		reader; /* the unsettled command whose times it holds, or its twin does */
+	_Atomic(struct xt_device *) reader_device; /* whose lock guards `reader` */
+	atomic_int users; /* calls of the program's that are using it; see xt_event_enter */
+	atomic_bool is_being_read;
+
+	/* The timer that stood in for it on the command that it last signals, where the program needs that.
+	 */
+	_Atomic(struct xt_timer *) twin;
+	struct xt_pool *twin_pool;
+
+	_Atomic uint64_t last_recording; /* the newest recording that has borrowed it */
+	_Atomic uint64_t capture;        /* the graph capture in which it was last signalled */
+
+	struct xt_event *next_in_pool, **link_in_pool;
+};
+
+static inline bool xt_event_is_counter(const struct xt_event *event)
+{
+	return event->kind >= XT_EVENT_COUNTER;
+}
+
+static inline bool xt_event_has_timestamps(const struct xt_event *event)
+{
+	return event->kind != XT_EVENT_PLAIN && event->kind != XT_EVENT_COUNTER;
+}
+
+static inline ze_event_handle_t xt_event_handle(const struct xt_event *event)
+{
+	return (ze_event_handle_t)event->handle.key;
+}
+
+extern struct xt_handle_map xt_events __attribute__((visibility("hidden")));
+
+/* NULL for no event, and for one whose creation was not seen. */
+static inline struct xt_event *xt_event_find(ze_event_handle_t handle)
+{
+	return xt_handle_map_find(&xt_events, handle);
+}
+
+/* `desc` is NULL for a pool that was opened from another process. */
+void xt_event_pool_add(ze_event_pool_handle_t pool, const ze_event_pool_desc_t *desc);
+
+/* Any event that the program has left in the pool, or NULL. */
+ze_event_handle_t xt_event_pool_leftover(ze_event_pool_handle_t pool);
+
+void xt_event_pool_remove(ze_event_pool_handle_t pool);
+
+void xt_event_add(ze_event_handle_t handle, ze_event_pool_handle_t pool);
+
+void xt_event_add_counter(ze_event_handle_t handle, ze_event_counter_based_flags_t flags);
+
+void xt_event_remove(struct xt_event *event);
+
+/* The driver's events are not safe to poll while another thread uses them, whatever the specification says: a
+ * successful poll takes away state that the other may be reading. So the program's calls enter and leave the
+ * events that the harvester might read, and the harvester reads only an event that it can have to itself. */
+void xt_event_enter(struct xt_event *event);
+
+static inline void xt_event_leave(struct xt_event *event)
+{
+	event->users--;
+}
+
+/* On success the caller clears is_being_read afterwards. */
+bool xt_event_try_to_read(struct xt_event *event);

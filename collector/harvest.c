@@ -1,0 +1,233 @@
+#include "collector/harvest.h"
+
+#include <stdlib.h>
+
+#include "collector/emit.h"
+#include "collector/reader.h"
+#include "collector/recording.h"
+#include "common/message.h"
+#include "common/process_state.h"
+
+enum {
+	BATCH = 32,       /* commands read for one hold of a device's lock */
+	NUDGE_FROM = 256, /* commands that may pile up while the harvester dozes */
+	MAX_BACKLOG =
+		6144, /* and before callers wait for it, which bounds the timers that finished work holds */
+	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
+	 * a stream after a few unfinished ones, and only now and then looks further. */
+	NEAR = 8,
+	FAR = 4096,
+	FAR_PERIOD = 50 * XT_MILLISECOND,
+};
+
+#define PATIENCE (XT_WRITER_PATIENCE + XT_SECOND)
+
+static struct {
+	pthread_mutex_t start_lock;
+	struct xt_worker thread;
+	atomic_uint catching_up; /* threads that wait for a pass that looks at everything */
+	struct xt_buffer buffer;
+	struct xt_shelf commands;
+	int64_t next_far_look;
+} harvester XT_PROCESS_STATE;
+
+static void push(struct xt_device *device, struct xt_command *newest, struct xt_command *oldest)
+{
+	oldest->next = atomic_load_explicit(&device->incoming, memory_order_relaxed);
+	while (!atomic_compare_exchange_weak(&device->incoming, &oldest->next, newest))
+		;
+}
+
+void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer)
+{
+	struct xt_device *device = submission->newest->stream->pool->device;
+	uint64_t examined = atomic_load_explicit(&device->examined, memory_order_relaxed);
+	uint64_t backlog = atomic_fetch_add(&device->label->launched, submission->count) - examined;
+
+	push(device, submission->newest, submission->oldest);
+	if (backlog >= NUDGE_FROM)
+		xt_worker_nudge(&harvester.thread);
+	if (backlog >= MAX_BACKLOG) {
+		int64_t start = xt_stamp();
+
+		if (xt_worker_await(&harvester.thread, PATIENCE))
+			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER, start);
+	}
+}
+
+void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands)
+{
+	struct xt_command *end = stream ? xt_command_take(commands) : NULL;
+
+	if (!end)
+		return;
+	end->stream = stream;
+	end->outcome = XT_STREAM_END;
+	end->sample = NULL;
+	push(stream->pool->device, end, end);
+}
+
+static bool take_incoming(struct xt_device *device)
+{
+	struct xt_command *oldest = NULL, *next;
+
+	if (!device->incoming)
+		return false;
+	for (struct xt_command *command = atomic_exchange(&device->incoming, NULL); command; command = next) {
+		next = command->next;
+		command->next = oldest;
+		oldest = command;
+	}
+	for (struct xt_command *command = oldest; command; command = next) {
+		struct xt_stream *stream = command->stream;
+
+		next = command->next;
+		command->next = NULL;
+		*stream->last_link = command;
+		stream->last_link = &command->next;
+		if (!stream->is_busy) {
+			stream->is_busy = true;
+			stream->next_busy = device->busy_streams;
+			device->busy_streams = stream;
+		}
+	}
+	return true;
+}
+
+struct scan {
+	struct xt_stream *stream;
+	struct xt_command **link;
+	size_t misses, limit;
+};
+
+/* A timer on an in-order list that is not yet signalled shows that none behind it is. */
+static bool holds_up_stream(const struct xt_command *command)
+{
+	return command->stream->flags & XT_STREAM_IN_ORDER && command->probe.timer && !command->run;
+}
+
+/* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
+ */
+static size_t take_batch(struct scan *scan, struct xt_command **batch)
+{
+	pthread_mutex_t *lock = &scan->stream->pool->device->lock;
+	bool is_locked = false;
+	size_t count = 0;
+
+	for (int tries = 0; tries < BATCH && *scan->link && scan->misses < scan->limit; tries++) {
+		struct xt_command *command = *scan->link;
+
+		if (!is_locked && command->pending.is_unfinished) {
+			pthread_mutex_lock(lock);
+			is_locked = true;
+		}
+		if (command->pending.is_unfinished && !xt_command_read(command, false)) {
+			scan->misses = holds_up_stream(command) ? scan->limit : scan->misses + 1;
+			scan->link = &command->next;
+			continue;
+		}
+		*scan->link = command->next;
+		if (!command->next)
+			scan->stream->last_link = scan->link;
+		batch[count++] = command;
+		scan->misses = 0;
+	}
+	if (is_locked)
+		pthread_mutex_unlock(lock);
+	return count;
+}
+
+static bool harvest_stream(struct xt_stream *stream, size_t limit)
+{
+	struct xt_device *device = stream->pool->device;
+	struct scan scan = {stream, &stream->first, 0, limit};
+	bool found = false;
+
+	while (*scan.link && scan.misses < limit) {
+		struct xt_command *batch[BATCH];
+		size_t count = take_batch(&scan, batch);
+		struct xt_clock_now now = xt_device_clock_update(&device->clock, device->info.handle);
+
+		for (size_t i = 0; i < count; i++) {
+			stream->has_ended |= batch[i]->outcome == XT_STREAM_END;
+			xt_emit(&harvester.buffer, batch[i], &now);
+			xt_command_recycle(&harvester.commands, batch[i]);
+		}
+		found |= count > 0;
+		xt_worker_advance(&harvester.thread);
+	}
+	return found;
+}
+
+static bool harvest_device(struct xt_device *device, size_t limit)
+{
+	uint64_t launched = device->label->launched;
+	bool found = take_incoming(device);
+
+	for (struct xt_stream **link = &device->busy_streams, *stream; (stream = *link);) {
+		found |= harvest_stream(stream, limit);
+		if (stream->first) {
+			link = &stream->next_busy;
+			continue;
+		}
+		*link = stream->next_busy;
+		stream->is_busy = false;
+		if (stream->has_ended) {
+			xt_emit_stream_end(&harvester.buffer, stream);
+			xt_pool_release(stream->pool);
+			free(stream);
+		}
+	}
+	xt_recordings_reap(device);
+	atomic_store_explicit(&device->examined, launched, memory_order_relaxed);
+	return found;
+}
+
+static bool harvest_pass(void)
+{
+	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
+	size_t limit = harvester.catching_up ? SIZE_MAX : now >= harvester.next_far_look ? FAR : NEAR;
+	bool found = false;
+
+	if (!harvester.buffer.slot)
+		xt_buffer_open(&harvester.buffer, true);
+	if (limit != NEAR)
+		harvester.next_far_look = now + FAR_PERIOD;
+	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
+		found |= harvest_device(device, limit);
+	return found;
+}
+
+bool xt_harvest_start(void)
+{
+	if (harvester.thread.running)
+		return true;
+	pthread_mutex_lock(&harvester.start_lock);
+
+	int error = harvester.thread.running
+			    ? 0
+			    : xt_worker_start(&harvester.thread, "xputrace-gather", harvest_pass);
+
+	pthread_mutex_unlock(&harvester.start_lock);
+	if (error)
+		xt_warn("cannot start a thread (%s), so device work is not timed", strerrordesc_np(-error));
+	return !error;
+}
+
+void xt_harvest_catch_up(void)
+{
+	harvester.catching_up++;
+	xt_worker_await(&harvester.thread, PATIENCE);
+	harvester.catching_up--;
+}
+
+void xt_harvest_park(void)
+{
+	harvester.thread.parked = true;
+	xt_harvest_catch_up();
+}
+
+bool xt_harvest_is_parked(void)
+{
+	return harvester.thread.parked;
+}

@@ -1,0 +1,123 @@
+#include "collector/kernels.h"
+
+#include "collector/driver.h"
+#include "collector/modules.h"
+#include "common/handle_map.h"
+#include "common/process_state.h"
+#include "writer/demangler.h"
+#include "writer/region.h"
+
+struct kernel {
+	struct xt_handle handle;
+	struct xt_launch launch;
+	bool prints;
+};
+
+/* Found by the hash of its text, or on a collision by the next number. */
+struct interned_name {
+	struct xt_handle handle;
+	xt_ref ref;
+};
+
+static struct xt_handle_map kernels XT_PROCESS_STATE, names XT_PROCESS_STATE;
+
+static uintptr_t hash_of(const char *text, size_t length)
+{
+	uint64_t hash = length, word;
+
+	for (size_t at = 0; at < length; at += sizeof word) {
+		word = 0;
+		memcpy(&word, text + at, length - at < sizeof word ? length - at : sizeof word);
+		hash = (hash ^ word ^ hash >> 29) * 0x9e3779b97f4a7c15u;
+	}
+	return hash >> 1 | 1;
+}
+
+/* A program that makes the same kernel again and again then needs no more memory. */
+static xt_ref intern(const char *text)
+{
+	size_t length = strnlen(text, XT_MAX_NAME);
+	uintptr_t key = hash_of(text, length);
+	struct interned_name *known;
+	struct xt_kernel_name *name;
+
+	for (; (known = xt_handle_map_find(&names, (void *)key)); key++) {
+		name = xt_region_at(xt_region, known->ref);
+		if (name->length == length && !memcmp(name->text, text, length))
+			return known->ref;
+	}
+
+	xt_ref ref = xt_region_allocate(sizeof *name + length + 1);
+
+	known = ref ? xt_handle_map_claim(&names, sizeof *known) : NULL;
+	if (!known)
+		return 0;
+	name = xt_region_at(xt_region, ref);
+	name->length = (uint32_t)length;
+	memcpy(name->text, text, length);
+	known->ref = ref;
+	xt_handle_map_publish(&names, known, (void *)key);
+	if (!strncmp(text, "_Z", 2))
+		xt_demangler_load();
+	return ref;
+}
+
+static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct xt_launch *launch)
+{
+	ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+
+	if (!XT_TRY(zeKernelGetProperties, handle, &properties))
+		properties = (ze_kernel_properties_t){0};
+	launch->simd = (uint16_t)properties.maxSubgroupSize;
+	launch->slm_bytes = properties.localMemSize;
+	launch->private_bytes = properties.privateMemSize;
+	launch->spill_bytes = properties.spillMemSize;
+	return properties;
+}
+
+void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const char *name)
+{
+	struct kernel *kernel = xt_handle_map_claim(&kernels, sizeof *kernel);
+
+	if (!kernel)
+		return;
+	kernel->launch = (struct xt_launch){.name = intern(name), .block = {1, 1, 1}};
+	kernel->prints = xt_module_kernel_prints(module, name);
+
+	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch);
+
+	if (properties.requiredGroupSizeX)
+		xt_launch_set_block(&kernel->launch, (ze_group_size_t){properties.requiredGroupSizeX,
+								       properties.requiredGroupSizeY,
+								       properties.requiredGroupSizeZ});
+	xt_handle_map_publish(&kernels, kernel, handle);
+}
+
+void xt_kernel_remove(ze_kernel_handle_t handle)
+{
+	xt_handle_map_remove(&kernels, handle);
+}
+
+void xt_kernel_set_group_size(ze_kernel_handle_t handle, ze_group_size_t size)
+{
+	struct kernel *kernel = xt_handle_map_find(&kernels, handle);
+
+	if (kernel)
+		xt_launch_set_block(&kernel->launch, size);
+}
+
+void xt_kernel_refresh(ze_kernel_handle_t handle)
+{
+	struct kernel *kernel = xt_handle_map_find(&kernels, handle);
+
+	if (kernel)
+		read_resources(handle, &kernel->launch);
+}
+
+bool xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch)
+{
+	const struct kernel *kernel = xt_handle_map_find(&kernels, handle);
+
+	*launch = kernel ? kernel->launch : (struct xt_launch){0};
+	return kernel && kernel->prints;
+}

@@ -1,0 +1,11 @@
+/* Which kernels of a module call printf. The driver prints such a kernel's output when the event that it
+ * signals is waited on, so the tracer must not wait on that event, and must do so when the program waits on
+ * its own. */
+#pragma once
+
+#include "common/api.h"
+
+/* Looks at the module's native binary the first time. */
+bool xt_module_kernel_prints(ze_module_handle_t module, const char *name);
+
+void xt_module_remove(ze_module_handle_t module);

@@ -1,0 +1,35 @@
+#include "collector/policy.h"
+
+enum { IMMEDIATE_IN_ORDER, IMMEDIATE_OUT_OF_ORDER, RECORDED_IN_ORDER, RECORDED_OUT_OF_ORDER, LIST_KINDS };
+
+/* The program's pools are never changed: a timestamp flag makes its own zeEventQueryStatus block, and travels
+ * to other processes in an IPC handle. An IPC event goes by whether it has timestamps, like any other.
+ *
+ * A counter-based event may be signalled again or destroyed while its work runs, and SYCL does so all the
+ * time, so on an immediate list it gets a twin. Only in-order lists can signal one. */
+static const enum xt_treatment treatments[XT_EVENT_KINDS][LIST_KINDS] = {
+	/* clang-format off */
+	/*                                   immediate               recorded
+	 *                                   in-order   out-of-order in-order   out-of-order */
+	[XT_EVENT_NONE]                   = {XT_INJECT, XT_INJECT,   XT_INJECT, XT_INJECT},
+	[XT_EVENT_PLAIN]                  = {XT_SWAP,   XT_SWAP,     XT_SWAP,   XT_SWAP},
+	[XT_EVENT_TIMESTAMP]              = {XT_BORROW, XT_BORROW,   XT_BORROW, XT_BORROW},
+	[XT_EVENT_COUNTER]                = {XT_SWAP,   XT_LEAVE,    XT_SWAP,   XT_LEAVE},
+	[XT_EVENT_COUNTER_TIMESTAMP]      = {XT_TWIN,   XT_LEAVE,    XT_BORROW, XT_LEAVE},
+	[XT_EVENT_COUNTER_HOST_TIMESTAMP] = {XT_BORROW, XT_LEAVE,    XT_BORROW, XT_LEAVE},
+	[XT_EVENT_UNKNOWN]                = {XT_LEAVE,  XT_LEAVE,    XT_LEAVE,  XT_LEAVE},
+	/* clang-format on */
+};
+
+enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event, bool is_immediate,
+				  bool is_recorded, bool is_in_order)
+{
+	enum xt_event_kind kind = event ? event->kind : signal ? XT_EVENT_UNKNOWN : XT_EVENT_NONE;
+	uint32_t needed = is_immediate ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
+				       : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
+
+	/* An event that is not for this kind of list must fail the append, before the command has run. */
+	if (event && xt_event_is_counter(event) && !(event->counter_flags & needed))
+		return XT_LEAVE;
+	return treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !is_in_order];
+}

@@ -1,0 +1,16 @@
+/* How a command is timed without the program noticing. */
+#pragma once
+
+#include "collector/events.h"
+
+enum xt_treatment {
+	XT_LEAVE,  /* as it is, and untimed: the driver will refuse it, or the event is not known */
+	XT_INJECT, /* it signals a timer */
+	XT_SWAP,   /* it signals a timer, and a further command then signals the program's event */
+	XT_TWIN,   /* as XT_SWAP, and the timer answers the program's queries for the event's timestamps */
+	XT_BORROW, /* the program's event has the timestamps, which are read before anything erases them */
+};
+
+/* `event` is the record of `signal`. A graph is recorded, but from an immediate list. */
+enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event, bool is_immediate,
+				  bool is_recorded, bool is_in_order);

@@ -1,0 +1,191 @@
+#include "collector/pool.h"
+
+#include <stdlib.h>
+
+#include "collector/driver.h"
+#include "common/process_state.h"
+#include "common/stamp.h"
+
+enum { TIMERS_PER_BLOCK = 256, BRIEF_NS = 2 * XT_MILLISECOND };
+
+struct xt_timer_block {
+	struct xt_timer_block *next;
+	ze_event_pool_handle_t events;
+	ze_kernel_timestamp_result_t *slots;
+	uint32_t count;
+	struct xt_timer timers[TIMERS_PER_BLOCK];
+};
+
+static struct {
+	pthread_mutex_t lock; /* a leaf */
+	struct xt_pool *first;
+} pools XT_PROCESS_STATE;
+
+struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *device)
+{
+	pthread_mutex_lock(&pools.lock);
+
+	struct xt_pool *pool = pools.first;
+
+	while (pool && (pool->context != context || pool->device != device))
+		pool = pool->next;
+	if (!pool) {
+		pool = malloc(sizeof *pool);
+		if (pool) {
+			*pool = (struct xt_pool){
+				.next = pools.first, .context = context, .device = device, .holders = 1};
+			pools.first = pool;
+		}
+	}
+	xt_pool_hold(pool);
+	pthread_mutex_unlock(&pools.lock);
+	return pool;
+}
+
+struct xt_pool *xt_pool_detach(ze_context_handle_t context)
+{
+	pthread_mutex_lock(&pools.lock);
+
+	struct xt_pool **link = &pools.first;
+
+	while (*link && (*link)->context != context)
+		link = &(*link)->next;
+
+	struct xt_pool *pool = *link;
+
+	if (pool)
+		*link = pool->next;
+	pthread_mutex_unlock(&pools.lock);
+	return pool;
+}
+
+void xt_pool_release(struct xt_pool *pool)
+{
+	if (!pool || --pool->holders)
+		return;
+	for (struct xt_timer_block *block = pool->blocks, *next; block; block = next) {
+		next = block->next;
+		free(block);
+	}
+	free(pool->timers.items);
+	free(pool);
+}
+
+void xt_pool_close(struct xt_pool *pool)
+{
+	pthread_mutex_lock(&pool->device->lock);
+	pool->is_closed = true;
+	pthread_mutex_unlock(&pool->device->lock);
+	for (struct xt_timer_block *block = pool->blocks; block; block = block->next) {
+		for (uint32_t i = 0; i < block->count; i++)
+			if (block->timers[i].event)
+				XT_ZE(zeEventDestroy)(block->timers[i].event);
+		XT_ZE(zeEventPoolDestroy)(block->events);
+		if (block->slots)
+			XT_ZE(zeMemFree)(pool->context, block->slots);
+	}
+}
+
+static bool create_event(struct xt_timer *timer)
+{
+	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
+				.index = (uint32_t)(timer - timer->block->timers),
+				.signal = ZE_EVENT_SCOPE_FLAG_HOST,
+				.wait = ZE_EVENT_SCOPE_FLAG_HOST};
+
+	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
+		timer->event = NULL;
+	return timer->event;
+}
+
+static bool add_block(struct xt_pool *pool)
+{
+	ze_event_pool_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+				     .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE |
+					      ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP,
+				     .count = TIMERS_PER_BLOCK};
+	struct xt_timer_block *block = calloc(1, sizeof *block);
+
+	if (!block ||
+	    !XT_TRY(zeEventPoolCreate, pool->context, &desc, 1, &pool->device->info.handle, &block->events)) {
+		free(block);
+		return false;
+	}
+	block->next = pool->blocks;
+	pool->blocks = block;
+	return true;
+}
+
+bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
+{
+	pthread_mutex_lock(&pool->growth_lock);
+	while (shelf->count < XT_SHELF_SIZE &&
+	       ((pool->blocks && pool->blocks->count < TIMERS_PER_BLOCK) || add_block(pool))) {
+		struct xt_timer *timer = &pool->blocks->timers[pool->blocks->count];
+
+		timer->block = pool->blocks;
+		if (!create_event(timer))
+			break;
+		pool->blocks->count++;
+		shelf->items[shelf->count++] = timer;
+	}
+	pthread_mutex_unlock(&pool->growth_lock);
+	return shelf->count;
+}
+
+/* Waiting on an event that holds a printf buffer prints it, and no reset undoes that: only a new event does.
+ */
+static bool make_unsignalled(struct xt_timer *timer)
+{
+	if (!timer->holds_printf)
+		return XT_TRY(zeEventHostReset, timer->event);
+	timer->holds_printf = false;
+	return XT_TRY(zeEventDestroy, timer->event) && create_event(timer);
+}
+
+void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)
+{
+	if (!timer)
+		return;
+	timer->is_spoilt |= !is_idle;
+	if (!--timer->holders && !timer->is_spoilt && !pool->is_closed && make_unsignalled(timer))
+		xt_stock_give(&pool->timers, &pool->released, timer);
+}
+
+/* zeEventQueryStatus can block for seconds. */
+ze_result_t xt_event_poll(ze_event_handle_t event)
+{
+	ze_result_t result = XT_ZE(zeEventHostSynchronize)(event, 0);
+
+	if (result != ZE_RESULT_NOT_READY)
+		xt_driver_check(XT_zeEventHostSynchronize, result);
+	return result;
+}
+
+bool xt_timer_await_briefly(const struct xt_timer *timer)
+{
+	return XT_ZE(zeEventHostSynchronize)(timer->event, BRIEF_NS) == ZE_RESULT_SUCCESS;
+}
+
+ze_kernel_timestamp_result_t *xt_pool_allocate_slots(struct xt_pool *pool, size_t count)
+{
+	ze_host_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+	size_t size = count * sizeof(ze_kernel_timestamp_result_t);
+	void *slots;
+
+	return XT_TRY(zeMemAllocHost, pool->context, &desc, size, 64, &slots) ? memset(slots, 0, size) : NULL;
+}
+
+ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer)
+{
+	struct xt_timer_block *block = timer->block;
+
+	pthread_mutex_lock(&pool->growth_lock);
+	if (!block->slots)
+		block->slots = xt_pool_allocate_slots(pool, TIMERS_PER_BLOCK);
+
+	ze_kernel_timestamp_result_t *slot = block->slots ? &block->slots[timer - block->timers] : NULL;
+
+	pthread_mutex_unlock(&pool->growth_lock);
+	return slot;
+}

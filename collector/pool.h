@@ -1,0 +1,75 @@
+/* Timers, which are the tracer's own timestamp events, and the pool of them for one device in one context. */
+#pragma once
+
+#include "collector/device.h"
+#include "common/stock.h"
+
+struct xt_timer {
+	ze_event_handle_t event;
+	struct xt_timer_block *block;
+	uint32_t holders;
+	bool is_spoilt;    /* the device may yet signal it, so it is never used again */
+	bool holds_printf; /* the driver has tied a kernel's printf buffer to the event */
+};
+
+struct xt_pool {
+	struct xt_pool *next;
+	ze_context_handle_t context;
+	struct xt_device *device;
+	atomic_uint holders;
+	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
+	struct xt_stock timers;
+	struct xt_shelf released; /* under the device's lock */
+	pthread_mutex_t growth_lock;
+	struct xt_timer_block *blocks;
+	struct xt_query_supply *queries; /* belongs to the metrics */
+};
+
+/* The caller holds the pool until xt_pool_release. NULL without memory. */
+struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *device);
+
+static inline struct xt_pool *xt_pool_hold(struct xt_pool *pool)
+{
+	if (pool)
+		pool->holders++;
+	return pool;
+}
+
+/* Accepts NULL. */
+void xt_pool_release(struct xt_pool *pool);
+
+/* Takes one of this context's pools out of the list, with the list's hold on it; NULL when none is left. */
+struct xt_pool *xt_pool_detach(ze_context_handle_t context);
+
+/* Destroys all that the pool has made in its context. Takes the device's lock. */
+void xt_pool_close(struct xt_pool *pool);
+
+bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf);
+
+/* An unsignalled timer with one holder, or NULL if the driver gives no more events. */
+static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_shelf *shelf)
+{
+	struct xt_timer *timer = xt_stock_take(&pool->timers, shelf);
+
+	if (!timer && xt_pool_grow(pool, shelf))
+		timer = shelf->items[--shelf->count];
+	if (timer)
+		timer->holders = 1;
+	return timer;
+}
+
+/* Under the device's lock. Accepts NULL. `is_idle` says that the device will not touch the timer again. */
+void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle);
+
+/* Never waits. */
+ze_result_t xt_event_poll(ze_event_handle_t event);
+
+/* Polls for at most 2 ms, for a timer that follows right behind work that is known to be over. */
+bool xt_timer_await_briefly(const struct xt_timer *timer);
+
+/* Room for one event's timestamps that goes with this timer and that the device can write; NULL without
+ * memory. */
+ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer);
+
+/* Zeroed memory that the device can write and the host can read, or NULL. */
+ze_kernel_timestamp_result_t *xt_pool_allocate_slots(struct xt_pool *pool, size_t count);

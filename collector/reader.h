@@ -1,0 +1,22 @@
+/* Reads a command's timestamps from the driver. Nothing here waits for the device. */
+#pragma once
+
+#include "collector/command.h"
+
+/* Under the device's lock: settles an unsettled command if it has finished or never can be read, and says
+ * whether it did. Without `insist`, a borrowed event that the program is using counts as unfinished. */
+bool xt_command_read(struct xt_command *command, bool insist);
+
+/* The same for a command of a run that is known to have ended, which saves polling its timers. */
+bool xt_command_read_finished(struct xt_command *command);
+
+/* The event's reader with its device's lock taken, or NULL and no lock. */
+struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **device);
+
+/* Settles the event's reader if it has finished. */
+void xt_reader_try(struct xt_event *event);
+
+/* Before the event is reset, signalled anew or destroyed: its reader is read now, or else is lost if it has
+ * no other copy of its timestamps. With `may_wait`, a `done` timer right behind a finished command is waited
+ * for. */
+void xt_reader_evict(struct xt_event *event, bool may_wait);

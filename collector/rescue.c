@@ -1,0 +1,87 @@
+#include "collector/rescue.h"
+
+#include "collector/driver.h"
+#include "collector/reader.h"
+#include "collector/runs.h"
+
+/* For each one, the driver keeps 64 KiB of device memory until the list is reset or destroyed. */
+enum { MAX_IMMEDIATE_RESCUES = 4096 };
+
+/* It takes the eraser's place in the order of things, and never waits for the event itself, which could hang.
+ * If that place is too early, the copy does not pass for timestamps, and the command counts as lost. */
+static bool append_copy(struct xt_list *list, const struct xt_step *step, struct xt_timer *rescue)
+{
+	ze_command_list_handle_t handle = xt_list_handle(list);
+	ze_kernel_timestamp_result_t *slot = xt_timer_slot(list->pool, rescue);
+	ze_event_handle_t event = step->signal;
+
+	if (slot)
+		memset(slot, 0, sizeof *slot);
+	return slot && XT_TRY(zeCommandListAppendBarrier, handle, NULL, 0, NULL) &&
+	       XT_TRY(zeCommandListAppendQueryKernelTimestamps, handle, 1, &event, slot, NULL, NULL,
+		      step->wait_count, step->waits) &&
+	       xt_list_signal_behind(list, rescue->event) == ZE_RESULT_SUCCESS;
+}
+
+static bool can_copy(const struct xt_list *list)
+{
+	return list->pool && !list->is_copy_engine && !list->next_is_mutable;
+}
+
+static void rescue_recorded(struct xt_list *list, struct xt_recording *recording, const struct xt_step *step,
+			    const struct xt_event *event)
+{
+	struct xt_step *borrower = xt_recording_find_borrower(recording, event);
+
+	if (!borrower || borrower->loss)
+		return;
+	/* A graph's branch must end in the program's own signal, so nothing can be added to it. */
+	if (can_copy(list) && !list->is_immediate)
+		borrower->probe.rescue = xt_timer_take(list->pool, &list->timers);
+	if (!borrower->probe.rescue || !append_copy(list, step, borrower->probe.rescue))
+		borrower->loss = XT_LOST_EVENT_REUSED;
+}
+
+/* Under the device's lock. The timers of a run are the recording's, which may reset them before the rescue is
+ * over. */
+static void hand_over(struct xt_command *command, struct xt_timer *rescue)
+{
+	if (command->run) {
+		*command->in_run = NULL;
+		command->run = NULL;
+		command->probe = (struct xt_probe){0};
+	}
+	command->probe.rescue = rescue;
+}
+
+static void rescue_running(struct xt_list *list, const struct xt_step *step, struct xt_event *event)
+{
+	struct xt_device *device;
+	struct xt_command *command = xt_reader_lock(event, &device);
+	struct xt_timer *rescue = NULL;
+
+	if (!command)
+		return;
+	if (!command->probe.timer && !command->probe.rescue && !xt_command_read(command, true) &&
+	    can_copy(list) && command->stream->pool == list->pool && list->rescues < MAX_IMMEDIATE_RESCUES)
+		rescue = xt_timer_take(list->pool, &list->timers);
+	if (rescue)
+		hand_over(command, rescue);
+	pthread_mutex_unlock(&device->lock);
+	if (!rescue)
+		return;
+	list->rescues++;
+	if (!append_copy(list, step, rescue) && (command = xt_reader_lock(event, &device))) {
+		xt_command_lose(command, XT_LOST_DRIVER_ERROR, false);
+		pthread_mutex_unlock(&device->lock);
+	}
+}
+
+void xt_rescue(struct xt_list *list, struct xt_recording *recording, const struct xt_step *step,
+	       struct xt_event *event)
+{
+	if (recording)
+		rescue_recorded(list, recording, step, event);
+	else
+		rescue_running(list, step, event);
+}

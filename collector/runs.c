@@ -1,0 +1,239 @@
+#include "collector/runs.h"
+
+#include <stdlib.h>
+
+#include "collector/driver.h"
+#include "collector/reader.h"
+
+/* Each holds a list and some device memory of the driver's. */
+enum { MAX_SAVES = 4096 };
+
+static void lose_run(struct xt_run *run, enum xt_loss loss)
+{
+	for (size_t i = 0; i < run->recording->count; i++)
+		if (run->commands[i])
+			xt_command_lose(run->commands[i], loss, false);
+}
+
+static void recycle_run(struct xt_recording *recording, struct xt_run *run)
+{
+	free(recording->spare_run);
+	recording->spare_run = run;
+}
+
+static void shelve_save(struct xt_recording *recording, struct xt_save *save)
+{
+	save->next = recording->spare_saves;
+	recording->spare_saves = save;
+}
+
+static void give_up(struct xt_recording *recording, enum xt_loss loss)
+{
+	if (!recording->untimed)
+		recording->untimed = loss;
+	for (struct xt_run *run = recording->oldest; run; run = run->newer)
+		lose_run(run, loss);
+}
+
+void xt_runs_catch_up(struct xt_recording *recording)
+{
+	if (!recording || !recording->pool)
+		return;
+	pthread_mutex_lock(&recording->pool->device->lock);
+	xt_runs_read(recording);
+	xt_runs_have_ended(recording);
+	pthread_mutex_unlock(&recording->pool->device->lock);
+}
+
+void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss)
+{
+	if (!recording || !recording->pool)
+		return;
+	xt_runs_catch_up(recording);
+	pthread_mutex_lock(&recording->pool->device->lock);
+	give_up(recording, loss);
+	pthread_mutex_unlock(&recording->pool->device->lock);
+}
+
+static void take_saved(struct xt_recording *recording, struct xt_run *run)
+{
+	ze_kernel_timestamp_result_t *slots = run->save->slots;
+
+	for (size_t i = 0; slots && i < recording->count; i++)
+		if (run->commands[i])
+			xt_command_settle_from(run->commands[i], &slots[i]);
+	lose_run(run, XT_LOST_REPLAY_OVERLAP);
+	if (XT_TRY(zeEventHostReset, run->save->done->event))
+		shelve_save(recording, run->save);
+	else
+		xt_save_destroy(recording->pool, run->save, false);
+}
+
+bool xt_runs_collect(struct xt_recording *recording)
+{
+	if (recording->pool->is_closed && !recording->untimed)
+		give_up(recording, XT_LOST_UNFINISHED);
+	for (struct xt_run *run; !recording->untimed && (run = recording->oldest) != recording->latest;) {
+		ze_result_t result = xt_event_poll(run->save->done->event);
+
+		if (result == ZE_RESULT_NOT_READY)
+			return false;
+		if (result != ZE_RESULT_SUCCESS) {
+			give_up(recording, xt_loss_of(result));
+			break;
+		}
+		take_saved(recording, run);
+		recording->oldest = run->newer;
+		recycle_run(recording, run);
+	}
+	return true;
+}
+
+/* Stops at the first unfinished command, so that asking again and again costs little. */
+bool xt_runs_read(struct xt_recording *recording)
+{
+	if (!xt_runs_collect(recording))
+		return false;
+	for (struct xt_run *run = recording->latest; run && run->first_unread < recording->count;
+	     run->first_unread++)
+		if (run->commands[run->first_unread] &&
+		    !xt_command_read(run->commands[run->first_unread], false))
+			return false;
+	return true;
+}
+
+bool xt_runs_have_ended(struct xt_recording *recording)
+{
+	return xt_runs_collect(recording) && !recording->untimed &&
+	       (!recording->latest || xt_event_poll(recording->end->event) == ZE_RESULT_SUCCESS);
+}
+
+static bool reset(const struct xt_timer *timer)
+{
+	return !timer || XT_TRY(zeEventHostReset, timer->event);
+}
+
+/* For a run that has reached its end. A command that still cannot be read has had its event reset. */
+static void finish_latest(struct xt_recording *recording)
+{
+	struct xt_run *run = recording->latest;
+	bool ok = reset(recording->end);
+
+	for (size_t i = 0; i < recording->count; i++) {
+		const struct xt_probe *probe = &recording->steps[i].probe;
+
+		if (run->commands[i] && !xt_command_read_finished(run->commands[i]))
+			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
+		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->rescue);
+	}
+	recording->oldest = recording->latest = NULL;
+	recycle_run(recording, run);
+	if (!ok)
+		give_up(recording, XT_LOST_DRIVER_ERROR);
+}
+
+/* Lets go of the lock while it makes a new one. */
+static struct xt_save *take_save(struct xt_recording *recording)
+{
+	struct xt_pool *pool = recording->pool;
+	struct xt_shelf timers = {0};
+	struct xt_save *save;
+
+	while ((save = recording->spare_saves)) {
+		recording->spare_saves = save->next;
+		if (save->revision == recording->revision)
+			return save;
+		xt_save_destroy(pool, save, true);
+		recording->save_count--;
+	}
+	if (recording->save_count == MAX_SAVES)
+		return NULL;
+	pthread_mutex_unlock(&pool->device->lock);
+	save = xt_save_create(recording, &timers);
+	xt_stock_return(&pool->timers, &timers);
+	pthread_mutex_lock(&pool->device->lock);
+	recording->save_count += save != NULL;
+	return save;
+}
+
+static struct xt_run *new_run(struct xt_recording *recording)
+{
+	struct xt_run *run = recording->spare_run;
+
+	recording->spare_run = NULL;
+	return run ? run : calloc(1, sizeof *run + recording->count * sizeof(struct xt_command *));
+}
+
+struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation,
+			    ze_command_list_handle_t *save)
+{
+	struct xt_device *device = recording->pool->device;
+	struct xt_save *taken = NULL;
+
+	*save = NULL;
+	pthread_mutex_lock(&device->lock);
+	if (recording->latest && xt_runs_have_ended(recording)) {
+		finish_latest(recording);
+	} else if (recording->latest && !recording->untimed) {
+		xt_runs_read(recording);
+		taken = take_save(recording);
+		if (!taken)
+			give_up(recording, XT_LOST_REPLAY_OVERLAP);
+	}
+
+	struct xt_run *run = recording->untimed ? NULL : new_run(recording);
+
+	if (run) {
+		*run = (struct xt_run){.recording = recording, .correlation = correlation};
+		if (taken) {
+			run->number = recording->latest->number + 1;
+			recording->latest->save = taken;
+			recording->latest->newer = run;
+			*save = taken->list;
+		} else {
+			recording->oldest = run;
+		}
+		recording->latest = run;
+	} else {
+		if (taken)
+			shelve_save(recording, taken);
+		give_up(recording, XT_LOST_OUT_OF_MEMORY);
+	}
+	pthread_mutex_unlock(&device->lock);
+	return run;
+}
+
+void xt_runs_cancel(struct xt_recording *recording, uint64_t correlation)
+{
+	struct xt_device *device = recording->pool->device;
+	struct xt_run **link = &recording->oldest;
+
+	pthread_mutex_lock(&device->lock);
+	for (recording->latest = NULL; *link && (*link)->correlation != correlation; link = &(*link)->newer)
+		recording->latest = *link;
+	if (*link && recording->latest) {
+		shelve_save(recording, recording->latest->save);
+		recording->latest->save = NULL;
+	}
+	for (struct xt_run *run; (run = *link);) {
+		*link = run->newer;
+		if (run->save)
+			shelve_save(recording, run->save);
+		recycle_run(recording, run);
+	}
+	pthread_mutex_unlock(&device->lock);
+}
+
+void xt_runs_free(struct xt_recording *recording, bool is_idle)
+{
+	for (struct xt_run *run; (run = recording->oldest); free(run)) {
+		recording->oldest = run->newer;
+		if (run->save)
+			xt_save_destroy(recording->pool, run->save, is_idle);
+	}
+	for (struct xt_save *save; (save = recording->spare_saves);) {
+		recording->spare_saves = save->next;
+		xt_save_destroy(recording->pool, save, true);
+	}
+	free(recording->spare_run);
+}

@@ -1,0 +1,161 @@
+#include "collector/session.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "collector/driver.h"
+#include "collector/harvest.h"
+#include "collector/thread.h"
+#include "common/message.h"
+#include "common/process_state.h"
+#include "common/stamp.h"
+#include "writer/writer.h"
+
+enum phase { NOT_STARTED, RUNNING, OFF };
+
+struct xt_settings xt_settings XT_PROCESS_STATE;
+
+static struct {
+	pthread_mutex_t start_lock;
+	_Atomic enum phase phase;
+	atomic_bool is_closed;
+	pid_t pid;
+} session XT_PROCESS_STATE;
+
+static char first_directory[PATH_MAX];
+static bool is_forked, destructors_have_begun;
+
+/* Of two copies of the library in one process, the one that this name resolves to does the tracing. */
+static const char this_copy;
+extern const char xputrace_library __attribute__((alias("this_copy"), visibility("default")));
+
+extern int xt_at_exit(void (*handler)(void *), void *argument, void *library) __asm__("__cxa_atexit");
+
+static bool is_running_here(void)
+{
+	return session.phase == RUNNING && session.pid == getpid();
+}
+
+bool xt_session_close(void)
+{
+	if (!is_running_here() || session.is_closed)
+		return false;
+	if (!xt_harvest_is_parked())
+		xt_harvest_catch_up();
+	xt_writer_close();
+	session.is_closed = true;
+	return true;
+}
+
+void xt_session_reopen(void)
+{
+	session.is_closed = false;
+	xt_writer_reopen();
+}
+
+static void close_quickly(void)
+{
+	xt_session_close();
+}
+
+static void close_at_exit(void *unused)
+{
+	(void)unused;
+	xt_session_close();
+}
+
+/* From here on the driver may be gone, unless a call of the program's shows that it is not. */
+static void park_harvester(void)
+{
+	if (is_running_here() && !xt_harvest_is_parked())
+		xt_harvest_park();
+}
+
+void xt_session_on_driver_init(void)
+{
+	static atomic_bool is_registered;
+
+	if (!atomic_exchange(&is_registered, true))
+		atexit(park_harvester);
+}
+
+static void after_fork_in_child(void)
+{
+	is_forked |= session.phase != NOT_STARTED;
+	xt_thread_after_fork();
+	xt_writer_after_fork();
+	xt_message_after_fork();
+	xt_process_state_reset();
+}
+
+static void prepare(void)
+{
+	if (!getcwd(first_directory, sizeof first_directory))
+		strcpy(first_directory, ".");
+	xt_message_init();
+	pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+/* Another library's constructor may call Level Zero before this one has run. */
+__attribute__((constructor)) static void on_load(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int saved_errno = errno;
+
+	pthread_once(&once, prepare);
+	errno = saved_errno;
+}
+
+/* A handler that is registered now runs after the destructors of all libraries, whose calls are thus traced.
+ */
+__attribute__((destructor)) static void on_unload(void)
+{
+	destructors_have_begun = true;
+	park_harvester();
+	if (is_running_here())
+		xt_at_exit(close_at_exit, NULL, NULL);
+}
+
+static enum phase start(void)
+{
+	session.pid = getpid();
+	xt_stamp_init();
+	xt_settings_read(&xt_settings);
+	if (xt_writer_start(&xt_settings, first_directory))
+		return OFF;
+	at_quick_exit(close_quickly);
+	if (destructors_have_begun)
+		xt_at_exit(close_at_exit, NULL, NULL);
+	return RUNNING;
+}
+
+/* A forked helper that exits runs the destructors of its parent's objects, which is no reason for a trace. */
+static bool only_cleans_up(enum xt_function_id function)
+{
+	static const char *const verbs[] = {"Destroy", "Free",        "Release",
+					    "Close",   "Synchronize", "QueryStatus"};
+
+	for (size_t i = 0; i < sizeof verbs / sizeof *verbs; i++)
+		if (strstr(xt_function_name(function), verbs[i]))
+			return true;
+	return false;
+}
+
+bool xt_session_join(enum xt_function_id function)
+{
+	if (session.phase != NOT_STARTED || (is_forked && only_cleans_up(function)))
+		return session.phase == RUNNING;
+
+	/* The dynamic linker's lock comes before ours: a thread that holds it may be waiting to start too. */
+	const void *first_copy = xt_next_dlsym()(RTLD_DEFAULT, "xputrace_library");
+
+	on_load();
+	xt_driver_bind();
+	pthread_mutex_lock(&session.start_lock);
+	if (session.phase == NOT_STARTED)
+		session.phase = !first_copy || first_copy == &this_copy ? start() : OFF;
+	pthread_mutex_unlock(&session.start_lock);
+	return session.phase == RUNNING;
+}

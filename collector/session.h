@@ -1,0 +1,23 @@
+/* Tracing in this process, from its first Level Zero call to its end. */
+#pragma once
+
+#include "common/api.h"
+#include "common/settings.h"
+
+/* Valid once xt_session_join has returned true. */
+extern struct xt_settings xt_settings;
+
+/* Starts tracing, unless it has started, has failed to, or should not for a call of this function. Returns
+ * whether it is running. */
+bool xt_session_join(enum xt_function_id function);
+
+/* The program has initialised the driver, whose exit handlers must run after ours. */
+void xt_session_on_driver_init(void);
+
+/* Reads what has finished and closes the trace, for a process that is about to end or exec without running
+ * its exit handlers. Does nothing in the child of a vfork. Returns whether it closed a trace. Safe in a
+ * signal handler. */
+bool xt_session_close(void);
+
+/* Goes on after xt_session_close. */
+void xt_session_reopen(void);

@@ -1,0 +1,190 @@
+#include "collector/submit.h"
+
+#include "collector/reader.h"
+#include "collector/twins.h"
+
+/* The run that a recorded step is submitted for. */
+struct replay {
+	struct xt_recording *recording;
+	struct xt_run *run; /* NULL if it cannot be timed */
+	enum xt_loss loss;  /* why not */
+	size_t index;
+};
+
+void xt_count_untracked(enum xt_loss loss)
+{
+	xt_region->launched_elsewhere++;
+	xt_count_lost(loss, 1);
+}
+
+static void add_waits(struct xt_sequence *sequence, const struct xt_step *step)
+{
+	for (uint32_t i = 0; i < step->wait_count && i < XT_MAX_WAITS; i++) {
+		struct xt_event *event = xt_event_find(step->waits[i]);
+
+		xt_waits_add(&sequence->waits, step->waits[i], event ? &event->origin : NULL);
+	}
+}
+
+/* The command and the sequence trade their arrays, so neither has to allocate. */
+static void take_waits(struct xt_command *command, struct xt_sequence *sequence)
+{
+	struct xt_waits spare = command->waits;
+
+	spare.count = command->waits.count = 0;
+	command->pending.wait_count = (uint32_t)sequence->waits.count;
+	if (!sequence->waits.count)
+		return;
+	command->waits = sequence->waits;
+	sequence->waits = spare;
+	for (size_t i = 0; i < command->waits.count && i < XT_SHOWN_WAITS; i++)
+		command->pending.waits[i] = (uintptr_t)command->waits.items[i].event;
+}
+
+static struct xt_command *add_command(const struct xt_destination *to, const struct xt_step *step,
+				      struct xt_event *event)
+{
+	struct xt_submission *submission = &to->call->submission;
+	struct xt_command *command = xt_command_take(&to->call->thread->commands);
+
+	if (!command) {
+		xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
+		return NULL;
+	}
+
+	struct xt_work *work = &command->pending.work;
+
+	*work = step->work;
+	work->id = to->sequence->last_command = event ? xt_origin_claim(&event->origin) : xt_new_id();
+	if (!submission->correlation)
+		submission->correlation = work->id;
+	work->correlation = submission->correlation;
+	work->submitted = to->call->start;
+	work->device = to->stream->pool->device->label_ref;
+	work->stream = to->stream->number;
+	work->stream_flags = to->stream->flags;
+	command->pending.signal = (uintptr_t)step->signal;
+	take_waits(command, to->sequence);
+
+	command->stream = to->stream;
+	command->probe = step->probe;
+	command->event = NULL;
+	command->run = NULL;
+	command->sample = NULL;
+	command->next = submission->newest;
+	submission->newest = command;
+	if (!submission->count++)
+		submission->oldest = command;
+	return command;
+}
+
+/* Returns whether the command can be timed. */
+static bool join_run(struct xt_command *command, const struct xt_step *step, const struct xt_event *event,
+		     const struct replay *replay)
+{
+	if (!replay->run || (step->borrows && !event)) {
+		command->loss = replay->run ? XT_LOST_UNKNOWN_HANDLE : replay->loss;
+		return false;
+	}
+	if (step->borrows && !step->probe.done && !step->probe.rescue && (event->is_stale || step->prints))
+		command->probe.done = replay->recording->end;
+	command->run = replay->run;
+	command->in_run = &replay->run->commands[replay->index];
+	return true;
+}
+
+/* Makes the command known to those who may read it. */
+static void open_command(struct xt_command *command, const struct xt_step *step, struct xt_event *event,
+			 const struct replay *replay)
+{
+	struct xt_device *device = command->stream->pool->device;
+
+	command->loss = step->loss;
+	if (step->loss || (replay && !join_run(command, step, event, replay))) {
+		command->outcome = XT_LOST;
+		return;
+	}
+	if (event && (step->borrows || step->is_twinned))
+		command->event = event;
+	atomic_store_explicit(&command->pending.is_unfinished, true, memory_order_release);
+	if (replay)
+		atomic_store_explicit(command->in_run, command, memory_order_release);
+	if (event && command->event) {
+		event->reader_device = device;
+		event->reader = command;
+	}
+}
+
+static struct xt_command *submit(const struct xt_destination *to, const struct xt_step *step,
+				 const struct replay *replay)
+{
+	struct xt_event *event = xt_event_find(step->signal);
+	struct xt_command *command = NULL;
+
+	if (to->stream)
+		add_waits(to->sequence, step);
+	/* A reset leaves the reader be: it is either read in time, or never reads as finished. */
+	if (event && !step->resets)
+		xt_reader_evict(event, false);
+	if (step->is_command && to->stream)
+		command = add_command(to, step, event);
+	if (event && (step->is_twinned || event->twin))
+		xt_twin_set(event,
+			    replay       ? replay->recording->pool
+			    : to->stream ? to->stream->pool
+					 : NULL,
+			    step->is_twinned ? step->probe.timer : NULL);
+	if (command)
+		open_command(command, step, event, replay);
+	if (!event)
+		return command;
+	if (!command)
+		xt_origin_set(&event->origin, step->resets || !to->sequence->last_command
+						      ? XT_ORIGIN_OTHER
+						      : to->sequence->last_command);
+	if (!step->resets)
+		atomic_store_explicit(&event->is_stale, true, memory_order_relaxed);
+	return command;
+}
+
+struct xt_command *xt_submit_step(const struct xt_destination *to, const struct xt_step *step)
+{
+	return submit(to, step, NULL);
+}
+
+ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, struct xt_recording *recording)
+{
+	struct xt_submission *submission = &to->call->submission;
+	struct replay replay = {.recording = recording,
+				.loss = recording->end ? XT_LOST_UNKNOWN_HANDLE : XT_LOST_DRIVER_ERROR};
+	ze_command_list_handle_t save = NULL;
+
+	if (!submission->correlation)
+		submission->correlation = xt_new_id();
+	if (recording->end && to->stream && to->stream->pool == recording->pool) {
+		replay.run = xt_run_begin(recording, submission->correlation, &save);
+		replay.loss = replay.run ? XT_NOT_LOST : recording->untimed;
+	}
+	for (; replay.index < recording->count; replay.index++)
+		submit(to, &recording->steps[replay.index], &replay);
+	return save;
+}
+
+void xt_submission_cancel(struct xt_call *call)
+{
+	struct xt_submission *submission = &call->submission;
+
+	if (!submission->newest)
+		return;
+
+	struct xt_device *device = submission->newest->stream->pool->device;
+
+	pthread_mutex_lock(&device->lock);
+	for (struct xt_command *command = submission->newest; command; command = command->next) {
+		if (command->pending.is_unfinished)
+			xt_command_settle(command, XT_CANCELLED, true);
+		command->outcome = XT_CANCELLED;
+	}
+	pthread_mutex_unlock(&device->lock);
+	submission->count = 0;
+}

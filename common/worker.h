@@ -1,0 +1,59 @@
+/* A background thread that repeats one pass: every millisecond while it finds work, and less often while it
+ * finds none. Nudging and awaiting take no lock, so they are safe in a signal handler. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returns whether it found work. */
+typedef bool xt_pass_fn(void);
+
+/* All zero is a worker that has not been started. */
+struct xt_worker {
+	_Atomic uint32_t bell, requested, served;
+	_Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
+	_Atomic uint64_t stuck_at; /* one more than `progress` when a thread last gave up on it */
+	atomic_bool running, dozing;
+	atomic_bool parked; /* it makes only the passes that are awaited */
+	xt_pass_fn *pass;
+	const char *name;
+};
+
+/* Set on the tracer's own threads, and on a program's thread while tracing starts: its calls are not traced.
+ */
+extern _Thread_local bool xt_inside_tracer __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* The thread takes none of the program's signals and is never joined. Returns 0 or a negative errno. */
+int xt_worker_start(struct xt_worker *worker, const char *name, xt_pass_fn *pass);
+
+void xt_worker_wake(struct xt_worker *worker);
+
+/* Says that there is work again. A system call only if the worker has slowed down. */
+static inline void xt_worker_nudge(struct xt_worker *worker)
+{
+	if (atomic_load_explicit(&worker->dozing, memory_order_relaxed))
+		xt_worker_wake(worker);
+}
+
+static inline void xt_worker_advance(struct xt_worker *worker)
+{
+	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
+}
+
+/* What a waiting thread last saw of a worker. All zero to begin with. */
+struct xt_watch {
+	uint32_t progress;
+	int64_t since;
+};
+
+/* Whether the worker has made no progress for `patience_ns`. Once one thread has found that, all do at once,
+ * until the worker moves again. */
+bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_t patience_ns);
+
+/* Waits for a whole pass that begins after this call. Returns false if the worker is stuck or was never
+ * started. */
+bool xt_worker_await(struct xt_worker *worker, int64_t patience_ns);
+
+/* Sleeps without being a cancellation point. */
+void xt_nap(int64_t ns);

@@ -1,0 +1,77 @@
+/* SYCL, oneDNN and Python open the loader and look its functions up by handle, which no export of ours can
+ * catch. */
+#include <dlfcn.h>
+
+#include "collector/driver.h"
+#include "interpose/routes.h"
+
+/* Returned in two registers. */
+struct verdict {
+	void *address;
+	xt_dlsym_fn *pass_to; /* if not NULL, this answers instead */
+};
+
+static void *entry_for(const char *name, int function)
+{
+	if (function >= 0)
+		return xt_loader_entries[function];
+	for (const struct xt_getter *getter = xt_getters; getter->entry; getter++)
+		if (!strcmp(getter->name, name))
+			return getter->entry;
+	return NULL;
+}
+
+/* The lookup that gives the answer comes last, so that dlerror tells of it. */
+static __attribute__((noinline)) struct verdict judge_level_zero(void *handle, const char *name,
+								 xt_dlsym_fn *next)
+{
+	int function = xt_function_find(name);
+	void *entry = entry_for(name, function);
+
+	if (!entry)
+		return (struct verdict){NULL, next};
+	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT) {
+		/* Our export must not pass for a function that the loader lacks. */
+		if (function >= 0 && !xt_route_resolve(XT_ROUTE_EXPORT, function) && handle == RTLD_DEFAULT)
+			return (struct verdict){next(RTLD_NEXT, name), NULL};
+		return (struct verdict){NULL, next};
+	}
+
+	/* Drivers and layers have functions of the same names, which stay as they are. */
+	void *in_loader = xt_loader_symbol(name), *found = next(handle, name);
+
+	return (struct verdict){found && found == in_loader ? entry : found, NULL};
+}
+
+__attribute__((used, no_sanitize("address", "thread", "undefined"))) static struct verdict
+judge(void *handle, const char *name)
+{
+	xt_dlsym_fn *next = xt_next_dlsym();
+
+	return name[0] == 'z' && name[1] == 'e' ? judge_level_zero(handle, name, next)
+						: (struct verdict){NULL, next};
+}
+
+/* glibc tells where RTLD_NEXT and RTLD_DEFAULT start by the return address, so passing on must be a true
+ * jump. */
+__asm__(".text\n"
+	".globl dlsym\n"
+	".type dlsym, @function\n"
+	"dlsym:\n"
+	"	.cfi_startproc\n"
+	"	endbr64\n"
+	"	sub $24, %rsp\n"
+	"	.cfi_adjust_cfa_offset 24\n"
+	"	mov %rdi, (%rsp)\n"
+	"	mov %rsi, 8(%rsp)\n"
+	"	call judge\n"
+	"	mov (%rsp), %rdi\n"
+	"	mov 8(%rsp), %rsi\n"
+	"	add $24, %rsp\n"
+	"	.cfi_adjust_cfa_offset -24\n"
+	"	test %rdx, %rdx\n"
+	"	jz 1f\n"
+	"	jmp *%rdx\n"
+	"1:	ret\n"
+	"	.cfi_endproc\n"
+	".size dlsym, . - dlsym\n");

@@ -1,0 +1,33 @@
+/* What the generated entry points and the rest of interpose/ know of each other. */
+#pragma once
+
+#include "common/api.h"
+
+/* Each function has an entry point for each way that a program can come by it, since each continues
+ * elsewhere. */
+enum xt_route {
+	XT_ROUTE_EXPORT, /* to the next definition, which may be another library's wrapper */
+	XT_ROUTE_LOADER, /* handed out by dlsym: straight to the loader, or such a wrapper would call itself
+			  */
+	XT_ROUTE_EXTENSION, /* handed out by zeDriverGetExtensionFunctionAddress: to the driver */
+	XT_ROUTES,
+};
+
+/* A function of the loader's that fills a dispatch table. */
+struct xt_getter {
+	char name[56];
+	ze_result_t (*entry)(ze_api_version_t version, void **table);
+};
+
+#pragma GCC visibility push(hidden)
+extern void *const xt_loader_entries[], *const xt_extension_entries[];
+extern const struct xt_getter xt_getters[]; /* ends with one that has no entry */
+
+/* Traces one call, which `invoke` makes. */
+uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *args,
+		       uintptr_t (*invoke)(void *target, const void *args));
+
+/* Calls the loader's getter, and puts our entry points in place of its functions. `slots` holds their ids. */
+ze_result_t xt_fill_dispatch_table(const char *getter, ze_api_version_t version, void **table,
+				   const int16_t *slots, size_t slot_count);
+#pragma GCC visibility pop

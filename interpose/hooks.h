@@ -1,0 +1,20 @@
+/* Hooks stand in for the calls that the collector must know of. Each makes the program's call through
+ * xt_call_forward. It translates; the collector decides. */
+#pragma once
+
+#include "collector/call.h"
+
+typedef ze_result_t xt_hook_fn(struct xt_call *call);
+
+/* Declares `args`, the call's arguments. Functions whose arguments start alike share a hook. */
+#define XT_ARGS(function) struct xt_##function##_args *args = call->args
+
+#pragma GCC visibility push(hidden)
+extern xt_hook_fn *const xt_hooks[XT_FUNCTION_COUNT];
+
+/* append_hooks.c. The first is for every append that has events and no hook of its own. */
+xt_hook_fn xt_hook_other_append, xt_hook_launch, xt_hook_launch_with_arguments, xt_hook_launch_indirect,
+	xt_hook_launch_several, xt_hook_copy, xt_hook_copy_region, xt_hook_copy_from_context,
+	xt_hook_image_copy, xt_hook_image_to_memory, xt_hook_image_from_memory, xt_hook_fill, xt_hook_barrier,
+	xt_hook_append_signal, xt_hook_append_reset, xt_hook_append_wait, xt_hook_append_timestamp_query;
+#pragma GCC visibility pop

@@ -1,0 +1,133 @@
+/* The ways to leave a program without running its exit handlers. Each closes the trace first. They may be
+ * called from a signal handler or the child of a vfork, so they allocate nothing and find their targets
+ * beforehand. */
+#include <alloca.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "collector/driver.h"
+#include "collector/session.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+static struct {
+	__typeof__(_exit) *exit;
+	__typeof__(execve) *execve;
+	__typeof__(execvpe) *execvpe;
+	__typeof__(fexecve) *fexecve;
+	__typeof__(execveat) *execveat;
+} next;
+
+__attribute__((constructor)) static void find_targets(void)
+{
+	if (next.exit)
+		return;
+	next.execve = xt_next_dlsym()(RTLD_NEXT, "execve");
+	next.execvpe = xt_next_dlsym()(RTLD_NEXT, "execvpe");
+	next.fexecve = xt_next_dlsym()(RTLD_NEXT, "fexecve");
+	next.execveat = xt_next_dlsym()(RTLD_NEXT, "execveat");
+	next.exit = xt_next_dlsym()(RTLD_NEXT, "_exit");
+}
+
+EXPORT void _exit(int status)
+{
+	find_targets();
+	xt_session_close();
+	next.exit(status);
+	__builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+	_exit(status);
+}
+
+/* A program that searches for a file tries many that are not there. `path` is NULL if it is not yet known. */
+static bool close_for_exec(const char *path)
+{
+	find_targets();
+	return (!path || !access(path, X_OK)) && xt_session_close();
+}
+
+static int exec_failed(bool was_closed, int result)
+{
+	int saved_errno = errno;
+
+	if (was_closed)
+		xt_session_reopen();
+	errno = saved_errno;
+	return result;
+}
+
+EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+{
+	bool was_closed = close_for_exec(path);
+
+	return exec_failed(was_closed, next.execve(path, argv, envp));
+}
+
+EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+	bool was_closed = close_for_exec(strchr(file, '/') ? file : NULL);
+
+	return exec_failed(was_closed, next.execvpe(file, argv, envp));
+}
+
+EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+{
+	bool was_closed = close_for_exec(NULL);
+
+	return exec_failed(was_closed, next.fexecve(fd, argv, envp));
+}
+
+EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+	bool was_closed = close_for_exec(NULL);
+
+	return exec_failed(was_closed, next.execveat(fd, path, argv, envp, flags));
+}
+
+EXPORT int execv(const char *path, char *const argv[])
+{
+	return execve(path, argv, environ);
+}
+
+EXPORT int execvp(const char *file, char *const argv[])
+{
+	return execvpe(file, argv, environ);
+}
+
+static int exec_listed(__typeof__(execve) *exec, const char *path, const char *first, va_list rest,
+		       bool has_environment)
+{
+	size_t count = 1;
+	va_list counted;
+
+	va_copy(counted, rest);
+	for (const char *word = first; word; word = va_arg(counted, const char *))
+		count++;
+	va_end(counted);
+
+	char **argv = alloca(count * sizeof *argv);
+
+	for (size_t i = 0; i < count; i++)
+		argv[i] = i ? va_arg(rest, char *) : (char *)first;
+	return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
+}
+
+#define LISTED_EXEC(name, exec, has_environment)                                                             \
+	EXPORT int name(const char *path, const char *arg, ...)                                              \
+	{                                                                                                    \
+		va_list rest;                                                                                \
+		va_start(rest, arg);                                                                         \
+		int result = exec_listed(exec, path, arg, rest, has_environment);                            \
+		va_end(rest);                                                                                \
+		return result;                                                                               \
+	}
+
+LISTED_EXEC(execl, execve, false)
+LISTED_EXEC(execle, execve, true)
+LISTED_EXEC(execlp, execvpe, false)

@@ -1,0 +1,56 @@
+#include "interpose/routes.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "collector/driver.h"
+
+_Atomic(void *) xt_targets[XT_ROUTES][XT_FUNCTION_COUNT];
+
+/* RTLD_NEXT does not see a loader that was opened with RTLD_LOCAL. */
+void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
+{
+	int saved_errno = errno;
+	const char *name = xt_function_name(function);
+	void *target = route == XT_ROUTE_EXPORT ? xt_next_dlsym()(RTLD_NEXT, name) : NULL;
+
+	if (!target)
+		target = xt_loader_symbol(name);
+	xt_targets[route][function] = target;
+	errno = saved_errno;
+	return target;
+}
+
+/* There is one entry point for each name, so of two driver libraries only the first to be asked is traced. */
+void *xt_route_extension(const char *name, void *address)
+{
+	int function = address ? xt_function_find(name) : -1;
+	void *known = NULL;
+
+	if (function < 0 ||
+	    (!atomic_compare_exchange_strong(&xt_targets[XT_ROUTE_EXTENSION][function], &known, address) &&
+	     known != address))
+		return address;
+	xt_driver_offer(function, address);
+	return xt_extension_entries[function];
+}
+
+/* The caller's table may be of an older version and so shorter than ours: only what the loader fills is
+ * copied. */
+ze_result_t xt_fill_dispatch_table(const char *name, ze_api_version_t version, void **table,
+				   const int16_t *slots, size_t slot_count)
+{
+	enum { MOST_SLOTS = 512 };
+	ze_result_t (*getter)(ze_api_version_t, void **) = xt_loader_symbol(name);
+	void *filled[MOST_SLOTS] = {0};
+	ze_result_t result = getter(version, table ? filled : NULL);
+
+	for (size_t i = 0; table && i < MOST_SLOTS; i++) {
+		bool is_traced = filled[i] && i < slot_count && slots[i] >= 0 &&
+				 xt_route_resolve(XT_ROUTE_LOADER, slots[i]);
+
+		if (filled[i])
+			table[i] = is_traced ? xt_loader_entries[slots[i]] : filled[i];
+	}
+	return result;
+}

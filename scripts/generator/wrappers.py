@@ -1,0 +1,46 @@
+"""Emits the entry points. Each packs its arguments and calls xt_intercept, as interpose/entries.h describes."""
+
+from headers import Api, Function
+from tables import args_struct, array
+
+
+def _entry(function: Function, name: str, route: str) -> str:
+    declarations = ", ".join(parameter.declaration for parameter in function.parameters)
+    values = ", ".join(parameter.name for parameter in function.parameters)
+    return (
+        f"{function.returns} {name}({declarations})\n{{\n"
+        f"\t{args_struct(function)} xt_args = {{{values}}};\n"
+        f"\treturn ({function.returns})xt_intercept(XT_{function.name}, {route}, &xt_args, invoke_{function.name});\n}}\n"
+    )
+
+
+def _function(function: Function) -> str:
+    values = ", ".join(f"args->{parameter.name}" for parameter in function.parameters)
+    text = (
+        f"static uintptr_t invoke_{function.name}(void *target, const void *packed)\n{{\n"
+        f"\tconst {args_struct(function)} *args = packed;\n"
+        f"\treturn (uintptr_t)((__typeof__({function.name}) *)target)({values});\n}}\n"
+    )
+    if function.is_exported:
+        text += _entry(function, function.name, "XT_ROUTE_EXPORT")
+        text += "static " + _entry(function, f"loader_{function.name}", "XT_ROUTE_LOADER")
+    return text + "static " + _entry(function, f"extension_{function.name}", "XT_ROUTE_EXTENSION")
+
+
+def source(api: Api, functions: list[Function]) -> str:
+    text = '#include "interpose/entries.h"\n' + "".join(map(_function, functions))
+    text += array("void *const xt_loader_entries[]", [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions])
+    text += array("void *const xt_extension_entries[]", [f"extension_{f.name}" for f in functions])
+    for getter, slots in api.tables.items():
+        text += array(f"static const int16_t slots_{getter}[]", [f"XT_{s}" if s in api.functions else "-1" for s in slots])
+        text += (
+            f"static ze_result_t get_{getter}(ze_api_version_t version, void **table)\n{{\n"
+            f'\treturn xt_fill_dispatch_table("{getter}", version, table, slots_{getter}, {len(slots)});\n}}\n'
+        )
+    rows = [f'{{"{getter}", get_{getter}}}' for getter in api.tables]
+    return text + array("const struct xt_getter xt_getters[]", [*rows, '{"", NULL}'])
+
+
+def export_map(functions: list[Function], other_exports: list[str]) -> str:
+    names = [function.name for function in functions if function.is_exported] + other_exports
+    return "{\nglobal:\n" + "".join(f"\t{name};\n" for name in names) + "local:\n\t*;\n};\n"

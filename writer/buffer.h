@@ -1,0 +1,50 @@
+/* A thread's buffer: a chain of chunks that the thread fills and the writer empties. */
+#pragma once
+
+#include "common/worker.h"
+#include "writer/region.h"
+
+/* Longer than the writer waits for a stalled reader, so that the writer gives up first. */
+#define XT_WRITER_PATIENCE (INT64_C(6) * 1000 * 1000 * 1000)
+
+struct xt_buffer {
+	char *at, *end; /* the room in the current chunk */
+	char *start;
+	struct xt_chunk *chunk;
+	struct xt_thread_slot *slot; /* NULL if there was none to be had: records are then dropped */
+};
+
+extern struct xt_worker xt_writer_thread __attribute__((visibility("hidden")));
+
+/* For the calling thread. Device records are written only after the calls that were recorded before them. */
+void xt_buffer_open(struct xt_buffer *buffer, bool holds_device_records);
+
+/* The writer still gets all that was committed. */
+void xt_buffer_close(struct xt_buffer *buffer);
+
+/* Moves on to an empty chunk. If the writer is behind, waits for it and records the wait. Returns false if
+ * the writer is stuck or has stopped. Preserves errno. */
+bool xt_buffer_renew(struct xt_buffer *buffer);
+
+/* Room for a record, or NULL if it must be dropped. It must fit into a chunk beside an xt_overhead_record. */
+static inline void *xt_buffer_reserve(struct xt_buffer *buffer, size_t size)
+{
+	return __builtin_expect((size_t)(buffer->end - buffer->at) >= size, 1) || xt_buffer_renew(buffer)
+		       ? buffer->at
+		       : NULL;
+}
+
+/* Hands over the record at buffer->at. */
+static inline void xt_buffer_commit(struct xt_buffer *buffer, size_t size)
+{
+	((struct xt_record *)buffer->at)->words = (uint16_t)(size / 8);
+	buffer->at += size;
+	atomic_store_explicit(&buffer->chunk->committed, (uint32_t)(buffer->at - buffer->start),
+			      memory_order_release);
+}
+
+/* Records that the tracer has held this thread from `start` until now. */
+void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start);
+
+/* For the writer: takes back a chunk that it has emptied. */
+void xt_chunk_release(uint32_t index);

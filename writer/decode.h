@@ -1,0 +1,47 @@
+/* Turns the raw arguments in a call's record into named values. */
+#pragma once
+
+#include "writer/event.h"
+#include "writer/record.h"
+
+enum { XT_MAX_VALUES = 32 << 10 };
+
+/* A call's record, taken apart. */
+struct xt_call_view {
+	enum xt_function_id function;
+	int64_t start;
+	struct xt_call_detail detail;
+	const char *args, *end;
+};
+
+/* The values of one event, and the room for texts that they are made of. */
+struct xt_values {
+	struct xt_value items[XT_MAX_VALUES];
+	char scratch[256 << 10];
+};
+
+static inline struct xt_call_view xt_call_view(const struct xt_record *record)
+{
+	struct xt_call_view call = {
+		.function = record->type & ~XT_RECORD_DETAILED,
+		.start = record->start,
+		.detail.end = record->start + record->small,
+		.args = (const char *)(record + 1),
+		.end = (const char *)record + (size_t)8 * record->words,
+	};
+
+	if (record->type & XT_RECORD_DETAILED) {
+		memcpy(&call.detail, call.args, sizeof call.detail);
+		call.args += sizeof call.detail;
+	}
+	return call;
+}
+
+static inline struct xt_text xt_name_text(struct xt_name name)
+{
+	return (struct xt_text){xt_names + name.offset, name.length, true};
+}
+
+/* Fills in the parameters, and the result unless it is success. Returns the end of the values, past which
+ * there is room for a few more. */
+struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_view *call);

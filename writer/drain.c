@@ -1,0 +1,132 @@
+#include "writer/drain.h"
+
+#include "common/stamp.h"
+#include "writer/buffer.h"
+#include "writer/calls.h"
+#include "writer/tracks.h"
+#include "writer/work.h"
+
+enum {
+	BATCH_BYTES = 256 << 10, /* large enough for a cheap write, and small enough to stay in the cache */
+	FOLD_QUIET =
+		100 *
+		XT_MILLISECOND, /* a run of polls is over once its thread has been silent for this long */
+};
+
+/* How far a thread had got at some moment. */
+struct mark {
+	uint32_t chunk, offset;
+	bool has_ended;
+};
+
+static struct mark mark_of(struct xt_region *region, const struct xt_thread_slot *thread)
+{
+	struct mark mark = {.has_ended = thread->state == XT_THREAD_ENDED};
+
+	for (uint32_t next = thread->first_chunk; next; next = region->chunks[next].next)
+		mark.chunk = next;
+	mark.offset = region->chunks[mark.chunk].committed;
+	return mark;
+}
+
+static void add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+{
+	switch (record->type) {
+	case XT_RECORD_WORK:
+		xt_add_work(trace, (const struct xt_work_record *)record);
+		break;
+	case XT_RECORD_STREAM_END:
+		xt_tracks_forget_stream(trace, record->small);
+		break;
+	case XT_RECORD_OVERHEAD:
+		xt_add_overhead(trace, thread, (const struct xt_overhead_record *)record);
+		break;
+	default:
+		xt_add_call(trace, thread, record);
+	}
+}
+
+static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, uint32_t index, uint32_t end)
+{
+	struct xt_region *region = trace->region;
+	uint32_t offset = region->chunks[index].consumed;
+
+	if (offset >= end)
+		return false;
+	xt_trace_update_clock(trace);
+	if (!thread->is_named && !thread->holds_device_records) {
+		xt_trace_name_track(trace, (uint32_t)region->pid, thread->tid, thread->name, 0);
+		thread->is_named = true;
+	}
+	while (offset < end) {
+		const struct xt_record *record = (const struct xt_record *)&region->chunk_data[index][offset];
+
+		__builtin_prefetch((const char *)record + 512);
+		add_record(trace, thread, record);
+		offset += 8u * record->words;
+		xt_trace_commit(trace, index, offset);
+		if (trace->text_end - region->text >= BATCH_BYTES)
+			xt_trace_flush(trace);
+	}
+	region->chunks[index].consumed = offset;
+	xt_trace_commit(trace, 0, 0);
+	xt_worker_advance(&xt_writer_thread);
+	return true;
+}
+
+static void release_first_chunk(struct xt_trace *trace, struct xt_thread_slot *thread)
+{
+	uint32_t index = thread->first_chunk;
+
+	thread->first_chunk = trace->region->chunks[index].next;
+	if (trace->region == xt_region)
+		xt_chunk_release(index);
+}
+
+static bool drain_thread(struct xt_trace *trace, struct xt_thread_slot *thread, struct mark mark,
+			 bool is_last)
+{
+	bool found = false;
+
+	if (mark.chunk) {
+		for (uint32_t index; (index = thread->first_chunk) != mark.chunk;
+		     release_first_chunk(trace, thread))
+			found |= drain_chunk(trace, thread, index, trace->region->chunks[index].committed);
+		found |= drain_chunk(trace, thread, mark.chunk, mark.offset);
+	}
+	if (thread->fold.count &&
+	    (is_last || mark.has_ended ||
+	     (!found && (double)(xt_stamp() - thread->fold.end) * trace->region->clock.slope > FOLD_QUIET))) {
+		xt_end_fold(trace, thread);
+		xt_trace_commit(trace, 0, 0);
+	}
+	if (mark.has_ended) {
+		if (mark.chunk)
+			release_first_chunk(trace, thread);
+		thread->state = XT_THREAD_FREE;
+	}
+	return found;
+}
+
+/* Device work goes only as far as it had got before the calls were drained, so that wherever the file is cut,
+ * every arrow in it has its source. */
+bool xt_drain(struct xt_trace *trace, bool is_last)
+{
+	struct xt_region *region = trace->region;
+	struct xt_thread_slot *harvester = NULL;
+	struct mark harvested = {0};
+	bool found = false;
+
+	for (uint32_t i = 0, count = region->thread_count; i < count && !harvester; i++)
+		if (region->threads[i].state >= XT_THREAD_LIVE && region->threads[i].holds_device_records)
+			harvester = &region->threads[i];
+	if (harvester)
+		harvested = mark_of(region, harvester);
+	for (uint32_t i = 0; i < region->thread_count; i++) {
+		struct xt_thread_slot *thread = &region->threads[i];
+
+		if (thread->state >= XT_THREAD_LIVE && !thread->holds_device_records)
+			found |= drain_thread(trace, thread, mark_of(region, thread), is_last);
+	}
+	return (harvester && drain_thread(trace, harvester, harvested, is_last)) || found;
+}

@@ -1,0 +1,91 @@
+/* An event as every output format receives it: times converted, track chosen and arguments decoded. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct xt_text {
+	const char *bytes;
+	uint32_t length;
+	bool is_plain; /* printable ASCII without quote or backslash; else it may be any bytes at all */
+};
+
+#define XT_PLAIN(literal) ((struct xt_text){literal, sizeof(literal) - 1, true})
+#define XT_NO_KEY ((struct xt_text){NULL, 0, true})
+
+enum xt_value_kind {
+	XT_VALUE_UNSIGNED,
+	XT_VALUE_SIGNED,
+	XT_VALUE_ADDRESS,
+	XT_VALUE_DURATION, /* nanoseconds, shown as microseconds */
+	XT_VALUE_REAL,
+	XT_VALUE_BOOL,
+	XT_VALUE_NULL,
+	XT_VALUE_TEXT,
+	XT_VALUE_OBJECT, /* its members follow, up to the matching end */
+	XT_VALUE_OBJECT_END,
+	XT_VALUE_ARRAY,
+	XT_VALUE_ARRAY_END,
+};
+
+struct xt_value {
+	const char *key; /* NULL for an element or an end */
+	uint8_t key_length;
+	uint8_t kind;
+	bool key_is_plain, text_is_plain;
+	uint32_t text_length;
+	union {
+		uint64_t number;
+		double real;
+		const char *text;
+	};
+};
+
+enum xt_phase { XT_PHASE_SLICE = 'X', XT_PHASE_INSTANT = 'i', XT_PHASE_METADATA = 'M' };
+
+enum xt_flow { XT_FLOW_NONE, XT_FLOW_OUT, XT_FLOW_IN };
+
+struct xt_trace_event {
+	enum xt_phase phase;
+	enum xt_flow flow;
+	struct xt_text category, name;
+	uint32_t pid, tid;
+	int64_t start, end; /* nanoseconds since the trace's base */
+	uint64_t flow_id;
+	const struct xt_value *values, *values_end;
+};
+
+/* Each of these fills one value and returns the place of the next. */
+static inline struct xt_value *xt_put(struct xt_value *at, struct xt_text key, enum xt_value_kind kind,
+				      uint64_t number)
+{
+	*at = (struct xt_value){key.bytes, (uint8_t)key.length, kind, key.is_plain, .number = number};
+	return at + 1;
+}
+
+static inline struct xt_value *xt_put_end(struct xt_value *at, enum xt_value_kind opened)
+{
+	return xt_put(at, XT_NO_KEY, opened + 1, 0);
+}
+
+static inline struct xt_value *xt_put_real(struct xt_value *at, struct xt_text key, double real)
+{
+	xt_put(at, key, XT_VALUE_REAL, 0);
+	at->real = real;
+	return at + 1;
+}
+
+static inline struct xt_value *xt_put_text(struct xt_value *at, struct xt_text key, struct xt_text text)
+{
+	xt_put(at, key, XT_VALUE_TEXT, 0);
+	at->text = text.bytes;
+	at->text_length = text.length;
+	at->text_is_plain = text.is_plain;
+	return at + 1;
+}
+
+/* Looks at the bytes to tell whether they are plain. */
+struct xt_text xt_text_of(const char *bytes, size_t length);
+
+struct xt_text xt_text_of_string(const char *string);

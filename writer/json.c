@@ -1,0 +1,172 @@
+#include "writer/json.h"
+
+#include <math.h>
+
+#include "writer/digits.h"
+
+/* The length of the well-formed UTF-8 sequence of two or more bytes that starts here, or 0. */
+static size_t sequence_length(const uint8_t *at, size_t available)
+{
+	static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+	size_t length = at[0] >= 0xf8 ? 0 : at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc0 ? 2 : 0;
+	uint32_t code = at[0] & (0x7fu >> length);
+
+	if (!length || length > available)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((at[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (at[i] & 0x3f);
+	}
+	return code >= lowest[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+}
+
+/* Other characters stay raw, since Perfetto refuses escaped surrogate pairs. */
+char *xt_json_write_text(char *out, const char *bytes, size_t length)
+{
+	const uint8_t *at = (const uint8_t *)bytes, *end = at + length;
+
+	*out++ = '"';
+	for (size_t step; at < end; at += step ? step : 1) {
+		step = *at < 0x80 ? 1 : sequence_length(at, (size_t)(end - at));
+		if (!step) {
+			out = XT_WRITE_LITERAL(out, "\xef\xbf\xbd");
+		} else if (*at < ' ') {
+			out = XT_WRITE_LITERAL(out, "\\u00");
+			*out++ = (char)('0' + *at / 16);
+			*out++ = "0123456789abcdef"[*at % 16];
+		} else {
+			if (*at == '"' || *at == '\\')
+				*out++ = '\\';
+			out = xt_write_bytes(out, (const char *)at, step);
+		}
+	}
+	*out++ = '"';
+	return out;
+}
+
+static inline __attribute__((always_inline)) char *write_text(char *out, const char *bytes, size_t length,
+							      bool is_plain)
+{
+	if (__builtin_expect(!is_plain, 0))
+		return xt_json_write_text(out, bytes, length);
+	*out++ = '"';
+	out = xt_write_bytes(out, bytes, length);
+	*out++ = '"';
+	return out;
+}
+
+static inline char *write_address(char *out, uint64_t address)
+{
+	*out++ = '"';
+	out = xt_write_hex(out, address);
+	*out++ = '"';
+	return out;
+}
+
+static char *write_real(char *out, double real)
+{
+	if (isnan(real))
+		return XT_WRITE_LITERAL(out, "\"NaN\"");
+	if (isinf(real))
+		return real < 0 ? XT_WRITE_LITERAL(out, "\"-inf\"") : XT_WRITE_LITERAL(out, "\"inf\"");
+	return xt_write_real(out, real);
+}
+
+/* Every value is followed by a comma, which the closing bracket takes back. */
+static inline char *write_closing(char *out, char bracket)
+{
+	out -= out[-1] == ',';
+	*out++ = bracket;
+	return out;
+}
+
+static inline char *write_value(char *out, const struct xt_value *value)
+{
+	if (value->key) {
+		out = write_text(out, value->key, value->key_length, value->key_is_plain);
+		*out++ = ':';
+	}
+	switch ((enum xt_value_kind)value->kind) {
+	case XT_VALUE_UNSIGNED:
+		/* Perfetto corrupts integers beyond int64. */
+		out = value->number > INT64_MAX ? write_address(out, value->number)
+						: xt_write_unsigned(out, value->number);
+		break;
+	case XT_VALUE_SIGNED:
+		out = xt_write_signed(out, (int64_t)value->number);
+		break;
+	case XT_VALUE_ADDRESS:
+		out = write_address(out, value->number);
+		break;
+	case XT_VALUE_DURATION:
+		out = xt_write_microseconds(out, value->number);
+		break;
+	case XT_VALUE_REAL:
+		out = write_real(out, value->real);
+		break;
+	case XT_VALUE_BOOL:
+		out = value->number ? XT_WRITE_LITERAL(out, "true") : XT_WRITE_LITERAL(out, "false");
+		break;
+	case XT_VALUE_NULL:
+		out = XT_WRITE_LITERAL(out, "null");
+		break;
+	case XT_VALUE_TEXT:
+		out = write_text(out, value->text, value->text_length, value->text_is_plain);
+		break;
+	case XT_VALUE_OBJECT:
+		return XT_WRITE_LITERAL(out, "{");
+	case XT_VALUE_ARRAY:
+		return XT_WRITE_LITERAL(out, "[");
+	case XT_VALUE_OBJECT_END:
+		out = write_closing(out, '}');
+		break;
+	case XT_VALUE_ARRAY_END:
+		out = write_closing(out, ']');
+		break;
+	}
+	*out++ = ',';
+	return out;
+}
+
+static char *write_track(struct xt_json *json, char *out, const struct xt_trace_event *event)
+{
+	if (json->pid != event->pid || json->tid != event->tid || !json->track_length) {
+		char *at = xt_write_unsigned(XT_WRITE_LITERAL(json->track, ",\"pid\":"), event->pid);
+
+		at = xt_write_unsigned(XT_WRITE_LITERAL(at, ",\"tid\":"), event->tid);
+		json->pid = event->pid;
+		json->tid = event->tid;
+		json->track_length = (uint32_t)(at - json->track);
+	}
+	memcpy(out, json->track, 48);
+	return out + json->track_length;
+}
+
+char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
+{
+	out = is_first ? XT_WRITE_LITERAL(out, "[{\"ph\":\"") : XT_WRITE_LITERAL(out, ",\n{\"ph\":\"");
+	*out++ = (char)event->phase;
+	if (event->category.length)
+		out = xt_write_bytes(XT_WRITE_LITERAL(out, "\",\"cat\":\""), event->category.bytes,
+				     event->category.length);
+	out = XT_WRITE_LITERAL(out, "\",\"name\":");
+	out = write_text(out, event->name.bytes, event->name.length, event->name.is_plain);
+	out = write_track(json, out, event);
+	if (event->phase != XT_PHASE_METADATA)
+		out = xt_write_microseconds(XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
+	if (event->phase == XT_PHASE_SLICE)
+		out = xt_write_microseconds(XT_WRITE_LITERAL(out, ",\"dur\":"),
+					    (uint64_t)(event->end - event->start));
+	if (event->flow) {
+		out = xt_write_unsigned(XT_WRITE_LITERAL(out, ",\"bind_id\":"), event->flow_id);
+		out = event->flow == XT_FLOW_OUT ? XT_WRITE_LITERAL(out, ",\"flow_out\":true")
+						 : XT_WRITE_LITERAL(out, ",\"flow_in\":true");
+	}
+	out = XT_WRITE_LITERAL(out, ",\"args\":{");
+	for (const struct xt_value *value = event->values, *end = event->values_end; value < end; value++)
+		out = write_value(out, value);
+	out = write_closing(out, '}');
+	*out++ = '}';
+	return out;
+}

@@ -1,0 +1,21 @@
+/* Trace format 1: Chrome's JSON in array form, one event to a line. */
+#pragma once
+
+#include "writer/event.h"
+
+/* The text of the last slice's track, since the next slice is likely to be on it too. All zero to begin with.
+ */
+struct xt_json {
+	uint32_t pid, tid;
+	uint32_t track_length;
+	char track[80];
+};
+
+#define XT_JSON_END "]"
+
+/* Writes the event with what goes before it, and returns the end. The caller provides the room: a text grows
+ * at most sixfold. */
+char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
+
+/* A quoted string of valid UTF-8, whatever the bytes are. */
+char *xt_json_write_text(char *out, const char *bytes, size_t length);

@@ -1,0 +1,161 @@
+/* The raw records that threads hand to the writer. Times are stamps (common/stamp.h). Records hold no
+ * pointers of the tracer's, so that another process can still read them after a crash. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/api.h"
+
+enum { XT_MAX_TILES = 4 };
+
+/* A place in the region's arena; 0 is none. */
+typedef uint32_t xt_ref;
+
+/* The type of a call's record is the function's id, perhaps with XT_RECORD_DETAILED. */
+enum xt_record_type {
+	XT_RECORD_WORK = XT_FUNCTION_COUNT,
+	XT_RECORD_STREAM_END,
+	XT_RECORD_OVERHEAD,
+	XT_RECORD_DETAILED = 0x8000,
+};
+
+struct xt_record {
+	uint16_t words; /* the whole record's size, in units of 8 bytes */
+	uint16_t type;
+	uint32_t small; /* a plain call's duration; else as the type says */
+	int64_t start;
+};
+
+/* A call's record is the header, this if the type says so, the xt_NAME_args, and then one xt_pointee for each
+ * followed pointer that is not null, depth first, for as long as there was room. */
+struct xt_call_detail {
+	int64_t end;
+	uint64_t result;
+	uint64_t correlation; /* 0 if the call led to no device work */
+};
+
+/* Followed by the elements, padded to 8 bytes, and then by what each of them points to. */
+struct xt_pointee {
+	uint32_t count;
+	uint16_t type; /* of a pNext structure */
+	bool was_read;
+	bool was_cut;
+};
+
+static inline size_t xt_pad(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
+/* In the arena, once for each device that is used. */
+struct xt_device_label {
+	_Atomic uint64_t launched; /* commands submitted to it */
+	xt_ref next;
+	int32_t index;
+	int32_t tile;       /* -1 for a whole card */
+	bool is_sub_device; /* it shares its index with the other tiles of its card */
+	char pci[27];
+	char model[256];
+	uint8_t uuid[16];
+};
+
+/* In the arena, once for each distinct name. */
+struct xt_kernel_name {
+	uint32_t length;
+	char text[]; /* as the program gave it, and terminated */
+};
+
+enum xt_work_kind { XT_WORK_KERNEL, XT_WORK_COPY, XT_WORK_FILL, XT_WORK_BARRIER };
+
+enum xt_memory_kind {
+	XT_MEMORY_PAGEABLE,
+	XT_MEMORY_PINNED,
+	XT_MEMORY_DEVICE,
+	XT_MEMORY_SHARED,
+	XT_MEMORY_IMAGE,
+	XT_MEMORY_KINDS,
+};
+
+enum xt_stream_flag { XT_STREAM_IMMEDIATE = 1, XT_STREAM_IN_ORDER = 2, XT_STREAM_COPY_ENGINE = 4 };
+
+struct xt_launch {
+	xt_ref name;
+	uint32_t grid[3]; /* all 0 if the device supplies it */
+	uint16_t block[3], simd;
+	uint32_t slm_bytes, private_bytes, spill_bytes;
+	uint32_t batch; /* the most kernels that a launch of several holds; 0 for a launch of one */
+};
+
+struct xt_transfer {
+	uint64_t bytes; /* 0 if not known */
+	uint8_t from, to;
+};
+
+/* One run of one device command. */
+struct xt_work {
+	uint64_t id, correlation;
+	int64_t appended, submitted;
+	xt_ref device;
+	uint32_t stream;
+	uint8_t kind, stream_flags;
+	union {
+		struct xt_launch launch;
+		struct xt_transfer transfer;
+	};
+};
+
+struct xt_span {
+	int64_t start, end;
+};
+
+struct xt_metric_value {
+	xt_ref name;  /* terminated text in the arena */
+	int16_t tile; /* -1 for the value of the whole kernel */
+	bool is_real;
+	union {
+		uint64_t whole;
+		double real;
+	};
+};
+
+/* Followed by `tile_count` xt_span, `wait_count` ids of the work it waited for, and `metric_count` values. */
+struct xt_work_record {
+	struct xt_record header;
+	int64_t end;
+	struct xt_work work;
+	uint16_t tile_count, wait_count, metric_count;
+};
+
+/* XT_RECORD_STREAM_END is a header whose `small` is the stream. It follows the stream's last work. */
+
+enum xt_overhead_cause { XT_WAITED_FOR_WRITER, XT_WAITED_FOR_HARVESTER };
+
+/* `small` is the cause. */
+struct xt_overhead_record {
+	struct xt_record header;
+	int64_t end;
+};
+
+/* Why a command has no slice. docs/trace-format.md explains each. */
+#define XT_LOSSES(X)                                                                                         \
+	X(UNFINISHED, "unfinished")                                                                          \
+	X(DRIVER_ERROR, "driver_error")                                                                      \
+	X(DEVICE_LOST, "device_lost")                                                                        \
+	X(BAD_TIMESTAMP, "bad_timestamp")                                                                    \
+	X(NO_CLOCK, "no_clock")                                                                              \
+	X(EVENT_REUSED, "event_reused")                                                                      \
+	X(UNKNOWN_HANDLE, "unknown_handle")                                                                  \
+	X(MUTABLE_EVENT, "mutable_event")                                                                    \
+	X(REPLAY_OVERLAP, "replay_overlap")                                                                  \
+	X(INSIDE_GRAPH, "inside_graph")                                                                      \
+	X(OUT_OF_MEMORY, "out_of_memory")                                                                    \
+	X(OUTPUT_FAILED, "output_failed")
+
+enum xt_loss {
+	XT_NOT_LOST,
+#define XT_LOSS_ENUMERATOR(name, text) XT_LOST_##name,
+	XT_LOSSES(XT_LOSS_ENUMERATOR)
+#undef XT_LOSS_ENUMERATOR
+		XT_LOSS_COUNT
+};

@@ -1,0 +1,140 @@
+/* The region: one sparse mapping that holds all that is not yet in the trace file. It is backed by a memory
+ * file, so the xputrace command can look into it while the program hangs, and can finish the trace after it
+ * has died. */
+#pragma once
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "common/clock_map.h"
+#include "writer/record.h"
+
+#define XT_REGION_NAME "xputrace-region"
+
+enum {
+	XT_MAX_THREADS = 4096,
+	XT_CHUNK_BYTES = 32 << 10, /* also the largest record */
+	XT_SHARED_CHUNKS = 384,    /* the backlog that callers may build up, beyond a chunk for each thread */
+	XT_RESERVED_CHUNKS = 64,   /* more, for device records alone */
+	XT_MAX_CHUNKS = 1 + XT_MAX_THREADS + XT_SHARED_CHUNKS + XT_RESERVED_CHUNKS, /* chunk 0 means none */
+	XT_MAX_NAME = 512 << 10,
+	XT_TEXT_BYTES = 32 << 20, /* room for the text of the largest record */
+	XT_SHOWN_WAITS = 4,
+	XT_FOLD_WORDS = 12,
+};
+
+struct xt_chunk {
+	_Alignas(64) _Atomic uint32_t committed; /* bytes of whole records */
+	_Atomic uint32_t next;                   /* once set, `committed` is final */
+	uint32_t consumed;
+};
+
+enum xt_thread_state { XT_THREAD_FREE, XT_THREAD_STARTING, XT_THREAD_LIVE, XT_THREAD_ENDED };
+
+/* A run of identical unsuccessful polls that is not yet over. */
+struct xt_fold {
+	uint64_t count;
+	int64_t end;
+	uint64_t first[XT_FOLD_WORDS]; /* the record of the first */
+};
+
+struct xt_open_call {
+	_Atomic int32_t function; /* -1 outside any call */
+	_Atomic int64_t start;
+	_Atomic uint64_t first_argument;
+};
+
+struct xt_thread_slot {
+	_Alignas(64) struct xt_open_call call;
+	_Alignas(64) _Atomic uint32_t state;
+	uint32_t tid;
+	char name[16];
+	bool holds_device_records;
+	_Atomic uint32_t first_chunk; /* the thread sets its first, and the writer moves it on */
+	bool is_named;                /* in the trace */
+	struct xt_fold fold;
+};
+
+/* How the collector's record of each command begins. */
+struct xt_pending {
+	atomic_bool is_unfinished;
+	uint32_t wait_count;
+	struct xt_work work;
+	uint64_t signal, waits[XT_SHOWN_WAITS]; /* the program's event handles */
+};
+
+/* In the arena: `count` records that start as xt_pending, `stride` bytes apart. */
+struct xt_pending_block {
+	xt_ref next;
+	uint32_t count, stride;
+	_Alignas(64) char cells[];
+};
+
+/* The writer's place, updated by one store so that it is right whenever the process dies. */
+struct xt_cursor {
+	_Alignas(
+		8) uint32_t text_end; /* the low bits of the trace's size once the buffered text is written */
+	uint16_t chunk, words;        /* overrides that chunk's `consumed` */
+};
+
+struct xt_region {
+	uint64_t layout; /* xt_region_layout() of the library that made it */
+	uint64_t size;
+	int32_t pid;
+
+	clockid_t system_clock;
+	int64_t clock_offset; /* from the system clock's nanoseconds to nanoseconds since the trace's base */
+	struct xt_clock_map clock; /* from stamps to the latter */
+
+	char path[PATH_MAX];
+	uint64_t file_device, file_inode;
+	uint64_t file_size; /* without the closing text */
+	bool file_failed;
+	atomic_bool is_closed;
+	_Atomic struct xt_cursor cursor;
+	uint32_t track_count;
+
+	uint64_t timed, timed_in_text;
+	_Atomic uint64_t lost[XT_LOSS_COUNT];
+	_Atomic uint64_t launched_elsewhere; /* on lists whose device is not known */
+	_Atomic uint64_t dropped_calls;
+
+	_Alignas(64) _Atomic xt_ref devices, pending_blocks; /* the heads of two lists */
+	_Atomic uint64_t arena_used;
+	_Atomic uint32_t thread_count; /* slots that have ever been used */
+	struct xt_thread_slot threads[XT_MAX_THREADS];
+	struct xt_chunk chunks[XT_MAX_CHUNKS];
+	_Alignas(4096) char text[XT_TEXT_BYTES];
+	char chunk_data[XT_MAX_CHUNKS][XT_CHUNK_BYTES];
+	char arena[];
+};
+
+/* This process's own region; NULL until tracing starts. */
+extern struct xt_region *xt_region __attribute__((visibility("hidden")));
+
+/* Differs between builds that cannot read each other's regions. */
+uint64_t xt_region_layout(void);
+
+/* Sets xt_region. *fd is its memory file, or -1 if it has to do without one. Returns 0 or a negative errno.
+ */
+int xt_region_create(int *fd);
+
+/* In the child of a fork: stops sharing the parent's region. */
+void xt_region_abandon(void);
+
+/* Zeroed memory, aligned to 64 bytes, that lasts as long as the process; 0 once the arena is full. */
+xt_ref xt_region_allocate(size_t size);
+
+/* Puts an object of the arena at the head of one of the region's lists. */
+void xt_region_link(_Atomic xt_ref *head, xt_ref *next, xt_ref object);
+
+static inline void *xt_region_at(struct xt_region *region, xt_ref ref)
+{
+	return region->arena + ref;
+}
+
+static inline void xt_count_lost(enum xt_loss reason, uint64_t count)
+{
+	xt_region->lost[reason] += count;
+}

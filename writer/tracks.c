@@ -1,0 +1,129 @@
+#include "writer/tracks.h"
+
+#include <stdio.h>
+
+#include "common/grow.h"
+#include "common/text.h"
+
+enum { FIRST_DEVICE_ORDER = 5000000, ORDERS_PER_TRACK = 100 };
+
+struct lane {
+	uint32_t tid;
+	int64_t busy_until;
+};
+
+struct track {
+	struct lane *lanes;
+	size_t count, capacity;
+};
+
+struct stream {
+	struct xt_handle handle;
+	struct track tracks[1 + XT_MAX_TILES];
+};
+
+static const void *key_of(uint32_t number)
+{
+	return (const void *)((uintptr_t)number + 1);
+}
+
+static void describe_device(struct xt_trace *trace, const struct xt_device_label *device, uint32_t pid)
+{
+	struct xt_handle *seen = xt_handle_map_find(&trace->devices, key_of(pid));
+	bool is_tile = device->tile >= 0 && !device->is_sub_device;
+	char name[sizeof *device + 64] = "", uuid[2 * sizeof device->uuid + 1] = "";
+
+	if (seen)
+		return;
+	seen = xt_handle_map_claim(&trace->devices, sizeof *seen);
+	if (seen)
+		xt_handle_map_publish(&trace->devices, seen, key_of(pid));
+
+	xt_append(name, sizeof name, "GPU %d: %s", device->index, device->model);
+	if (*device->pci)
+		xt_append(name, sizeof name, ", %s", device->pci);
+	if (is_tile)
+		xt_append(name, sizeof name, ", tile %d", device->tile);
+	xt_trace_name_track(trace, pid, 0, name, FIRST_DEVICE_ORDER + device->index);
+
+	for (size_t i = 0; i < sizeof device->uuid; i++)
+		xt_append(uuid, sizeof uuid, "%02x", device->uuid[i]);
+	struct xt_value *at =
+		xt_put(trace->values.items, XT_PLAIN("device"), XT_VALUE_SIGNED, (uint64_t)device->index);
+	at = xt_put_text(at, XT_PLAIN("model"), xt_text_of_string(device->model));
+	at = xt_put_text(at, XT_PLAIN("pci"), xt_text_of_string(device->pci));
+	at = xt_put(at, XT_PLAIN("tile"), is_tile ? XT_VALUE_SIGNED : XT_VALUE_NULL, (uint64_t)device->tile);
+	at = xt_put_text(at, XT_PLAIN("uuid"), xt_text_of_string(uuid));
+	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, strstr(device->model, "(simulated)") != NULL);
+	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, at);
+}
+
+void xt_stream_describe(char *text, size_t size, const struct xt_work *work)
+{
+	snprintf(text, size, "%s%s%s %u", work->stream_flags & XT_STREAM_IN_ORDER ? "in-order " : "",
+		 work->stream_flags & XT_STREAM_COPY_ENGINE ? "copy " : "",
+		 work->stream_flags & XT_STREAM_IMMEDIATE ? "list" : "queue", work->stream);
+}
+
+static uint32_t open_lane(struct xt_trace *trace, uint32_t pid, const struct xt_work *work, int tile,
+			  size_t lane)
+{
+	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
+	uint32_t tid = XT_FIRST_SYNTHETIC_ID + trace->region->track_count++;
+	uint64_t order =
+		((uint64_t)work->stream * (1 + XT_MAX_TILES) + (uint64_t)(tile + 1)) * ORDERS_PER_TRACK +
+		lane;
+	char name[128];
+
+	describe_device(trace, device, pid);
+	xt_stream_describe(name, sizeof name, work);
+	if (tile >= 0 || device->is_sub_device)
+		xt_append(name, sizeof name, ", tile %d", tile >= 0 ? tile : device->tile);
+	if (lane)
+		xt_append(name, sizeof name, ", lane %zu", lane + 1);
+	xt_trace_name_track(trace, pid, tid, name, (int32_t)(order % INT32_MAX));
+	return tid;
+}
+
+static struct stream *find_stream(struct xt_trace *trace, uint32_t number)
+{
+	struct stream *stream = xt_handle_map_find(&trace->streams, key_of(number));
+
+	if (stream)
+		return stream;
+	stream = xt_handle_map_claim(&trace->streams, sizeof *stream);
+	if (!stream)
+		return NULL;
+	for (size_t i = 0; i < XT_COUNT(stream->tracks); i++)
+		stream->tracks[i].count = 0;
+	xt_handle_map_publish(&trace->streams, stream, key_of(number));
+	return stream;
+}
+
+void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work,
+		     int tile)
+{
+	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
+	struct stream *stream = find_stream(trace, work->stream);
+	struct track *track = stream ? &stream->tracks[tile + 1] : NULL;
+	/* Perfetto would draw an empty slice inside a longer one that starts with it. */
+	int64_t busy_until = slice->end + (slice->end == slice->start);
+	size_t lane = 0;
+
+	slice->pid = XT_FIRST_SYNTHETIC_ID + (uint32_t)device->index;
+	while (track && lane < track->count && track->lanes[lane].busy_until > slice->start)
+		lane++;
+	if (track && lane < track->count) {
+		slice->tid = track->lanes[lane].tid;
+		track->lanes[lane].busy_until = busy_until;
+		return;
+	}
+	slice->tid = open_lane(trace, slice->pid, work, tile, lane);
+	if (track && XT_GROW(track->lanes, track->capacity, lane + 1))
+		track->lanes[track->count++] = (struct lane){slice->tid, busy_until};
+}
+
+void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream)
+{
+	xt_handle_map_remove(&trace->streams, key_of(stream));
+}

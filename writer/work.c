@@ -1,0 +1,154 @@
+#include "writer/work.h"
+
+#include "writer/names.h"
+#include "writer/tracks.h"
+
+static const struct xt_text categories[] = {
+#define CATEGORY(literal)                                                                                    \
+	{                                                                                                    \
+		literal, sizeof(literal) - 1, true                                                           \
+	}
+	[XT_WORK_KERNEL] = CATEGORY("kernel"),
+	[XT_WORK_COPY] = CATEGORY("gpu_memcpy"),
+	[XT_WORK_FILL] = CATEGORY("gpu_memset"),
+	[XT_WORK_BARRIER] = CATEGORY("gpu_barrier"),
+#undef CATEGORY
+};
+
+static struct xt_value *put_triple(struct xt_value *at, struct xt_text key, uint32_t x, uint32_t y,
+				   uint32_t z)
+{
+	at = xt_put(at, key, XT_VALUE_ARRAY, 0);
+	at = xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, x);
+	at = xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, y);
+	at = xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, z);
+	return xt_put_end(at, XT_VALUE_ARRAY);
+}
+
+/* What a kernel's slice shares with those of its tiles. */
+static struct xt_value *put_identity(struct xt_value *at, const struct xt_work *work,
+				     const struct xt_device_label *device)
+{
+	const uint32_t *grid = work->launch.grid;
+	bool is_kernel = work->kind == XT_WORK_KERNEL;
+
+	at = xt_put(at, is_kernel ? XT_PLAIN("kernel_id") : XT_PLAIN("command_id"), XT_VALUE_UNSIGNED,
+		    work->id);
+	at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, (uint64_t)device->index);
+	if (is_kernel && (grid[0] | grid[1] | grid[2]))
+		at = put_triple(at, XT_PLAIN("grid"), grid[0], grid[1], grid[2]);
+	return at;
+}
+
+static struct xt_value *put_launch(struct xt_value *at, const struct xt_launch *launch)
+{
+	at = put_triple(at, XT_PLAIN("block"), launch->block[0], launch->block[1], launch->block[2]);
+	if (launch->batch)
+		at = xt_put(at, XT_PLAIN("batch"), XT_VALUE_UNSIGNED, launch->batch);
+	if (!launch->simd) /* the driver did not give the kernel's properties */
+		return at;
+	at = xt_put(at, XT_PLAIN("simd"), XT_VALUE_UNSIGNED, launch->simd);
+	at = xt_put(at, XT_PLAIN("slm_bytes"), XT_VALUE_UNSIGNED, launch->slm_bytes);
+	at = xt_put(at, XT_PLAIN("private_bytes"), XT_VALUE_UNSIGNED, launch->private_bytes);
+	return xt_put(at, XT_PLAIN("spill_bytes"), XT_VALUE_UNSIGNED, launch->spill_bytes);
+}
+
+static struct xt_value *put_transfer(struct xt_value *at, const struct xt_work *work, int64_t ns)
+{
+	uint64_t bytes = work->transfer.bytes;
+
+	if (work->kind == XT_WORK_COPY)
+		at = xt_put_text(at, XT_PLAIN("direction"), xt_transfer_direction(&work->transfer));
+	if (bytes)
+		at = xt_put(at, XT_PLAIN("bytes"), XT_VALUE_UNSIGNED, bytes);
+	if (bytes && ns)
+		at = xt_put_real(at, XT_PLAIN("memory bandwidth (GB/s)"), (double)bytes / (double)ns);
+	return at;
+}
+
+static struct xt_value *put_waits(struct xt_value *at, const uint64_t *ids, size_t count)
+{
+	if (!count)
+		return at;
+	at = xt_put(at, XT_PLAIN("waited_for"), XT_VALUE_ARRAY, 0);
+	for (size_t i = 0; i < count; i++)
+		at = xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, ids[i]);
+	return xt_put_end(at, XT_VALUE_ARRAY);
+}
+
+static struct xt_value *put_metrics(struct xt_trace *trace, struct xt_value *at,
+				    const struct xt_metric_value *metrics, size_t count, int tile)
+{
+	struct xt_value *first = at + 1, *end = first;
+
+	for (const struct xt_metric_value *metric = metrics; metric < metrics + count; metric++) {
+		if (metric->tile != tile)
+			continue;
+
+		const char *name = xt_region_at(trace->region, metric->name);
+		struct xt_text key = xt_text_of(name, strnlen(name, UINT8_MAX));
+
+		end = metric->is_real ? xt_put_real(end, key, metric->real)
+				      : xt_put(end, key, XT_VALUE_UNSIGNED, metric->whole);
+	}
+	if (end == first)
+		return at;
+	xt_put(at, XT_PLAIN("metrics"), XT_VALUE_OBJECT, 0);
+	return xt_put_end(end, XT_VALUE_OBJECT);
+}
+
+void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
+{
+	const struct xt_work *work = &record->work;
+	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
+	const struct xt_span *tiles = (const struct xt_span *)(record + 1);
+	const uint64_t *waits = (const uint64_t *)(tiles + record->tile_count);
+	const struct xt_metric_value *metrics = (const struct xt_metric_value *)(waits + record->wait_count);
+	int64_t submitted = xt_trace_time(trace, work->submitted),
+		start = xt_trace_time(trace, record->header.start);
+	/* The two clocks' error can put work just before the call that submitted it, where it would lose its
+	 * arrow. */
+	int64_t shift = start > submitted ? 0 : submitted + 1 - start;
+	struct xt_trace_event slice = {
+		.phase = XT_PHASE_SLICE,
+		.flow = XT_FLOW_IN,
+		.flow_id = work->correlation,
+		.category = categories[work->kind],
+		.name = xt_work_name(trace, work),
+		.start = start + shift,
+		.end = xt_trace_time(trace, record->end) + shift,
+		.values = trace->values.items,
+	};
+
+	xt_tracks_place(trace, &slice, work, -1);
+
+	struct xt_value *at = put_identity(trace->values.items, work, device);
+
+	if (work->kind == XT_WORK_KERNEL)
+		at = put_launch(at, &work->launch);
+	else if (work->kind != XT_WORK_BARRIER)
+		at = put_transfer(at, work, slice.end - slice.start);
+	if (device->is_sub_device)
+		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
+	at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
+	at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, work->correlation);
+	at = xt_put(at, XT_PLAIN("since_append"), XT_VALUE_DURATION,
+		    (uint64_t)(slice.start - xt_trace_time(trace, work->appended)));
+	at = xt_put(at, XT_PLAIN("since_submit"), XT_VALUE_DURATION, (uint64_t)(slice.start - submitted));
+	at = put_waits(at, waits, record->wait_count);
+	slice.values_end = put_metrics(trace, at, metrics, record->metric_count, -1);
+	xt_trace_add(trace, &slice);
+	trace->region->timed_in_text++;
+
+	slice.flow = XT_FLOW_NONE;
+	slice.category = XT_PLAIN("kernel_tile");
+	for (int tile = 0; tile < record->tile_count; tile++) {
+		slice.start = xt_trace_time(trace, tiles[tile].start) + shift;
+		slice.end = xt_trace_time(trace, tiles[tile].end) + shift;
+		xt_tracks_place(trace, &slice, work, tile);
+		at = put_identity(trace->values.items, work, device);
+		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)tile);
+		slice.values_end = put_metrics(trace, at, metrics, record->metric_count, tile);
+		xt_trace_add(trace, &slice);
+	}
+}

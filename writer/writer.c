@@ -1,0 +1,190 @@
+#include "writer/writer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/launcher.h"
+#include "common/message.h"
+#include "common/output_path.h"
+#include "common/process_state.h"
+#include "common/rank.h"
+#include "common/stamp.h"
+#include "common/text.h"
+#include "writer/buffer.h"
+#include "writer/drain.h"
+
+enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40 };
+
+/* As in Kineto: a quarter of a year, within which a double holds every nanosecond. */
+#define BASE_PERIOD (INT64_C(7889238) * XT_SECOND)
+
+static struct writer {
+	struct xt_trace *trace;
+	struct xt_file region_file;
+	size_t notes_written;
+	atomic_bool should_close;
+} writer XT_PROCESS_STATE;
+
+/* Returns the base. Real time follows the monotonic clock from one anchor, so that it never steps. */
+static int64_t start_clock(struct xt_region *region, enum xt_clock_kind kind)
+{
+	static const clockid_t clocks[] = {
+		[XT_CLOCK_REALTIME] = CLOCK_REALTIME,
+		[XT_CLOCK_MONOTONIC] = CLOCK_MONOTONIC,
+		[XT_CLOCK_MONOTONIC_RAW] = CLOCK_MONOTONIC_RAW,
+		[XT_CLOCK_BOOTTIME] = CLOCK_BOOTTIME,
+		[XT_CLOCK_TAI] = CLOCK_TAI,
+	};
+	double ns_per_stamp = 1 / xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW));
+
+	region->system_clock = kind == XT_CLOCK_REALTIME ? CLOCK_MONOTONIC : clocks[kind];
+
+	struct xt_stamp_pair chosen = xt_stamp_pair(clocks[kind]);
+	struct xt_stamp_pair system =
+		kind == XT_CLOCK_REALTIME ? xt_stamp_pair(region->system_clock) : chosen;
+	int64_t now = chosen.ns + (int64_t)((double)(system.stamp - chosen.stamp) * ns_per_stamp);
+	int64_t base = now - now % BASE_PERIOD;
+
+	region->clock_offset = now - base - system.ns;
+	xt_clock_map_init(&region->clock, (struct xt_clock_pair){system.stamp, now - base}, ns_per_stamp,
+			  XT_MILLISECOND, CLOCK_TOLERANCE_NS);
+	return base;
+}
+
+static void add_header(struct xt_trace *trace, enum xt_clock_kind clock, int64_t base)
+{
+	const char *drivers = getenv("ZE_ENABLE_ALT_DRIVERS"), *program = program_invocation_short_name;
+	uint32_t pid = (uint32_t)trace->region->pid;
+	char host[HOST_NAME_MAX + 1] = "", base_text[24], title[NAME_MAX + 32] = "";
+	int rank = xt_rank();
+
+	gethostname(host, sizeof host - 1);
+	snprintf(base_text, sizeof base_text, "%" PRId64, base);
+
+	struct xt_value *at =
+		xt_put(trace->values.items, XT_PLAIN("format"), XT_VALUE_UNSIGNED, FORMAT_VERSION);
+
+	at = xt_put_text(at, XT_PLAIN("clock"), xt_text_of_string(xt_clock_name(clock)));
+	at = xt_put_text(at, XT_PLAIN("base_ns"), xt_text_of_string(base_text));
+	at = xt_put_text(at, XT_PLAIN("host"), xt_text_of_string(host));
+	at = xt_put_text(at, XT_PLAIN("program"), xt_text_of(program, strnlen(program, NAME_MAX)));
+	at = xt_put(at, XT_PLAIN("rank"), rank < 0 ? XT_VALUE_NULL : XT_VALUE_SIGNED, (uint64_t)rank);
+	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, drivers && strstr(drivers, "libxputrace-sim"));
+	at = xt_put_text(at, XT_PLAIN("version"), XT_PLAIN(XT_VERSION));
+	xt_trace_add_metadata(trace, XT_PLAIN("xputrace"), pid, 0, at);
+
+	xt_append(title, sizeof title, "%.*s", NAME_MAX, program);
+	if (rank >= 0)
+		xt_append(title, sizeof title, " (rank %d)", rank);
+	xt_trace_name_track(trace, pid, 0, title, 0);
+	xt_trace_commit(trace, 0, 0);
+}
+
+static void add_notes(struct xt_trace *trace)
+{
+	for (const char *note; (note = xt_note(writer.notes_written)); writer.notes_written++) {
+		struct xt_trace_event event = {
+			.phase = XT_PHASE_INSTANT,
+			.name = XT_PLAIN("xputrace_note"),
+			.pid = (uint32_t)trace->region->pid,
+			.tid = (uint32_t)trace->region->pid,
+			.values = trace->values.items,
+			.values_end =
+				xt_put_text(trace->values.items, XT_PLAIN("text"), xt_text_of_string(note)),
+		};
+
+		xt_trace_update_clock(trace);
+		event.start = xt_trace_time(trace, xt_stamp());
+		xt_trace_add(trace, &event);
+		xt_trace_commit(trace, 0, 0);
+	}
+}
+
+static bool write_pass(void)
+{
+	struct xt_trace *trace = writer.trace;
+	bool closing = writer.should_close;
+
+	if (trace->region->is_closed) {
+		if (closing)
+			return false;
+		xt_trace_reopen(trace);
+	}
+
+	bool found = xt_drain(trace, closing);
+
+	add_notes(trace);
+	if (closing)
+		xt_trace_close(trace, NULL);
+	else
+		xt_trace_flush(trace);
+	return found;
+}
+
+static int create_file(struct xt_trace *trace, const char *template, const char *directory)
+{
+	struct xt_region *region = trace->region;
+	char *path;
+	int fd = xt_output_create(template, directory, &path);
+
+	snprintf(region->path, sizeof region->path, "%s", path ? path : "the trace");
+	free(path);
+
+	int error = fd < 0 ? fd : xt_file_adopt(&trace->file, fd, region->path);
+
+	region->file_device = trace->file.device;
+	region->file_inode = trace->file.inode;
+	if (error)
+		xt_warn("cannot create %s: %s; the program runs untraced", region->path,
+			error == -ENXIO ? "nothing is reading from it" : strerrordesc_np(-error));
+	return error;
+}
+
+int xt_writer_start(const struct xt_settings *settings, const char *directory)
+{
+	struct xt_trace *trace = writer.trace = calloc(1, sizeof *trace);
+	int region_fd = -1, error = trace ? xt_region_create(&region_fd) : -ENOMEM;
+
+	if (!error) {
+		trace->region = xt_region;
+		xt_trace_resume(trace);
+		if (region_fd >= 0)
+			xt_file_adopt(&writer.region_file, region_fd, NULL);
+		error = create_file(trace, settings->output, directory);
+		if (error)
+			return error;
+		add_header(trace, settings->clock, start_clock(xt_region, settings->clock));
+		if (region_fd >= 0)
+			xt_launcher_announce(writer.region_file.fd);
+		error = xt_worker_start(&xt_writer_thread, "xputrace-write", write_pass);
+	}
+	if (error)
+		xt_warn("cannot start: %s; the program runs untraced", strerrordesc_np(-error));
+	return error;
+}
+
+void xt_writer_close(void)
+{
+	writer.should_close = true;
+	if (!xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE))
+		xt_say("gave up waiting to write %s, which is incomplete", xt_region->path);
+}
+
+void xt_writer_reopen(void)
+{
+	writer.should_close = false;
+	xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE);
+}
+
+/* A child that kept a pipe open would keep its reader waiting. */
+void xt_writer_after_fork(void)
+{
+	if (writer.trace && writer.trace->file.path && xt_file_is_open(&writer.trace->file))
+		close(writer.trace->file.fd);
+	if (writer.region_file.inode && xt_file_is_open(&writer.region_file))
+		close(writer.region_file.fd);
+	xt_region_abandon();
+}

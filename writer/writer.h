@@ -1,0 +1,17 @@
+/* The writer thread, which streams this process's trace while the program runs. */
+#pragma once
+
+#include "common/settings.h"
+
+/* Makes the region and the file, and starts the thread. `directory` is where a relative path starts. Returns
+ * 0, or a negative errno after a message. */
+int xt_writer_start(const struct xt_settings *settings, const char *directory);
+
+/* Waits until all that is recorded is in the file, and the file is closed. Safe in a signal handler. */
+void xt_writer_close(void);
+
+/* Goes on after xt_writer_close, as when an exec has failed. */
+void xt_writer_reopen(void);
+
+/* In the child of a fork: lets go of the parent's trace, before the process state is reset. */
+void xt_writer_after_fork(void);
