@@ -50,6 +50,14 @@ subdir('tools/demo')
 subdir('tools')
 
 # The products are declared here so that they lie side by side at the top of the build folder.
+tracer = shared_library(
+  'xputrace',
+  interpose_sources,
+  dependencies: tracer_deps,
+  link_args: tracer_link_args,
+  link_depends: tracer_link_depends,
+  install: true,
+)
 xputrace = executable('xputrace', command_sources, c_args: command_args, dependencies: command_deps, install: true)
 
 subdir('tests')
