@@ -16,10 +16,10 @@ struct xt_sim_preset {
 };
 
 static const struct xt_sim_preset xt_sim_presets[] = {
-	{ XT_SIM_DEFAULT_PRESET, "2 Max 1550 cards of 2 tiles, listed as 4 devices", 2, 0 },
-	{ "pvc16", "8 Max 1550 cards of 2 tiles, listed as 16 devices", 8, 0 },
-	{ "bmg", "1 Arc B580 card, with 64-bit timestamps", 0, 1 },
-	{ "mixed", "1 Max 1550 card and 1 Arc B580 card, under two driver handles", 1, 1 },
+	{XT_SIM_DEFAULT_PRESET, "2 Max 1550 cards of 2 tiles, listed as 4 devices", 2, 0},
+	{"pvc16", "8 Max 1550 cards of 2 tiles, listed as 16 devices", 8, 0},
+	{"bmg", "1 Arc B580 card, with 64-bit timestamps", 0, 1},
+	{"mixed", "1 Max 1550 card and 1 Arc B580 card, under two driver handles", 1, 1},
 };
 
 #define XT_SIM_PRESET_COUNT (sizeof(xt_sim_presets) / sizeof(xt_sim_presets[0]))

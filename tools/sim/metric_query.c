@@ -1,0 +1,221 @@
+/* Metric queries. A query counts all compute work that its tiles finish between Begin and End, from any
+ * queue. */
+#include "faults.h"
+#include "list.h"
+#include "metric.h"
+
+#define BYTES_PER_QUERY 1024
+
+struct sim_query_pool {
+	struct sim_object object;
+	struct sim_metric_group *group;
+	uint32_t count, live_queries;
+};
+
+struct sim_query {
+	struct sim_object object;
+	struct sim_ref pool;
+	struct sim_metric_group *group;
+	enum { EMPTY, COUNTING, COMPLETE } state;
+	uint64_t begin_time;
+	struct sim_counters at_begin[SIM_MAX_TILES];
+	struct sim_report reports[SIM_MAX_TILES];
+};
+
+ze_result_t zetMetricQueryPoolCreate(zet_context_handle_t context_handle, zet_device_handle_t device_handle,
+				     zet_metric_group_handle_t group_handle,
+				     const zet_metric_query_pool_desc_t *desc,
+				     zet_metric_query_pool_handle_t *created)
+{
+	SIM_ENTER();
+	SIM_GET(context, context, context_handle);
+	SIM_GET(device, device, device_handle);
+	SIM_GET(metric_group, group, group_handle);
+	if (group->device != device)
+		return sim_misuse("metric group %p belongs to another device", (void *)group);
+	if (group->type->sampling != ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED || desc->count == 0)
+		return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+	if (desc->type != ZET_METRIC_QUERY_POOL_TYPE_PERFORMANCE)
+		return ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+	if (!sim_fault_take_memory((size_t)desc->count * BYTES_PER_QUERY))
+		return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+	struct sim_query_pool *pool = SIM_NEW(query_pool, context);
+
+	pool->group = group;
+	pool->count = desc->count;
+	context->pool_count++;
+	*created = (zet_metric_query_pool_handle_t)pool;
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zetMetricQueryPoolDestroy(zet_metric_query_pool_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(query_pool, pool, handle);
+	struct sim_context *context = sim_ref_get(pool->object.context);
+
+	if (pool->live_queries)
+		sim_misuse("pool %p still has %u queries", (void *)pool, pool->live_queries);
+	context->pool_count--;
+	sim_fault_return_memory((size_t)pool->count * BYTES_PER_QUERY);
+	sim_object_destroy(&pool->object);
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zetMetricQueryCreate(zet_metric_query_pool_handle_t handle, uint32_t index,
+				 zet_metric_query_handle_t *created)
+{
+	SIM_ENTER();
+	SIM_GET(query_pool, pool, handle);
+	if (index >= pool->count)
+		return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+	struct sim_query *query = SIM_NEW(query, pool->object.context.object);
+
+	query->pool = sim_ref_to(pool);
+	query->group = pool->group;
+	pool->live_queries++;
+	*created = (zet_metric_query_handle_t)query;
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zetMetricQueryDestroy(zet_metric_query_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(query, query, handle);
+	struct sim_query_pool *pool = sim_ref_get(query->pool);
+
+	if (pool)
+		pool->live_queries--;
+	sim_object_destroy(&query->object);
+	return ZE_RESULT_SUCCESS;
+}
+
+/* Like the real one, this leaves the old data in place. */
+ze_result_t zetMetricQueryReset(zet_metric_query_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(query, query, handle);
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t append_query(zet_command_list_handle_t list_handle, zet_metric_query_handle_t query_handle,
+				enum sim_action action, struct sim_sync sync)
+{
+	SIM_GET(list, list, list_handle);
+	SIM_GET(query, query, query_handle);
+	struct sim_command command = {.action = action,
+				      .after_earlier = sync.wait_count == 0,
+				      .before_later = true,
+				      .query = sim_ref_to(query)};
+
+	SIM_TRY(sim_list_check_compute(list, "a metric query"));
+	SIM_TRY(sim_check_same_context(&query->object, &list->object, "query"));
+	if (!sim_ref_get(query->pool))
+		return sim_misuse("the pool of query %p was destroyed", (void *)query);
+	if (query->group->device != list->device)
+		return sim_misuse("query %p belongs to another device", (void *)query);
+	return sim_list_append(list, &command, sync);
+}
+
+ze_result_t zetCommandListAppendMetricQueryBegin(zet_command_list_handle_t list,
+						 zet_metric_query_handle_t query)
+{
+	SIM_ENTER();
+	return append_query(list, query, SIM_QUERY_BEGIN, SIM_NO_SYNC);
+}
+
+ze_result_t zetCommandListAppendMetricQueryEnd(zet_command_list_handle_t list,
+					       zet_metric_query_handle_t query, ze_event_handle_t signal,
+					       uint32_t wait_count, ze_event_handle_t *waits)
+{
+	SIM_ENTER();
+	return append_query(list, query, SIM_QUERY_END, SIM_SYNC(signal, wait_count, waits));
+}
+
+ze_result_t zetCommandListAppendMetricMemoryBarrier(zet_command_list_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(list, list, handle);
+	struct sim_command command = {.action = SIM_MARK, .after_earlier = true, .before_later = true};
+
+	return sim_list_append(list, &command, SIM_NO_SYNC);
+}
+
+static struct sim_query *find_running(struct sim_ref ref)
+{
+	struct sim_query *query = sim_ref_get(ref);
+
+	if (!query)
+		sim_misuse("query %p was destroyed before the device was done with it", (void *)ref.object);
+	return query;
+}
+
+void sim_query_begin(struct sim_ref ref, uint64_t time)
+{
+	struct sim_query *query = find_running(ref);
+
+	if (!query)
+		return;
+	const struct sim_device *device = query->group->device;
+
+	query->state = COUNTING;
+	query->begin_time = time;
+	for (uint32_t i = 0; i < device->tile_count; i++) {
+		query->at_begin[i] = device->tiles[i]->counters;
+		if (!sim_metric_group_is_active(query->group, device->tiles[i]))
+			query->state = EMPTY;
+	}
+}
+
+static struct sim_counters counted_since(const struct sim_counters *now, const struct sim_counters *then)
+{
+	return (struct sim_counters){
+		.busy_ns = now->busy_ns - then->busy_ns,
+		.kernels = now->kernels - then->kernels,
+		.groups = now->groups - then->groups,
+		.work_items = now->work_items - then->work_items,
+		.threads = now->threads - then->threads,
+		.bytes_read = now->bytes_read - then->bytes_read,
+		.bytes_written = now->bytes_written - then->bytes_written,
+	};
+}
+
+void sim_query_end(struct sim_ref ref, uint64_t time)
+{
+	struct sim_query *query = find_running(ref);
+
+	if (!query)
+		return;
+	const struct sim_device *device = query->group->device;
+	uint64_t ticks_per_second = SIM_METRIC_CLOCK_RATIO * device->model->ticks_per_second;
+
+	query->state = query->state == COUNTING ? COMPLETE : EMPTY;
+	for (uint32_t i = 0; i < device->tile_count; i++) {
+		const struct sim_tile *tile = device->tiles[i];
+		unsigned __int128 begin_ticks = sim_metric_ticks(tile, query->begin_time);
+
+		query->reports[i] = (struct sim_report){
+			.tile_number = tile->number,
+			.begin_ns = (uint64_t)(begin_ticks * 1000000000 / ticks_per_second),
+			.elapsed_ns = time - query->begin_time,
+			.counted = counted_since(&tile->counters, &query->at_begin[i]),
+		};
+	}
+}
+
+/* Never waits. As on the real driver, the size is always known and every failure is ZE_RESULT_ERROR_UNKNOWN.
+ */
+ze_result_t zetMetricQueryGetData(zet_metric_query_handle_t handle, size_t *size, uint8_t *raw)
+{
+	SIM_ENTER();
+	SIM_GET(query, query, handle);
+	size_t needed = sim_raw_data_size(query->group->device);
+
+	if (*size && raw) {
+		if (*size < needed || query->state != COMPLETE)
+			return ZE_RESULT_ERROR_UNKNOWN;
+		sim_raw_data_pack(query->group->device, query->reports, raw);
+	}
+	*size = needed;
+	return ZE_RESULT_SUCCESS;
+}

@@ -1,0 +1,107 @@
+/* Modules and their build logs. A module's native binary is its SPIR-V. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel.h"
+
+struct sim_build_log {
+	struct sim_object object;
+	const char *text;
+};
+
+static void give_log(ze_module_build_log_handle_t *handle, const char *text)
+{
+	if (!handle)
+		return;
+	struct sim_build_log *log = SIM_NEW(build_log, NULL);
+
+	log->text = text;
+	*handle = (ze_module_build_log_handle_t)log;
+}
+
+static void destroy(struct sim_module *module)
+{
+	free(module->words);
+	free(module->entries);
+	sim_object_destroy(&module->object);
+}
+
+ze_result_t zeModuleCreate(ze_context_handle_t context_handle, ze_device_handle_t device_handle,
+			   const ze_module_desc_t *desc, ze_module_handle_t *created,
+			   ze_module_build_log_handle_t *log)
+{
+	SIM_ENTER();
+	SIM_GET(context, context, context_handle);
+	SIM_GET(device, device, device_handle);
+	const ze_module_program_exp_desc_t *program =
+		sim_chain_find(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
+
+	if (program && program->count != 1)
+		return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+	const uint8_t *input = program ? program->pInputModules[0] : desc->pInputModule;
+
+	if (!input)
+		return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
+	struct sim_module *module = SIM_NEW(module, context);
+
+	module->size = program ? program->inputSizes[0] : desc->inputSize;
+	module->words = sim_duplicate(input, module->size);
+	const char *fault =
+		sim_spirv_read(module->words, module->size, &module->entries, &module->entry_count);
+
+	give_log(log, fault ?: "");
+	if (fault) {
+		destroy(module);
+		return desc->format == ZE_MODULE_FORMAT_NATIVE ? ZE_RESULT_ERROR_INVALID_NATIVE_BINARY
+							       : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+	}
+	*created = (ze_module_handle_t)module;
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleDestroy(ze_module_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(module, module, handle);
+	destroy(module);
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetNativeBinary(ze_module_handle_t handle, size_t *size, uint8_t *binary)
+{
+	SIM_ENTER();
+	SIM_GET(module, module, handle);
+	return sim_give_bytes(size, binary, module->words, module->size);
+}
+
+ze_result_t zeModuleGetKernelNames(ze_module_handle_t handle, uint32_t *count, const char **names)
+{
+	SIM_ENTER();
+	SIM_GET(module, module, handle);
+	for (uint32_t i = 0, wanted = sim_fit(count, names, module->entry_count); i < wanted; i++)
+		names[i] = module->entries[i].name;
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetProperties(ze_module_handle_t handle, ze_module_properties_t *properties)
+{
+	SIM_ENTER();
+	SIM_GET(module, module, handle);
+	properties->flags = 0;
+	return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleBuildLogGetString(ze_module_build_log_handle_t handle, size_t *size, char *text)
+{
+	SIM_ENTER();
+	SIM_GET(build_log, log, handle);
+	return sim_give_bytes(size, text, log->text, strlen(log->text) + 1);
+}
+
+ze_result_t zeModuleBuildLogDestroy(ze_module_build_log_handle_t handle)
+{
+	SIM_ENTER();
+	SIM_GET(build_log, log, handle);
+	sim_object_destroy(&log->object);
+	return ZE_RESULT_SUCCESS;
+}
