@@ -59,5 +59,15 @@ tracer = shared_library(
   install: true,
 )
 xputrace = executable('xputrace', command_sources, c_args: command_args, dependencies: command_deps, install: true)
+sim = shared_module(
+  'xputrace-sim',
+  sim_sources,
+  c_args: sim_args,
+  link_args: sim_link_args,
+  link_depends: sim_exports,
+  dependencies: sim_deps,
+  install: true,
+)
+demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true)
 
 subdir('tests')
