@@ -69,6 +69,12 @@ void *sim_object_create(enum sim_kind kind, size_t size, void *context)
 	return object;
 }
 
+/* SYCL destroys its kernels and modules after their context, and the real driver lets it. */
+static bool needs_its_context(const struct sim_object *object)
+{
+	return object->context.object && object->kind != sim_kind_kernel && object->kind != sim_kind_module;
+}
+
 void *sim_object_find(enum sim_kind kind, const char *kind_name, void *handle)
 {
 	struct sim_object *object = handle;
@@ -79,7 +85,7 @@ void *sim_object_find(enum sim_kind kind, const char *kind_name, void *handle)
 		sim_misuse("%s %p was destroyed", kind_name, handle);
 	else if (object->kind != kind)
 		sim_misuse("%p is no %s handle", handle, kind_name);
-	else if (object->context.object && !sim_ref_get(object->context))
+	else if (needs_its_context(object) && !sim_ref_get(object->context))
 		sim_misuse("the context of %s %p was destroyed", kind_name, handle);
 	else
 		return object;
