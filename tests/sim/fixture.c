@@ -14,6 +14,12 @@ ze_context_handle_t context;
 ze_module_handle_t module;
 ze_kernel_handle_t kernel;
 
+/* Read by ThreadSanitizer, which otherwise ends a forked child when the driver starts its thread there. */
+__attribute__((visibility("default"))) const char *__tsan_default_options(void)
+{
+	return "die_after_fork=0:atexit_sleep_ms=0";
+}
+
 ze_result_t initialise(const char *variables)
 {
 	static char copy[512];
