@@ -14,6 +14,8 @@ add_project_arguments(
   '-fvisibility=hidden',
   language: 'c',
 )
+# Tuned for a generic processor, small structures are zeroed with `rep stos`, which is slow to start.
+add_project_arguments('-mtune=icelake-server', '-mprfchw', '-fno-plt', language: 'c')
 root_inc = include_directories('.')
 
 # The headers decide which calls are traced, so they may be newer than the loader that the programs link.

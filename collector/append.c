@@ -9,6 +9,10 @@
 #include "collector/policy.h"
 #include "collector/rescue.h"
 
+/* The driver's calls go deep enough to empty the processor's stack of return addresses, so each frame of ours
+ * around them costs a misprediction. */
+#define ONE_FRAME inline __attribute__((always_inline))
+
 struct append {
 	struct xt_call *call;
 	struct xt_step *step;
@@ -18,26 +22,7 @@ struct append {
 	struct xt_command *command;
 };
 
-static void *argument_at(const struct xt_call *call, size_t offset)
-{
-	return (char *)call->args + offset;
-}
-
-struct xt_step xt_step_of(const struct xt_call *call)
-{
-	const struct xt_function *function = &xt_functions[call->function];
-	struct xt_step step = {.work.appended = call->start};
-
-	if (function->signal_offset)
-		step.signal = *(ze_event_handle_t *)argument_at(call, function->signal_offset);
-	if (function->waits_offset)
-		step.waits = *(ze_event_handle_t **)argument_at(call, function->waits_offset);
-	if (step.waits)
-		step.wait_count = *(uint32_t *)argument_at(call, function->wait_count_offset);
-	return step;
-}
-
-static void for_each_readable_wait(const struct xt_step *step, void (*visit)(struct xt_event *))
+static inline void for_each_readable_wait(const struct xt_step *step, void (*visit)(struct xt_event *))
 {
 	for (uint32_t i = 0; i < step->wait_count; i++) {
 		struct xt_event *event = xt_event_find(step->waits[i]);
@@ -47,7 +32,7 @@ static void for_each_readable_wait(const struct xt_step *step, void (*visit)(str
 	}
 }
 
-ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
+static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct xt_step *step)
 {
 	for_each_readable_wait(step, xt_event_enter);
 
@@ -55,6 +40,11 @@ ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
 
 	for_each_readable_wait(step, xt_event_leave);
 	return result;
+}
+
+ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
+{
+	return forward_waiting(call, step);
 }
 
 static void release_probe(const struct append *append)
@@ -129,19 +119,19 @@ static void abandon(const struct append *append, bool is_idle)
 	pthread_mutex_unlock(&device->lock);
 }
 
-static ze_result_t forward_with_timer(const struct append *append)
+static ONE_FRAME ze_result_t forward_with_timer(const struct append *append)
 {
 	const struct xt_step *step = append->step;
 
 	if (!step->probe.timer)
-		return xt_forward_waiting(append->call, step);
+		return forward_waiting(append->call, step);
 
 	ze_event_handle_t *signal =
-		argument_at(append->call, xt_functions[append->call->function].signal_offset);
+		xt_argument_at(append->call, xt_functions[append->call->function].signal_offset);
 
 	*signal = step->probe.timer->event;
 
-	ze_result_t result = xt_forward_waiting(append->call, step);
+	ze_result_t result = forward_waiting(append->call, step);
 
 	*signal = step->signal;
 	return result;
@@ -158,7 +148,7 @@ static ze_result_t retry_untouched(const struct append *append, ze_result_t resu
 		xt_twin_set(append->event, NULL, NULL);
 	step->is_twinned = false;
 	if (step->probe.timer && result != ZE_RESULT_ERROR_DEVICE_LOST)
-		result = xt_forward_waiting(append->call, step);
+		result = forward_waiting(append->call, step);
 	if (append->recording && result != ZE_RESULT_SUCCESS && !step->probe.query)
 		release_probe(append);
 	abandon(append, !step->probe.query);
@@ -167,7 +157,7 @@ static ze_result_t retry_untouched(const struct append *append, ze_result_t resu
 
 /* The program's event is signalled last, so that whoever has seen it finds all of the tracer's commands over.
  */
-static ze_result_t forward_probed(const struct append *append)
+static ONE_FRAME ze_result_t forward_probed(const struct append *append)
 {
 	const struct xt_step *step = append->step;
 	const struct xt_probe *probe = &step->probe;
@@ -186,15 +176,14 @@ static ze_result_t forward_probed(const struct append *append)
 	return probe->timer && step->signal ? xt_list_signal_behind(append->list, step->signal) : result;
 }
 
-static ze_result_t forward(const struct append *append)
+static ONE_FRAME ze_result_t forward(const struct append *append)
 {
 	const struct xt_step *step = append->step;
 
-	return step->is_command && !step->loss ? forward_probed(append)
-					       : xt_forward_waiting(append->call, step);
+	return step->is_command && !step->loss ? forward_probed(append) : forward_waiting(append->call, step);
 }
 
-static ze_result_t append_now(struct append *append)
+static ONE_FRAME ze_result_t append_now(struct append *append)
 {
 	struct xt_list *list = append->list;
 	struct xt_destination to = {append->call, list->stream, &list->sequence};
@@ -264,10 +253,11 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 ze_result_t xt_append_timestamp_query(struct xt_call *call, uint32_t count, ze_event_handle_t **events)
 {
 	struct xt_list *list = xt_list_of(call);
-	struct xt_step step = xt_step_of(call);
+	struct xt_step step;
 	ze_event_handle_t *given = *events,
 			  *holders = list && given && count ? calloc(count, sizeof(ze_event_handle_t)) : NULL;
 
+	xt_step_init(&step, call);
 	for (uint32_t i = 0; holders && i < count; i++)
 		holders[i] = xt_twin_hold(&list->held, given[i]);
 	if (holders)

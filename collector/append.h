@@ -5,8 +5,24 @@
 #include "collector/lists.h"
 #include "collector/submit.h"
 
+static inline void *xt_argument_at(const struct xt_call *call, size_t offset)
+{
+	return (char *)call->args + offset;
+}
+
 /* The step of any append that only waits and signals, from the arguments that the API tables point out. */
-struct xt_step xt_step_of(const struct xt_call *call);
+static inline void xt_step_init(struct xt_step *step, const struct xt_call *call)
+{
+	const struct xt_function *function = &xt_functions[call->function];
+
+	*step = (struct xt_step){.work.appended = call->start};
+	if (function->signal_offset)
+		step->signal = *(ze_event_handle_t *)xt_argument_at(call, function->signal_offset);
+	if (function->waits_offset)
+		step->waits = *(ze_event_handle_t **)xt_argument_at(call, function->waits_offset);
+	if (step->waits)
+		step->wait_count = *(uint32_t *)xt_argument_at(call, function->wait_count_offset);
+}
 
 /* The list is the call's first argument. A step that is a command needs its work's kind and description. */
 ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step);

@@ -5,7 +5,7 @@
 #include "collector/thread.h"
 #include "common/stamp.h"
 
-/* Calls `target` with the packed arguments. */
+/* Jumps to `target` with the packed arguments. The upper half of a result of 32 bits is then undefined. */
 typedef uintptr_t xt_invoke_fn(void *target, const void *args);
 
 /* The device commands that a call has given rise to. */

@@ -106,6 +106,20 @@ static bool holds_up_stream(const struct xt_command *command)
 	return command->stream->flags & XT_STREAM_IN_ORDER && command->probe.timer && !command->run;
 }
 
+/* How many of the commands from this one on are shown to be over by one poll of the last of them. */
+static int count_over(const struct xt_command *command)
+{
+	int count = 1;
+
+	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
+		command = command->next;
+	return count > 1 && holds_up_stream(command) && !command->probe.done &&
+			       !command->stream->pool->is_closed &&
+			       xt_event_poll(command->probe.timer->event) == ZE_RESULT_SUCCESS
+		       ? count
+		       : 0;
+}
+
 /* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
  */
 static size_t take_batch(struct scan *scan, struct xt_command **batch)
@@ -113,6 +127,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 	pthread_mutex_t *lock = &scan->stream->pool->device->lock;
 	bool is_locked = false;
 	size_t count = 0;
+	int over_until = 0;
 
 	for (int tries = 0; tries < BATCH && *scan->link && scan->misses < scan->limit; tries++) {
 		struct xt_command *command = *scan->link;
@@ -120,8 +135,11 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		if (!is_locked && command->pending.is_unfinished) {
 			pthread_mutex_lock(lock);
 			is_locked = true;
+			over_until = tries + count_over(command);
 		}
-		if (command->pending.is_unfinished && !xt_command_read(command, false)) {
+		if (command->pending.is_unfinished &&
+		    !xt_command_read(command,
+				     tries < over_until && holds_up_stream(command) ? XT_READ_IS_OVER : 0)) {
 			scan->misses = holds_up_stream(command) ? scan->limit : scan->misses + 1;
 			scan->link = &command->next;
 			continue;
@@ -217,8 +235,13 @@ bool xt_harvest_start(void)
 void xt_harvest_catch_up(void)
 {
 	harvester.catching_up++;
-	xt_worker_await(&harvester.thread, PATIENCE);
+	xt_harvest_await();
 	harvester.catching_up--;
+}
+
+void xt_harvest_await(void)
+{
+	xt_worker_await(&harvester.thread, PATIENCE);
 }
 
 void xt_harvest_park(void)

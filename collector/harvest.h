@@ -13,6 +13,9 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 /* The stream is freed behind its last command. Accepts NULL. */
 void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands);
 
+/* Waits for one pass, which reads every stream that has nothing unfinished. Takes no lock. */
+void xt_harvest_await(void);
+
 /* Waits until all that has finished has been read. Takes no lock. */
 void xt_harvest_catch_up(void);
 

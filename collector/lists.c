@@ -123,6 +123,18 @@ ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle)
 	return result;
 }
 
+/* An event keeps a pointer into the immediate list that signals it, and the driver writes through that
+ * pointer when the event is first found signalled. So all must be read while the list exists. The wait is one
+ * that the driver itself is about to make. */
+static void drain_immediate(const struct xt_list *list)
+{
+	if (!list->stream || !list->sequence.last_command || list->pool->is_closed)
+		return;
+	if (xt_driver_require(list->pool->device->info.driver, XT_zeCommandListHostSynchronize))
+		XT_ZE(zeCommandListHostSynchronize)(xt_list_handle(list), UINT64_MAX);
+	xt_harvest_await();
+}
+
 /* The record is gone before the driver can give the handle to another thread. */
 ze_result_t xt_list_destroy(struct xt_call *call, ze_command_list_handle_t handle)
 {
@@ -136,6 +148,7 @@ ze_result_t xt_list_destroy(struct xt_call *call, ze_command_list_handle_t handl
 	bool was_captured = list->capture;
 
 	xt_runs_catch_up(list->recording);
+	drain_immediate(list);
 	xt_harvest_end_stream(list->stream, &call->thread->commands);
 	if (list->pool)
 		xt_stock_return(&list->pool->timers, &list->timers);

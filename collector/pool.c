@@ -76,6 +76,8 @@ void xt_pool_close(struct xt_pool *pool)
 	pthread_mutex_lock(&pool->device->lock);
 	pool->is_closed = true;
 	pthread_mutex_unlock(&pool->device->lock);
+	if (pool->never_run)
+		XT_ZE(zeCommandListDestroy)(pool->never_run);
 	for (struct xt_timer_block *block = pool->blocks; block; block = block->next) {
 		for (uint32_t i = 0; i < block->count; i++)
 			if (block->timers[i].event)
@@ -84,6 +86,20 @@ void xt_pool_close(struct xt_pool *pool)
 		if (block->slots)
 			XT_ZE(zeMemFree)(pool->context, block->slots);
 	}
+}
+
+/* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
+ * appended to a regular list. Those share locks and allocations with their list, over which the harvester and
+ * the program's thread would then fight. */
+static void keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
+{
+	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
+
+	if (!pool->never_run &&
+	    XT_ZE(zeCommandListCreate)(pool->context, pool->device->info.handle, &desc, &pool->never_run))
+		pool->never_run = NULL;
+	if (pool->never_run)
+		XT_ZE(zeCommandListAppendSignalEvent)(pool->never_run, event);
 }
 
 static bool create_event(struct xt_timer *timer)
@@ -126,6 +142,7 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 		timer->block = pool->blocks;
 		if (!create_event(timer))
 			break;
+		keep_ordinary(pool, timer->event);
 		pool->blocks->count++;
 		shelf->items[shelf->count++] = timer;
 	}

@@ -4,6 +4,8 @@
 #include "collector/device.h"
 #include "common/stock.h"
 
+enum { XT_EVENT_OBJECT_BYTES = 640 };
+
 struct xt_timer {
 	ze_event_handle_t event;
 	struct xt_timer_block *block;
@@ -22,6 +24,7 @@ struct xt_pool {
 	struct xt_shelf released; /* under the device's lock */
 	pthread_mutex_t growth_lock;
 	struct xt_timer_block *blocks;
+	ze_command_list_handle_t never_run;
 	struct xt_query_supply *queries; /* belongs to the metrics */
 };
 
@@ -55,6 +58,12 @@ static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_she
 		timer = shelf->items[--shelf->count];
 	if (timer)
 		timer->holders = 1;
+	/* The harvester has had the next ones in its cache, and the driver's object behind the handle too. */
+	if (shelf->count > 1)
+		__builtin_prefetch(shelf->items[shelf->count - 2], 1);
+	for (size_t at = 0; shelf->count && at < XT_EVENT_OBJECT_BYTES; at += 64)
+		__builtin_prefetch((char *)((struct xt_timer *)shelf->items[shelf->count - 1])->event + at,
+				   1);
 	return timer;
 }
 

@@ -81,7 +81,7 @@ static bool read_probe(struct xt_command *command, bool is_over, bool insist)
 	return true;
 }
 
-bool xt_command_read(struct xt_command *command, bool insist)
+bool xt_command_read(struct xt_command *command, unsigned flags)
 {
 	struct xt_run *run = command->run;
 
@@ -98,12 +98,7 @@ bool xt_command_read(struct xt_command *command, bool insist)
 		if (!no_save_is_left)
 			return false;
 	}
-	return read_probe(command, false, insist);
-}
-
-bool xt_command_read_finished(struct xt_command *command)
-{
-	return read_probe(command, true, true);
+	return read_probe(command, flags & XT_READ_IS_OVER, flags & XT_READ_INSIST);
 }
 
 struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **device)
@@ -128,7 +123,7 @@ void xt_reader_try(struct xt_event *event)
 
 	if (!command)
 		return;
-	xt_command_read(command, true);
+	xt_command_read(command, XT_READ_INSIST);
 	pthread_mutex_unlock(&device->lock);
 }
 
@@ -143,8 +138,8 @@ void xt_reader_evict(struct xt_event *event, bool may_wait)
 	const struct xt_timer *done = command->probe.done;
 	bool has_copy = command->probe.timer || command->probe.rescue || (command->run && command->run->save);
 
-	if (!has_copy && !xt_command_read(command, true) &&
-	    !(may_wait && done && xt_timer_await_briefly(done) && xt_command_read(command, true)))
+	if (!has_copy && !xt_command_read(command, XT_READ_INSIST) &&
+	    !(may_wait && done && xt_timer_await_briefly(done) && xt_command_read(command, XT_READ_INSIST)))
 		xt_command_lose(command, XT_LOST_EVENT_REUSED, false);
 	event->reader = NULL;
 	pthread_mutex_unlock(&device->lock);

@@ -3,12 +3,15 @@
 
 #include "collector/command.h"
 
-/* Under the device's lock: settles an unsettled command if it has finished or never can be read, and says
- * whether it did. Without `insist`, a borrowed event that the program is using counts as unfinished. */
-bool xt_command_read(struct xt_command *command, bool insist);
+enum xt_read_flag {
+	XT_READ_INSIST =
+		1, /* also a borrowed event that the program is using, which else counts as unfinished */
+	XT_READ_IS_OVER = 2, /* something behind the command has finished, which saves polling it */
+};
 
-/* The same for a command of a run that is known to have ended, which saves polling its timers. */
-bool xt_command_read_finished(struct xt_command *command);
+/* Under the device's lock: settles an unsettled command if it has finished or never can be read, and says
+ * whether it did. */
+bool xt_command_read(struct xt_command *command, unsigned flags);
 
 /* The event's reader with its device's lock taken, or NULL and no lock. */
 struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **device);

@@ -34,10 +34,11 @@ static ze_result_t replay_lists(const struct xt_destination *to, uint32_t *count
 {
 	struct xt_call *call = to->call;
 	struct xt_thread *thread = call->thread;
-	struct xt_step step = xt_step_of(call);
+	struct xt_step step;
 	ze_command_list_handle_t *given = *lists;
 	uint32_t given_count = *count, total = 0;
 
+	xt_step_init(&step, call);
 	if (!given || !XT_GROW(thread->lists, thread->list_capacity, (size_t)2 * given_count))
 		return xt_call_forward(call);
 	submit_waits(to, &step);
@@ -91,8 +92,9 @@ static ze_result_t replay_in_graph(struct xt_call *call, struct xt_step *step)
 ze_result_t xt_replay_on_list(struct xt_call *call, uint32_t *count, ze_command_list_handle_t **lists)
 {
 	struct xt_list *list = xt_list_of(call);
-	struct xt_step step = xt_step_of(call);
+	struct xt_step step;
 
+	xt_step_init(&step, call);
 	if (!list || !list->is_immediate)
 		return xt_call_forward(call);
 	if (!xt_capture_of(list, &step))
@@ -117,8 +119,9 @@ ze_result_t xt_replay_graph(struct xt_call *call, ze_executable_graph_handle_t g
 {
 	struct xt_list *list = xt_list_of(call);
 	struct xt_recording *recording = xt_graph_recording(graph);
-	struct xt_step step = xt_step_of(call);
+	struct xt_step step;
 
+	xt_step_init(&step, call);
 	if (!list || !recording)
 		return xt_append_step(call, &step);
 	if (!list->is_immediate || xt_capture_of(list, &step)) {

@@ -62,7 +62,7 @@ static void rescue_running(struct xt_list *list, const struct xt_step *step, str
 
 	if (!command)
 		return;
-	if (!command->probe.timer && !command->probe.rescue && !xt_command_read(command, true) &&
+	if (!command->probe.timer && !command->probe.rescue && !xt_command_read(command, XT_READ_INSIST) &&
 	    can_copy(list) && command->stream->pool == list->pool && list->rescues < MAX_IMMEDIATE_RESCUES)
 		rescue = xt_timer_take(list->pool, &list->timers);
 	if (rescue)

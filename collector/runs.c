@@ -96,8 +96,7 @@ bool xt_runs_read(struct xt_recording *recording)
 		return false;
 	for (struct xt_run *run = recording->latest; run && run->first_unread < recording->count;
 	     run->first_unread++)
-		if (run->commands[run->first_unread] &&
-		    !xt_command_read(run->commands[run->first_unread], false))
+		if (run->commands[run->first_unread] && !xt_command_read(run->commands[run->first_unread], 0))
 			return false;
 	return true;
 }
@@ -122,7 +121,7 @@ static void finish_latest(struct xt_recording *recording)
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct xt_probe *probe = &recording->steps[i].probe;
 
-		if (run->commands[i] && !xt_command_read_finished(run->commands[i]))
+		if (run->commands[i] && !xt_command_read(run->commands[i], XT_READ_INSIST | XT_READ_IS_OVER))
 			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
 		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->rescue);
 	}

@@ -5,25 +5,25 @@
 
 ze_result_t xt_hook_other_append(struct xt_call *call)
 {
-	struct xt_step step = xt_step_of(call);
+	struct xt_step step;
 
+	xt_step_init(&step, call);
 	return xt_append_step(call, &step);
 }
 
-static struct xt_step command_of(const struct xt_call *call, enum xt_work_kind kind)
+static inline void init_command(struct xt_step *step, const struct xt_call *call, enum xt_work_kind kind)
 {
-	struct xt_step step = xt_step_of(call);
-
-	step.is_command = true;
-	step.work.kind = kind;
-	return step;
+	xt_step_init(step, call);
+	step->is_command = true;
+	step->work.kind = kind;
 }
 
 static ze_result_t launch(struct xt_call *call, ze_kernel_handle_t kernel, const ze_group_count_t *grid,
 			  uint32_t batch)
 {
-	struct xt_step step = command_of(call, XT_WORK_KERNEL);
+	struct xt_step step;
 
+	init_command(&step, call, XT_WORK_KERNEL);
 	step.prints = xt_kernel_describe(kernel, &step.work.launch);
 	step.work.launch.batch = batch;
 	xt_launch_set_grid(&step.work.launch, grid);
@@ -65,8 +65,9 @@ ze_result_t xt_hook_launch_several(struct xt_call *call)
 static ze_result_t transfer(struct xt_call *call, enum xt_work_kind kind, enum xt_memory_kind from,
 			    enum xt_memory_kind to, uint64_t bytes)
 {
-	struct xt_step step = command_of(call, kind);
+	struct xt_step step;
 
+	init_command(&step, call, kind);
 	step.work.transfer = (struct xt_transfer){bytes, from, to};
 	return xt_append_step(call, &step);
 }
@@ -130,8 +131,9 @@ ze_result_t xt_hook_fill(struct xt_call *call)
 
 ze_result_t xt_hook_barrier(struct xt_call *call)
 {
-	struct xt_step step = command_of(call, XT_WORK_BARRIER);
+	struct xt_step step;
 
+	init_command(&step, call, XT_WORK_BARRIER);
 	return xt_append_step(call, &step);
 }
 

@@ -30,6 +30,8 @@ static inline uintptr_t trace(struct xt_call *call)
 
 	uintptr_t result = hook ? hook(call) : xt_call_forward(call);
 
+	if (function->returns_result)
+		result = (uint32_t)result;
 	atomic_store_explicit(&open->function, outer, memory_order_relaxed);
 	xt_call_record(call, result, capacity);
 	return result;

@@ -15,11 +15,12 @@ def _entry(function: Function, name: str, route: str) -> str:
 
 
 def _function(function: Function) -> str:
+    declarations = ", ".join(parameter.declaration for parameter in function.parameters)
     values = ", ".join(f"args->{parameter.name}" for parameter in function.parameters)
     text = (
         f"static uintptr_t invoke_{function.name}(void *target, const void *packed)\n{{\n"
         f"\tconst {args_struct(function)} *args = packed;\n"
-        f"\treturn (uintptr_t)((__typeof__({function.name}) *)target)({values});\n}}\n"
+        f"\treturn ((uintptr_t (*)({declarations}))target)({values});\n}}\n"
     )
     if function.is_exported:
         text += _entry(function, function.name, "XT_ROUTE_EXPORT")
