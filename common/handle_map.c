@@ -1,7 +1,6 @@
 /* Open addressing with linear probing, at most half full. */
 #include "common/handle_map.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 static size_t slot_of(const struct xt_handle_table *table, const void *key)

@@ -1,4 +1,4 @@
-harness_deps = [common_dep, check, dependency('threads')]
+harness_deps = [collector_dep, check, jansson, dependency('threads'), cc.find_library('m')]
 harness = declare_dependency(
   link_with: static_library('harness', 'harness.c', dependencies: harness_deps),
   dependencies: harness_deps,
@@ -6,7 +6,13 @@ harness = declare_dependency(
 
 # Each suite is test_NAME.c and the further sources listed for it.
 unit_suites = {
+  'capture': [],
+  'clock_map': [],
+  'device_clock': [],
   'devices': files('fake_machine.c'),
+  'digits': [],
+  'handle_map': [],
+  'json': [],
   'message': [],
   'output_path': [],
   'rank': [],

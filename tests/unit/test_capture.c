@@ -1,0 +1,87 @@
+/* Arguments, from capture to decoding. */
+#include "collector/capture.h"
+
+#include <sys/mman.h>
+
+#include "tests/unit/harness.h"
+#include "writer/decode.h"
+#include "writer/json.h"
+
+static _Alignas(8) char record[32 << 10];
+static char text[4 << 20];
+static struct xt_values values;
+
+static const char *decoded(enum xt_function_id function, const void *args, ze_result_t result, size_t room)
+{
+	size_t size = xt_types[function].size;
+	struct xt_capture capture = {record + size, record + size + room, .capacity = 2,
+				     .succeeded = !result};
+
+	memcpy(record, args, size);
+	xt_capture_call(&capture, function, record);
+	ck_assert(capture.at <= capture.end);
+
+	struct xt_call_view call = {function, .detail.result = result, .args = record, .end = capture.at};
+	struct xt_trace_event event = {
+		.name = XT_PLAIN(""), .values = values.items, .values_end = xt_decode_call(&values, &call)};
+
+	event.phase = XT_PHASE_METADATA;
+	*xt_json_write(&(struct xt_json){0}, text, &event, true) = '\0';
+	return strstr(text, "\"args\":");
+}
+
+START_TEST(an_output_array_is_read_only_as_far_as_the_program_made_room)
+{
+	ze_device_handle_t devices[3] = {(void *)1, (void *)2, (void *)3};
+	struct xt_zeDeviceGet_args args = {NULL, &(uint32_t){3}, devices};
+
+	assert_contains(decoded(XT_zeDeviceGet, &args, 0, 256),
+			"\"pCount\":3,\"phDevices\":[\"0x1\",\"0x2\"]");
+}
+
+START_TEST(a_chain_that_loops_comes_to_an_end)
+{
+	ze_context_desc_t desc = {ZE_STRUCTURE_TYPE_CONTEXT_DESC, &desc, ZE_CONTEXT_FLAG_TBD | 0x40};
+	struct xt_zeContextCreate_args args = {NULL, &desc, NULL};
+
+	assert_contains(decoded(XT_zeContextCreate, &args, 0, 8192),
+			"\"flags\":\"ZE_CONTEXT_FLAG_TBD|0x40\"},\"phContext\"");
+}
+
+START_TEST(an_array_that_does_not_fit_says_so)
+{
+	static ze_event_handle_t events[5000];
+	struct xt_zeCommandListAppendWaitOnEvents_args args = {NULL, 5000, events};
+
+	assert_contains(decoded(XT_zeCommandListAppendWaitOnEvents, &args, 0, 24),
+			"[\"0x0\",\"0x0\",\"...\"]");
+	assert_contains(decoded(XT_zeCommandListAppendWaitOnEvents, &args, 0, 16384), "\"0x0\",\"...\"]");
+}
+
+/* The words are small numbers, pointers to more such words, and pointers to the edge of unmapped memory. */
+START_TEST(a_failed_call_of_any_function_survives_wild_arguments)
+{
+	enum { WORDS = 512 };
+	uintptr_t *words = mmap(NULL, 2 * WORDS * sizeof *words, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	mprotect(words + WORDS, WORDS * sizeof *words, PROT_NONE);
+	for (int round = 0; round < 8; round++) {
+		for (int i = 0; i < WORDS; i++)
+			words[i] = xt_test_random(2) ? xt_test_random(40)
+						     : (uintptr_t)&words[xt_test_random(WORDS + 20)];
+		for (int function = 0; function < XT_FUNCTION_COUNT; function++)
+			if (xt_functions[function].returns_result)
+				assert_contains(decoded(function, &words[xt_test_random(WORDS - 32)],
+							ZE_RESULT_ERROR_UNKNOWN, 8 * xt_test_random(2000)),
+						"\"result\":\"ZE_RESULT_ERROR_UNKNOWN\"}");
+	}
+}
+
+void xt_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, an_output_array_is_read_only_as_far_as_the_program_made_room);
+	tcase_add_test(tests, a_chain_that_loops_comes_to_an_end);
+	tcase_add_test(tests, an_array_that_does_not_fit_says_so);
+	tcase_add_test(tests, a_failed_call_of_any_function_survives_wild_arguments);
+}

@@ -1,0 +1,67 @@
+#include "collector/device_clock.h"
+
+#include "tests/unit/harness.h"
+
+enum { TICK_NS = 80, SLACK = 200000 };
+
+static const unsigned widths[] = {32, 36, 64};
+static struct xt_device_clock clock_under_test;
+static struct xt_span span;
+
+/* Stamps are nanoseconds here. At stamp 0 the counter is 1,000 ticks short of wrapping. */
+static enum xt_loss place(unsigned bits, int64_t start_ns, int64_t end_ns, int64_t submitted, int64_t now)
+{
+	ze_device_properties_t properties = {.timerResolution = 12500000, .kernelTimestampValidBits = bits};
+	struct xt_device_clock *clock = &clock_under_test;
+
+	xt_device_clock_init(clock, &properties);
+	xt_clock_map_init(&clock->map, (struct xt_clock_pair){-1000, 0}, TICK_NS, 1e6, 0);
+
+	struct xt_ticks ticks = {(uint64_t)(start_ns / TICK_NS - 1000) & clock->mask,
+				 (uint64_t)(end_ns / TICK_NS - 1000) & clock->mask};
+	struct xt_clock_now moment = {true, (now + SLACK) / TICK_NS - 1000, SLACK};
+
+	return xt_device_clock_place(clock, &moment, ticks, submitted, submitted, &span);
+}
+
+START_TEST(work_is_placed_before_across_and_after_a_wrap)
+{
+	for (int i = 0; i < 2000; i++) {
+		int64_t start = TICK_NS * (int64_t)xt_test_random(2000),
+			end = start + TICK_NS * (int64_t)(1 + xt_test_random(2000));
+
+		ck_assert_int_eq(place(widths[_i], start, end, 0, end + xt_test_random(1 << 30)),
+				 XT_NOT_LOST);
+		ck_assert_int_eq(span.start, start);
+		ck_assert_int_eq(span.end, end);
+	}
+}
+
+START_TEST(timestamps_that_cannot_be_true_are_refused)
+{
+	const int64_t second = 1000000000;
+
+	ck_assert_int_eq(place(widths[_i], 2 * second + 800, 2 * second, second, 3 * second),
+			 XT_LOST_BAD_TIMESTAMP);
+	ck_assert_int_eq(place(widths[_i], second / 2, 2 * second, second, 3 * second),
+			 XT_LOST_BAD_TIMESTAMP);
+	ck_assert_int_eq(place(widths[_i], 2 * second, 4 * second, second, 3 * second),
+			 XT_LOST_BAD_TIMESTAMP);
+	ck_assert_int_eq(place(widths[_i], 1000 * TICK_NS, 1000 * TICK_NS, 0, second), XT_LOST_BAD_TIMESTAMP);
+}
+
+START_TEST(a_kernel_that_outlasts_its_counter_is_not_guessed_at)
+{
+	const int64_t end = 400 * INT64_C(1000000000);
+
+	ck_assert_int_eq(place(32, 800, end, 0, end), XT_LOST_BAD_TIMESTAMP);
+	ck_assert_int_eq(place(36, 800, end, 0, end), XT_NOT_LOST);
+	ck_assert_int_eq(span.end - span.start, end - 800);
+}
+
+void xt_add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, work_is_placed_before_across_and_after_a_wrap, 0, 3);
+	tcase_add_loop_test(tests, timestamps_that_cannot_be_true_are_refused, 0, 3);
+	tcase_add_test(tests, a_kernel_that_outlasts_its_counter_is_not_guessed_at);
+}
