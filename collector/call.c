@@ -41,7 +41,8 @@ void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, u
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
 	struct xt_call_detail detail = {end, result,
-					call->submission.count ? call->submission.correlation : 0};
+					call->submission.count ? call->submission.correlation : 0,
+					call->submission.count};
 	size_t size = write_record(call, &detail, capacity, false);
 
 	if (!size && xt_buffer_renew(buffer))

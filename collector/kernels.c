@@ -3,6 +3,7 @@
 #include "collector/driver.h"
 #include "collector/modules.h"
 #include "common/handle_map.h"
+#include "common/hash.h"
 #include "common/process_state.h"
 #include "writer/demangler.h"
 #include "writer/region.h"
@@ -21,23 +22,11 @@ struct interned_name {
 
 static struct xt_handle_map kernels XT_PROCESS_STATE, names XT_PROCESS_STATE;
 
-static uintptr_t hash_of(const char *text, size_t length)
-{
-	uint64_t hash = length, word;
-
-	for (size_t at = 0; at < length; at += sizeof word) {
-		word = 0;
-		memcpy(&word, text + at, length - at < sizeof word ? length - at : sizeof word);
-		hash = (hash ^ word ^ hash >> 29) * 0x9e3779b97f4a7c15u;
-	}
-	return hash >> 1 | 1;
-}
-
 /* A program that makes the same kernel again and again then needs no more memory. */
 static xt_ref intern(const char *text)
 {
 	size_t length = strnlen(text, XT_MAX_NAME);
-	uintptr_t key = hash_of(text, length);
+	uintptr_t key = xt_hash(text, length, 0) >> 1 | 1;
 	struct interned_name *known;
 	struct xt_kernel_name *name;
 

@@ -35,10 +35,13 @@ static void take_waits(struct xt_command *command, struct xt_sequence *sequence)
 	command->pending.wait_count = (uint32_t)sequence->waits.count;
 	if (!sequence->waits.count)
 		return;
+	command->pending.early_waits = 0;
 	command->waits = sequence->waits;
 	sequence->waits = spare;
-	for (size_t i = 0; i < command->waits.count && i < XT_SHOWN_WAITS; i++)
+	for (size_t i = 0; i < command->waits.count && i < XT_SHOWN_WAITS; i++) {
 		command->pending.waits[i] = (uintptr_t)command->waits.items[i].event;
+		command->pending.early_waits |= (command->waits.items[i].promised_by != NULL) << i;
+	}
 }
 
 static struct xt_command *add_command(const struct xt_destination *to, const struct xt_step *step,
@@ -59,6 +62,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	if (!submission->correlation)
 		submission->correlation = work->id;
 	work->correlation = submission->correlation;
+	work->index = submission->count;
 	work->submitted = to->call->start;
 	work->device = to->stream->pool->device->label_ref;
 	work->stream = to->stream->number;

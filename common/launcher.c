@@ -1,5 +1,6 @@
 #include "common/launcher.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,29 +8,61 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Anyone can take over an abstract name once the launcher has gone. */
-static int is_own_user(int connection)
+/* One byte, with one descriptor. */
+struct parcel {
+	struct msghdr message;
+	struct iovec payload;
+	char byte;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static struct msghdr *prepare(struct parcel *parcel)
+{
+	*parcel = (struct parcel){.payload = {&parcel->byte, 1}};
+	parcel->message = (struct msghdr){.msg_iov = &parcel->payload,
+					  .msg_iovlen = 1,
+					  .msg_control = parcel->control,
+					  .msg_controllen = sizeof parcel->control};
+	return &parcel->message;
+}
+
+/* Anyone can connect to an abstract name, and can take it over once the launcher has gone. */
+static bool is_own_user(int connection, pid_t *pid)
 {
 	struct ucred peer;
 
-	return !getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) &&
-	       peer.uid == geteuid();
+	if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}))
+		return false;
+	*pid = peer.pid;
+	return peer.uid == geteuid();
 }
 
 static void send_descriptor(int connection, int fd)
 {
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
-	struct iovec payload = {"", 1};
-	struct msghdr message = {.msg_iov = &payload,
-				 .msg_iovlen = 1,
-				 .msg_control = control,
-				 .msg_controllen = sizeof control};
-	struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+	struct parcel parcel;
+	struct cmsghdr *rights = prepare(&parcel)->msg_control;
 
 	*rights = (struct cmsghdr){
 		.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
 	memcpy(CMSG_DATA(rights), &fd, sizeof fd);
-	sendmsg(connection, &message, MSG_NOSIGNAL);
+	sendmsg(connection, &parcel.message, MSG_NOSIGNAL);
+}
+
+int xt_launcher_receive(int connection, pid_t *pid)
+{
+	struct parcel parcel;
+	int fd = -1;
+
+	setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 1},
+		   sizeof(struct timeval));
+	if (!is_own_user(connection, pid) || recvmsg(connection, prepare(&parcel), MSG_CMSG_CLOEXEC) != 1)
+		return -1;
+
+	const struct cmsghdr *rights = CMSG_FIRSTHDR(&parcel.message);
+
+	if (rights && rights->cmsg_type == SCM_RIGHTS)
+		memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+	return fd;
 }
 
 void xt_launcher_announce(int region_fd)
@@ -46,7 +79,7 @@ void xt_launcher_announce(int region_fd)
 	if (connection < 0)
 		return;
 	if (!connect(connection, (struct sockaddr *)&address, (socklen_t)(end - (char *)&address)) &&
-	    is_own_user(connection))
+	    is_own_user(connection, &(pid_t){0}))
 		send_descriptor(connection, region_fd);
 	close(connection);
 }

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/launcher.h"
 #include "common/message.h"
 #include "common/output_path.h"
 #include "common/text.h"
 
 #define VARIABLE_PREFIX "XPUTRACE_"
-/* Not settings, but ours: what `xputrace run` tells the library, and the simulated driver's variables. */
-#define LAUNCHER_VARIABLE "XPUTRACE_LAUNCHER"
+/* Not settings, but ours: the simulated driver's variables. */
 #define SIMULATOR_PREFIX "XPUTRACE_SIM"
 
 #define FAULT_SIZE 512
@@ -191,7 +191,7 @@ static bool assigns(const char *entry, const char *variable)
 static bool is_unknown(const char *entry)
 {
 	if (!starts_with(entry, VARIABLE_PREFIX) || starts_with(entry, SIMULATOR_PREFIX) ||
-	    assigns(entry, LAUNCHER_VARIABLE))
+	    assigns(entry, XT_LAUNCHER_VARIABLE))
 		return false;
 	for (size_t i = 0; i < xt_setting_count; i++)
 		if (assigns(entry, xt_setting_table[i].variable))

@@ -2,12 +2,17 @@ command_sources = files(
   'command/arguments.c',
   'command/devices.c',
   'command/environment.c',
+  'command/explain.c',
   'command/loader.c',
   'command/main.c',
   'command/program.c',
+  'command/recover.c',
+  'command/regions.c',
   'command/run.c',
+  'command/running.c',
+  'command/status.c',
 )
-command_deps = [common_dep, jansson, cc.find_library('dl', required: false)]
+command_deps = [writer_dep, jansson, cc.find_library('dl', required: false)]
 
 # The installed command finds its libraries by a relative path, so an installation can be moved.
 libdir_from_bindir = run_command(

@@ -23,6 +23,7 @@ static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *threa
 	if (call->detail.correlation) {
 		event.flow = XT_FLOW_OUT;
 		event.flow_id = call->detail.correlation;
+		event.flow_count = (uint32_t)call->detail.command_count;
 		at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, call->detail.correlation);
 	}
 	if (count > 1)
@@ -85,5 +86,22 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 	event.name = record->header.small == XT_WAITED_FOR_WRITER
 			     ? XT_PLAIN("xputrace: waiting for the writer")
 			     : XT_PLAIN("xputrace: waiting for the harvester");
+	xt_trace_add(trace, &event);
+}
+
+void xt_add_open_call(struct xt_trace *trace, struct xt_thread_slot *thread, int64_t end)
+{
+	int32_t function = thread->call.function;
+
+	if (function < 0 || function >= XT_FUNCTION_COUNT)
+		return;
+
+	struct xt_trace_event event = thread_slice(trace, thread, thread->call.start, end);
+	struct xt_value *at =
+		xt_decode_first_argument(trace->values.items, function, thread->call.first_argument);
+
+	event.category = XT_PLAIN("xpu_driver");
+	event.name = xt_name_text(xt_functions[function].name);
+	event.values_end = xt_put(at, XT_PLAIN("never_returned"), XT_VALUE_BOOL, true);
 	xt_trace_add(trace, &event);
 }

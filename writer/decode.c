@@ -206,3 +206,11 @@ struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_v
 		return put_enum(at, XT_PLAIN("result"), xt_result_enum, (uint32_t)call->detail.result);
 	return at;
 }
+
+struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word)
+{
+	const struct xt_field *field = &xt_fields[xt_types[function].first_field];
+	bool is_address = field->shape >= XT_SHAPE_POINTER || field->kind == XT_FIELD_ADDRESS;
+
+	return is_address ? xt_put(at, xt_name_text(field->name), XT_VALUE_ADDRESS, word) : at;
+}

@@ -45,3 +45,6 @@ static inline struct xt_text xt_name_text(struct xt_name name)
 /* Fills in the parameters, and the result unless it is success. Returns the end of the values, past which
  * there is room for a few more. */
 struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_view *call);
+
+/* Puts a call's first argument if it is a handle or a pointer, and else nothing. */
+struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word);

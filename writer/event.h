@@ -42,7 +42,12 @@ struct xt_value {
 	};
 };
 
-enum xt_phase { XT_PHASE_SLICE = 'X', XT_PHASE_INSTANT = 'i', XT_PHASE_METADATA = 'M' };
+enum xt_phase {
+	XT_PHASE_SLICE = 'X',
+	XT_PHASE_INSTANT = 'i',
+	XT_PHASE_COUNTER = 'C',
+	XT_PHASE_METADATA = 'M'
+};
 
 enum xt_flow { XT_FLOW_NONE, XT_FLOW_OUT, XT_FLOW_IN };
 
@@ -53,6 +58,10 @@ struct xt_trace_event {
 	uint32_t pid, tid;
 	int64_t start, end; /* nanoseconds since the trace's base */
 	uint64_t flow_id;
+	union {
+		uint32_t flow_count; /* of a source: how many slices its arrows lead to */
+		uint32_t flow_index; /* of a target: which of them it is */
+	};
 	const struct xt_value *values, *values_end;
 };
 
@@ -84,6 +93,24 @@ static inline struct xt_value *xt_put_text(struct xt_value *at, struct xt_text k
 	at->text_is_plain = text.is_plain;
 	return at + 1;
 }
+
+static inline struct xt_text xt_value_key(const struct xt_value *value)
+{
+	return (struct xt_text){value->key, value->key_length, value->key_is_plain};
+}
+
+static inline struct xt_text xt_value_text(const struct xt_value *value)
+{
+	return (struct xt_text){value->text, value->text_length, value->text_is_plain};
+}
+
+#define XT_REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+/* The length of the well-formed UTF-8 sequence that starts here, or 0. */
+size_t xt_utf8_length(const char *bytes, size_t available);
+
+/* Copies the text with each stray byte replaced, so it grows at most threefold. Returns the end. */
+char *xt_write_utf8(char *out, struct xt_text text);
 
 /* Looks at the bytes to tell whether they are plain. */
 struct xt_text xt_text_of(const char *bytes, size_t length);

@@ -4,23 +4,6 @@
 
 #include "writer/digits.h"
 
-/* The length of the well-formed UTF-8 sequence of two or more bytes that starts here, or 0. */
-static size_t sequence_length(const uint8_t *at, size_t available)
-{
-	static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-	size_t length = at[0] >= 0xf8 ? 0 : at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc0 ? 2 : 0;
-	uint32_t code = at[0] & (0x7fu >> length);
-
-	if (!length || length > available)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((at[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (at[i] & 0x3f);
-	}
-	return code >= lowest[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
-}
-
 /* Other characters stay raw, since Perfetto refuses escaped surrogate pairs. */
 char *xt_json_write_text(char *out, const char *bytes, size_t length)
 {
@@ -28,9 +11,9 @@ char *xt_json_write_text(char *out, const char *bytes, size_t length)
 
 	*out++ = '"';
 	for (size_t step; at < end; at += step ? step : 1) {
-		step = *at < 0x80 ? 1 : sequence_length(at, (size_t)(end - at));
+		step = *at < 0x80 ? 1 : xt_utf8_length((const char *)at, (size_t)(end - at));
 		if (!step) {
-			out = XT_WRITE_LITERAL(out, "\xef\xbf\xbd");
+			out = XT_WRITE_LITERAL(out, XT_REPLACEMENT_CHARACTER);
 		} else if (*at < ' ') {
 			out = XT_WRITE_LITERAL(out, "\\u00");
 			*out++ = (char)('0' + *at / 16);
@@ -129,6 +112,14 @@ static inline char *write_value(char *out, const struct xt_value *value)
 	return out;
 }
 
+char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end)
+{
+	*out++ = '{';
+	while (values < end)
+		out = write_value(out, values++);
+	return write_closing(out, '}');
+}
+
 static char *write_track(struct xt_json *json, char *out, const struct xt_trace_event *event)
 {
 	if (json->pid != event->pid || json->tid != event->tid || !json->track_length) {
@@ -163,10 +154,7 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 		out = event->flow == XT_FLOW_OUT ? XT_WRITE_LITERAL(out, ",\"flow_out\":true")
 						 : XT_WRITE_LITERAL(out, ",\"flow_in\":true");
 	}
-	out = XT_WRITE_LITERAL(out, ",\"args\":{");
-	for (const struct xt_value *value = event->values, *end = event->values_end; value < end; value++)
-		out = write_value(out, value);
-	out = write_closing(out, '}');
+	out = xt_json_write_object(XT_WRITE_LITERAL(out, ",\"args\":"), event->values, event->values_end);
 	*out++ = '}';
 	return out;
 }

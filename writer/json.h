@@ -11,11 +11,11 @@ struct xt_json {
 	char track[80];
 };
 
-#define XT_JSON_END "]"
-
 /* Writes the event with what goes before it, and returns the end. The caller provides the room: a text grows
  * at most sixfold. */
 char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
+
+char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end);
 
 /* A quoted string of valid UTF-8, whatever the bytes are. */
 char *xt_json_write_text(char *out, const char *bytes, size_t length);

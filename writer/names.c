@@ -7,16 +7,16 @@ struct kernel_name {
 	struct xt_text text;
 };
 
-static struct xt_text kernel_name(struct xt_trace *trace, xt_ref ref)
+static struct xt_text kernel_name(struct xt_handle_map *cache, struct xt_region *region, xt_ref ref)
 {
-	const struct xt_kernel_name *name = xt_region_at(trace->region, ref);
-	struct kernel_name *known = xt_handle_map_find(&trace->kernel_names, name);
+	const struct xt_kernel_name *name = xt_region_at(region, ref);
+	struct kernel_name *known = xt_handle_map_find(cache, name);
 
 	if (known)
 		return known->text;
 	if (!ref)
 		return XT_PLAIN("unknown kernel");
-	known = xt_handle_map_claim(&trace->kernel_names, sizeof *known);
+	known = xt_handle_map_claim(cache, sizeof *known);
 	if (!known)
 		return xt_text_of(name->text, name->length);
 
@@ -24,7 +24,7 @@ static struct xt_text kernel_name(struct xt_trace *trace, xt_ref ref)
 
 	known->text = readable ? xt_text_of(readable, strnlen(readable, XT_MAX_NAME))
 			       : xt_text_of(name->text, name->length);
-	xt_handle_map_publish(&trace->kernel_names, known, name);
+	xt_handle_map_publish(cache, known, name);
 	return known->text;
 }
 
@@ -59,11 +59,11 @@ struct xt_text xt_transfer_direction(const struct xt_transfer *transfer)
 				true};
 }
 
-struct xt_text xt_work_name(struct xt_trace *trace, const struct xt_work *work)
+struct xt_text xt_work_name(struct xt_handle_map *cache, struct xt_region *region, const struct xt_work *work)
 {
 	switch (work->kind) {
 	case XT_WORK_KERNEL:
-		return kernel_name(trace, work->launch.name);
+		return kernel_name(cache, region, work->launch.name);
 	case XT_WORK_COPY:
 		return plain(copy_names[work->transfer.from][work->transfer.to]);
 	case XT_WORK_FILL:

@@ -33,6 +33,7 @@ struct xt_call_detail {
 	int64_t end;
 	uint64_t result;
 	uint64_t correlation; /* 0 if the call led to no device work */
+	uint64_t command_count;
 };
 
 /* Followed by the elements, padded to 8 bytes, and then by what each of them points to. */
@@ -98,6 +99,7 @@ struct xt_work {
 	int64_t appended, submitted;
 	xt_ref device;
 	uint32_t stream;
+	uint32_t index; /* among the commands of the call that submitted it */
 	uint8_t kind, stream_flags;
 	union {
 		struct xt_launch launch;

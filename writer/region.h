@@ -59,6 +59,7 @@ struct xt_thread_slot {
 /* How the collector's record of each command begins. */
 struct xt_pending {
 	atomic_bool is_unfinished;
+	uint8_t early_waits; /* a bit for each of `waits` whose signal had not been submitted yet */
 	uint32_t wait_count;
 	struct xt_work work;
 	uint64_t signal, waits[XT_SHOWN_WAITS]; /* the program's event handles */
@@ -73,9 +74,8 @@ struct xt_pending_block {
 
 /* The writer's place, updated by one store so that it is right whenever the process dies. */
 struct xt_cursor {
-	_Alignas(
-		8) uint32_t text_end; /* the low bits of the trace's size once the buffered text is written */
-	uint16_t chunk, words;        /* overrides that chunk's `consumed` */
+	_Alignas(8) uint32_t text_end; /* what text_written will be once the buffered text is written */
+	uint16_t chunk, words;         /* overrides that chunk's `consumed` */
 };
 
 struct xt_region {
@@ -89,7 +89,8 @@ struct xt_region {
 
 	char path[PATH_MAX];
 	uint64_t file_device, file_inode;
-	uint64_t file_size; /* without the closing text */
+	uint64_t file_size;    /* without the closing text */
+	uint32_t text_written; /* bytes before packing, modulo 2^32 */
 	bool file_failed;
 	atomic_bool is_closed;
 	_Atomic struct xt_cursor cursor;

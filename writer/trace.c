@@ -17,7 +17,7 @@ void xt_trace_resume(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
 	struct xt_cursor cursor = region->cursor;
-	uint32_t buffered = cursor.text_end - (uint32_t)region->file_size;
+	uint32_t buffered = cursor.text_end - region->text_written;
 
 	trace->text_end =
 		region->text + (buffered < XT_TEXT_BYTES / 2 && !region->file_failed ? buffered : 0);
@@ -60,12 +60,25 @@ void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, con
 			      xt_put(values, XT_PLAIN("sort_index"), XT_VALUE_SIGNED, (uint64_t)order));
 }
 
+/* Sets *size to what the file has grown by. */
+static int write_text(struct xt_trace *trace, size_t *size)
+{
+	const char *bytes = trace->region->text;
+
+	*size = (size_t)(trace->text_end - bytes);
+	trace->text_end = trace->region->text;
+
+	int error = xt_format_pack(&trace->format, &bytes, size);
+
+	return error ? error : xt_file_write(&trace->file, trace->region->file_size, bytes, *size);
+}
+
 void xt_trace_flush(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
-	size_t size = (size_t)(trace->text_end - region->text);
-	int error =
-		region->file_failed ? 0 : xt_file_write(&trace->file, region->file_size, region->text, size);
+	uint32_t text_size = (uint32_t)(trace->text_end - region->text);
+	size_t size = 0;
+	int error = region->file_failed ? 0 : write_text(trace, &size);
 
 	if (error) {
 		region->file_failed = true;
@@ -75,6 +88,7 @@ void xt_trace_flush(struct xt_trace *trace)
 	if (region->file_failed) {
 		region->lost[XT_LOST_OUTPUT_FAILED] += region->timed_in_text;
 	} else {
+		region->text_written += text_size;
 		region->file_size += size;
 		region->timed += region->timed_in_text;
 	}
@@ -154,11 +168,9 @@ void xt_trace_close(struct xt_trace *trace, const char *ending)
 
 	if (region->file_size && (trace->file.is_regular || !region->file_failed)) {
 		add_summary(trace, &counts, ending);
-		trace->text_end = stpcpy(trace->text_end, XT_JSON_END);
-		if (xt_file_write(&trace->file, region->file_size, region->text,
-				  (size_t)(trace->text_end - region->text)))
+		trace->text_end = xt_format_end(&trace->format, trace->text_end);
+		if (write_text(trace, &(size_t){0}))
 			region->file_failed = true;
-		trace->text_end = region->text;
 	}
 	region->is_closed = true;
 	say_counts(region, &counts);

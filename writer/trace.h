@@ -4,18 +4,18 @@
 #include "common/handle_map.h"
 #include "writer/decode.h"
 #include "writer/file.h"
-#include "writer/json.h"
+#include "writer/format.h"
 #include "writer/region.h"
 
 /* Above the highest process and thread id that Linux gives out. */
 enum { XT_FIRST_SYNTHETIC_ID = (1 << 22) + 1 };
 
-/* All zero but for `region` and `file` to begin with. */
+/* All zero but for `region`, `file` and `format` to begin with. */
 struct xt_trace {
 	struct xt_region *region;
 	struct xt_file file;
 	char *text_end; /* of the buffered text in the region */
-	struct xt_json json;
+	struct xt_format format;
 	struct xt_handle_map devices, streams, kernel_names;
 	struct xt_values values;
 };
@@ -35,7 +35,7 @@ static inline void xt_trace_add(struct xt_trace *trace, const struct xt_trace_ev
 {
 	bool is_first = trace->text_end == trace->region->text && !trace->region->file_size;
 
-	trace->text_end = xt_json_write(&trace->json, trace->text_end, event, is_first);
+	trace->text_end = xt_format_encode(&trace->format, trace->text_end, event, is_first);
 }
 
 /* The values are those from trace->values.items up to `values_end`. */
@@ -50,8 +50,8 @@ void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, con
 static inline void xt_trace_commit(struct xt_trace *trace, uint32_t chunk, uint32_t offset)
 {
 	struct xt_region *region = trace->region;
-	uint64_t size = region->file_size + (uint64_t)(trace->text_end - region->text);
-	struct xt_cursor cursor = {(uint32_t)size, (uint16_t)chunk, (uint16_t)(offset / 8)};
+	uint32_t text_end = region->text_written + (uint32_t)(trace->text_end - region->text);
+	struct xt_cursor cursor = {text_end, (uint16_t)chunk, (uint16_t)(offset / 8)};
 
 	atomic_store_explicit(&region->cursor, cursor, memory_order_release);
 }

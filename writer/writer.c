@@ -16,7 +16,7 @@
 #include "writer/buffer.h"
 #include "writer/drain.h"
 
-enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40 };
+enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
 
 /* As in Kineto: a quarter of a year, within which a double holds every nanosecond. */
 #define BASE_PERIOD (INT64_C(7889238) * XT_SECOND)
@@ -25,6 +25,8 @@ static struct writer {
 	struct xt_trace *trace;
 	struct xt_file region_file;
 	size_t notes_written;
+	int64_t last_flush;
+	atomic_uint flushers; /* threads that wait for the file to be up to date */
 	atomic_bool should_close;
 } writer XT_PROCESS_STATE;
 
@@ -103,6 +105,17 @@ static void add_notes(struct xt_trace *trace)
 	}
 }
 
+/* Full batches are written as they fill. Fewer and larger writes of the rest also compress better. */
+static bool is_flush_due(void)
+{
+	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
+
+	if (now - writer.last_flush < FLUSH_PERIOD)
+		return false;
+	writer.last_flush = now;
+	return true;
+}
+
 static bool write_pass(void)
 {
 	struct xt_trace *trace = writer.trace;
@@ -119,7 +132,7 @@ static bool write_pass(void)
 	add_notes(trace);
 	if (closing)
 		xt_trace_close(trace, NULL);
-	else
+	else if (writer.flushers || is_flush_due())
 		xt_trace_flush(trace);
 	return found;
 }
@@ -153,7 +166,9 @@ int xt_writer_start(const struct xt_settings *settings, const char *directory)
 		xt_trace_resume(trace);
 		if (region_fd >= 0)
 			xt_file_adopt(&writer.region_file, region_fd, NULL);
-		error = create_file(trace, settings->output, directory);
+		error = xt_format_open(&trace->format, settings->output ? settings->output : "", 1);
+		if (!error)
+			error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
 		add_header(trace, settings->clock, start_clock(xt_region, settings->clock));
@@ -164,6 +179,13 @@ int xt_writer_start(const struct xt_settings *settings, const char *directory)
 	if (error)
 		xt_warn("cannot start: %s; the program runs untraced", strerrordesc_np(-error));
 	return error;
+}
+
+void xt_writer_flush(void)
+{
+	writer.flushers++;
+	xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE);
+	writer.flushers--;
 }
 
 void xt_writer_close(void)

@@ -7,6 +7,9 @@
  * 0, or a negative errno after a message. */
 int xt_writer_start(const struct xt_settings *settings, const char *directory);
 
+/* Waits until all that is recorded is in the file. */
+void xt_writer_flush(void);
+
 /* Waits until all that is recorded is in the file, and the file is closed. Safe in a signal handler. */
 void xt_writer_close(void);
 

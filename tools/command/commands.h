@@ -7,6 +7,7 @@
 
 /* Each gets its own name as argv[0] and returns the exit status. main.c has the table of them. */
 int xt_command_run(int argc, char **argv);
+int xt_command_status(int argc, char **argv);
 int xt_command_devices(int argc, char **argv);
 
 /* Says what is wrong and where the help of `command` is (NULL for xputrace's own). Returns XT_EXIT_USAGE. */

@@ -13,6 +13,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{"run", xt_command_run, "Run a program and trace its Level Zero calls and GPU work"},
+	{"status", xt_command_status,
+	 "Show what each thread and GPU of a running or hung program is waiting for"},
 	{"devices", xt_command_devices, "List the GPUs under the indices that --devices takes"},
 };
 

@@ -10,6 +10,8 @@
 
 #include "common/message.h"
 
+enum { TEND_PERIOD_NS = 250000000 };
+
 /* What the command inherited and has to change for itself, but the program must inherit unchanged. */
 struct inherited_signals {
 	sigset_t mask;
@@ -70,11 +72,14 @@ static void undergo(int number)
 	sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static int wait_passing_signals(pid_t program, const sigset_t *signals)
+static int wait_passing_signals(pid_t program, const sigset_t *signals, void (*tend)(pid_t program))
 {
 	for (;;) {
 		siginfo_t signal;
 		int status;
+
+		tend(program);
+
 		pid_t ended = waitpid(program, &status, WNOHANG);
 
 		if (ended == program)
@@ -83,7 +88,8 @@ static int wait_passing_signals(pid_t program, const sigset_t *signals)
 			xt_say("cannot wait for the program: %s", strerror(errno));
 			return -errno;
 		}
-		if (sigwaitinfo(signals, &signal) < 0 || signal.si_signo == SIGCHLD)
+		if (sigtimedwait(signals, &signal, &(struct timespec){.tv_nsec = TEND_PERIOD_NS}) < 0 ||
+		    signal.si_signo == SIGCHLD)
 			continue;
 		pass_on_signal(program, &signal);
 		/* The shell takes the terminal back only when its own child stops. */
@@ -92,7 +98,7 @@ static int wait_passing_signals(pid_t program, const sigset_t *signals)
 	}
 }
 
-int xt_program_run(char **argv)
+int xt_program_run(char **argv, void (*tend)(pid_t program))
 {
 	struct inherited_signals inherited;
 	pid_t launcher = getpid();
@@ -114,7 +120,7 @@ int xt_program_run(char **argv)
 	/* The other end of a pipe must notice when the program closes its end. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
-	return wait_passing_signals(program, &all);
+	return wait_passing_signals(program, &all, tend);
 }
 
 int xt_program_pass_on_status(int wait_status)

@@ -14,6 +14,7 @@
 #include "tools/command/environment.h"
 #include "tools/command/loader.h"
 #include "tools/command/program.h"
+#include "tools/command/regions.h"
 #include "tools/sim/presets.h"
 
 /* Each row of the settings table is an option, numbered from OPTION_SETTING on. */
@@ -131,6 +132,8 @@ int xt_command_run(int argc, char **argv)
 		return xt_usage_error(argv[0], "did not start %s", argv[optind]);
 	if (xt_environment_preload_tracer() != 0)
 		return XT_EXIT_CANNOT_LAUNCH;
-	status = xt_program_run(argv + optind);
+	xt_regions_listen();
+	status = xt_program_run(argv + optind, xt_regions_tend);
+	xt_regions_finish(status);
 	return status < 0 ? XT_EXIT_CANNOT_LAUNCH : xt_program_pass_on_status(status);
 }

@@ -1,0 +1,88 @@
+#include "tools/command/recover.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/stamp.h"
+#include "tools/command/explain.h"
+#include "writer/calls.h"
+#include "writer/demangler.h"
+#include "writer/drain.h"
+
+enum { TIME_LIMIT_S = 60, SECOND_WRITER = 2 };
+
+static bool reopen(struct xt_trace *trace)
+{
+	struct xt_region *region = trace->region;
+	int fd = open(region->path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd >= 0 && !xt_file_adopt(&trace->file, fd, region->path) && trace->file.is_regular &&
+	       trace->file.device == region->file_device && trace->file.inode == region->file_inode &&
+	       !xt_file_cut(&trace->file, region->file_size) &&
+	       !xt_format_open(&trace->format, region->path, SECOND_WRITER);
+}
+
+static void finish_file(struct xt_region *region, const char *ending)
+{
+	static struct xt_trace trace;
+	int64_t end = xt_stamp();
+
+	trace.region = region;
+	if (!reopen(&trace)) {
+		xt_say("cannot add the last records to %s", region->path);
+		return;
+	}
+	xt_demangler_load();
+	xt_trace_resume(&trace);
+	xt_drain(&trace, true);
+	xt_trace_update_clock(&trace);
+	for (uint32_t i = 0; i < region->thread_count; i++)
+		if (region->threads[i].state == XT_THREAD_LIVE)
+			xt_add_open_call(&trace, &region->threads[i], end);
+	xt_trace_close(&trace, ending);
+}
+
+/* In one piece, so that the lines of several ranks do not mix. */
+static void explain(struct xt_region *region, const char *ending)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return;
+	fprintf(out, "xputrace: process %d %s. At that point:\n", region->pid, ending);
+	xt_explain(out, region);
+	fclose(out);
+	fwrite(text, 1, size, stderr);
+	free(text);
+}
+
+/* In a child, since a program that crashed may have scribbled on its region first. */
+void xt_recover(struct xt_region *region, const char *ending)
+{
+	pid_t child = fork();
+	int status;
+
+	if (child == 0) {
+		sigset_t alarm_only;
+
+		sigemptyset(&alarm_only);
+		sigaddset(&alarm_only, SIGALRM);
+		sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
+		alarm(TIME_LIMIT_S);
+		xt_stamp_init();
+		explain(region, ending);
+		finish_file(region, ending);
+		_exit(EXIT_SUCCESS);
+	}
+	if (child < 0 || waitpid(child, &status, 0) != child)
+		xt_say("cannot recover the last records of process %d: %s", region->pid, strerror(errno));
+	else if (status)
+		xt_say("the last records of process %d are damaged", region->pid);
+}

@@ -1,0 +1,33 @@
+/* The output formats behind one interface. Events are encoded into a buffer of the caller's, and each
+ * buffer-load is then packed into the bytes for the file. A file that is cut after any load still opens. */
+#pragma once
+
+#include "writer/json.h"
+#include "writer/protobuf.h"
+
+struct xt_format {
+	struct xt_json json;
+	struct xt_protobuf *protobuf; /* NULL for JSON */
+};
+
+/* A path that ends in .pftrace gets Perfetto's protobuf, and any other JSON. `sequence` counts the writers of
+ * one file, from 1. Returns 0, or a negative errno after a message. */
+int xt_format_open(struct xt_format *format, const char *path, uint32_t sequence);
+
+void xt_format_close(struct xt_format *format);
+
+/* Returns the end of the encoded event. The caller provides the room: 128 bytes for each value and arrow, six
+ * times the length of each text, and 1 KiB. */
+static inline char *xt_format_encode(struct xt_format *format, char *out, const struct xt_trace_event *event,
+				     bool is_first)
+{
+	return format->protobuf ? xt_protobuf_write(format->protobuf, out, event)
+				: xt_json_write(&format->json, out, event, is_first);
+}
+
+/* Encodes what follows the last event. */
+char *xt_format_end(struct xt_format *format, char *out);
+
+/* Replaces *bytes and *size with what goes into the file, which is valid until the next call. Returns 0 or
+ * -ENOMEM. */
+int xt_format_pack(struct xt_format *format, const char **bytes, size_t *size);

@@ -1,0 +1,18 @@
+/* Perfetto's native format: track events with interned strings, in compressed packets. */
+#pragma once
+
+#include "writer/event.h"
+
+struct xt_protobuf;
+
+/* Loads zlib, so it is not for the writer thread. Returns 0, or a negative errno after a message. */
+int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence);
+
+/* Accepts NULL. */
+void xt_protobuf_free(struct xt_protobuf *protobuf);
+
+/* Of two slices on one track that start at the same time, the outer must come first. */
+char *xt_protobuf_write(struct xt_protobuf *protobuf, char *out, const struct xt_trace_event *event);
+
+/* Replaces the packets with one that holds them compressed. Returns 0 or -ENOMEM. */
+int xt_protobuf_compress(struct xt_protobuf *protobuf, const char **bytes, size_t *size);
