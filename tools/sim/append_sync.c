@@ -99,8 +99,9 @@ ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t ha
 		return sim_list_append(list, &(struct sim_command){.action = SIM_MARK},
 				       SIM_SYNC(signal, wait_count, waits));
 	for (uint32_t i = 0; i < count; i++) {
-		size_t offset = offsets ? offsets[i] : i * sizeof(ze_kernel_timestamp_result_t);
+		size_t offset = offsets ? 0 : i * sizeof(ze_kernel_timestamp_result_t);
 		struct sim_command command = {.action = SIM_COPY_STAMPS,
+					      .offset = offsets ? &offsets[i] : NULL,
 					      .destination = (char *)destination + offset};
 
 		SIM_TRY(sim_list_refer_to_event(list, events[i], &command.subject));

@@ -31,6 +31,7 @@ struct sim_launch {
 	const ze_group_count_t *indirect_groups; /* if present, replaces `groups` when the kernel starts */
 	const uint32_t *indirect_count; /* if present, the kernel runs only if `position` is below it */
 	uint32_t position;
+	bool prints;
 };
 
 struct sim_copy {
@@ -58,6 +59,8 @@ struct sim_command {
 	struct sim_event_ref subject; /* the event to reset, or whose stamps to copy */
 	struct sim_event_ref *waits;
 	uint32_t wait_count;
+	const size_t *
+		offset; /* from `destination`; like Intel's driver, this one reads it when the command runs */
 	union {
 		struct sim_launch launch;
 		struct sim_copy copy;

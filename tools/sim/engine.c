@@ -6,6 +6,7 @@
 
 #include "agenda.h"
 #include "faults.h"
+#include "printf.h"
 #include "settings.h"
 
 #define MOST_OVERLAP 4  /* jobs that one queue runs at once */
@@ -313,7 +314,9 @@ ze_result_t sim_engine_wait_for_queue(struct sim_queue *queue, uint64_t sequence
 {
 	if (queue->generation != generation)
 		return ZE_RESULT_ERROR_DEVICE_LOST;
-	return wait_until(position_is_reached, &(struct queue_position){queue, sequence}, timeout_ns);
+	SIM_TRY(wait_until(position_is_reached, &(struct queue_position){queue, sequence}, timeout_ns));
+	sim_printf_flush(queue);
+	return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t sim_engine_end_submission(struct sim_queue *queue)

@@ -2,6 +2,7 @@
 #include "event.h"
 
 #include "engine.h"
+#include "printf.h"
 
 #define STALL_NS 5000000000 /* how long the real driver spins for timestamps that it expects */
 
@@ -115,7 +116,9 @@ ze_result_t zeEventHostSynchronize(ze_event_handle_t handle, uint64_t timeout)
 {
 	SIM_ENTER();
 	SIM_GET(event, event, handle);
-	return sim_engine_wait_for_signal(event->signal, timeout);
+	SIM_TRY(sim_engine_wait_for_signal(event->signal, timeout));
+	sim_printf_flush(event);
+	return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeEventQueryStatus(ze_event_handle_t handle)

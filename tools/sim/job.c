@@ -10,6 +10,7 @@
 #include "faults.h"
 #include "memory.h"
 #include "metric.h"
+#include "printf.h"
 #include "settings.h"
 
 #define TILE_STAGGER_NS 400 /* each tile starts its part of a kernel this long after the one before */
@@ -239,7 +240,8 @@ static void copy_stamps(const struct sim_job *job)
 	ze_kernel_timestamp_result_t span =
 		job->subject ? sim_signal_span(job->subject) : sim_packet_of(SIM_STAMP_CLEARED);
 
-	memcpy(job->command.destination, &span, sizeof(span));
+	memcpy((char *)job->command.destination + (job->command.offset ? *job->command.offset : 0), &span,
+	       sizeof(span));
 }
 
 void sim_job_finish(struct sim_job *job)
@@ -269,6 +271,9 @@ void sim_job_finish(struct sim_job *job)
 		sim_query_end(command->query, job->end_ns);
 		break;
 	case SIM_KERNEL:
+		if (command->launch.prints && !job->skipped)
+			sim_printf_buffer(job);
+		break;
 	case SIM_BARRIER:
 	case SIM_MARK:
 		break;

@@ -71,6 +71,7 @@ ze_result_t sim_kernel_describe(ze_kernel_handle_t handle, const struct sim_obje
 	SIM_TRY(sim_check_same_context(&kernel->object, list, "kernel"));
 	launch->code = kernel->code;
 	launch->simd = simd_of(kernel);
+	launch->prints = kernel->entry.prints;
 	launch->argument_count = kernel->entry.argument_count;
 	launch->group_size = kernel->group_size;
 	return ZE_RESULT_SUCCESS;

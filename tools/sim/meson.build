@@ -25,6 +25,7 @@ sim_sources = files(
   'metric_query.c',
   'module.c',
   'mutable.c',
+  'printf.c',
   'queue.c',
   'settings.c',
   'signal_state.c',

@@ -1,8 +1,12 @@
-/* Modules and their build logs. A module's native binary is its SPIR-V. */
+/* Modules and their build logs. A module's native binary is its SPIR-V, followed by notes in the form of
+ * Intel's .ze_info section if a kernel calls printf. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernel.h"
+
+#define NOTES_START "\nkernels:\n  - name: "
 
 struct sim_build_log {
 	struct sim_object object;
@@ -45,6 +49,10 @@ ze_result_t zeModuleCreate(ze_context_handle_t context_handle, ze_device_handle_
 	struct sim_module *module = SIM_NEW(module, context);
 
 	module->size = program ? program->inputSizes[0] : desc->inputSize;
+	const uint8_t *notes = memmem(input, module->size, NOTES_START, strlen(NOTES_START));
+
+	if (notes && desc->format == ZE_MODULE_FORMAT_NATIVE)
+		module->size = notes - input;
 	module->words = sim_duplicate(input, module->size);
 	const char *fault =
 		sim_spirv_read(module->words, module->size, &module->entries, &module->entry_count);
@@ -71,7 +79,24 @@ ze_result_t zeModuleGetNativeBinary(ze_module_handle_t handle, size_t *size, uin
 {
 	SIM_ENTER();
 	SIM_GET(module, module, handle);
-	return sim_give_bytes(size, binary, module->words, module->size);
+	char *bytes = NULL;
+	size_t length = 0;
+	FILE *stream = open_memstream(&bytes, &length);
+
+	if (!stream)
+		return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+	fwrite(module->words, 1, module->size, stream);
+	for (uint32_t i = 0; i < module->entry_count; i++) {
+		if (module->entries[i].prints)
+			fprintf(stream,
+				NOTES_START "%s\n    payload_arguments:\n      - arg_type: printf_buffer\n",
+				module->entries[i].name);
+	}
+	ze_result_t result = fclose(stream) ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
+					    : sim_give_bytes(size, binary, bytes, length);
+
+	free(bytes);
+	return result;
 }
 
 ze_result_t zeModuleGetKernelNames(ze_module_handle_t handle, uint32_t *count, const char **names)

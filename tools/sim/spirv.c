@@ -7,13 +7,20 @@
 #define HEADER_WORDS 5
 
 enum {
+	OP_EXT_INST = 12,
 	OP_ENTRY_POINT = 15,
 	OP_EXECUTION_MODE = 16,
 	OP_TYPE_POINTER = 32,
 	OP_FUNCTION = 54,
 	OP_FUNCTION_PARAMETER = 55
 };
-enum { MODEL_KERNEL = 6, MODE_LOCAL_SIZE = 17, MODE_SUBGROUP_SIZE = 35, STORAGE_WORKGROUP = 4 };
+enum {
+	MODEL_KERNEL = 6,
+	MODE_LOCAL_SIZE = 17,
+	MODE_SUBGROUP_SIZE = 35,
+	STORAGE_WORKGROUP = 4,
+	OPENCL_PRINTF = 184
+};
 
 struct reader {
 	struct sim_entry_point *entries;
@@ -81,6 +88,8 @@ static bool read_instruction(struct reader *reader, uint32_t opcode, const uint3
 		reader->current = find_entry(reader, operands[1]);
 	} else if (opcode == OP_FUNCTION_PARAMETER && reader->current) {
 		read_parameter(reader, operands[0]);
+	} else if (opcode == OP_EXT_INST && count > 3 && operands[3] == OPENCL_PRINTF && reader->current) {
+		reader->current->prints = true;
 	}
 	return true;
 }

@@ -10,6 +10,7 @@ struct sim_entry_point {
 	uint64_t local_arguments; /* one bit for each of the first 64 arguments that points to local memory */
 	ze_group_size_t required_size; /* zero if any will do */
 	uint32_t required_simd;        /* likewise */
+	bool prints;                   /* its own function calls printf */
 };
 
 /* Returns NULL and an array that the caller frees, or a sentence on what is wrong with the module. */
