@@ -1,3 +1,4 @@
 subdir('unit')
 subdir('command')
 subdir('sim')
+subdir('scenarios')

@@ -1,0 +1,101 @@
+"""The slices of host calls."""
+
+import unittest
+
+from harness import ScenarioTest, everywhere, once
+from machines import SANITIZER
+
+
+def arguments(trace, name):
+    return [call["args"] for call in trace.calls(name)]
+
+
+class Arguments(ScenarioTest):
+    @everywhere
+    def test_are_decoded_as_the_program_gave_them(self):
+        run = self.verify("arguments", kernels=1)
+        trace, (handles,) = run.trace, run.facts_of("handles")
+        (launch,) = arguments(trace, "zeCommandListAppendLaunchKernel")
+        self.assert_has(
+            launch,
+            hCommandList=handles["list"],
+            hKernel=handles["kernel"],
+            pLaunchFuncArgs={"groupCountX": 2, "groupCountY": 3, "groupCountZ": 4},
+            hSignalEvent=handles["signal"],
+            numWaitEvents=2,
+            phWaitEvents=handles["waits"],
+            result=None,
+        )
+        (created,) = arguments(trace, "zeCommandListCreateImmediate")
+        self.assertEqual(created["phCommandList"], handles["list"])
+        self.assertRegex(created["altdesc"]["mode"], "ASYNCHRONOUS$")
+        self.assertRegex(created["altdesc"]["flags"], r"^\w*IN_ORDER\|\w*COPY_OFFLOAD_HINT$")
+
+        allocation = arguments(trace, "zeMemAllocDevice")[-1]
+        self.assert_has(allocation, size=12345, alignment=128, pptr=handles["allocation"])
+        self.assertRegex(allocation["device_desc"]["pNext"]["stype"], "RELAXED_ALLOCATION_LIMITS")
+        self.assertRegex(allocation["device_desc"]["pNext"]["flags"], "MAX_SIZE$")
+        self.assertEqual(arguments(trace, "zeContextCreate")[-1]["desc"]["pNext"]["stype"], "0x7ffe1234")
+        self.assertEqual(
+            arguments(trace, "zeDeviceGetProperties")[-1]["pDeviceProperties"]["name"], handles["model"]
+        )
+        self.assertEqual(
+            [a["desc"]["pKernelName"] for a in arguments(trace, "zeKernelCreate")], ["scale", "saxpy"]
+        )
+
+    @everywhere
+    def test_the_tracers_own_calls_are_not_in_the_trace(self):
+        trace = self.verify("arguments", kernels=1).trace
+        self.assertEqual(len(trace.calls("zeEventPoolCreate")), 4)
+        self.assertEqual(len(trace.calls("zeEventHostSynchronize")), 1)
+        self.assertEqual(trace.calls("zeDeviceGetGlobalTimestamps"), [])
+        self.assertEqual({call["tid"] for call in trace.calls()}, {trace.pid})
+
+    @everywhere
+    def test_failures_and_pointers_that_must_not_be_followed(self):
+        trace = self.verify("odd_pointers", kernels=1).trace
+        failed = arguments(trace, "zeKernelCreate")[-1]
+        self.assertEqual(failed["result"], "ZE_RESULT_ERROR_INVALID_KERNEL_NAME")
+        self.assertEqual(failed["desc"]["pKernelName"], "absent")
+        listing = arguments(trace, "zeDeviceGet")[-1]
+        self.assertEqual(len(listing["phDevices"]), listing["pCount"])
+        refused = arguments(trace, "zeCommandListAppendLaunchKernel")[1]
+        self.assert_has(
+            refused, result="ZE_RESULT_ERROR_INVALID_ARGUMENT", phWaitEvents="0x0", correlation=None
+        )
+
+    @once
+    def test_a_very_long_wait_list_is_cut(self):
+        trace = self.verify("long_wait_list", kernels=2).trace
+        launch = arguments(trace, "zeCommandListAppendLaunchKernel")[-1]
+        self.assertEqual((launch["numWaitEvents"], launch["phWaitEvents"][-1]), (20000, "..."))
+        self.assertEqual(set(trace.kernels[1]["args"]["waited_for"]), {trace.kernels[0]["args"]["kernel_id"]})
+
+    @everywhere
+    def test_errno_is_what_it_is_untraced(self):
+        trace = self.verify("errno_kept", kernels=1).trace
+        self.assertEqual(len(trace.calls("zeKernelSetGroupSize")), 50002)
+
+
+class Polls(ScenarioTest):
+    @everywhere
+    def test_a_run_of_identical_failed_polls_is_one_slice(self):
+        trace = self.verify("polls", 1000, kernels=1).trace
+        polls = arguments(trace, "zeEventQueryStatus")
+        self.assertEqual([poll.get("count") for poll in polls], [1000, 5, None, None, None])
+        self.assertEqual([poll.get("result") for poll in polls], ["ZE_RESULT_NOT_READY"] * 2 + [None] * 3)
+        self.assertEqual(arguments(trace, "zeEventHostSynchronize")[-1]["count"], 7)
+
+    @once
+    def test_millions_of_polls_take_bounded_memory_and_space(self):
+        count = 10**6 if SANITIZER else 10**7
+        few, many = self.verify("polls", 1), self.verify("polls", count)
+        self.assertEqual(
+            sum(p.get("count", 1) for p in arguments(many.trace, "zeEventQueryStatus")), count + 8
+        )
+        self.assertLess(many.trace.path.stat().st_size, 1 << 20)
+        self.assertLess(many.facts_of("memory")[0]["kib"] - few.facts_of("memory")[0]["kib"], 64 << 10)
+
+
+if __name__ == "__main__":
+    unittest.main()
