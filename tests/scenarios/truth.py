@@ -105,12 +105,16 @@ def match(trace, executions, machine, slack_ns=0):
 
 
 def find_missing(trace, executions, machine):
-    """Intel's driver does some copies and fills with kernels, which lie inside the transfer's slice."""
+    """Intel's driver does some copies and fills with kernels, which lie inside the transfer's slice.
+
+    Those of one group may also be the tracer's own copies of timestamps.
+    """
     transfers = [] if machine.is_simulated else trace.of("gpu_memcpy", "gpu_memset")
     return [
         execution
         for execution in executions
         if not execution.slice
+        and (machine.is_simulated or execution.size > 1)
         and not any(
             t["start_ns"] - START_NS <= execution.start_ns <= t["end_ns"] + START_NS for t in transfers
         )

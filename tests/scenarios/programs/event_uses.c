@@ -160,8 +160,8 @@ static void query_on_device(struct route *route, struct event *event)
 	X(reset_on_host)                                                                                     \
 	X(reuse_without_reset)                                                                               \
 	X(reset_on_device)                                                                                   \
-	X(destroy_early) X(signal_late) X(wait_on_other_list) X(replay) X(replay_without_waiting)            \
-		X(query_on_device)
+	X(destroy_early)                                                                                     \
+	X(signal_late) X(wait_on_other_list) X(replay) X(replay_without_waiting) X(query_on_device)
 #define NAME(use) #use,
 #define FUNCTION(use) use,
 

@@ -245,7 +245,7 @@ SCENARIO(mutable_list)
 		.stype = ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_DESC};
 	ze_command_list_desc_t list = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
 				       .pNext = &mutable,
-				       .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
+				       .flags = events[0].is_counter ? ZE_COMMAND_LIST_FLAG_IN_ORDER : 0};
 	ze_mutable_command_id_exp_desc_t command = {
 		.stype = ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_ID_EXP_DESC,
 		.flags = ZE_MUTABLE_COMMAND_EXP_FLAG_GROUP_COUNT |

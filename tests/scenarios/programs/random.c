@@ -59,7 +59,7 @@ SCENARIO(random)
 
 		walks[i] = (struct walk){.state = pick(&chooser, UINT32_MAX),
 					 .next_size = FIRST_SIZE + i,
-					 .size_step = count,
+					 .thread_count = count,
 					 .gpu = gpu_open(device, shares_context ? gpu.context : NULL)};
 	}
 	for (unsigned i = 0; i < count; i++)

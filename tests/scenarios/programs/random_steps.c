@@ -20,7 +20,7 @@ uint32_t pick(struct walk *walk, uint32_t limit)
 
 static uint32_t new_size(struct walk *walk)
 {
-	return (walk->next_size += walk->size_step) - walk->size_step;
+	return (walk->next_size += walk->thread_count) - walk->thread_count;
 }
 
 static void add_wait(struct waits *waits, ze_event_handle_t event, int command)
@@ -141,7 +141,7 @@ static struct waits pick_waits(struct walk *walk, const struct lane *lane)
 		struct slot *slot = pick_slot(walk);
 
 		if (slot->state == SLOT_CLEAR && !slot->event.is_counter && slot->event.is_host_visible &&
-		    !lane->route.traits->is_synchronous && !pick(walk, 3))
+		    !slot->was_converted && !lane->route.traits->is_synchronous && !pick(walk, 3))
 			*slot = (struct slot){.event = slot->event, .state = SLOT_GATE};
 		if (slot->state != SLOT_GATE && slot->state != SLOT_SIGNALLED)
 			continue;
@@ -180,6 +180,7 @@ static struct slot *pick_signal(struct walk *walk, struct lane *lane, const stru
 		slot->state = SLOT_STALE;
 	}
 	slot->lane = lane;
+	slot->was_converted |= is_in_order;
 	return slot;
 }
 
@@ -192,10 +193,12 @@ static void append_immediately(struct walk *walk, struct lane *lane)
 	struct slot *slot = pick_signal(walk, lane, &waits);
 	ze_event_handle_t signal = slot ? slot->event.handle : NULL;
 	int command = UNKNOWN_COMMAND;
+	/* Under implicit scaling Intel's driver aborts if anything but work signals such an event. */
+	bool needs_work = slot && !gpu.is_simulated && !slot->event.pool && slot->event.has_timestamps;
 
-	if (signal && !waits.count && !pick(walk, 8))
+	if (signal && !waits.count && !pick(walk, 8) && !needs_work)
 		ZE(zeCommandListAppendSignalEvent(lane->route.list, signal));
-	else if (!pick(walk, 8))
+	else if (!pick(walk, 8) && !needs_work)
 		ZE(zeCommandListAppendBarrier(lane->route.list, signal, waits.count, waits.events));
 	else
 		command = append_work(walk, &lane->route, signal, &waits);
@@ -204,6 +207,15 @@ static void append_immediately(struct walk *walk, struct lane *lane)
 		slot->is_kernel = command > 0 && !lane->route.traits->is_copy;
 	}
 	lane->is_busy = true;
+}
+
+/* Saved timestamps outlive an overlapping replay only by a copy kernel, which the stub GPU does not execute.
+ */
+static void report_recorded_erasure(const struct route *route, const struct event *event, int size)
+{
+	report_erasure(route, event, size);
+	if (!gpu.is_simulated && event->has_timestamps && route->kind == ROUTE_QUEUE_OUT_OF_ORDER)
+		report_may_lose(size, "bad_timestamp");
 }
 
 /* A recording that waits for its own ordinary events ends by resetting them, so that it can run again. */
@@ -223,7 +235,7 @@ static void record(struct walk *walk, struct lane *lane)
 			add_wait(&waits, lane->events[index].handle, signalled_by[index]);
 		} else if (index < lane->event_count) {
 			barrier(route);
-			report_erasure(route, &lane->events[index], signalled_by[index]);
+			report_recorded_erasure(route, &lane->events[index], signalled_by[index]);
 			signal = lane->events[index].handle;
 		}
 		if (!signal && lane->event_count < RECORDED_EVENTS && pick(walk, 3)) {
@@ -243,7 +255,7 @@ static void record(struct walk *walk, struct lane *lane)
 	for (unsigned i = 0; has_waits && i < lane->event_count; i++) {
 		if (lane->events[i].is_counter)
 			continue;
-		report_erasure(route, &lane->events[i], signalled_by[i]);
+		report_recorded_erasure(route, &lane->events[i], signalled_by[i]);
 		ZE(zeCommandListAppendEventReset(route->list, lane->events[i].handle));
 	}
 }
@@ -260,10 +272,10 @@ static void replay(struct walk *walk, struct lane *lane)
 	}
 	if (!lane->recorded_commands)
 		record(walk, lane);
+	route_submit(&lane->route);
 	/* A copy engine cannot run the kernel that would save the timestamps of the last run. */
 	for (unsigned i = 0; lane->is_busy && lane->route.traits->is_copy && i < lane->recorded_commands; i++)
-		fact("may_lose", "\"command\":%d,\"reason\":\"replay_overlap\"", lane->recorded_sizes[i]);
-	route_submit(&lane->route);
+		report_may_lose(lane->recorded_sizes[i], "replay_overlap");
 	lane->is_busy = true;
 }
 
@@ -306,8 +318,18 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 		slot_destroy(slot);
 	} else if (!event->is_counter) {
 		ZE(zeEventHostReset(event->handle));
-		*slot = (struct slot){.event = *event};
+		*slot = (struct slot){.event = *event, .was_converted = slot->was_converted};
 	}
+}
+
+/* Intel's driver corrupts its heap, also untraced, if an immediate list runs a regular one while other
+ * threads submit. */
+static enum route_kind pick_route(struct walk *walk)
+{
+	enum route_kind kind = pick(walk, ROUTE_KINDS);
+
+	return kind == ROUTE_NESTED && walk->thread_count > 1 && !gpu.is_simulated ? ROUTE_QUEUE_IN_ORDER
+										   : kind;
 }
 
 void walk_step(struct walk *walk)
@@ -317,7 +339,7 @@ void walk_step(struct walk *walk)
 
 	if (!lane->route.list) {
 		open_gates(walk);
-		lane->route = route_open(&walk->gpu, pick(walk, ROUTE_KINDS));
+		lane->route = route_open(&walk->gpu, pick_route(walk));
 	}
 	if (action < 5)
 		use_on_host(walk, pick_slot(walk));

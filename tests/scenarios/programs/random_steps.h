@@ -33,12 +33,14 @@ struct slot {
 	struct lane *lane; /* that signals it, while that may be unfinished */
 	int command;       /* the size of the one that signals it, 0 for the host, or UNKNOWN_COMMAND */
 	bool is_kernel;
-	bool is_awaited; /* by a command that may be unfinished */
+	bool was_converted; /* by an in-order immediate list, after which Intel's driver refuses it as a gate
+			     */
+	bool is_awaited;    /* by a command that may be unfinished */
 };
 
 struct walk {
 	uint64_t state;
-	uint32_t next_size, size_step;
+	uint32_t next_size, thread_count;
 	struct gpu gpu;
 	struct lane lanes[LANES];
 	struct slot slots[SLOTS];

@@ -184,10 +184,15 @@ void barrier(const struct route *route)
 	ZE(zeCommandListAppendBarrier(route->list, NULL, 0, NULL));
 }
 
+void report_may_lose(int size, const char *reason)
+{
+	fact("may_lose", "\"command\":%d,\"reason\":\"%s\"", size, reason);
+}
+
 void report_erasure(const struct route *route, const struct event *event, int size)
 {
 	if (event->has_timestamps && (route->kind == ROUTE_GRAPH || route->traits->is_copy))
-		fact("may_lose", "\"command\":%d,\"reason\":\"event_reused\"", size);
+		report_may_lose(size, "event_reused");
 }
 
 void burst(const struct gpu *on, unsigned count)

@@ -62,6 +62,9 @@ void route_close(struct route *route);
 void launch(const struct route *route, uint32_t groups, ze_event_handle_t signal, ze_event_handle_t wait);
 void barrier(const struct route *route);
 
+/* Lets the trace count the command of that size as lost, for that reason. */
+void report_may_lose(int size, const char *reason);
+
 /* Tells the checker that this command's event is about to be erased. A tracer can save its timestamps only by
  * adding a kernel, so in a graph or on a copy engine it may count the command as lost. */
 void report_erasure(const struct route *route, const struct event *event, int size);
