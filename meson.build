@@ -72,4 +72,6 @@ sim = shared_module(
 )
 demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true)
 
+install_headers('include/xputrace.h')
+
 subdir('tests')

@@ -5,6 +5,7 @@
 #include "collector/driver.h"
 #include "collector/graphs.h"
 #include "collector/metrics.h"
+#include "collector/modes.h"
 #include "collector/mutable.h"
 #include "collector/policy.h"
 #include "collector/rescue.h"
@@ -218,7 +219,8 @@ static ze_result_t append_untracked(struct xt_call *call, const struct xt_step *
 {
 	ze_result_t result = xt_call_forward(call);
 
-	if (step->is_command && result == ZE_RESULT_SUCCESS)
+	if (step->is_command && !step->is_left_out && !(call->mode & XT_MODE_PAUSED) &&
+	    result == ZE_RESULT_SUCCESS)
 		xt_count_untracked(loss);
 	return result;
 }
@@ -244,7 +246,12 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 		return append_untracked(call, step, XT_LOST_OUT_OF_MEMORY);
 	if (append.event && xt_event_has_timestamps(append.event))
 		xt_rescue(list, append.recording, step, append.event);
-	step->is_command &= list->pool != NULL;
+	if (list->next_is_mutable) /* it may become another kernel */
+		step->is_left_out = false;
+	/* What is recorded during a pause may run after it. */
+	step->is_left_out |=
+		step->is_command && (!list->pool || (!append.recording && call->mode & XT_MODE_PAUSED));
+	step->is_command &= !step->is_left_out;
 	if (step->is_command && !step->loss)
 		equip(&append);
 	return append.recording ? record(&append) : append_now(&append);

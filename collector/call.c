@@ -1,6 +1,8 @@
 #include "collector/call.h"
 
 #include "collector/harvest.h"
+#include "collector/ranges.h"
+#include "writer/writer.h"
 
 /* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
 static size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
@@ -37,21 +39,54 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
-void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
+/* `flag` is 0 or XT_RECORD_ANNOUNCED. */
+static void record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+		   uint16_t flag)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
-	struct xt_call_detail detail = {end, result,
-					call->submission.count ? call->submission.correlation : 0,
-					call->submission.count};
-	size_t size = write_record(call, &detail, capacity, false);
+	size_t size = write_record(call, detail, capacity, false);
 
 	if (!size && xt_buffer_renew(buffer))
-		size = write_record(call, &detail, capacity, true);
-	if (size)
-		xt_buffer_commit(buffer, size);
-	else
-		xt_region->dropped_calls++;
+		size = write_record(call, detail, capacity, true);
+	if (!size) {
+		xt_region->dropped_calls += !flag;
+		return;
+	}
+	((struct xt_record *)buffer->at)->type |= flag;
+	xt_buffer_commit(buffer, size);
+}
+
+void xt_call_submit(struct xt_call *call)
+{
+	if (!call->submission.newest)
+		return;
+	xt_range_count_commands(call->submission.count);
+	xt_harvest_submit(&call->submission, &call->thread->buffer);
+}
+
+void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
+{
+	const struct xt_submission *submission = &call->submission;
+
+	record(call,
+	       &(struct xt_call_detail){end, result, submission->count ? submission->correlation : 0,
+					submission->count},
+	       capacity, 0);
+	call->thread->has_polled |= result == ZE_RESULT_NOT_READY;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
-	if (call->submission.newest)
-		xt_harvest_submit(&call->submission, buffer);
+	xt_call_submit(call);
+}
+
+void xt_call_await_log(void)
+{
+	xt_writer_flush();
+}
+
+/* As for a failed call, whose pointers are not trusted and whose outputs are not read. */
+void xt_call_announce(struct xt_call *call)
+{
+	call->start = xt_stamp();
+	record(call, &(struct xt_call_detail){.end = call->start, .result = ZE_RESULT_ERROR_UNKNOWN}, 0,
+	       XT_RECORD_ANNOUNCED);
+	xt_call_await_log();
 }

@@ -17,6 +17,7 @@ struct xt_submission {
 
 struct xt_call {
 	enum xt_function_id function;
+	unsigned mode;    /* of enum xt_mode */
 	int error_number; /* as the program is to see it */
 	void *args;       /* a hook may change these for the driver, and then puts them back */
 	void *target;
@@ -36,6 +37,15 @@ static inline uintptr_t xt_call_forward(struct xt_call *call)
 	call->error_number = *errno_at;
 	return result;
 }
+
+/* Hands the call's commands, if any, to the harvester. Recording the call does this too. */
+void xt_call_submit(struct xt_call *call);
+
+/* Has the call logged as one that is about to be made, and waits for that. */
+void xt_call_announce(struct xt_call *call);
+
+/* Waits until the calls so far are in the log. */
+void xt_call_await_log(void);
 
 /* `capacity` is from xt_capture_capacity. */
 void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity);

@@ -89,7 +89,7 @@ static bool add_sample(struct xt_device_clock *clock, ze_device_handle_t device)
 	return true;
 }
 
-struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device)
+static struct xt_clock_now update(struct xt_device_clock *clock, ze_device_handle_t device)
 {
 	int64_t stamp = xt_stamp();
 
@@ -102,9 +102,8 @@ struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_dev
 	return (struct xt_clock_now){true, ticks_at(clock, stamp + slack), slack};
 }
 
-enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
-				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
-				   struct xt_span *span)
+static enum xt_loss place(struct xt_device_clock *clock, const struct xt_clock_now *now,
+			  struct xt_ticks ticks, int64_t submitted, int64_t earliest, struct xt_span *span)
 {
 	if (!now->is_known || submitted < clock->first_stamp)
 		return XT_LOST_NO_CLOCK;
@@ -125,4 +124,57 @@ enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct x
 		return XT_LOST_BAD_TIMESTAMP;
 	span->end = xt_clock_map_convert(&clock->map, end);
 	return XT_NOT_LOST;
+}
+
+struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device)
+{
+	pthread_mutex_lock(&clock->lock);
+
+	struct xt_clock_now now = update(clock, device);
+
+	pthread_mutex_unlock(&clock->lock);
+	return now;
+}
+
+enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
+				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
+				   struct xt_span *span)
+{
+	pthread_mutex_lock(&clock->lock);
+
+	enum xt_loss loss = place(clock, now, ticks, submitted, earliest, span);
+
+	pthread_mutex_unlock(&clock->lock);
+	return loss;
+}
+
+bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t device, uint64_t ticks,
+			      int64_t *stamp)
+{
+	pthread_mutex_lock(&clock->lock);
+
+	struct xt_clock_now now = update(clock, device);
+	uint64_t age = ((uint64_t)now.latest_ticks - ticks) & clock->mask;
+	bool is_known = now.is_known &&
+			age <= (uint64_t)(now.latest_ticks -
+					  xt_clock_map_invert(&clock->map, clock->first_stamp - now.slack));
+
+	if (is_known)
+		*stamp = xt_clock_map_peek(&clock->map, now.latest_ticks - (int64_t)age);
+	pthread_mutex_unlock(&clock->lock);
+	return is_known;
+}
+
+bool xt_device_clock_to_ticks(struct xt_device_clock *clock, ze_device_handle_t device, int64_t stamp,
+			      uint64_t *ticks)
+{
+	pthread_mutex_lock(&clock->lock);
+
+	struct xt_clock_now now = update(clock, device);
+	bool is_known = now.is_known && stamp >= clock->first_stamp - now.slack;
+
+	if (is_known)
+		*ticks = (uint64_t)xt_clock_map_invert(&clock->map, stamp) & clock->mask;
+	pthread_mutex_unlock(&clock->lock);
+	return is_known;
 }

@@ -1,6 +1,8 @@
 /* Turns one device's ticks into stamps, across wraps and drift. */
 #pragma once
 
+#include <pthread.h>
+
 #include "common/clock_map.h"
 #include "writer/record.h"
 
@@ -9,7 +11,8 @@ struct xt_ticks {
 };
 
 struct xt_device_clock {
-	uint64_t mask; /* the bits that a kernel's timestamps have */
+	pthread_mutex_t lock; /* taken by each function here */
+	uint64_t mask;        /* the bits that a kernel's timestamps have */
 	double ns_per_tick;
 	bool has_started;
 	int64_t first_stamp;
@@ -34,3 +37,10 @@ struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_dev
 enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
 				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
 				   struct xt_span *span);
+
+/* For tools. Ticks are taken to be the latest that are not in the future. Each is false if the clock cannot
+ * be read, or for a moment before the device was first used. */
+bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t device, uint64_t ticks,
+			      int64_t *stamp);
+bool xt_device_clock_to_ticks(struct xt_device_clock *clock, ze_device_handle_t device, int64_t stamp,
+			      uint64_t *ticks);

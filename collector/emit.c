@@ -1,6 +1,15 @@
 #include "collector/emit.h"
 
 #include "collector/metrics.h"
+#include "collector/subscribers.h"
+#include "common/grow.h"
+#include "common/process_state.h"
+
+/* Copies of the records that the subscribers have yet to get. */
+static struct {
+	char *bytes;
+	size_t size, capacity;
+} undelivered XT_PROCESS_STATE;
 
 /* The driver's own span is wrong when one tile starts before its counter wraps and another after. */
 static enum xt_loss place(const struct xt_command *command, const struct xt_clock_now *now,
@@ -63,7 +72,15 @@ static enum xt_loss write_record(struct xt_buffer *buffer, const struct xt_comma
 
 	char *end = mempcpy(waits + record->wait_count, metrics, metric_count * sizeof *metrics);
 
-	xt_buffer_commit(buffer, (size_t)(end - (char *)record));
+	size_t size = (size_t)(end - (char *)record);
+
+	record->header.words = (uint16_t)(size / 8);
+	if (xt_records_are_wanted &&
+	    XT_GROW(undelivered.bytes, undelivered.capacity, undelivered.size + size))
+		undelivered.size =
+			(size_t)((char *)mempcpy(undelivered.bytes + undelivered.size, record, size) -
+				 undelivered.bytes);
+	xt_buffer_commit(buffer, size);
 	return XT_NOT_LOST;
 }
 
@@ -77,15 +94,21 @@ void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct 
 		loss = command->loss;
 	if (loss)
 		xt_count_lost(loss, 1);
+	if (loss && command->pending.work.range)
+		xt_buffer_add_header(buffer,
+				     (struct xt_record){.type = XT_RECORD_RANGE_LOSS,
+							.start = (int64_t)command->pending.work.range});
 	xt_sample_free(command->sample);
 }
 
-void xt_emit_stream_end(struct xt_buffer *buffer, const struct xt_stream *stream)
+void xt_emit_end_batch(void)
 {
-	struct xt_record *record = xt_buffer_reserve(buffer, sizeof *record);
+	const struct xt_work_record *records[XT_EMIT_BATCH];
+	size_t count = 0;
 
-	if (!record)
-		return;
-	*record = (struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number};
-	xt_buffer_commit(buffer, sizeof *record);
+	for (size_t at = 0; at < undelivered.size; at += (size_t)8 * records[count++]->header.words)
+		records[count] = (const struct xt_work_record *)(undelivered.bytes + at);
+	if (count)
+		xt_subscribers_deliver(records, count);
+	undelivered.size = 0;
 }

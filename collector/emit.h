@@ -7,4 +7,7 @@
 /* Records the command's slice, or counts it as lost. */
 void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct xt_clock_now *now);
 
-void xt_emit_stream_end(struct xt_buffer *buffer, const struct xt_stream *stream);
+enum { XT_EMIT_BATCH = 32 };
+
+/* After at most XT_EMIT_BATCH commands: hands them to the subscribers. */
+void xt_emit_end_batch(void);

@@ -9,8 +9,8 @@
 #include "common/process_state.h"
 
 enum {
-	BATCH = 32,       /* commands read for one hold of a device's lock */
-	NUDGE_FROM = 256, /* commands that may pile up while the harvester dozes */
+	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
+	NUDGE_FROM = 256,      /* commands that may pile up while the harvester dozes */
 	MAX_BACKLOG =
 		6144, /* and before callers wait for it, which bounds the timers that finished work holds */
 	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
@@ -171,6 +171,7 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 			xt_emit(&harvester.buffer, batch[i], &now);
 			xt_command_recycle(&harvester.commands, batch[i]);
 		}
+		xt_emit_end_batch();
 		found |= count > 0;
 		xt_worker_advance(&harvester.thread);
 	}
@@ -191,7 +192,9 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 		*link = stream->next_busy;
 		stream->is_busy = false;
 		if (stream->has_ended) {
-			xt_emit_stream_end(&harvester.buffer, stream);
+			xt_buffer_add_header(
+				&harvester.buffer,
+				(struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number});
 			xt_pool_release(stream->pool);
 			free(stream);
 		}

@@ -1,9 +1,13 @@
 #include "collector/kernels.h"
 
+#include <stdlib.h>
+
 #include "collector/driver.h"
 #include "collector/modules.h"
+#include "collector/session.h"
 #include "common/handle_map.h"
 #include "common/hash.h"
+#include "common/patterns.h"
 #include "common/process_state.h"
 #include "writer/demangler.h"
 #include "writer/region.h"
@@ -11,7 +15,7 @@
 struct kernel {
 	struct xt_handle handle;
 	struct xt_launch launch;
-	bool prints;
+	struct xt_kernel_traits traits;
 };
 
 /* Found by the hash of its text, or on a collision by the next number. */
@@ -64,6 +68,15 @@ static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct x
 	return properties;
 }
 
+static bool passes_filter(const char *name)
+{
+	char *readable = xt_settings.kernels.count ? xt_demangle(name) : NULL;
+	bool passes = xt_kernel_passes(&xt_settings.kernels, name, readable);
+
+	free(readable);
+	return passes;
+}
+
 void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const char *name)
 {
 	struct kernel *kernel = xt_handle_map_claim(&kernels, sizeof *kernel);
@@ -71,7 +84,8 @@ void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const c
 	if (!kernel)
 		return;
 	kernel->launch = (struct xt_launch){.name = intern(name), .block = {1, 1, 1}};
-	kernel->prints = xt_module_kernel_prints(module, name);
+	kernel->traits =
+		(struct xt_kernel_traits){xt_module_kernel_prints(module, name), !passes_filter(name)};
 
 	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch);
 
@@ -103,10 +117,10 @@ void xt_kernel_refresh(ze_kernel_handle_t handle)
 		read_resources(handle, &kernel->launch);
 }
 
-bool xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch)
+struct xt_kernel_traits xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch)
 {
 	const struct kernel *kernel = xt_handle_map_find(&kernels, handle);
 
 	*launch = kernel ? kernel->launch : (struct xt_launch){0};
-	return kernel && kernel->prints;
+	return kernel ? kernel->traits : (struct xt_kernel_traits){0};
 }

@@ -12,8 +12,13 @@ void xt_kernel_set_group_size(ze_kernel_handle_t handle, ze_group_size_t size);
 /* An argument in local memory has been sized, which changes the kernel's resources. */
 void xt_kernel_refresh(ze_kernel_handle_t handle);
 
-/* Fills in all but the grid, as the kernel is set up now. Returns whether the kernel calls printf. */
-bool xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch);
+struct xt_kernel_traits {
+	bool prints;      /* it calls printf */
+	bool is_left_out; /* by XPUTRACE_KERNELS */
+};
+
+/* Fills in all but the grid, as the kernel is set up now. */
+struct xt_kernel_traits xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch);
 
 /* Accepts NULL, for a grid that the device supplies. */
 static inline void xt_launch_set_grid(struct xt_launch *launch, const ze_group_count_t *grid)

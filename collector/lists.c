@@ -128,7 +128,7 @@ ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle)
  * that the driver itself is about to make. */
 static void drain_immediate(const struct xt_list *list)
 {
-	if (!list->stream || !list->sequence.last_command || list->pool->is_closed)
+	if (!list->stream || list->pool->is_closed)
 		return;
 	if (xt_driver_require(list->pool->device->info.driver, XT_zeCommandListHostSynchronize))
 		XT_ZE(zeCommandListHostSynchronize)(xt_list_handle(list), UINT64_MAX);

@@ -3,6 +3,7 @@ collector_sources = files(
   'call.c',
   'capture.c',
   'command.c',
+  'control.c',
   'dependencies.c',
   'device.c',
   'device_clock.c',
@@ -15,10 +16,12 @@ collector_sources = files(
   'kernels.c',
   'lists.c',
   'metrics.c',
+  'modes.c',
   'modules.c',
   'mutable.c',
   'policy.c',
   'pool.c',
+  'ranges.c',
   'reader.c',
   'recording.c',
   'replay.c',
@@ -27,8 +30,11 @@ collector_sources = files(
   'saves.c',
   'session.c',
   'submit.c',
+  'subscribers.c',
   'thread.c',
+  'tool_clocks.c',
   'twins.c',
+  'walk.c',
 )
 
 collector_lib = static_library('collector', collector_sources, dependencies: writer_dep, pic: true)

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collector/control.h"
 #include "collector/driver.h"
 #include "collector/harvest.h"
+#include "collector/modes.h"
+#include "collector/ranges.h"
+#include "collector/subscribers.h"
 #include "collector/thread.h"
 #include "common/message.h"
 #include "common/process_state.h"
@@ -16,8 +20,10 @@
 enum phase { NOT_STARTED, RUNNING, OFF };
 
 struct xt_settings xt_settings XT_PROCESS_STATE;
+struct xt_trace_clock xt_trace_clock XT_PROCESS_STATE;
 
 static struct {
+	pthread_once_t prepared;
 	pthread_mutex_t start_lock;
 	_Atomic enum phase phase;
 	atomic_bool is_closed;
@@ -25,6 +31,7 @@ static struct {
 } session XT_PROCESS_STATE;
 
 static char first_directory[PATH_MAX];
+static int64_t loaded_at;
 static bool is_forked, destructors_have_begun;
 
 /* Of two copies of the library in one process, the one that this name resolves to does the tracing. */
@@ -63,14 +70,17 @@ static void close_quickly(void)
 static void close_at_exit(void *unused)
 {
 	(void)unused;
+	xt_ranges_end();
 	xt_session_close();
 }
 
 /* From here on the driver may be gone, unless a call of the program's shows that it is not. */
 static void park_harvester(void)
 {
-	if (is_running_here() && !xt_harvest_is_parked())
-		xt_harvest_park();
+	if (!is_running_here() || xt_harvest_is_parked())
+		return;
+	xt_harvest_park();
+	xt_subscribers_finish();
 }
 
 void xt_session_on_driver_init(void)
@@ -85,13 +95,15 @@ static void after_fork_in_child(void)
 {
 	is_forked |= session.phase != NOT_STARTED;
 	xt_thread_after_fork();
+	xt_ranges_after_fork();
 	xt_writer_after_fork();
 	xt_message_after_fork();
 	xt_process_state_reset();
 }
 
-static void prepare(void)
+static void remember_start(void)
 {
+	loaded_at = xt_clock_read(CLOCK_MONOTONIC);
 	if (!getcwd(first_directory, sizeof first_directory))
 		strcpy(first_directory, ".");
 	xt_message_init();
@@ -104,7 +116,7 @@ __attribute__((constructor)) static void on_load(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int saved_errno = errno;
 
-	pthread_once(&once, prepare);
+	pthread_once(&once, remember_start);
 	errno = saved_errno;
 }
 
@@ -118,13 +130,37 @@ __attribute__((destructor)) static void on_unload(void)
 		xt_at_exit(close_at_exit, NULL, NULL);
 }
 
+static void prepare(void)
+{
+	int saved_errno = errno;
+
+	on_load();
+	xt_stamp_init();
+	xt_settings_read(&xt_settings);
+	xt_trace_clock = xt_trace_clock_start(xt_settings.clock);
+	xt_modes_init(&xt_settings);
+	errno = saved_errno;
+}
+
+void xt_session_prepare(void)
+{
+	pthread_once(&session.prepared, prepare);
+}
+
+bool xt_session_is_running(void)
+{
+	return session.phase == RUNNING;
+}
+
 static enum phase start(void)
 {
 	session.pid = getpid();
-	xt_stamp_init();
-	xt_settings_read(&xt_settings);
-	if (xt_writer_start(&xt_settings, first_directory))
+	xt_session_prepare();
+	if (xt_writer_start(&xt_settings, &xt_trace_clock, first_directory))
 		return OFF;
+	xt_subscribers_load();
+	xt_control_start(loaded_at);
+	xt_modes_enable();
 	at_quick_exit(close_quickly);
 	if (destructors_have_begun)
 		xt_at_exit(close_at_exit, NULL, NULL);

@@ -2,10 +2,16 @@
 #pragma once
 
 #include "common/api.h"
-#include "common/settings.h"
+#include "common/trace_clock.h"
 
-/* Valid once xt_session_join has returned true. */
+/* Valid once the session is prepared. */
 extern struct xt_settings xt_settings;
+extern struct xt_trace_clock xt_trace_clock;
+
+/* Reads the settings and starts the clock, once. Makes no thread and no file. Preserves errno. */
+void xt_session_prepare(void);
+
+bool xt_session_is_running(void);
 
 /* Starts tracing, unless it has started, has failed to, or should not for a call of this function. Returns
  * whether it is running. */

@@ -5,9 +5,10 @@
 #include "collector/command.h"
 
 struct xt_step {
-	bool is_command; /* it gets a slice; else it only waits for, signals or resets events */
-	bool resets;     /* it resets `signal` */
-	bool prints;     /* the kernel calls printf */
+	bool is_command;  /* it gets a slice; else it only waits for, signals or resets events */
+	bool is_left_out; /* it is device work, but is paused or filtered out */
+	bool resets;      /* it resets `signal` */
+	bool prints;      /* the kernel calls printf */
 	bool borrows, is_twinned;
 	uint8_t loss; /* why the command cannot be timed, if that is known already */
 	uint32_t wait_count;

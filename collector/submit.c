@@ -1,5 +1,7 @@
 #include "collector/submit.h"
 
+#include "collector/modes.h"
+#include "collector/ranges.h"
 #include "collector/reader.h"
 #include "collector/twins.h"
 
@@ -63,6 +65,8 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 		submission->correlation = work->id;
 	work->correlation = submission->correlation;
 	work->index = submission->count;
+	work->range = xt_range_enclosing();
+	work->has_arrow = !(to->call->mode & XT_MODE_UNRECORDED);
 	work->submitted = to->call->start;
 	work->device = to->stream->pool->device->label_ref;
 	work->stream = to->stream->number;
@@ -125,12 +129,12 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 	struct xt_event *event = xt_event_find(step->signal);
 	struct xt_command *command = NULL;
 
-	if (to->stream)
+	if (to->stream && !(to->call->mode & XT_MODE_PAUSED))
 		add_waits(to->sequence, step);
 	/* A reset leaves the reader be: it is either read in time, or never reads as finished. */
 	if (event && !step->resets)
 		xt_reader_evict(event, false);
-	if (step->is_command && to->stream)
+	if (step->is_command && to->stream && !(to->call->mode & XT_MODE_PAUSED))
 		command = add_command(to, step, event);
 	if (event && (step->is_twinned || event->twin))
 		xt_twin_set(event,
@@ -140,6 +144,8 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 			    step->is_twinned ? step->probe.timer : NULL);
 	if (command)
 		open_command(command, step, event, replay);
+	else if (step->is_command || step->is_left_out)
+		to->sequence->last_command = to->sequence->waits.count = 0;
 	if (!event)
 		return command;
 	if (!command)

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "collector/command.h"
+#include "collector/ranges.h"
 #include "collector/session.h"
 
 _Thread_local struct xt_thread *xt_self;
@@ -19,6 +21,7 @@ static void detach(void *unused)
 	(void)unused;
 	if (!thread)
 		return;
+	xt_ranges_end();
 	xt_self = NULL;
 	xt_buffer_close(&thread->buffer);
 	xt_commands_return(&thread->commands);
@@ -43,6 +46,8 @@ static struct xt_thread *create(void)
 	thread->own_call.function = -1;
 	thread->call = thread->buffer.slot ? &thread->buffer.slot->call : &thread->own_call;
 	thread->errno_at = &errno;
+	thread->tid = (uint32_t)gettid();
+	xt_ranges_hand_over_early(thread);
 	pthread_once(&once, create_key);
 	if (has_key)
 		pthread_setspecific(key, thread);

@@ -9,6 +9,8 @@ struct xt_thread {
 	struct xt_buffer buffer;
 	struct xt_open_call *call; /* in the region, or else `own_call` */
 	int *errno_at;
+	uint32_t tid;
+	bool has_polled; /* without success, since the last range began */
 	struct xt_shelf commands;
 	struct xt_sequence queue_sequence;
 	ze_command_list_handle_t *lists; /* room for a submission's lists, with the tracer's own among them */

@@ -115,3 +115,15 @@ bool xt_clock_map_covers(const struct xt_clock_map *map, int64_t x)
 
 	return (double)(x - map->latest.x) <= horizon;
 }
+
+int64_t xt_clock_map_invert(const struct xt_clock_map *map, int64_t y)
+{
+	const struct xt_clock_knot *knot = &map->knots[map->knot_count - 1];
+
+	while (knot > map->knots && knot->y > y)
+		knot--;
+
+	double distance = ((double)y - (double)knot->y) / (knot->slope > 0 ? knot->slope : map->slope);
+
+	return knot->x + (int64_t)greatest(-4e18, least(distance + 0.5, 4e18));
+}

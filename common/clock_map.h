@@ -37,6 +37,9 @@ void xt_clock_map_add(struct xt_clock_map *map, struct xt_clock_pair pair);
 /* Whether x is near enough to the pairs so far to be converted about as exactly as they were read. */
 bool xt_clock_map_covers(const struct xt_clock_map *map, int64_t x);
 
+/* From y back to x. */
+int64_t xt_clock_map_invert(const struct xt_clock_map *map, int64_t y);
+
 const struct xt_clock_knot *xt_clock_map_search(const struct xt_clock_map *map, int64_t x);
 
 static inline int64_t xt_clock_map_peek(const struct xt_clock_map *map, int64_t x)

@@ -20,11 +20,14 @@ common_sources = files(
   'launcher.c',
   'message.c',
   'output_path.c',
+  'patterns.c',
+  'quantity.c',
   'rank.c',
   'settings.c',
   'stamp.c',
   'stock.c',
   'text.c',
+  'trace_clock.c',
   'worker.c',
 )
 

@@ -8,13 +8,15 @@
 #include "common/launcher.h"
 #include "common/message.h"
 #include "common/output_path.h"
+#include "common/patterns.h"
+#include "common/quantity.h"
 #include "common/text.h"
 
 #define VARIABLE_PREFIX "XPUTRACE_"
 /* Not settings, but ours: the simulated driver's variables. */
 #define SIMULATOR_PREFIX "XPUTRACE_SIM"
 
-#define FAULT_SIZE 512
+#define FAULT_SIZE 768
 
 static const char *const clock_names[] = {
 	[XT_CLOCK_REALTIME] = "realtime",
@@ -29,7 +31,7 @@ const char *xt_clock_name(enum xt_clock_kind clock)
 	return clock_names[clock];
 }
 
-static void free_words(struct xt_words *words)
+void xt_words_free(struct xt_words *words)
 {
 	for (size_t i = 0; i < words->count; i++)
 		free(words->items[i]);
@@ -45,7 +47,7 @@ static bool has_word(const struct xt_words *words, const char *word)
 	return false;
 }
 
-static int split_words(struct xt_words *result, const char *list)
+int xt_words_split(struct xt_words *result, const char *list)
 {
 	size_t capacity = 1;
 
@@ -61,7 +63,7 @@ static int split_words(struct xt_words *result, const char *list)
 		char *word = xt_trimmed_copy(list, length);
 
 		if (!word) {
-			free_words(&words);
+			xt_words_free(&words);
 			return -ENOMEM;
 		}
 		if (*word && !has_word(&words, word))
@@ -74,27 +76,108 @@ static int split_words(struct xt_words *result, const char *list)
 	return 0;
 }
 
-static int parse_output(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+static int copy_text(char **field, const char *value)
+{
+	*field = strdup(value);
+	return *field ? 0 : -ENOMEM;
+}
+
+static int parse_path(char **field, const char *value, char *fault, size_t fault_size)
 {
 	const char *bad = xt_output_find_bad_placeholder(value);
 
-	if (bad) {
-		xt_append(fault, fault_size, "\"%.40s\" starts with no placeholder; choose from %s", bad,
-			  XT_OUTPUT_PLACEHOLDERS);
-		return -EINVAL;
+	if (!bad)
+		return copy_text(field, value);
+	xt_append(fault, fault_size, "\"%.40s\" starts with no placeholder; choose from %s", bad,
+		  XT_OUTPUT_PLACEHOLDERS);
+	return -EINVAL;
+}
+
+static int parse_time(int64_t *field, const char *value, char *fault, size_t fault_size)
+{
+	if (xt_parse_duration(value, false, field))
+		return 0;
+	xt_append(fault, fault_size,
+		  "\"%.100s\" is not a duration; write a number such as 2.5, then " XT_DURATION_UNITS, value);
+	return -EINVAL;
+}
+
+/* Returns the index of the choice, or -EINVAL. */
+static int choose(const char *value, const char *what, const char *const *choices, size_t count, char *fault,
+		  size_t fault_size)
+{
+	for (size_t i = 0; i < count; i++)
+		if (xt_equal_ignoring_case(value, choices[i]))
+			return (int)i;
+	xt_append(fault, fault_size, "\"%.100s\" is not %s; choose from", value, what);
+	for (size_t i = 0; i < count; i++)
+		xt_append(fault, fault_size, "%s %s", i ? "," : "", choices[i]);
+	return -EINVAL;
+}
+
+/* A parser that is one expression of its parameters. */
+#define PARSER(name, expression)                                                                             \
+	static int name(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)     \
+	{                                                                                                    \
+		(void)fault, (void)fault_size;                                                               \
+		return (expression);                                                                         \
 	}
-	settings->output = strdup(value);
-	return settings->output ? 0 : -ENOMEM;
+
+PARSER(parse_output, parse_path(&settings->output, value, fault, fault_size))
+PARSER(parse_log, parse_path(&settings->log, value, fault, fault_size))
+PARSER(parse_kernels, xt_words_split(&settings->kernels, value))
+PARSER(parse_subscribers, xt_words_split(&settings->subscribers, value))
+PARSER(parse_delay, parse_time(&settings->delay_ns, value, fault, fault_size))
+PARSER(parse_duration, parse_time(&settings->duration_ns, value, fault, fault_size))
+PARSER(parse_capture_range, copy_text(&settings->capture_range, value))
+
+static int parse_calls(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	int status = xt_words_split(&settings->calls, value);
+	const char *unmatched = xt_calls_find_unmatched(&settings->calls);
+
+	if (!unmatched)
+		return status;
+	xt_append(fault, fault_size,
+		  "\"%.100s\" matches no Level Zero function; write names, patterns such as zeMem*, or core, "
+		  "tools or sysman",
+		  unmatched);
+	xt_words_free(&settings->calls);
+	return -EINVAL;
+}
+
+static int parse_start(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	static const char *const states[] = {"recording", "paused"};
+	int choice = choose(value, "a way to start", states, XT_COUNT(states), fault, fault_size);
+
+	settings->starts_paused = choice == 1;
+	return choice < 0 ? choice : 0;
+}
+
+static int parse_log_mode(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	static const char *const modes[] = {"all", "failed", "unbuffered"};
+	struct xt_words words = {0};
+	int status = xt_words_split(&words, value);
+
+	for (size_t i = 0; i < words.count && status >= 0; i++)
+		status = choose(words.items[i], "a mode of the log", modes, XT_COUNT(modes), fault,
+				fault_size);
+	settings->log_has_failures_only = status >= 0 && has_word(&words, "failed");
+	settings->log_is_unbuffered = status >= 0 && has_word(&words, "unbuffered");
+	xt_words_free(&words);
+	return status < 0 ? status : 0;
 }
 
 /* The items are judged by xt_devices_select, which can answer a bad one with the devices there are. */
 static int parse_devices(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
-	int status = split_words(&settings->devices, value);
+	int status = xt_words_split(&settings->devices, value);
 
 	(void)fault, (void)fault_size;
 	if (settings->devices.count == 1 && has_word(&settings->devices, "auto"))
-		free_words(&settings->devices);
+		xt_words_free(&settings->devices);
 	return status;
 }
 
@@ -102,21 +185,17 @@ static int parse_devices(struct xt_settings *settings, const char *value, char *
 static int parse_metrics(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
 	(void)fault, (void)fault_size;
-	return split_words(&settings->metrics, value);
+	return xt_words_split(&settings->metrics, value);
 }
 
 static int parse_clock(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
-	for (size_t i = 0; i < XT_COUNT(clock_names); i++) {
-		if (xt_equal_ignoring_case(value, clock_names[i])) {
-			settings->clock = (enum xt_clock_kind)i;
-			return 0;
-		}
-	}
-	xt_append(fault, fault_size, "\"%.100s\" is not a clock; choose from", value);
-	for (size_t i = 0; i < XT_COUNT(clock_names); i++)
-		xt_append(fault, fault_size, "%s %s", i ? "," : "", clock_names[i]);
-	return -EINVAL;
+	int choice = choose(value, "a clock", clock_names, XT_COUNT(clock_names), fault, fault_size);
+
+	if (choice < 0)
+		return choice;
+	settings->clock = (enum xt_clock_kind)choice;
+	return 0;
 }
 
 const struct xt_setting xt_setting_table[] = {
@@ -154,6 +233,75 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "realtime",
 		.parse = parse_clock,
 		.help = "The trace's clock: realtime, monotonic, monotonic_raw, boottime or tai.",
+	},
+	{
+		.variable = "XPUTRACE_CALLS",
+		.flag = "calls",
+		.argument = "LIST",
+		.parse = parse_calls,
+		.help = "The calls to record: names, patterns such as zeMem*, or the families core, tools "
+			"and sysman. An item that starts with - leaves calls out.",
+	},
+	{
+		.variable = "XPUTRACE_KERNELS",
+		.flag = "kernels",
+		.argument = "LIST",
+		.parse = parse_kernels,
+		.help = "The kernels to time: parts of names, or patterns with *. An item that starts with - "
+			"leaves kernels out.",
+	},
+	{
+		.variable = "XPUTRACE_START",
+		.flag = "start",
+		.argument = "STATE",
+		.default_value = "recording",
+		.parse = parse_start,
+		.help = "Whether to start recording or paused. See `xputrace resume`.",
+	},
+	{
+		.variable = "XPUTRACE_DELAY",
+		.flag = "delay",
+		.argument = "TIME",
+		.parse = parse_delay,
+		.help = "Start paused, and resume this long after the process began, as in 30s or 1.5min.",
+	},
+	{
+		.variable = "XPUTRACE_DURATION",
+		.flag = "duration",
+		.argument = "TIME",
+		.parse = parse_duration,
+		.help = "Pause this long after recording first began.",
+	},
+	{
+		.variable = "XPUTRACE_CAPTURE_RANGE",
+		.flag = "capture-range",
+		.argument = "NAME",
+		.parse = parse_capture_range,
+		.help = "Record only while some thread is inside a range of this name.",
+	},
+	{
+		.variable = "XPUTRACE_LOG",
+		.flag = "log",
+		.argument = "PATH",
+		.parse = parse_log,
+		.help = "Also write a readable log of the calls to this path, which may hold the same "
+			"placeholders as the trace's; - is stderr.",
+	},
+	{
+		.variable = "XPUTRACE_LOG_MODE",
+		.flag = "log-mode",
+		.argument = "LIST",
+		.default_value = "all",
+		.parse = parse_log_mode,
+		.help = "With failed, the log has only the calls that failed. With unbuffered, each call is "
+			"shown before it is made too, which is slow.",
+	},
+	{
+		.variable = "XPUTRACE_SUBSCRIBERS",
+		.flag = "subscribers",
+		.argument = "LIST",
+		.parse = parse_subscribers,
+		.help = "Libraries to call back for each call and each finished command; see xputrace.h.",
 	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);
@@ -227,7 +375,12 @@ int xt_settings_read(struct xt_settings *settings)
 void xt_settings_free(struct xt_settings *settings)
 {
 	free(settings->output);
-	free_words(&settings->devices);
-	free_words(&settings->metrics);
+	free(settings->log);
+	free(settings->capture_range);
+	xt_words_free(&settings->calls);
+	xt_words_free(&settings->kernels);
+	xt_words_free(&settings->subscribers);
+	xt_words_free(&settings->devices);
+	xt_words_free(&settings->metrics);
 	*settings = (struct xt_settings){0};
 }

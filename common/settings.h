@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum xt_clock_kind {
 	XT_CLOCK_REALTIME,
@@ -18,11 +19,23 @@ struct xt_words {
 	size_t count;
 };
 
+/* Splits a list at its commas. Returns 0 or -ENOMEM. */
+int xt_words_split(struct xt_words *result, const char *list);
+
+void xt_words_free(struct xt_words *words);
+
 struct xt_settings {
 	char *output;            /* a path template; NULL for the default */
 	struct xt_words devices; /* none for auto; xt_devices_select checks them against the machine */
 	struct xt_words metrics;
 	enum xt_clock_kind clock;
+	struct xt_words calls, kernels; /* see common/patterns.h */
+	bool starts_paused;
+	int64_t delay_ns, duration_ns; /* 0 for none */
+	char *capture_range;
+	char *log; /* a path template, or "-" for stderr */
+	bool log_has_failures_only, log_is_unbuffered;
+	struct xt_words subscribers;
 };
 
 struct xt_setting {

@@ -28,14 +28,14 @@ void xt_stamp_init(void)
 }
 
 /* The narrowest of a few brackets, since any one can be interrupted. */
-struct xt_stamp_pair xt_stamp_pair(clockid_t clock)
+struct xt_stamp_pair xt_stamp_pair_with(int64_t (*read)(const void *clock), const void *clock)
 {
 	struct xt_stamp_pair best = {0, 0};
 	int64_t narrowest = INT64_MAX;
 
 	for (int attempt = 0; attempt < 5; attempt++) {
 		int64_t before = xt_stamp();
-		int64_t ns = xt_clock_read(clock);
+		int64_t ns = read(clock);
 		int64_t width = xt_stamp() - before;
 
 		if (width < narrowest) {
@@ -44,6 +44,16 @@ struct xt_stamp_pair xt_stamp_pair(clockid_t clock)
 		}
 	}
 	return best;
+}
+
+static int64_t read_system(const void *clock)
+{
+	return xt_clock_read(*(const clockid_t *)clock);
+}
+
+struct xt_stamp_pair xt_stamp_pair(clockid_t clock)
+{
+	return xt_stamp_pair_with(read_system, &clock);
 }
 
 double xt_stamps_per_ns(struct xt_stamp_pair now)

@@ -34,5 +34,8 @@ struct xt_stamp_pair {
 
 struct xt_stamp_pair xt_stamp_pair(clockid_t clock);
 
+/* The same for a clock that this function reads, in any unit. */
+struct xt_stamp_pair xt_stamp_pair_with(int64_t (*read)(const void *clock), const void *clock);
+
 /* The rate, measured from xt_stamp_init until `now`, a pair on CLOCK_MONOTONIC_RAW. */
 double xt_stamps_per_ns(struct xt_stamp_pair now);

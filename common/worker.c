@@ -1,39 +1,24 @@
 #include "common/worker.h"
 
-#include <limits.h>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "common/stamp.h"
+#include "common/futex.h"
+#include "common/process_state.h"
 
 /* Two dozes in a row, the harvester's and the writer's, must stay well within the 250 ms that a crash may
  * lose. */
 enum { BUSY_PERIOD = XT_MILLISECOND, DOZE_FROM = 8 * XT_MILLISECOND, LONGEST_DOZE = 64 * XT_MILLISECOND };
 
 _Thread_local bool xt_inside_tracer;
-
-static void wait_while(_Atomic uint32_t *word, uint32_t value, int64_t ns)
-{
-	struct timespec limit = {ns / XT_SECOND, ns % XT_SECOND};
-
-	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit);
-}
-
-static void wake_all(_Atomic uint32_t *word)
-{
-	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
+static atomic_uint thread_count XT_PROCESS_STATE;
 
 void xt_nap(int64_t ns)
 {
 	_Atomic uint32_t never = 0;
 
-	wait_while(&never, 0, ns);
+	xt_wait_while(&never, 0, ns);
 }
 
 static void *run(void *argument)
@@ -42,7 +27,6 @@ static void *run(void *argument)
 	int64_t period = BUSY_PERIOD;
 
 	xt_inside_tracer = true;
-	prctl(PR_SET_NAME, worker->name);
 	/* Waking up then never preempts one of the program's threads. */
 	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 	for (;;) {
@@ -57,45 +41,60 @@ static void *run(void *argument)
 		xt_worker_advance(worker);
 		if (awaited) {
 			worker->served = requested;
-			wake_all(&worker->served);
+			xt_wake_all(&worker->served);
 		}
 		if (worker->dozing != (period >= DOZE_FROM))
 			worker->dozing = period >= DOZE_FROM;
 
 		int64_t rest = began + period - xt_clock_read(CLOCK_MONOTONIC);
 		if (rest > 0)
-			wait_while(&worker->bell, bell, rest);
+			xt_wait_while(&worker->bell, bell, rest);
 		if (worker->bell != bell)
 			period = BUSY_PERIOD;
 	}
 	return NULL;
 }
 
-int xt_worker_start(struct xt_worker *worker, const char *name, xt_pass_fn *pass)
+int xt_background_thread_start(const char *name, void *(*function)(void *), void *argument)
 {
 	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS, SIGTRAP};
 	sigset_t blocked, previous;
 	pthread_t thread;
 
-	worker->name = name;
-	worker->pass = pass;
 	sigfillset(&blocked);
 	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
 		sigdelset(&blocked, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-	int error = pthread_create(&thread, NULL, run, worker);
+	int error = pthread_create(&thread, NULL, function, argument);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-	if (!error)
-		pthread_detach(thread);
+	if (error)
+		return -error;
+	pthread_setname_np(thread, name);
+	pthread_detach(thread);
+	thread_count++;
+	return 0;
+}
+
+unsigned xt_background_thread_count(void)
+{
+	return thread_count;
+}
+
+int xt_worker_start(struct xt_worker *worker, const char *name, xt_pass_fn *pass)
+{
+	worker->pass = pass;
+
+	int error = xt_background_thread_start(name, run, worker);
+
 	worker->running = !error;
-	return -error;
+	return error;
 }
 
 void xt_worker_wake(struct xt_worker *worker)
 {
 	worker->dozing = false;
 	worker->bell++;
-	wake_all(&worker->bell);
+	xt_wake_all(&worker->bell);
 }
 
 bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_t patience_ns)
@@ -121,7 +120,7 @@ bool xt_worker_await(struct xt_worker *worker, int64_t patience_ns)
 	while ((int32_t)((served = worker->served) - ticket) < 0) {
 		if (xt_worker_is_stuck(worker, &watch, patience_ns))
 			return false;
-		wait_while(&worker->served, served, LONGEST_DOZE);
+		xt_wait_while(&worker->served, served, LONGEST_DOZE);
 	}
 	return true;
 }

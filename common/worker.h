@@ -17,14 +17,18 @@ struct xt_worker {
 	atomic_bool running, dozing;
 	atomic_bool parked; /* it makes only the passes that are awaited */
 	xt_pass_fn *pass;
-	const char *name;
 };
 
 /* Set on the tracer's own threads, and on a program's thread while tracing starts: its calls are not traced.
  */
 extern _Thread_local bool xt_inside_tracer __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-/* The thread takes none of the program's signals and is never joined. Returns 0 or a negative errno. */
+/* The thread takes none of the program's signals and is never joined. Its name has at most 15 characters.
+ * Returns 0 or a negative errno. */
+int xt_background_thread_start(const char *name, void *(*function)(void *), void *argument);
+
+unsigned xt_background_thread_count(void);
+
 int xt_worker_start(struct xt_worker *worker, const char *name, xt_pass_fn *pass);
 
 void xt_worker_wake(struct xt_worker *worker);

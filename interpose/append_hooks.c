@@ -24,7 +24,11 @@ static ze_result_t launch(struct xt_call *call, ze_kernel_handle_t kernel, const
 	struct xt_step step;
 
 	init_command(&step, call, XT_WORK_KERNEL);
-	step.prints = xt_kernel_describe(kernel, &step.work.launch);
+
+	struct xt_kernel_traits traits = xt_kernel_describe(kernel, &step.work.launch);
+
+	step.prints = traits.prints;
+	step.is_left_out = traits.is_left_out;
 	step.work.launch.batch = batch;
 	xt_launch_set_grid(&step.work.launch, grid);
 	return xt_append_step(call, &step);

@@ -81,13 +81,6 @@ static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableComman
 		xt_mutable_set_kernel(args->hCommandList, args->pCommandId[i], args->phKernels[i]);
 }
 
-/* Only an argument in local memory has a size and no value. */
-static void set_argument(const struct xt_zeKernelSetArgumentValue_args *args)
-{
-	if (!args->pArgValue)
-		xt_kernel_refresh(args->hKernel);
-}
-
 /* clang-format off */
 AFTER(get_extension, zeDriverGetExtensionFunctionAddress,
 	*args->ppFunctionAddress = xt_route_extension(args->name, *args->ppFunctionAddress))
@@ -96,7 +89,7 @@ BEFORE(destroy_context, zeContextDestroy, xt_context_close(args->hContext))
 AFTER(create_kernel, zeKernelCreate, xt_kernel_add(*args->phKernel, args->hModule, args->desc->pKernelName))
 AFTER(set_group_size, zeKernelSetGroupSize,
 	xt_kernel_set_group_size(args->hKernel, (ze_group_size_t){args->groupSizeX, args->groupSizeY, args->groupSizeZ}))
-AFTER(set_kernel_argument, zeKernelSetArgumentValue, set_argument(args))
+AFTER(set_kernel_argument, zeKernelSetArgumentValue, xt_kernel_refresh(args->hKernel))
 BEFORE(destroy_kernel, zeKernelDestroy, xt_kernel_remove(args->hKernel))
 BEFORE(destroy_module, zeModuleDestroy, xt_module_remove(args->hModule))
 

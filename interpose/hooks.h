@@ -18,3 +18,17 @@ xt_hook_fn xt_hook_other_append, xt_hook_launch, xt_hook_launch_with_arguments, 
 	xt_hook_image_copy, xt_hook_image_to_memory, xt_hook_image_from_memory, xt_hook_fill, xt_hook_barrier,
 	xt_hook_append_signal, xt_hook_append_reset, xt_hook_append_wait, xt_hook_append_timestamp_query;
 #pragma GCC visibility pop
+
+/* NULL if the collector need not know of this call. Of kernel arguments, only those in local memory matter,
+ * which have a size and no value. */
+static inline xt_hook_fn *xt_hook_for(enum xt_function_id function, const void *args)
+{
+	if (function == XT_zeKernelSetArgumentValue &&
+	    ((const struct xt_zeKernelSetArgumentValue_args *)args)->pArgValue)
+		return NULL;
+	if (xt_hooks[function])
+		return xt_hooks[function];
+	return xt_functions[function].signal_offset || xt_functions[function].waits_offset
+		       ? xt_hook_other_append
+		       : NULL;
+}

@@ -2,9 +2,11 @@
 #include "interpose/routes.h"
 
 #include "collector/driver.h"
+#include "collector/modes.h"
+#include "collector/subscribers.h"
 #include "interpose/hooks.h"
 
-static __attribute__((noinline)) uintptr_t answer_missing(enum xt_function_id function)
+static uintptr_t answer_missing(enum xt_function_id function)
 {
 	if (!xt_functions[function].returns_result)
 		return 0;
@@ -12,17 +14,12 @@ static __attribute__((noinline)) uintptr_t answer_missing(enum xt_function_id fu
 					  : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
-static inline uintptr_t trace(struct xt_call *call)
+static inline __attribute__((always_inline)) uintptr_t make(struct xt_call *call, uint64_t capacity)
 {
-	const struct xt_function *function = &xt_functions[call->function];
 	struct xt_open_call *open = call->thread->call;
 	int32_t outer = atomic_load_explicit(&open->function, memory_order_relaxed);
-	xt_hook_fn *hook = xt_hooks[call->function];
-	uint64_t capacity =
-		function->capacity_field < 0 ? 0 : xt_capture_capacity(call->function, call->args);
+	xt_hook_fn *hook = xt_hook_for(call->function, call->args);
 
-	if (!hook && (function->signal_offset || function->waits_offset))
-		hook = xt_hook_other_append;
 	call->start = xt_stamp();
 	atomic_store_explicit(&open->start, call->start, memory_order_relaxed);
 	atomic_store_explicit(&open->first_argument, xt_load_unsigned(call->args, 8), memory_order_relaxed);
@@ -30,16 +27,37 @@ static inline uintptr_t trace(struct xt_call *call)
 
 	uintptr_t result = hook ? hook(call) : xt_call_forward(call);
 
-	if (function->returns_result)
+	if (xt_functions[call->function].returns_result)
 		result = (uint32_t)result;
 	atomic_store_explicit(&open->function, outer, memory_order_relaxed);
-	xt_call_record(call, result, capacity);
+	if (call->mode & XT_MODE_UNRECORDED)
+		xt_call_submit(call);
+	else
+		xt_call_record(call, result, capacity);
 	return result;
 }
 
-uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *args, xt_invoke_fn *invoke)
+static __attribute__((noinline)) uintptr_t make_in_mode(struct xt_call *call, uint64_t capacity)
 {
-	void *target = atomic_load_explicit(&xt_targets[route][function], memory_order_relaxed);
+	struct xt_observation observation;
+
+	if (call->mode & XT_MODE_OBSERVED)
+		xt_observe_begin(&observation, call, capacity);
+	if (call->mode & XT_MODE_ANNOUNCED)
+		xt_call_announce(call);
+
+	uintptr_t result = make(call, capacity);
+
+	if (call->mode & XT_MODE_ANNOUNCED)
+		xt_call_await_log();
+	if (call->mode & XT_MODE_OBSERVED)
+		xt_observe_end(&observation, result);
+	return result;
+}
+
+static __attribute__((noinline)) uintptr_t trace(enum xt_function_id function, enum xt_route route,
+						 void *args, xt_invoke_fn *invoke, void *target)
+{
 	struct xt_thread *thread = xt_self;
 
 	if (__builtin_expect(!target, 0) && !(target = xt_route_resolve(route, function)))
@@ -51,13 +69,28 @@ uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *
 		return invoke(target, args);
 
 	struct xt_call call = {.function = function,
+			       .mode = atomic_load_explicit(&xt_modes[function], memory_order_acquire),
 			       .error_number = *thread->errno_at,
 			       .args = args,
 			       .target = target,
 			       .invoke = invoke,
 			       .thread = thread};
-	uintptr_t result = trace(&call);
+	uint64_t capacity =
+		xt_functions[function].capacity_field < 0 ? 0 : xt_capture_capacity(function, args);
+	uintptr_t result =
+		__builtin_expect(call.mode, 0) ? make_in_mode(&call, capacity) : make(&call, capacity);
 
 	*thread->errno_at = call.error_number;
 	return result;
+}
+
+/* Both ways out are jumps, so a call that is paused or filtered out costs next to nothing. */
+uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *args, xt_invoke_fn *invoke)
+{
+	void *target = atomic_load_explicit(&xt_targets[route][function], memory_order_relaxed);
+	unsigned mode = atomic_load_explicit(&xt_modes[function], memory_order_relaxed);
+
+	if ((mode & ~XT_MODE_PAUSED) == XT_MODE_UNRECORDED && target && !xt_hook_for(function, args))
+		return invoke(target, args);
+	return trace(function, route, args, invoke, target);
 }

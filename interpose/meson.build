@@ -5,7 +5,15 @@ entry_points = custom_target(
   depend_files: generator_inputs,
 )
 
-interpose_sources = files('append_hooks.c', 'dlsym.c', 'hooks.c', 'intercept.c', 'process.c', 'routes.c')
+interpose_sources = files(
+  'api.c',
+  'append_hooks.c',
+  'dlsym.c',
+  'hooks.c',
+  'intercept.c',
+  'process.c',
+  'routes.c',
+)
 interpose_sources += entry_points[0]
 
 tracer_deps = [collector_dep]

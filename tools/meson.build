@@ -1,5 +1,6 @@
 command_sources = files(
   'command/arguments.c',
+  'command/control.c',
   'command/devices.c',
   'command/environment.c',
   'command/explain.c',

@@ -43,6 +43,17 @@ static inline void xt_buffer_commit(struct xt_buffer *buffer, size_t size)
 			      memory_order_release);
 }
 
+/* For a record that is a header alone. */
+static inline void xt_buffer_add_header(struct xt_buffer *buffer, struct xt_record header)
+{
+	struct xt_record *record = xt_buffer_reserve(buffer, sizeof *record);
+
+	if (!record)
+		return;
+	*record = header;
+	xt_buffer_commit(buffer, sizeof *record);
+}
+
 /* Records that the tracer has held this thread from `start` until now. */
 void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start);
 

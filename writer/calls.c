@@ -1,25 +1,40 @@
 #include "writer/calls.h"
 
-static struct xt_trace_event thread_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-					  int64_t start, int64_t end)
+static inline struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
+					       enum xt_function_id function, struct xt_span stamps)
 {
-	return (struct xt_trace_event){
-		.phase = XT_PHASE_SLICE,
-		.pid = (uint32_t)trace->region->pid,
-		.tid = thread->tid,
-		.start = xt_trace_time(trace, start),
-		.end = xt_trace_time(trace, end > start ? end : start),
-		.values = trace->values.items,
-		.values_end = trace->values.items,
-	};
+	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, stamps.start, stamps.end);
+
+	event.category = XT_PLAIN("xpu_driver");
+	event.name = xt_name_text(xt_functions[function].name);
+	return event;
+}
+
+static void announce(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		     const struct xt_call_view *call)
+{
+	struct xt_trace_event event =
+		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->start});
+
+	event.values_end = xt_decode_arguments(&trace->values, call);
+	if (trace->log)
+		xt_log_call(trace->log, &event, NULL, 0);
 }
 
 static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
 		      const struct xt_call_view *call, uint64_t count)
 {
-	struct xt_trace_event event = thread_slice(trace, thread, call->start, call->detail.end);
-	struct xt_value *at = xt_decode_call(&trace->values, call);
+	struct xt_trace_event event =
+		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->detail.end});
+	struct xt_value *at = xt_decode_arguments(&trace->values, call);
 
+	if (trace->log) {
+		xt_decode_result(at, call);
+		event.values_end = at;
+		xt_log_call(trace->log, &event, at, count);
+	}
+	if (call->detail.result)
+		at = xt_decode_result(at, call);
 	if (call->detail.correlation) {
 		event.flow = XT_FLOW_OUT;
 		event.flow_id = call->detail.correlation;
@@ -28,8 +43,6 @@ static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *threa
 	}
 	if (count > 1)
 		at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, count);
-	event.category = XT_PLAIN("xpu_driver");
-	event.name = xt_name_text(xt_functions[call->function].name);
 	event.values_end = at;
 	xt_trace_add(trace, &event);
 }
@@ -62,6 +75,14 @@ void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 	struct xt_call_view call = xt_call_view(record);
 	struct xt_fold *fold = &thread->fold;
 
+	if (record->type & XT_RECORD_ANNOUNCED) {
+		if (!fold->count ||
+		    xt_call_view((const struct xt_record *)fold->first).function != call.function) {
+			xt_end_fold(trace, thread);
+			announce(trace, thread, &call);
+		}
+		return;
+	}
 	if (call.detail.result != ZE_RESULT_NOT_READY || record->words > XT_FOLD_WORDS) {
 		xt_end_fold(trace, thread);
 		add_slice(trace, thread, &call, 1);
@@ -80,7 +101,7 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 {
 	xt_end_fold(trace, thread);
 
-	struct xt_trace_event event = thread_slice(trace, thread, record->header.start, record->end);
+	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, record->header.start, record->end);
 
 	event.category = XT_PLAIN("overhead");
 	event.name = record->header.small == XT_WAITED_FOR_WRITER
@@ -96,12 +117,11 @@ void xt_add_open_call(struct xt_trace *trace, struct xt_thread_slot *thread, int
 	if (function < 0 || function >= XT_FUNCTION_COUNT)
 		return;
 
-	struct xt_trace_event event = thread_slice(trace, thread, thread->call.start, end);
+	struct xt_trace_event event =
+		call_slice(trace, thread, function, (struct xt_span){thread->call.start, end});
 	struct xt_value *at =
 		xt_decode_first_argument(trace->values.items, function, thread->call.first_argument);
 
-	event.category = XT_PLAIN("xpu_driver");
-	event.name = xt_name_text(xt_functions[function].name);
 	event.values_end = xt_put(at, XT_PLAIN("never_returned"), XT_VALUE_BOOL, true);
 	xt_trace_add(trace, &event);
 }

@@ -3,6 +3,21 @@
 
 #include "writer/trace.h"
 
+/* A slice between these stamps, without category, name or values so far. */
+static inline struct xt_trace_event xt_thread_slice(struct xt_trace *trace, uint32_t tid, int64_t start,
+						    int64_t end)
+{
+	return (struct xt_trace_event){
+		.phase = XT_PHASE_SLICE,
+		.pid = (uint32_t)trace->region->pid,
+		.tid = tid,
+		.start = xt_trace_time(trace, start),
+		.end = xt_trace_time(trace, end > start ? end : start),
+		.values = trace->values.items,
+		.values_end = trace->values.items,
+	};
+}
+
 /* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. */
 void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
 

@@ -25,12 +25,19 @@ static struct xt_text finish_text(struct decoder *decoder, char *end)
 	return text;
 }
 
+static struct xt_value *put_symbol(struct xt_value *at, struct xt_text key, struct xt_text symbol)
+{
+	xt_put_text(at, key, symbol);
+	at->kind = XT_VALUE_SYMBOL;
+	return at + 1;
+}
+
 static struct xt_value *put_enum(struct xt_value *at, struct xt_text key, unsigned enumeration,
 				 uint32_t value)
 {
 	const struct xt_enumerator *known = xt_enum_find(enumeration, value);
 
-	return known ? xt_put_text(at, key, xt_name_text(known->name))
+	return known ? put_symbol(at, key, xt_name_text(known->name))
 		     : xt_put(at, key, XT_VALUE_ADDRESS, value);
 }
 
@@ -50,7 +57,7 @@ static struct xt_value *put_flags(struct decoder *decoder, struct xt_value *at, 
 			*out++ = '|';
 		}
 	}
-	return xt_put_text(at, key, finish_text(decoder, bits ? xt_write_hex(out, bits) : out - 1));
+	return put_symbol(at, key, finish_text(decoder, bits ? xt_write_hex(out, bits) : out - 1));
 }
 
 static struct xt_value *put_bytes(struct decoder *decoder, struct xt_value *at, struct xt_text key,
@@ -189,7 +196,7 @@ static struct xt_value *decode_struct(struct decoder *decoder, struct xt_value *
 	return at;
 }
 
-struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_view *call)
+struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_call_view *call)
 {
 	struct decoder decoder = {
 		.tail = call->args + xt_types[call->function].size,
@@ -198,13 +205,15 @@ struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_v
 		.scratch = values->scratch,
 		.scratch_limit = values->scratch + sizeof values->scratch - SPARE_SCRATCH,
 	};
-	struct xt_value *at = decode_struct(&decoder, values->items, call->function, call->args);
 
-	if (!xt_functions[call->function].returns_result)
-		return xt_put(at, XT_PLAIN("returned"), XT_VALUE_ADDRESS, call->detail.result);
-	if (call->detail.result != ZE_RESULT_SUCCESS)
-		return put_enum(at, XT_PLAIN("result"), xt_result_enum, (uint32_t)call->detail.result);
-	return at;
+	return decode_struct(&decoder, values->items, call->function, call->args);
+}
+
+struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call)
+{
+	return xt_functions[call->function].returns_result
+		       ? put_enum(at, XT_PLAIN("result"), xt_result_enum, (uint32_t)call->detail.result)
+		       : xt_put(at, XT_PLAIN("returned"), XT_VALUE_ADDRESS, call->detail.result);
 }
 
 struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word)

@@ -23,7 +23,7 @@ struct xt_values {
 static inline struct xt_call_view xt_call_view(const struct xt_record *record)
 {
 	struct xt_call_view call = {
-		.function = record->type & ~XT_RECORD_DETAILED,
+		.function = record->type & ~(XT_RECORD_DETAILED | XT_RECORD_ANNOUNCED),
 		.start = record->start,
 		.detail.end = record->start + record->small,
 		.args = (const char *)(record + 1),
@@ -42,9 +42,10 @@ static inline struct xt_text xt_name_text(struct xt_name name)
 	return (struct xt_text){xt_names + name.offset, name.length, true};
 }
 
-/* Fills in the parameters, and the result unless it is success. Returns the end of the values, past which
- * there is room for a few more. */
-struct xt_value *xt_decode_call(struct xt_values *values, const struct xt_call_view *call);
+/* Returns the end of the values, past which there is room for many more. */
+struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_call_view *call);
+
+struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call);
 
 /* Puts a call's first argument if it is a handle or a pointer, and else nothing. */
 struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word);

@@ -3,15 +3,12 @@
 #include "common/stamp.h"
 #include "writer/buffer.h"
 #include "writer/calls.h"
+#include "writer/ranges.h"
 #include "writer/tracks.h"
 #include "writer/work.h"
 
-enum {
-	BATCH_BYTES = 256 << 10, /* large enough for a cheap write, and small enough to stay in the cache */
-	FOLD_QUIET =
-		100 *
-		XT_MILLISECOND, /* a run of polls is over once its thread has been silent for this long */
-};
+/* A run of polls is over once its thread has been silent for this long. */
+enum { FOLD_QUIET = 100 * XT_MILLISECOND };
 
 /* How far a thread had got at some moment. */
 struct mark {
@@ -31,7 +28,9 @@ static struct mark mark_of(struct xt_region *region, const struct xt_thread_slot
 
 static void add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
-	switch (record->type) {
+	struct xt_range *range;
+
+	switch (record->type & ~XT_RECORD_DETAILED) {
 	case XT_RECORD_WORK:
 		xt_add_work(trace, (const struct xt_work_record *)record);
 		break;
@@ -40,6 +39,20 @@ static void add_record(struct xt_trace *trace, struct xt_thread_slot *thread, co
 		break;
 	case XT_RECORD_OVERHEAD:
 		xt_add_overhead(trace, thread, (const struct xt_overhead_record *)record);
+		break;
+	case XT_RECORD_RANGE:
+	case XT_RECORD_RANGE_OPEN:
+	case XT_RECORD_MARK:
+		xt_end_fold(trace, thread);
+		xt_add_range(trace, thread, record);
+		break;
+	case XT_RECORD_RANGE_LOSS:
+		range = xt_range_find(trace, (uint64_t)record->start);
+		if (range)
+			xt_range_add_work(trace, range, NULL, NULL);
+		break;
+	case XT_RECORD_POLLS_END:
+		xt_end_fold(trace, thread);
 		break;
 	default:
 		xt_add_call(trace, thread, record);
@@ -65,8 +78,7 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 		add_record(trace, thread, record);
 		offset += 8u * record->words;
 		xt_trace_commit(trace, index, offset);
-		if (trace->text_end - region->text >= BATCH_BYTES)
-			xt_trace_flush(trace);
+		xt_trace_flush_if_full(trace);
 	}
 	region->chunks[index].consumed = offset;
 	xt_trace_commit(trace, 0, 0);
@@ -128,5 +140,8 @@ bool xt_drain(struct xt_trace *trace, bool is_last)
 		if (thread->state >= XT_THREAD_LIVE && !thread->holds_device_records)
 			found |= drain_thread(trace, thread, mark_of(region, thread), is_last);
 	}
-	return (harvester && drain_thread(trace, harvester, harvested, is_last)) || found;
+	found |= harvester && drain_thread(trace, harvester, harvested, is_last);
+	if (is_last)
+		xt_ranges_finish(trace);
+	return found;
 }

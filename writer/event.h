@@ -23,6 +23,7 @@ enum xt_value_kind {
 	XT_VALUE_BOOL,
 	XT_VALUE_NULL,
 	XT_VALUE_TEXT,
+	XT_VALUE_SYMBOL, /* a text that is the name of an enumerator, or those of flags */
 	XT_VALUE_OBJECT, /* its members follow, up to the matching end */
 	XT_VALUE_OBJECT_END,
 	XT_VALUE_ARRAY,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,4 +79,15 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 	if (error)
 		xt_file_cut(file, offset);
 	return error;
+}
+
+const char *xt_file_error(int error)
+{
+	return error == -ETIMEDOUT ? "its reader has stalled" : strerrordesc_np(-error);
+}
+
+void xt_file_let_go(struct xt_file *file)
+{
+	if (file->inode && xt_file_is_open(file))
+		close(file->fd);
 }

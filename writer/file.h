@@ -24,3 +24,9 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 
 /* Cuts a regular file back to this size. Returns 0 or a negative errno. */
 int xt_file_cut(struct xt_file *file, uint64_t size);
+
+const char *xt_file_error(int error);
+
+/* In the child of a fork, where an open pipe would keep its reader waiting. Accepts a file that was never
+ * opened. */
+void xt_file_let_go(struct xt_file *file);

@@ -95,6 +95,7 @@ static inline char *write_value(char *out, const struct xt_value *value)
 		out = XT_WRITE_LITERAL(out, "null");
 		break;
 	case XT_VALUE_TEXT:
+	case XT_VALUE_SYMBOL:
 		out = write_text(out, value->text, value->text_length, value->text_is_plain);
 		break;
 	case XT_VALUE_OBJECT:

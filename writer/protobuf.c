@@ -223,6 +223,7 @@ static char *write_scalar(struct xt_protobuf *protobuf, char *out, const struct 
 	case XT_VALUE_BOOL:
 		return xt_wire_number(out, ANNOTATION_BOOL, value->number != 0);
 	case XT_VALUE_TEXT:
+	case XT_VALUE_SYMBOL:
 		return xt_wire_number(out, ANNOTATION_STRING,
 				      intern(protobuf, INTERNED_STRING, xt_value_text(value)));
 	default:

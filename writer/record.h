@@ -17,6 +17,12 @@ enum xt_record_type {
 	XT_RECORD_WORK = XT_FUNCTION_COUNT,
 	XT_RECORD_STREAM_END,
 	XT_RECORD_OVERHEAD,
+	XT_RECORD_RANGE,
+	XT_RECORD_RANGE_OPEN,
+	XT_RECORD_RANGE_LOSS, /* a header whose `start` is the id of a range, one of whose commands is lost */
+	XT_RECORD_MARK,
+	XT_RECORD_POLLS_END,          /* a header alone: the polls so far make a slice of their own */
+	XT_RECORD_ANNOUNCED = 0x4000, /* with a function's id: the call is about to be made */
 	XT_RECORD_DETAILED = 0x8000,
 };
 
@@ -48,6 +54,16 @@ static inline size_t xt_pad(size_t size)
 {
 	return (size + 7) & ~(size_t)7;
 }
+
+/* The record of a range or a mark is the header, this if the type says so, and the terminated name. A range
+ * has one when it ends, and an XT_RECORD_RANGE_OPEN before the first command inside it, which gives it an id.
+ */
+struct xt_range_detail {
+	int64_t end;
+	uint64_t id, parent;
+	uint64_t commands; /* submitted inside it and its children */
+	uint64_t tid;      /* 0 for the thread whose buffer this is */
+};
 
 /* In the arena, once for each device that is used. */
 struct xt_device_label {
@@ -96,11 +112,13 @@ struct xt_transfer {
 /* One run of one device command. */
 struct xt_work {
 	uint64_t id, correlation;
+	uint64_t range; /* the innermost around its submission, or 0 */
 	int64_t appended, submitted;
 	xt_ref device;
 	uint32_t stream;
 	uint32_t index; /* among the commands of the call that submitted it */
 	uint8_t kind, stream_flags;
+	bool has_arrow; /* the call that submitted it is in the trace */
 	union {
 		struct xt_launch launch;
 		struct xt_transfer transfer;
@@ -128,6 +146,21 @@ struct xt_work_record {
 	struct xt_work work;
 	uint16_t tile_count, wait_count, metric_count;
 };
+
+static inline const struct xt_span *xt_work_record_tiles(const struct xt_work_record *record)
+{
+	return (const struct xt_span *)(record + 1);
+}
+
+static inline const uint64_t *xt_work_record_waits(const struct xt_work_record *record)
+{
+	return (const uint64_t *)(xt_work_record_tiles(record) + record->tile_count);
+}
+
+static inline const struct xt_metric_value *xt_work_record_metrics(const struct xt_work_record *record)
+{
+	return (const struct xt_metric_value *)(xt_work_record_waits(record) + record->wait_count);
+}
 
 /* XT_RECORD_STREAM_END is a header whose `small` is the stream. It follows the stream's last work. */
 

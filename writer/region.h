@@ -78,10 +78,19 @@ struct xt_cursor {
 	uint16_t chunk, words;         /* overrides that chunk's `consumed` */
 };
 
+enum xt_requested_state { XT_STATE_UNCHANGED, XT_STATE_PAUSED, XT_STATE_RESUMED };
+
+/* From the xputrace command, which sets what it wants, counts `made` up, and waits for `served` to follow. */
+struct xt_requests {
+	_Atomic uint32_t made, served, state;
+	atomic_bool flush;
+};
+
 struct xt_region {
 	uint64_t layout; /* xt_region_layout() of the library that made it */
 	uint64_t size;
 	int32_t pid;
+	struct xt_requests requests;
 
 	clockid_t system_clock;
 	int64_t clock_offset; /* from the system clock's nanoseconds to nanoseconds since the trace's base */

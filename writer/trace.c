@@ -83,7 +83,7 @@ void xt_trace_flush(struct xt_trace *trace)
 	if (error) {
 		region->file_failed = true;
 		xt_warn("cannot write %s: %s; the trace ends here and the program goes on", region->path,
-			error == -ETIMEDOUT ? "its reader has stalled" : strerrordesc_np(-error));
+			xt_file_error(error));
 	}
 	if (region->file_failed) {
 		region->lost[XT_LOST_OUTPUT_FAILED] += region->timed_in_text;
@@ -92,6 +92,7 @@ void xt_trace_flush(struct xt_trace *trace)
 		region->file_size += size;
 		region->timed += region->timed_in_text;
 	}
+	xt_log_flush(trace->log);
 	region->timed_in_text = 0;
 	trace->text_end = region->text;
 }

@@ -5,6 +5,7 @@
 #include "writer/decode.h"
 #include "writer/file.h"
 #include "writer/format.h"
+#include "writer/log.h"
 #include "writer/region.h"
 
 /* Above the highest process and thread id that Linux gives out. */
@@ -16,7 +17,9 @@ struct xt_trace {
 	struct xt_file file;
 	char *text_end; /* of the buffered text in the region */
 	struct xt_format format;
-	struct xt_handle_map devices, streams, kernel_names;
+	struct xt_handle_map devices, streams, kernel_names, ranges;
+	struct xt_range *newest_range;
+	struct xt_log *log; /* or NULL */
 	struct xt_values values;
 };
 
@@ -59,6 +62,15 @@ static inline void xt_trace_commit(struct xt_trace *trace, uint32_t chunk, uint3
 /* Writes the buffered text. After a failure, which gets one message, all text is dropped and its work
  * counted. */
 void xt_trace_flush(struct xt_trace *trace);
+
+static inline void xt_trace_flush_if_full(struct xt_trace *trace)
+{
+	/* Large enough for a cheap write, and small enough to stay in the cache. */
+	enum { BATCH_BYTES = 256 << 10 };
+
+	if (trace->text_end - trace->region->text >= BATCH_BYTES)
+		xt_trace_flush(trace);
+}
 
 /* Ends the file with the summary, and says on stderr where it is and what it holds. `ending` is NULL, or says
  * how the program ended without closing its trace. */

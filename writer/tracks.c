@@ -19,7 +19,7 @@ struct track {
 
 struct stream {
 	struct xt_handle handle;
-	struct track tracks[1 + XT_MAX_TILES];
+	struct track tracks[XT_TRACK_COUNT];
 };
 
 static const void *key_of(uint32_t number)
@@ -65,20 +65,22 @@ void xt_stream_describe(char *text, size_t size, const struct xt_work *work)
 		 work->stream_flags & XT_STREAM_IMMEDIATE ? "list" : "queue", work->stream);
 }
 
-static uint32_t open_lane(struct xt_trace *trace, uint32_t pid, const struct xt_work *work, int tile,
+static uint32_t open_lane(struct xt_trace *trace, uint32_t pid, const struct xt_work *work, int which,
 			  size_t lane)
 {
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
 	uint32_t tid = XT_FIRST_SYNTHETIC_ID + trace->region->track_count++;
 	uint64_t order =
-		((uint64_t)work->stream * (1 + XT_MAX_TILES) + (uint64_t)(tile + 1)) * ORDERS_PER_TRACK +
-		lane;
+		((uint64_t)work->stream * XT_TRACK_COUNT + (uint64_t)which) * ORDERS_PER_TRACK + lane;
 	char name[128];
 
 	describe_device(trace, device, pid);
 	xt_stream_describe(name, sizeof name, work);
-	if (tile >= 0 || device->is_sub_device)
-		xt_append(name, sizeof name, ", tile %d", tile >= 0 ? tile : device->tile);
+	if (which >= XT_TRACK_TILES || device->is_sub_device)
+		xt_append(name, sizeof name, ", tile %d",
+			  device->is_sub_device ? device->tile : which - XT_TRACK_TILES);
+	if (which < XT_TRACK_WORK)
+		xt_append(name, sizeof name, ", ranges %d", which - XT_TRACK_RANGES + 1);
 	if (lane)
 		xt_append(name, sizeof name, ", lane %zu", lane + 1);
 	xt_trace_name_track(trace, pid, tid, name, (int32_t)(order % INT32_MAX));
@@ -101,11 +103,11 @@ static struct stream *find_stream(struct xt_trace *trace, uint32_t number)
 }
 
 void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work,
-		     int tile)
+		     int which)
 {
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
 	struct stream *stream = find_stream(trace, work->stream);
-	struct track *track = stream ? &stream->tracks[tile + 1] : NULL;
+	struct track *track = stream ? &stream->tracks[which] : NULL;
 	/* Perfetto would draw an empty slice inside a longer one that starts with it. */
 	int64_t busy_until = slice->end + (slice->end == slice->start);
 	size_t lane = 0;
@@ -118,7 +120,7 @@ void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const
 		track->lanes[lane].busy_until = busy_until;
 		return;
 	}
-	slice->tid = open_lane(trace, slice->pid, work, tile, lane);
+	slice->tid = open_lane(trace, slice->pid, work, which, lane);
 	if (track && XT_GROW(track->lanes, track->capacity, lane + 1))
 		track->lanes[track->count++] = (struct lane){slice->tid, busy_until};
 }

@@ -4,10 +4,19 @@
 
 #include "writer/trace.h"
 
-/* Sets the pid and tid of a slice of this work, from its times. `tile` is -1 for the stream's own track.
- * Tracks are described in the trace on first use, which overwrites trace->values. */
+/* A stream's tracks, from top to bottom: one for each level of ranges, its work, and one for each tile. */
+enum {
+	XT_RANGE_TRACKS = 16,
+	XT_TRACK_RANGES = 0,
+	XT_TRACK_WORK = XT_RANGE_TRACKS,
+	XT_TRACK_TILES,
+	XT_TRACK_COUNT = XT_TRACK_TILES + XT_MAX_TILES,
+};
+
+/* Sets the pid and tid of a slice on one of the tracks of this work's stream, from its times. Tracks are
+ * described in the trace on first use, which overwrites trace->values. */
 void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work,
-		     int tile);
+		     int which);
 
 void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream);
 

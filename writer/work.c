@@ -1,6 +1,7 @@
 #include "writer/work.h"
 
 #include "writer/names.h"
+#include "writer/ranges.h"
 #include "writer/tracks.h"
 
 static const struct xt_text categories[] = {
@@ -101,9 +102,9 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 {
 	const struct xt_work *work = &record->work;
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
-	const struct xt_span *tiles = (const struct xt_span *)(record + 1);
-	const uint64_t *waits = (const uint64_t *)(tiles + record->tile_count);
-	const struct xt_metric_value *metrics = (const struct xt_metric_value *)(waits + record->wait_count);
+	const struct xt_span *tiles = xt_work_record_tiles(record);
+	const struct xt_metric_value *metrics = xt_work_record_metrics(record);
+	struct xt_range *range = xt_range_find(trace, work->range);
 	int64_t submitted = xt_trace_time(trace, work->submitted),
 		start = xt_trace_time(trace, record->header.start);
 	/* The two clocks' error can put work just before the call that submitted it, where it would lose its
@@ -111,7 +112,7 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	int64_t shift = start > submitted ? 0 : submitted + 1 - start;
 	struct xt_trace_event slice = {
 		.phase = XT_PHASE_SLICE,
-		.flow = XT_FLOW_IN,
+		.flow = work->has_arrow ? XT_FLOW_IN : XT_FLOW_NONE,
 		.flow_id = work->correlation,
 		.flow_index = work->index,
 		.category = categories[work->kind],
@@ -121,7 +122,7 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		.values = trace->values.items,
 	};
 
-	xt_tracks_place(trace, &slice, work, -1);
+	xt_tracks_place(trace, &slice, work, XT_TRACK_WORK);
 
 	struct xt_value *at = put_identity(trace->values.items, work, device);
 
@@ -136,17 +137,21 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	at = xt_put(at, XT_PLAIN("since_append"), XT_VALUE_DURATION,
 		    (uint64_t)(slice.start - xt_trace_time(trace, work->appended)));
 	at = xt_put(at, XT_PLAIN("since_submit"), XT_VALUE_DURATION, (uint64_t)(slice.start - submitted));
-	at = put_waits(at, waits, record->wait_count);
+	if (range)
+		at = xt_put_text(at, XT_PLAIN("range"), xt_range_name(range));
+	at = put_waits(at, xt_work_record_waits(record), record->wait_count);
 	slice.values_end = put_metrics(trace, at, metrics, record->metric_count, -1);
 	xt_trace_add(trace, &slice);
 	trace->region->timed_in_text++;
+	if (range)
+		xt_range_add_work(trace, range, work, &(struct xt_span){slice.start, slice.end});
 
 	slice.flow = XT_FLOW_NONE;
 	slice.category = XT_PLAIN("kernel_tile");
 	for (int tile = 0; tile < record->tile_count; tile++) {
 		slice.start = xt_trace_time(trace, tiles[tile].start) + shift;
 		slice.end = xt_trace_time(trace, tiles[tile].end) + shift;
-		xt_tracks_place(trace, &slice, work, tile);
+		xt_tracks_place(trace, &slice, work, XT_TRACK_TILES + tile);
 		at = put_identity(trace->values.items, work, device);
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)tile);
 		slice.values_end = put_metrics(trace, at, metrics, record->metric_count, tile);

@@ -30,37 +30,40 @@ static struct writer {
 	atomic_bool should_close;
 } writer XT_PROCESS_STATE;
 
-/* Returns the base. Real time follows the monotonic clock from one anchor, so that it never steps. */
-static int64_t start_clock(struct xt_region *region, enum xt_clock_kind kind)
+/* Returns the base. */
+static int64_t start_clock(struct xt_region *region, const struct xt_trace_clock *clock)
 {
-	static const clockid_t clocks[] = {
-		[XT_CLOCK_REALTIME] = CLOCK_REALTIME,
-		[XT_CLOCK_MONOTONIC] = CLOCK_MONOTONIC,
-		[XT_CLOCK_MONOTONIC_RAW] = CLOCK_MONOTONIC_RAW,
-		[XT_CLOCK_BOOTTIME] = CLOCK_BOOTTIME,
-		[XT_CLOCK_TAI] = CLOCK_TAI,
-	};
-	double ns_per_stamp = 1 / xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW));
+	int64_t first = clock->first.ns + clock->offset, base = first - first % BASE_PERIOD;
 
-	region->system_clock = kind == XT_CLOCK_REALTIME ? CLOCK_MONOTONIC : clocks[kind];
-
-	struct xt_stamp_pair chosen = xt_stamp_pair(clocks[kind]);
-	struct xt_stamp_pair system =
-		kind == XT_CLOCK_REALTIME ? xt_stamp_pair(region->system_clock) : chosen;
-	int64_t now = chosen.ns + (int64_t)((double)(system.stamp - chosen.stamp) * ns_per_stamp);
-	int64_t base = now - now % BASE_PERIOD;
-
-	region->clock_offset = now - base - system.ns;
-	xt_clock_map_init(&region->clock, (struct xt_clock_pair){system.stamp, now - base}, ns_per_stamp,
-			  XT_MILLISECOND, CLOCK_TOLERANCE_NS);
+	region->system_clock = clock->system;
+	region->clock_offset = clock->offset - base;
+	xt_clock_map_init(&region->clock, (struct xt_clock_pair){clock->first.stamp, first - base},
+			  1 / xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW)), XT_MILLISECOND,
+			  CLOCK_TOLERANCE_NS);
 	return base;
 }
 
-static void add_header(struct xt_trace *trace, enum xt_clock_kind clock, int64_t base)
+/* As strings, which no reader rounds. */
+static struct xt_value *put_clock_leads(struct xt_value *at, const struct xt_trace_clock *clock,
+					char texts[][24])
+{
+	at = xt_put(at, XT_PLAIN("clocks_ahead_ns"), XT_VALUE_OBJECT, 0);
+	for (enum xt_clock_kind kind = 0; kind <= XT_CLOCK_TAI; kind++) {
+		snprintf(texts[kind], sizeof *texts, "%" PRId64,
+			 kind == clock->kind
+				 ? 0
+				 : xt_clock_lead(xt_system_clock(kind), clock->system) - clock->offset);
+		at = xt_put_text(at, xt_text_of_string(xt_clock_name(kind)), xt_text_of_string(texts[kind]));
+	}
+	return xt_put_end(at, XT_VALUE_OBJECT);
+}
+
+static void add_header(struct xt_trace *trace, const struct xt_trace_clock *clock, int64_t base)
 {
 	const char *drivers = getenv("ZE_ENABLE_ALT_DRIVERS"), *program = program_invocation_short_name;
 	uint32_t pid = (uint32_t)trace->region->pid;
-	char host[HOST_NAME_MAX + 1] = "", base_text[24], title[NAME_MAX + 32] = "";
+	char host[HOST_NAME_MAX + 1] = "", base_text[24], leads[XT_CLOCK_TAI + 1][24],
+				  title[NAME_MAX + 32] = "";
 	int rank = xt_rank();
 
 	gethostname(host, sizeof host - 1);
@@ -69,13 +72,14 @@ static void add_header(struct xt_trace *trace, enum xt_clock_kind clock, int64_t
 	struct xt_value *at =
 		xt_put(trace->values.items, XT_PLAIN("format"), XT_VALUE_UNSIGNED, FORMAT_VERSION);
 
-	at = xt_put_text(at, XT_PLAIN("clock"), xt_text_of_string(xt_clock_name(clock)));
+	at = xt_put_text(at, XT_PLAIN("clock"), xt_text_of_string(xt_clock_name(clock->kind)));
 	at = xt_put_text(at, XT_PLAIN("base_ns"), xt_text_of_string(base_text));
 	at = xt_put_text(at, XT_PLAIN("host"), xt_text_of_string(host));
 	at = xt_put_text(at, XT_PLAIN("program"), xt_text_of(program, strnlen(program, NAME_MAX)));
 	at = xt_put(at, XT_PLAIN("rank"), rank < 0 ? XT_VALUE_NULL : XT_VALUE_SIGNED, (uint64_t)rank);
 	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, drivers && strstr(drivers, "libxputrace-sim"));
 	at = xt_put_text(at, XT_PLAIN("version"), XT_PLAIN(XT_VERSION));
+	at = put_clock_leads(at, clock, leads);
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace"), pid, 0, at);
 
 	xt_append(title, sizeof title, "%.*s", NAME_MAX, program);
@@ -156,7 +160,8 @@ static int create_file(struct xt_trace *trace, const char *template, const char 
 	return error;
 }
 
-int xt_writer_start(const struct xt_settings *settings, const char *directory)
+int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_clock *clock,
+		    const char *directory)
 {
 	struct xt_trace *trace = writer.trace = calloc(1, sizeof *trace);
 	int region_fd = -1, error = trace ? xt_region_create(&region_fd) : -ENOMEM;
@@ -171,7 +176,8 @@ int xt_writer_start(const struct xt_settings *settings, const char *directory)
 			error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
-		add_header(trace, settings->clock, start_clock(xt_region, settings->clock));
+		add_header(trace, clock, start_clock(xt_region, clock));
+		trace->log = xt_log_open(settings, directory, xt_trace_time(trace, clock->first.stamp));
 		if (region_fd >= 0)
 			xt_launcher_announce(writer.region_file.fd);
 		error = xt_worker_start(&xt_writer_thread, "xputrace-write", write_pass);
@@ -201,12 +207,12 @@ void xt_writer_reopen(void)
 	xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE);
 }
 
-/* A child that kept a pipe open would keep its reader waiting. */
 void xt_writer_after_fork(void)
 {
-	if (writer.trace && writer.trace->file.path && xt_file_is_open(&writer.trace->file))
-		close(writer.trace->file.fd);
-	if (writer.region_file.inode && xt_file_is_open(&writer.region_file))
-		close(writer.region_file.fd);
+	if (writer.trace) {
+		xt_file_let_go(&writer.trace->file);
+		xt_log_after_fork(writer.trace->log);
+	}
+	xt_file_let_go(&writer.region_file);
 	xt_region_abandon();
 }

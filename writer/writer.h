@@ -1,11 +1,12 @@
 /* The writer thread, which streams this process's trace while the program runs. */
 #pragma once
 
-#include "common/settings.h"
+#include "common/trace_clock.h"
 
 /* Makes the region and the file, and starts the thread. `directory` is where a relative path starts. Returns
  * 0, or a negative errno after a message. */
-int xt_writer_start(const struct xt_settings *settings, const char *directory);
+int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_clock *clock,
+		    const char *directory);
 
 /* Waits until all that is recorded is in the file. */
 void xt_writer_flush(void);

@@ -22,10 +22,12 @@ static const char *decoded(enum xt_function_id function, const void *args, ze_re
 	ck_assert(capture.at <= capture.end);
 
 	struct xt_call_view call = {function, .detail.result = result, .args = record, .end = capture.at};
-	struct xt_trace_event event = {
-		.name = XT_PLAIN(""), .values = values.items, .values_end = xt_decode_call(&values, &call)};
+	struct xt_trace_event event = {.name = XT_PLAIN(""),
+				       .values = values.items,
+				       .values_end = xt_decode_arguments(&values, &call)};
 
 	event.phase = XT_PHASE_METADATA;
+	event.values_end = xt_decode_result((struct xt_value *)event.values_end, &call);
 	*xt_json_write(&(struct xt_json){0}, text, &event, true) = '\0';
 	return strstr(text, "\"args\":");
 }

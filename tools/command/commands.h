@@ -7,6 +7,9 @@
 
 /* Each gets its own name as argv[0] and returns the exit status. main.c has the table of them. */
 int xt_command_run(int argc, char **argv);
+int xt_command_pause(int argc, char **argv);
+int xt_command_resume(int argc, char **argv);
+int xt_command_flush(int argc, char **argv);
 int xt_command_status(int argc, char **argv);
 int xt_command_devices(int argc, char **argv);
 

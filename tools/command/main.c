@@ -15,6 +15,9 @@ static const struct command {
 	{"run", xt_command_run, "Run a program and trace its Level Zero calls and GPU work"},
 	{"status", xt_command_status,
 	 "Show what each thread and GPU of a running or hung program is waiting for"},
+	{"pause", xt_command_pause, "Stop recording in a running program"},
+	{"resume", xt_command_resume, "Start recording again"},
+	{"flush", xt_command_flush, "Bring a running program's trace up to date"},
 	{"devices", xt_command_devices, "List the GPUs under the indices that --devices takes"},
 };
 

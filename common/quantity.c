@@ -1,0 +1,53 @@
+#include "common/quantity.h"
+
+#include "common/text.h"
+
+struct unit {
+	const char *name;
+	double factor;
+};
+
+/* strtod would go by the program's locale. */
+static bool parse(const char *text, const struct unit *units, size_t unit_count, int64_t *result)
+{
+	double digits = 0, scale = 1;
+	bool has_digit = false, in_fraction = false;
+
+	for (; (*text >= '0' && *text <= '9') || (*text == '.' && !in_fraction); text++) {
+		if (*text == '.') {
+			in_fraction = true;
+		} else {
+			digits = 10 * digits + (*text - '0');
+			scale *= in_fraction ? 10 : 1;
+			has_digit = true;
+		}
+	}
+	while (xt_is_space(*text))
+		text++;
+	for (size_t i = 0; has_digit && i < unit_count; i++) {
+		double value = digits * units[i].factor / scale;
+
+		if (xt_equal_ignoring_case(text, units[i].name) && value < 1e18) {
+			*result = (int64_t)(value + 0.5);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool xt_parse_duration(const char *text, bool needs_unit, int64_t *ns)
+{
+	static const struct unit units[] = {{"us", 1e3},       {"ms", 1e6},      {"s", 1e9},
+					    {"sec", 1e9},      {"seconds", 1e9}, {"min", 60e9},
+					    {"minutes", 60e9}, {"h", 3600e9},    {"", 1e9}};
+
+	return parse(text, units, XT_COUNT(units) - needs_unit, ns);
+}
+
+bool xt_parse_size(const char *text, int64_t *bytes)
+{
+	static const struct unit units[] = {{"KB", 1e3},      {"MB", 1e6},      {"GB", 1e9},
+					    {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}};
+
+	return parse(text, units, XT_COUNT(units), bytes);
+}

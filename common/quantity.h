@@ -1,0 +1,14 @@
+/* Durations and sizes as people type them: a decimal number and a unit, in any case and with or without a
+ * space. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define XT_DURATION_UNITS "us, ms, s, min or h"
+
+/* A number without a unit is in seconds, if `needs_unit` allows that. */
+bool xt_parse_duration(const char *text, bool needs_unit, int64_t *ns);
+
+/* KB, MB and GB are powers of 1000, and KiB, MiB and GiB of 1024. */
+bool xt_parse_size(const char *text, int64_t *bytes);

@@ -1,0 +1,191 @@
+#include "writer/ranges.h"
+
+#include "common/grow.h"
+#include "common/stamp.h"
+#include "writer/calls.h"
+#include "writer/tracks.h"
+
+/* What a range covers on one stream. */
+struct extent {
+	struct xt_work place; /* any of its commands there */
+	struct xt_span span;
+};
+
+/* Kept from its first command's submission until it has ended and all its commands, its children's too, are
+ * in. */
+struct xt_range {
+	struct xt_handle handle;
+	struct xt_range *parent, *older, **link;
+	struct xt_text name;
+	int64_t start;
+	uint32_t tid, depth, children;
+	bool has_ended;
+	uint64_t expected, seen;
+	struct extent *extents;
+	size_t extent_count, extent_capacity;
+};
+
+struct xt_range *xt_range_find(struct xt_trace *trace, uint64_t id)
+{
+	return xt_handle_map_find(&trace->ranges, (void *)id);
+}
+
+struct xt_text xt_range_name(const struct xt_range *range)
+{
+	return range->name;
+}
+
+static void add_thread_slice(struct xt_trace *trace, enum xt_phase phase, uint32_t tid, struct xt_text name,
+			     struct xt_span stamps)
+{
+	struct xt_trace_event event = xt_thread_slice(trace, tid, stamps.start, stamps.end);
+
+	event.phase = phase;
+	event.category = XT_PLAIN("user_annotation");
+	event.name = name;
+	xt_trace_add(trace, &event);
+}
+
+static void extend(struct xt_range *range, const struct xt_work *place, struct xt_span span)
+{
+	size_t i = range->extent_count;
+
+	while (i && range->extents[i - 1].place.stream != place->stream)
+		i--;
+	if (i) {
+		struct xt_span *known = &range->extents[i - 1].span;
+
+		*known = (struct xt_span){span.start < known->start ? span.start : known->start,
+					  span.end > known->end ? span.end : known->end};
+	} else if (XT_GROW(range->extents, range->extent_capacity, range->extent_count + 1)) {
+		range->extents[range->extent_count++] = (struct extent){*place, span};
+	}
+}
+
+/* Each level has a track of its own: a range often starts with its child, and siblings may overlap. */
+static void project(struct xt_trace *trace, const struct xt_range *range, const struct extent *extent)
+{
+	const struct xt_device_label *device = xt_region_at(trace->region, extent->place.device);
+	struct xt_trace_event slice = {.phase = XT_PHASE_SLICE,
+				       .category = XT_PLAIN("gpu_user_annotation"),
+				       .name = range->name,
+				       .start = extent->span.start,
+				       .end = extent->span.end,
+				       .values = trace->values.items};
+
+	xt_tracks_place(trace, &slice, &extent->place, XT_TRACK_RANGES + (int)range->depth);
+	slice.values_end = xt_put(
+		xt_put(trace->values.items, XT_PLAIN("device"), XT_VALUE_UNSIGNED, (uint64_t)device->index),
+		XT_PLAIN("stream"), XT_VALUE_UNSIGNED, extent->place.stream);
+	xt_trace_add(trace, &slice);
+}
+
+static void finish(struct xt_trace *trace, struct xt_range *range)
+{
+	for (const struct extent *extent = range->extents; extent < range->extents + range->extent_count;
+	     extent++) {
+		if (range->depth < XT_RANGE_TRACKS)
+			project(trace, range, extent);
+		if (range->parent)
+			extend(range->parent, &extent->place, extent->span);
+	}
+	if (range->parent) {
+		range->parent->seen += range->seen;
+		range->parent->children--;
+	}
+	*range->link = range->older;
+	if (range->older)
+		range->older->link = range->link;
+	free((void *)range->name.bytes);
+	xt_handle_map_remove(&trace->ranges, range->handle.key);
+}
+
+static void finish_if_complete(struct xt_trace *trace, struct xt_range *range)
+{
+	for (struct xt_range *parent;
+	     range && range->has_ended && !range->children && range->seen >= range->expected;
+	     range = parent) {
+		parent = range->parent;
+		finish(trace, range);
+	}
+}
+
+static void open_range(struct xt_trace *trace, const struct xt_range_detail *detail, const char *name)
+{
+	char *copy = strdup(name);
+	struct xt_range *range = copy ? xt_handle_map_claim(&trace->ranges, sizeof *range) : NULL;
+
+	if (!range) {
+		free(copy);
+		return;
+	}
+	range->parent = xt_range_find(trace, detail->parent);
+	range->depth = range->parent ? range->parent->depth + 1 : 0;
+	range->name = xt_text_of_string(copy);
+	range->start = detail->end;
+	range->tid = detail->tid;
+	range->has_ended = false;
+	range->seen = range->extent_count = range->children = 0;
+	if (range->parent)
+		range->parent->children++;
+	range->older = trace->newest_range;
+	range->link = &trace->newest_range;
+	if (range->older)
+		range->older->link = &range->older;
+	trace->newest_range = range;
+	xt_handle_map_publish(&trace->ranges, range, (void *)detail->id);
+}
+
+void xt_add_range(struct xt_trace *trace, const struct xt_thread_slot *thread, const struct xt_record *record)
+{
+	struct xt_range_detail detail = {.end = record->start + record->small};
+	const char *name = (const char *)(record + 1);
+	unsigned type = record->type & ~XT_RECORD_DETAILED;
+
+	if (record->type & XT_RECORD_DETAILED) {
+		memcpy(&detail, name, sizeof detail);
+		name += sizeof detail;
+	}
+	if (!detail.tid)
+		detail.tid = thread->tid;
+	if (type == XT_RECORD_RANGE_OPEN) {
+		open_range(trace, &detail, name);
+		return;
+	}
+	add_thread_slice(trace, type == XT_RECORD_MARK ? XT_PHASE_INSTANT : XT_PHASE_SLICE,
+			 (uint32_t)detail.tid, xt_text_of_string(name),
+			 (struct xt_span){record->start, detail.end});
+
+	struct xt_range *range = xt_range_find(trace, detail.id);
+
+	if (range) {
+		range->has_ended = true;
+		range->expected = detail.commands;
+		finish_if_complete(trace, range);
+	}
+}
+
+void xt_range_add_work(struct xt_trace *trace, struct xt_range *range, const struct xt_work *work,
+		       const struct xt_span *slice)
+{
+	if (slice)
+		extend(range, work, *slice);
+	range->seen++;
+	finish_if_complete(trace, range);
+}
+
+/* A child is newer than its parent, so it comes first. */
+void xt_ranges_finish(struct xt_trace *trace)
+{
+	int64_t now = xt_stamp();
+
+	xt_trace_update_clock(trace);
+	for (struct xt_range *range; (range = trace->newest_range);) {
+		if (!range->has_ended)
+			add_thread_slice(trace, XT_PHASE_SLICE, range->tid, range->name,
+					 (struct xt_span){range->start, now});
+		finish(trace, range);
+		xt_trace_commit(trace, 0, 0);
+		xt_trace_flush_if_full(trace);
+	}
+}

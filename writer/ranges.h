@@ -1,0 +1,21 @@
+/* Ranges: a slice on their thread, and one over the device work that was submitted inside them. */
+#pragma once
+
+#include "writer/trace.h"
+
+/* For XT_RECORD_RANGE, XT_RECORD_RANGE_OPEN and XT_RECORD_MARK. */
+void xt_add_range(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		  const struct xt_record *record);
+
+/* The range with this id, or NULL. */
+struct xt_range *xt_range_find(struct xt_trace *trace, uint64_t id);
+
+struct xt_text xt_range_name(const struct xt_range *range);
+
+/* Counts one of the range's commands, whose slice is NULL if it was lost. The last one frees the range.
+ * Overwrites trace->values. */
+void xt_range_add_work(struct xt_trace *trace, struct xt_range *range, const struct xt_work *work,
+		       const struct xt_span *slice);
+
+/* Writes the ranges that are still open or still wait for work. */
+void xt_ranges_finish(struct xt_trace *trace);
