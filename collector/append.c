@@ -69,7 +69,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 	step->borrows = treatment == XT_BORROW;
 	step->is_twinned = treatment == XT_TWIN || (treatment == XT_SWAP && step->prints);
 	if (!step->borrows) {
-		probe->timer = xt_timer_take(list->pool, &list->timers);
+		probe->timer = xt_list_take_timer(list);
 		if (!probe->timer)
 			return XT_LOST_DRIVER_ERROR;
 		probe->timer->holds_printf = step->prints;
@@ -82,7 +82,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 					 : step->prints;
 
 	if (probe->query || cannot_poll) {
-		probe->done = xt_timer_take(list->pool, &list->timers);
+		probe->done = xt_list_take_timer(list);
 		if (!probe->done)
 			return XT_LOST_DRIVER_ERROR;
 	}
@@ -93,8 +93,7 @@ static void equip(const struct append *append)
 {
 	struct xt_step *step = append->step;
 	struct xt_list *list = append->list;
-	enum xt_treatment treatment = xt_treatment_of(step->signal, append->event, list->is_immediate,
-						      append->recording, list->is_in_order);
+	enum xt_treatment treatment = xt_treatment_of(step->signal, append->event, list, append->recording);
 
 	if (treatment == XT_LEAVE)
 		step->loss = XT_LOST_UNKNOWN_HANDLE;
@@ -242,16 +241,19 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 		.event = xt_event_find(step->signal),
 	};
 
-	if (!append.recording && (!list->is_immediate || (list->pool && !list->stream)))
-		return append_untracked(call, step, XT_LOST_OUT_OF_MEMORY);
+	if (!append.recording && (!list->is_immediate || (list->is_wanted && !list->stream)))
+		return append_untracked(call, step,
+					list->pool ? XT_LOST_OUT_OF_MEMORY : XT_LOST_DRIVER_ERROR);
 	if (append.event && xt_event_has_timestamps(append.event))
 		xt_rescue(list, append.recording, step, append.event);
 	if (list->next_is_mutable) /* it may become another kernel */
 		step->is_left_out = false;
 	/* What is recorded during a pause may run after it. */
 	step->is_left_out |=
-		step->is_command && (!list->pool || (!append.recording && call->mode & XT_MODE_PAUSED));
+		step->is_command && (!list->is_wanted || (!append.recording && call->mode & XT_MODE_PAUSED));
 	step->is_command &= !step->is_left_out;
+	if (step->is_command && !list->pool)
+		step->loss = XT_LOST_DRIVER_ERROR;
 	if (step->is_command && !step->loss)
 		equip(&append);
 	return append.recording ? record(&append) : append_now(&append);

@@ -5,21 +5,24 @@
 
 static _Alignas(64) _Atomic uint64_t last_id XT_PROCESS_STATE;
 
+/* A ticket that is this many behind the newest is forgotten, and its wait not attributed. */
+enum { TICKETS = 1 << 16 };
+
+static _Atomic uint64_t last_ticket;
+static struct filed {
+	_Atomic uint64_t ticket, command;
+} filed[TICKETS];
+
 uint64_t xt_new_id(void)
 {
 	return atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
 }
 
-static uint64_t promise(struct xt_origin *origin)
+static uint64_t ticket_of(struct xt_origin *origin)
 {
-	uint64_t promised = origin->promised;
+	uint64_t ticket = origin->ticket, next = ticket ? 0 : ++last_ticket;
 
-	if (!promised) {
-		uint64_t id = xt_new_id();
-
-		return atomic_compare_exchange_strong(&origin->promised, &promised, id) ? id : promised;
-	}
-	return promised;
+	return next && atomic_compare_exchange_strong(&origin->ticket, &ticket, next) ? next : ticket;
 }
 
 void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *origin)
@@ -30,42 +33,33 @@ void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *o
 		return;
 	waits->items[waits->count++] =
 		command == XT_ORIGIN_TO_COME
-			? (struct xt_wait){event, promise(origin), origin}
-			: (struct xt_wait){event, command == XT_ORIGIN_OTHER ? 0 : command, NULL};
+			? (struct xt_wait){event, ticket_of(origin), true}
+			: (struct xt_wait){event, command == XT_ORIGIN_OTHER ? 0 : command, false};
 }
 
-/* Where later promises of the same event leave it in doubt, the wait is not attributed. */
 uint64_t xt_wait_resolve(const struct xt_wait *wait)
 {
-	const struct xt_origin *origin = wait->promised_by;
+	if (!wait->is_early)
+		return wait->command;
 
-	return !origin || (origin->last_kept >= wait->command && origin->last_broken < wait->command)
-		       ? wait->command
-		       : 0;
-}
+	const struct filed *entry = &filed[wait->command % TICKETS];
+	bool is_filed = entry->ticket == wait->command;
+	uint64_t command = entry->command;
 
-static uint64_t take_promise(struct xt_origin *origin)
-{
-	return origin->promised ? atomic_exchange(&origin->promised, 0) : 0;
+	return is_filed && entry->ticket == wait->command ? command : 0;
 }
 
 void xt_origin_set(struct xt_origin *origin, uint64_t command)
 {
-	uint64_t promised = command == XT_ORIGIN_TO_COME ? 0 : take_promise(origin);
+	uint64_t ticket =
+		command != XT_ORIGIN_TO_COME && origin->ticket ? atomic_exchange(&origin->ticket, 0) : 0;
 
-	if (promised)
-		origin->last_broken = promised;
+	if (ticket && command != XT_ORIGIN_OTHER) {
+		struct filed *entry = &filed[ticket % TICKETS];
+
+		entry->ticket = 0;
+		entry->command = command;
+		entry->ticket = ticket;
+	}
 	atomic_store_explicit(&origin->command, command, memory_order_relaxed);
-}
-
-uint64_t xt_origin_claim(struct xt_origin *origin)
-{
-	uint64_t id = take_promise(origin);
-
-	if (id)
-		origin->last_kept = id;
-	else
-		id = xt_new_id();
-	atomic_store_explicit(&origin->command, id, memory_order_relaxed);
-	return id;
 }

@@ -11,18 +11,17 @@ enum { XT_MAX_WAITS = 1024 };
 #define XT_ORIGIN_TO_COME UINT64_C(0) /* the event is new or the host has reset it */
 #define XT_ORIGIN_OTHER UINT64_MAX    /* the host has signalled it, or it is not known who does */
 
-/* Where an event's signal comes from. A wait that is appended before its signal is promised an id, which the
- * signalling command then takes as its own. */
+/* Where an event's signal comes from. A wait that is appended before its signal gets a ticket, under which
+ * the signalling command is filed when it comes. */
 struct xt_origin {
 	_Atomic uint64_t command; /* its id, or one of the above */
-	_Atomic uint64_t promised;
-	_Atomic uint64_t last_kept, last_broken; /* promises; these outlast the event, as ids only grow */
+	_Atomic uint64_t ticket;
 };
 
 struct xt_wait {
 	const void *event; /* the handle */
-	uint64_t command;  /* 0 if it waits for none */
-	const struct xt_origin *promised_by;
+	uint64_t command;  /* its id, or 0 for none; a ticket if the wait is early */
+	bool is_early;
 };
 
 struct xt_waits {
@@ -45,8 +44,4 @@ void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *o
 /* The id of the command that this was a wait for, or 0. Known once the waiting command has run. */
 uint64_t xt_wait_resolve(const struct xt_wait *wait);
 
-/* For a signal or a reset that is not a new command's. */
 void xt_origin_set(struct xt_origin *origin, uint64_t command);
-
-/* Returns the id for a new command that signals this event. */
-uint64_t xt_origin_claim(struct xt_origin *origin);

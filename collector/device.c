@@ -5,7 +5,6 @@
 
 #include "collector/driver.h"
 #include "collector/session.h"
-#include "common/message.h"
 #include "common/process_state.h"
 
 static struct {
@@ -31,7 +30,7 @@ static void list_devices(void)
 	ze_result_t result = xt_devices_enumerate(&devices.listed, lookup, uses_init_drivers);
 
 	if (result != ZE_RESULT_SUCCESS)
-		xt_warn("cannot list the GPUs (%s), so their work is not timed", xt_result_name(result));
+		xt_driver_complain(xt_function_find(devices.listed.last_call), result);
 	else
 		xt_devices_select(&devices.listed, &xt_settings.devices);
 }
@@ -110,21 +109,57 @@ static struct xt_device *find_in_use(ze_device_handle_t handle)
 	return device;
 }
 
-struct xt_device *xt_device_get(ze_device_handle_t handle)
+/* Under COMBINED a program can reach a card that is not listed, through one of its tiles. It goes by the
+ * first. */
+static bool describe_card(ze_device_handle_t handle, struct xt_device_info *card)
 {
+	ze_device_handle_t tiles[XT_MAX_TILES];
+	uint32_t count = XT_MAX_TILES;
+
+	if (XT_ZE(zeDeviceGetSubDevices)(handle, &count, tiles) || !count || count > XT_MAX_TILES ||
+	    !find_listed(tiles[0]))
+		return false;
+	*card = *find_listed(tiles[0]);
+	card->handle = handle;
+	card->tiles = count;
+	card->tile = -1;
+	for (uint32_t i = 1; i < count; i++)
+		card->selected |= find_listed(tiles[i]) && find_listed(tiles[i])->selected;
+	return true;
+}
+
+static bool describe(ze_device_handle_t handle, struct xt_device_info *info)
+{
+	enum { ATTEMPTS = 2 };
+
+	for (int attempt = 0;
+	     attempt < ATTEMPTS && !find_listed(handle) && !(attempt && devices.listed.count); attempt++)
+		list_devices();
+	if (!find_listed(handle))
+		return describe_card(handle, info);
+	*info = *find_listed(handle);
+	return true;
+}
+
+static bool may_be_gpu(ze_device_handle_t handle)
+{
+	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+
+	return XT_ZE(zeDeviceGetProperties)(handle, &properties) || properties.type == ZE_DEVICE_TYPE_GPU;
+}
+
+struct xt_device *xt_device_get(ze_device_handle_t handle, bool *is_wanted)
+{
+	struct xt_device_info info;
+
 	pthread_mutex_lock(&devices.lock);
 
 	struct xt_device *device = find_in_use(handle);
+	bool is_described = !device && describe(handle, &info);
 
-	if (!device) {
-		if (!find_listed(handle))
-			list_devices();
-
-		const struct xt_device_info *info = find_listed(handle);
-
-		if (info && info->selected)
-			device = set_up(info);
-	}
+	*is_wanted = device || (is_described ? info.selected : may_be_gpu(handle));
+	if (is_described && info.selected)
+		device = set_up(&info);
 	pthread_mutex_unlock(&devices.lock);
 	return device;
 }

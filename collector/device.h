@@ -25,14 +25,16 @@ struct xt_device {
 
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;
+	bool has_rate;
 	struct xt_device_clock clock;
 };
 
 /* Says how the program has initialised Level Zero, and checks XPUTRACE_DEVICES against the machine. */
 void xt_devices_on_init(bool used_init_drivers);
 
-/* Sets the device up on first use. NULL for one that is not a selected GPU. */
-struct xt_device *xt_device_get(ze_device_handle_t handle);
+/* Sets the device up on first use. NULL for one that is not a selected GPU, and also, with *is_wanted set,
+ * for one that cannot be set up. */
+struct xt_device *xt_device_get(ze_device_handle_t handle, bool *is_wanted);
 
 /* The head of the list of devices in use. */
 struct xt_device *xt_devices_in_use(void);

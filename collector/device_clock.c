@@ -3,7 +3,7 @@
 #include "collector/driver.h"
 #include "common/stamp.h"
 
-enum { READINGS = 4, SLACK_NS = 200 * XT_MICROSECOND };
+enum { READINGS = 4, SLACK_NS = 200 * XT_MICROSECOND, NOMINAL_REACH_NS = 5 * XT_MILLISECOND };
 
 struct reading {
 	uint64_t ticks;
@@ -93,13 +93,21 @@ static struct xt_clock_now update(struct xt_device_clock *clock, ze_device_handl
 {
 	int64_t stamp = xt_stamp();
 
-	if (!(clock->has_started && xt_clock_map_covers(&clock->map, ticks_at(clock, stamp))) &&
-	    !(clock->ns_per_tick > 0 && add_sample(clock, device)))
+	bool is_fresh = (clock->has_started && xt_clock_map_covers(&clock->map, ticks_at(clock, stamp))) ||
+			(clock->ns_per_tick > 0 && add_sample(clock, device));
+
+	if (!clock->has_started)
 		return (struct xt_clock_now){.is_known = false};
 
 	int64_t slack = (int64_t)(clock->map.millisecond * SLACK_NS / XT_MILLISECOND);
 
-	return (struct xt_clock_now){true, ticks_at(clock, stamp + slack), slack};
+	/* A device that is lost gives no more readings, and the work just before that is what its user is
+	 * after. The map is good to about a microsecond for a few times as long as its rate was measured. */
+	int64_t reach = 10 * (clock->map.latest.x - clock->map.anchor.x) +
+			(int64_t)(NOMINAL_REACH_NS / clock->ns_per_tick);
+
+	return (struct xt_clock_now){true, ticks_at(clock, stamp + slack), slack,
+				     is_fresh ? INT64_MAX : clock->map.latest.x + reach};
 }
 
 static enum xt_loss place(struct xt_device_clock *clock, const struct xt_clock_now *now,
@@ -118,6 +126,8 @@ static enum xt_loss place(struct xt_device_clock *clock, const struct xt_clock_n
 
 	int64_t end = now->latest_ticks - (int64_t)age, start = end - (int64_t)duration;
 
+	if (end > now->last_good_ticks)
+		return XT_LOST_NO_CLOCK;
 	span->start = xt_clock_map_peek(&clock->map, start);
 	if (span->start < submitted - now->slack ||
 	    (double)(span->start - earliest) > (double)clock->mask * clock->map.slope)

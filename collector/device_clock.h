@@ -22,8 +22,9 @@ struct xt_device_clock {
 /* The moment as of which ticks are placed: no earlier than the end of any of them. */
 struct xt_clock_now {
 	bool is_known;
-	int64_t latest_ticks; /* with room for the clocks' error */
-	int64_t slack;        /* that room, in stamps */
+	int64_t latest_ticks;    /* with room for the clocks' error */
+	int64_t slack;           /* that room, in stamps */
+	int64_t last_good_ticks; /* short of now only if the clock can no longer be read */
 };
 
 void xt_device_clock_init(struct xt_device_clock *clock, const ze_device_properties_t *properties);

@@ -65,7 +65,8 @@ void xt_driver_complain(enum xt_function_id function, ze_result_t result)
 {
 	static _Atomic ze_result_t last[XT_FUNCTION_COUNT];
 
-	if (atomic_exchange(&last[function], result) == result)
+	/* A late destructor of the program's may make a call after the loader has shut down. */
+	if (result == ZE_RESULT_ERROR_UNINITIALIZED || atomic_exchange(&last[function], result) == result)
 		return;
 	if (result == ZE_RESULT_ERROR_DEVICE_LOST)
 		xt_warn("a device was lost (ZE_RESULT_ERROR_DEVICE_LOST); its unfinished work is counted as "

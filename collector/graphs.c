@@ -136,14 +136,21 @@ struct xt_recording *xt_graph_recording(const void *handle)
 	return graph ? graph->recording : NULL;
 }
 
-void xt_graph_instantiate(ze_graph_handle_t graph, ze_executable_graph_handle_t executable)
+ze_result_t xt_graph_instantiate(struct xt_call *call, ze_graph_handle_t graph,
+				 ze_executable_graph_handle_t *executable)
 {
 	struct xt_recording *recording = xt_graph_recording(graph);
 
-	if (!recording)
-		return;
-	recording->holders++;
-	add_graph(executable, recording);
+	xt_runs_catch_up(recording);
+
+	ze_result_t result = xt_call_forward(call);
+
+	if (recording && result == ZE_RESULT_SUCCESS) {
+		xt_runs_untie(recording);
+		recording->holders++;
+		add_graph(*executable, recording);
+	}
+	return result;
 }
 
 ze_result_t xt_graph_destroy(struct xt_call *call, const void *graph)

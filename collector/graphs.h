@@ -18,7 +18,9 @@ struct xt_recording *xt_capture_of(struct xt_list *list, const struct xt_step *s
 /* For a graph or an executable graph; NULL if it is not known. */
 struct xt_recording *xt_graph_recording(const void *graph);
 
-void xt_graph_instantiate(ze_graph_handle_t graph, ze_executable_graph_handle_t executable);
+/* Makes the program's call, which puts the new handle in *executable. */
+ze_result_t xt_graph_instantiate(struct xt_call *call, ze_graph_handle_t graph,
+				 ze_executable_graph_handle_t *executable);
 
 /* Makes the program's call that destroys a graph or an executable graph. */
 ze_result_t xt_graph_destroy(struct xt_call *call, const void *graph);

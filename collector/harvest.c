@@ -17,6 +17,8 @@ enum {
 	 * a stream after a few unfinished ones, and only now and then looks further. */
 	NEAR = 8,
 	FAR = 4096,
+	IN_ORDER_MISS =
+		FAR / 8, /* on an in-order list, only a timer that is stuck has finished ones behind it */
 	FAR_PERIOD = 50 * XT_MILLISECOND,
 };
 
@@ -140,7 +142,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		if (command->pending.is_unfinished &&
 		    !xt_command_read(command,
 				     tries < over_until && holds_up_stream(command) ? XT_READ_IS_OVER : 0)) {
-			scan->misses = holds_up_stream(command) ? scan->limit : scan->misses + 1;
+			scan->misses += holds_up_stream(command) ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
 			continue;
 		}
@@ -182,6 +184,12 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 {
 	uint64_t launched = device->label->launched;
 	bool found = take_incoming(device);
+
+	/* A second reading gives the rate, while the device is sure to answer. */
+	if (!device->has_rate) {
+		xt_device_clock_update(&device->clock, device->info.handle);
+		device->has_rate = true;
+	}
 
 	for (struct xt_stream **link = &device->busy_streams, *stream; (stream = *link);) {
 		found |= harvest_stream(stream, limit);

@@ -20,9 +20,9 @@ struct xt_queue *xt_queue_find(ze_command_queue_handle_t handle)
 	return xt_handle_map_find(&queues, handle);
 }
 
-static struct xt_pool *pool_for(ze_context_handle_t context, ze_device_handle_t handle)
+static struct xt_pool *pool_for(ze_context_handle_t context, ze_device_handle_t handle, bool *is_wanted)
 {
-	struct xt_device *device = xt_device_get(handle);
+	struct xt_device *device = xt_device_get(handle, is_wanted);
 
 	return device && xt_harvest_start() ? xt_pool_get(context, device) : NULL;
 }
@@ -43,7 +43,7 @@ static struct xt_list *claim_list(ze_context_handle_t context, ze_device_handle_
 
 	if (!list)
 		return NULL;
-	list->pool = pool_for(context, device);
+	list->pool = pool_for(context, device, &list->is_wanted);
 	list->ordinal = ordinal;
 	list->is_copy_engine = list->pool && xt_device_is_copy_engine(list->pool->device, ordinal);
 	list->stream = NULL;
@@ -98,7 +98,7 @@ void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
 	if (!recording || !recording->has_commands || recording->end || recording->pool != list->pool)
 		return;
 
-	struct xt_timer *end = xt_timer_take(list->pool, &list->timers);
+	struct xt_timer *end = xt_list_take_timer(list);
 
 	xt_stock_return(&list->pool->timers, &list->timers);
 	if (end && xt_list_signal_behind(list, end->event) == ZE_RESULT_SUCCESS)
@@ -172,7 +172,7 @@ void xt_queue_add(ze_command_queue_handle_t handle, ze_context_handle_t context,
 	if (!queue)
 		return;
 
-	struct xt_pool *pool = pool_for(context, device);
+	struct xt_pool *pool = pool_for(context, device, &(bool){false});
 
 	queue->stream = open_stream(pool, desc, 0);
 	xt_pool_release(pool);

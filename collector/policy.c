@@ -21,15 +21,20 @@ static const enum xt_treatment treatments[XT_EVENT_KINDS][LIST_KINDS] = {
 	/* clang-format on */
 };
 
-enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event, bool is_immediate,
-				  bool is_recorded, bool is_in_order)
+enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event,
+				  const struct xt_list *list, bool is_recorded)
 {
 	enum xt_event_kind kind = event ? event->kind : signal ? XT_EVENT_UNKNOWN : XT_EVENT_NONE;
-	uint32_t needed = is_immediate ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
-				       : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
+	uint32_t needed = list->is_immediate ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
+					     : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
 
 	/* An event that is not for this kind of list must fail the append, before the command has run. */
 	if (event && xt_event_is_counter(event) && !(event->counter_flags & needed))
 		return XT_LEAVE;
-	return treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !is_in_order];
+
+	enum xt_treatment treatment =
+		treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !list->is_in_order];
+
+	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event. */
+	return treatment == XT_TWIN && list->pool->device->info.tiles > 1 ? XT_BORROW : treatment;
 }

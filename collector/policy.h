@@ -1,7 +1,7 @@
 /* How a command is timed without the program noticing. */
 #pragma once
 
-#include "collector/events.h"
+#include "collector/lists.h"
 
 enum xt_treatment {
 	XT_LEAVE,  /* as it is, and untimed: the driver will refuse it, or the event is not known */
@@ -12,5 +12,5 @@ enum xt_treatment {
 };
 
 /* `event` is the record of `signal`. A graph is recorded, but from an immediate list. */
-enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event, bool is_immediate,
-				  bool is_recorded, bool is_in_order);
+enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event,
+				  const struct xt_list *list, bool is_recorded);

@@ -90,11 +90,14 @@ void xt_pool_close(struct xt_pool *pool)
 
 /* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
  * appended to a regular list. Those share locks and allocations with their list, over which the harvester and
- * the program's thread would then fight. */
+ * the program's thread would then fight. Where work spreads over tiles the events are left alone: there an
+ * ordinary one on an offloaded copy never reads as signalled. */
 static void keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 {
 	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
 
+	if (pool->device->info.tiles > 1)
+		return;
 	if (!pool->never_run &&
 	    XT_ZE(zeCommandListCreate)(pool->context, pool->device->info.handle, &desc, &pool->never_run))
 		pool->never_run = NULL;
@@ -102,7 +105,7 @@ static void keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 		XT_ZE(zeCommandListAppendSignalEvent)(pool->never_run, event);
 }
 
-static bool create_event(struct xt_timer *timer)
+static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 {
 	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
 				.index = (uint32_t)(timer - timer->block->timers),
@@ -111,6 +114,8 @@ static bool create_event(struct xt_timer *timer)
 
 	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
 		timer->event = NULL;
+	else
+		keep_ordinary(pool, timer->event);
 	return timer->event;
 }
 
@@ -140,9 +145,8 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 		struct xt_timer *timer = &pool->blocks->timers[pool->blocks->count];
 
 		timer->block = pool->blocks;
-		if (!create_event(timer))
+		if (!create_event(pool, timer))
 			break;
-		keep_ordinary(pool, timer->event);
 		pool->blocks->count++;
 		shelf->items[shelf->count++] = timer;
 	}
@@ -150,14 +154,17 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 	return shelf->count;
 }
 
-/* Waiting on an event that holds a printf buffer prints it, and no reset undoes that: only a new event does.
- */
-static bool make_unsignalled(struct xt_timer *timer)
+static bool make_unsignalled(struct xt_pool *pool, struct xt_timer *timer)
 {
-	if (!timer->holds_printf)
+	if (!timer->holds_printf && !timer->is_used_up)
 		return XT_TRY(zeEventHostReset, timer->event);
-	timer->holds_printf = false;
-	return XT_TRY(zeEventDestroy, timer->event) && create_event(timer);
+	timer->holds_printf = timer->is_used_up = false;
+	pthread_mutex_lock(&pool->growth_lock);
+
+	bool is_renewed = XT_TRY(zeEventDestroy, timer->event) && create_event(pool, timer);
+
+	pthread_mutex_unlock(&pool->growth_lock);
+	return is_renewed;
 }
 
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)
@@ -165,7 +172,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 	if (!timer)
 		return;
 	timer->is_spoilt |= !is_idle;
-	if (!--timer->holders && !timer->is_spoilt && !pool->is_closed && make_unsignalled(timer))
+	if (!--timer->holders && !timer->is_spoilt && !pool->is_closed && make_unsignalled(pool, timer))
 		xt_stock_give(&pool->timers, &pool->released, timer);
 }
 
@@ -184,13 +191,13 @@ bool xt_timer_await_briefly(const struct xt_timer *timer)
 	return XT_ZE(zeEventHostSynchronize)(timer->event, BRIEF_NS) == ZE_RESULT_SUCCESS;
 }
 
-ze_kernel_timestamp_result_t *xt_pool_allocate_slots(struct xt_pool *pool, size_t count)
+void *xt_pool_allocate(struct xt_pool *pool, size_t size)
 {
 	ze_host_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
-	size_t size = count * sizeof(ze_kernel_timestamp_result_t);
-	void *slots;
+	void *memory;
 
-	return XT_TRY(zeMemAllocHost, pool->context, &desc, size, 64, &slots) ? memset(slots, 0, size) : NULL;
+	return XT_TRY(zeMemAllocHost, pool->context, &desc, size, 64, &memory) ? memset(memory, 0, size)
+									       : NULL;
 }
 
 ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer)
@@ -199,7 +206,7 @@ ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_time
 
 	pthread_mutex_lock(&pool->growth_lock);
 	if (!block->slots)
-		block->slots = xt_pool_allocate_slots(pool, TIMERS_PER_BLOCK);
+		block->slots = xt_pool_allocate(pool, TIMERS_PER_BLOCK * sizeof *block->slots);
 
 	ze_kernel_timestamp_result_t *slot = block->slots ? &block->slots[timer - block->timers] : NULL;
 

@@ -10,8 +10,11 @@ struct xt_timer {
 	ze_event_handle_t event;
 	struct xt_timer_block *block;
 	uint32_t holders;
-	bool is_spoilt;    /* the device may yet signal it, so it is never used again */
-	bool holds_printf; /* the driver has tied a kernel's printf buffer to the event */
+	bool is_spoilt; /* the device may yet signal it, so it is never used again */
+	/* No reset undoes these two, so the event is made anew. */
+	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
+	bool is_used_up; /* it can no longer become counter-based, which it must where work spreads over tiles
+			  */
 };
 
 struct xt_pool {
@@ -21,8 +24,8 @@ struct xt_pool {
 	atomic_uint holders;
 	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
 	struct xt_stock timers;
-	struct xt_shelf released; /* under the device's lock */
-	pthread_mutex_t growth_lock;
+	struct xt_shelf released;    /* under the device's lock */
+	pthread_mutex_t growth_lock; /* a leaf */
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
 	struct xt_query_supply *queries; /* belongs to the metrics */
@@ -81,4 +84,4 @@ bool xt_timer_await_briefly(const struct xt_timer *timer);
 ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer);
 
 /* Zeroed memory that the device can write and the host can read, or NULL. */
-ze_kernel_timestamp_result_t *xt_pool_allocate_slots(struct xt_pool *pool, size_t count);
+void *xt_pool_allocate(struct xt_pool *pool, size_t size);

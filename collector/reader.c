@@ -69,6 +69,8 @@ static bool read_probe(struct xt_command *command, bool is_over, bool insist)
 		result = probe->timer ? read_event(command, probe->timer->event, is_over)
 				      : read_borrowed(command, is_over, insist);
 	}
+	if (result == ZE_RESULT_NOT_READY && is_over && probe->timer && !probe->done)
+		return xt_command_lose(command, XT_LOST_BAD_TIMESTAMP, false), true;
 	if (result == ZE_RESULT_NOT_READY)
 		return false;
 	if (result != ZE_RESULT_SUCCESS)

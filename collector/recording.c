@@ -37,7 +37,7 @@ bool xt_recording_add(struct xt_recording *recording, const struct xt_step *step
 		*copy = *step;
 		copy->waits = waits ? memcpy(waits, step->waits, waits_size) : NULL;
 		copy->wait_count = waits ? step->wait_count : 0;
-		recording->has_commands |= step->is_command;
+		recording->has_commands |= step->is_command && recording->pool;
 	} else {
 		free(waits);
 	}

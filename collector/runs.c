@@ -112,23 +112,42 @@ static bool reset(const struct xt_timer *timer)
 	return !timer || XT_TRY(zeEventHostReset, timer->event);
 }
 
-/* For a run that has reached its end. A command that still cannot be read has had its event reset. */
-static void finish_latest(struct xt_recording *recording)
+static bool reset_timers(const struct xt_recording *recording)
 {
-	struct xt_run *run = recording->latest;
 	bool ok = reset(recording->end);
 
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct xt_probe *probe = &recording->steps[i].probe;
 
-		if (run->commands[i] && !xt_command_read(run->commands[i], XT_READ_INSIST | XT_READ_IS_OVER))
-			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
 		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->rescue);
 	}
+	return ok;
+}
+
+/* For a run that has reached its end. A command that still cannot be read has had its event reset. */
+static void finish_latest(struct xt_recording *recording)
+{
+	struct xt_run *run = recording->latest;
+
+	for (size_t i = 0; i < recording->count; i++)
+		if (run->commands[i] && !xt_command_read(run->commands[i], XT_READ_INSIST | XT_READ_IS_OVER))
+			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
 	recording->oldest = recording->latest = NULL;
 	recycle_run(recording, run);
-	if (!ok)
+	if (!reset_timers(recording))
 		give_up(recording, XT_LOST_DRIVER_ERROR);
+}
+
+void xt_runs_untie(struct xt_recording *recording)
+{
+	if (!recording->pool)
+		return;
+	pthread_mutex_lock(&recording->pool->device->lock);
+	if (recording->latest && xt_runs_have_ended(recording))
+		finish_latest(recording);
+	else if (!recording->latest && !reset_timers(recording))
+		give_up(recording, XT_LOST_DRIVER_ERROR);
+	pthread_mutex_unlock(&recording->pool->device->lock);
 }
 
 /* Lets go of the lock while it makes a new one. */
@@ -171,7 +190,11 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 
 	*save = NULL;
 	pthread_mutex_lock(&device->lock);
-	if (recording->latest && xt_runs_have_ended(recording)) {
+	if (recording->latest && recording->latest->correlation == correlation) {
+		/* The driver chains the lists of one call by a jump at the end of each, and would skip a save
+		 * between two of the same. */
+		give_up(recording, XT_LOST_REPLAY_OVERLAP);
+	} else if (recording->latest && xt_runs_have_ended(recording)) {
 		finish_latest(recording);
 	} else if (recording->latest && !recording->untimed) {
 		xt_runs_read(recording);

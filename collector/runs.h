@@ -28,6 +28,10 @@ void xt_runs_cancel(struct xt_recording *recording, uint64_t correlation);
  * cannot be polled once its counter is gone. Accepts NULL. Takes the device's lock. */
 void xt_runs_catch_up(struct xt_recording *recording);
 
+/* After a graph is instantiated. The driver has tied each timer to the new copy, and would not see another
+ * copy signal it; a reset undoes that. Takes the device's lock. */
+void xt_runs_untie(struct xt_recording *recording);
+
 /* Counts the unread commands and all later runs as lost. Accepts NULL. Takes the device's lock. */
 void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss);
 

@@ -7,9 +7,9 @@
 static bool append_copies(const struct xt_recording *recording, const struct xt_save *save)
 {
 	ze_event_handle_t *events = malloc(recording->count * sizeof(ze_event_handle_t));
-	size_t *offsets = malloc(recording->count * sizeof *offsets);
+	size_t *offsets = (size_t *)(save->slots + recording->count); /* the device reads them on every run */
 	uint32_t count = 0;
-	bool ok = events && offsets;
+	bool ok = events;
 
 	for (size_t i = 0; ok && i < recording->count; i++) {
 		const struct xt_step *step = &recording->steps[i];
@@ -28,7 +28,6 @@ static bool append_copies(const struct xt_recording *recording, const struct xt_
 	ok = ok && (!count || XT_TRY(zeCommandListAppendQueryKernelTimestamps, save->list, count, events,
 				     save->slots, offsets, NULL, 0, NULL));
 	free(events);
-	free(offsets);
 	return ok && XT_TRY(zeCommandListAppendBarrier, save->list, NULL, 0, NULL);
 }
 
@@ -66,7 +65,11 @@ struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_s
 		return NULL;
 	save->revision = recording->revision;
 	save->done = xt_timer_take(pool, timers);
-	save->slots = can_copy ? xt_pool_allocate_slots(pool, recording->count) : NULL;
+	if (save->done)
+		save->done->is_used_up = device->info.tiles > 1;
+	save->slots =
+		can_copy ? xt_pool_allocate(pool, recording->count * (sizeof *save->slots + sizeof(size_t)))
+			 : NULL;
 	if (!XT_TRY(zeCommandListCreate, pool->context, device->info.handle, &desc, &save->list))
 		save->list = NULL;
 	if (save->done && save->list && (save->slots || !can_copy) && record(recording, save))

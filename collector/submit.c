@@ -42,12 +42,11 @@ static void take_waits(struct xt_command *command, struct xt_sequence *sequence)
 	sequence->waits = spare;
 	for (size_t i = 0; i < command->waits.count && i < XT_SHOWN_WAITS; i++) {
 		command->pending.waits[i] = (uintptr_t)command->waits.items[i].event;
-		command->pending.early_waits |= (command->waits.items[i].promised_by != NULL) << i;
+		command->pending.early_waits |= command->waits.items[i].is_early << i;
 	}
 }
 
-static struct xt_command *add_command(const struct xt_destination *to, const struct xt_step *step,
-				      struct xt_event *event)
+static struct xt_command *add_command(const struct xt_destination *to, const struct xt_step *step)
 {
 	struct xt_submission *submission = &to->call->submission;
 	struct xt_command *command = xt_command_take(&to->call->thread->commands);
@@ -60,7 +59,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	struct xt_work *work = &command->pending.work;
 
 	*work = step->work;
-	work->id = to->sequence->last_command = event ? xt_origin_claim(&event->origin) : xt_new_id();
+	work->id = to->sequence->last_command = xt_new_id();
 	if (!submission->correlation)
 		submission->correlation = work->id;
 	work->correlation = submission->correlation;
@@ -134,8 +133,12 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 	/* A reset leaves the reader be: it is either read in time, or never reads as finished. */
 	if (event && !step->resets)
 		xt_reader_evict(event, false);
-	if (step->is_command && to->stream && !(to->call->mode & XT_MODE_PAUSED))
-		command = add_command(to, step, event);
+	if (step->is_command && !(to->call->mode & XT_MODE_PAUSED)) {
+		if (to->stream)
+			command = add_command(to, step);
+		else
+			xt_count_untracked(XT_LOST_DRIVER_ERROR);
+	}
 	if (event && (step->is_twinned || event->twin))
 		xt_twin_set(event,
 			    replay       ? replay->recording->pool
@@ -148,10 +151,9 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 		to->sequence->last_command = to->sequence->waits.count = 0;
 	if (!event)
 		return command;
-	if (!command)
-		xt_origin_set(&event->origin, step->resets || !to->sequence->last_command
-						      ? XT_ORIGIN_OTHER
-						      : to->sequence->last_command);
+	xt_origin_set(&event->origin, step->resets || !to->sequence->last_command
+					      ? XT_ORIGIN_OTHER
+					      : to->sequence->last_command);
 	if (!step->resets)
 		atomic_store_explicit(&event->is_stale, true, memory_order_relaxed);
 	return command;

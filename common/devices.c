@@ -29,6 +29,10 @@ static ze_result_t query_handles(const struct enumeration *state, enum handle_ki
 	ze_init_driver_type_desc_t gpus = {.stype = ZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC,
 					   .flags = ZE_INIT_DRIVER_TYPE_FLAG_GPU};
 
+	state->devices->last_call = kind == SUB_DEVICES   ? "zeDeviceGetSubDevices"
+				    : kind == DEVICES     ? "zeDeviceGet"
+				    : state->init_drivers ? "zeInitDrivers"
+							  : "zeDriverGet";
 	if (kind == SUB_DEVICES)
 		return state->get_sub_devices(parent, count, handles);
 	if (kind == DEVICES)
@@ -59,6 +63,7 @@ static ze_result_t list_handles(const struct enumeration *state, enum handle_kin
 
 static ze_result_t read_properties(const struct enumeration *state, struct xt_device_info *device)
 {
+	state->devices->last_call = "zeDeviceGetProperties";
 	/* This structure type asks for the timer's resolution in ticks per second. */
 	device->properties = (ze_device_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
 
@@ -128,6 +133,32 @@ static void place_on_card(struct enumeration *state, struct xt_device_info *devi
 		sibling->tile = 0;
 }
 
+/* The child of a fork is shown its parent's dead driver beside its own, with the same devices. */
+static const struct xt_device_info *find_double(const struct xt_devices *devices,
+						const struct xt_device_info *device)
+{
+	for (const struct xt_device_info *other = devices->items; other != devices->items + devices->count;
+	     other++)
+		if (other->driver != device->driver && device->pci[0] && !strcmp(other->pci, device->pci) &&
+		    !memcmp(&other->properties.uuid, &device->properties.uuid,
+			    sizeof device->properties.uuid))
+			return other;
+	return NULL;
+}
+
+static void number_device(struct enumeration *state, struct xt_device_info *device, bool has_sub_devices)
+{
+	const struct xt_device_info *same = find_double(state->devices, device);
+
+	device->index = same ? same->index : state->listed++;
+	if (same) {
+		device->card = same->card;
+		device->tile = same->tile;
+	} else {
+		place_on_card(state, device, has_sub_devices);
+	}
+}
+
 static ze_result_t append(struct xt_devices *devices, const struct xt_device_info *device)
 {
 	struct xt_device_info *items = reallocarray(devices->items, devices->count + 1, sizeof(*items));
@@ -167,10 +198,9 @@ static ze_result_t add_device(struct enumeration *state, ze_driver_handle_t driv
 	if (result == ZE_RESULT_SUCCESS) {
 		while (sub_devices[count])
 			count++;
-		device.index = state->listed++;
 		device.tiles = count ?: 1;
 		read_pci_address(state, &device);
-		place_on_card(state, &device, count > 0);
+		number_device(state, &device, count > 0);
 		result = append(state->devices, &device);
 	}
 	for (unsigned i = 0; result == ZE_RESULT_SUCCESS && i < count; i++)
@@ -203,7 +233,7 @@ ze_result_t xt_devices_enumerate(struct xt_devices *devices, xt_ze_lookup_fn *lo
 	};
 	void **drivers;
 
-	*devices = (struct xt_devices){0};
+	*devices = (struct xt_devices){.last_call = "zeDriverGet"};
 	if (!state.get_drivers || !state.get_devices || !state.get_sub_devices || !state.get_properties)
 		return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 
@@ -214,7 +244,7 @@ ze_result_t xt_devices_enumerate(struct xt_devices *devices, xt_ze_lookup_fn *lo
 	free(drivers);
 	if (result != ZE_RESULT_SUCCESS) {
 		free(devices->items);
-		*devices = (struct xt_devices){0};
+		*devices = (struct xt_devices){.last_call = devices->last_call};
 	}
 	return result;
 }

@@ -25,6 +25,7 @@ struct xt_device_info {
 struct xt_devices {
 	struct xt_device_info *items;
 	size_t count;
+	const char *last_call; /* the one to blame for a failure */
 };
 
 /* Gives the loader's function of this name, or NULL. */

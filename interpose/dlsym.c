@@ -21,21 +21,37 @@ static void *entry_for(const char *name, int function)
 	return NULL;
 }
 
+/* Whether the caller would find this name in the global scope or its own, if we did not export it. */
+static bool would_be_found(const char *name, const void *caller, xt_dlsym_fn *next)
+{
+	Dl_info place;
+
+	if (next(RTLD_NEXT, name))
+		return true;
+
+	void *library = dladdr(caller, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	bool is_found = library && next(library, name) == xt_loader_symbol(name) && xt_loader_symbol(name);
+
+	if (library)
+		dlclose(library);
+	return is_found;
+}
+
 /* The lookup that gives the answer comes last, so that dlerror tells of it. */
 static __attribute__((noinline)) struct verdict judge_level_zero(void *handle, const char *name,
-								 xt_dlsym_fn *next)
+								 const void *caller, xt_dlsym_fn *next)
 {
 	int function = xt_function_find(name);
 	void *entry = entry_for(name, function);
 
 	if (!entry)
 		return (struct verdict){NULL, next};
-	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT) {
-		/* Our export must not pass for a function that the loader lacks. */
-		if (function >= 0 && !xt_route_resolve(XT_ROUTE_EXPORT, function) && handle == RTLD_DEFAULT)
-			return (struct verdict){next(RTLD_NEXT, name), NULL};
+	/* Our export must not pass for a function that the loader lacks, or for a loader that is not there.
+	 */
+	if (handle == RTLD_DEFAULT && function >= 0 && !would_be_found(name, caller, next))
+		return (struct verdict){next(RTLD_NEXT, name), NULL};
+	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
 		return (struct verdict){NULL, next};
-	}
 
 	/* Drivers and layers have functions of the same names, which stay as they are. */
 	void *in_loader = xt_loader_symbol(name), *found = next(handle, name);
@@ -44,11 +60,11 @@ static __attribute__((noinline)) struct verdict judge_level_zero(void *handle, c
 }
 
 __attribute__((used, no_sanitize("address", "thread", "undefined"))) static struct verdict
-judge(void *handle, const char *name)
+judge(void *handle, const char *name, const void *caller)
 {
 	xt_dlsym_fn *next = xt_next_dlsym();
 
-	return name[0] == 'z' && name[1] == 'e' ? judge_level_zero(handle, name, next)
+	return name[0] == 'z' && name[1] == 'e' ? judge_level_zero(handle, name, caller, next)
 						: (struct verdict){NULL, next};
 }
 
@@ -64,6 +80,7 @@ __asm__(".text\n"
 	"	.cfi_adjust_cfa_offset 24\n"
 	"	mov %rdi, (%rsp)\n"
 	"	mov %rsi, 8(%rsp)\n"
+	"	mov 24(%rsp), %rdx\n"
 	"	call judge\n"
 	"	mov (%rsp), %rdi\n"
 	"	mov 8(%rsp), %rsi\n"

@@ -140,15 +140,15 @@ AFTER(begin_capture_into_exp, zeCommandListBeginCaptureIntoGraphExp,
 	xt_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExp))
 AROUND(end_capture_exp, zeCommandListEndGraphCaptureExp,
 	xt_capture_end(call, args->hCommandList, args->phGraph))
-AFTER(instantiate_exp, zeCommandListInstantiateGraphExp,
-	xt_graph_instantiate(args->hGraph, *args->phExecutableGraph))
+AROUND(instantiate_exp, zeCommandListInstantiateGraphExp,
+	xt_graph_instantiate(call, args->hGraph, args->phExecutableGraph))
 AFTER(begin_capture_ext, zeCommandListBeginGraphCaptureExt,
 	xt_capture_begin(args->hCommandList, NULL, XT_zeCommandListIsGraphCaptureEnabledExt))
 AFTER(begin_capture_into_ext, zeCommandListBeginCaptureIntoGraphExt,
 	xt_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExt))
 AROUND(end_capture_ext, zeCommandListEndGraphCaptureExt,
 	xt_capture_end(call, args->hCommandList, args->phGraph))
-AFTER(instantiate_ext, zeGraphInstantiateExt, xt_graph_instantiate(args->hGraph, *args->phExecutableGraph))
+AROUND(instantiate_ext, zeGraphInstantiateExt, xt_graph_instantiate(call, args->hGraph, args->phExecutableGraph))
 AROUND(append_graph, zeCommandListAppendGraphExt, xt_replay_graph(call, args->hGraph))
 AROUND(destroy_graph, zeGraphDestroyExt, xt_graph_destroy(call, args->hGraph))
 AROUND(destroy_executable, zeExecutableGraphDestroyExt, xt_graph_destroy(call, args->hGraph))

@@ -19,7 +19,7 @@ static enum xt_loss place(unsigned bits, int64_t start_ns, int64_t end_ns, int64
 
 	struct xt_ticks ticks = {(uint64_t)(start_ns / TICK_NS - 1000) & clock->mask,
 				 (uint64_t)(end_ns / TICK_NS - 1000) & clock->mask};
-	struct xt_clock_now moment = {true, (now + SLACK) / TICK_NS - 1000, SLACK};
+	struct xt_clock_now moment = {true, (now + SLACK) / TICK_NS - 1000, SLACK, INT64_MAX};
 
 	return xt_device_clock_place(clock, &moment, ticks, submitted, submitted, &span);
 }
