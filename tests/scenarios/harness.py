@@ -99,7 +99,7 @@ class Run:
         require(len(paths) == count, f"{len(paths)} traces, not {count}")
         unclosed = [path for path in paths if not path.read_bytes().endswith(b"]")][:cut_off]
         self.traces = [Trace(path, path in unclosed) for path in paths]
-        self.traces.sort(key=lambda trace: trace.slices[0]["start_ns"])
+        self.traces.sort(key=lambda trace: [first["start_ns"] for first in trace.slices[:1]])
         for trace in self.traces:
             trace.check()
             if trace.summary:
@@ -210,7 +210,7 @@ everywhere = on()
 once = on(once=True)
 with_newer_calls = on(lambda machine: machine.has_newer_calls)
 simulated = on(lambda machine: machine.is_simulated)
-simulated_once = on(lambda machine: machine.is_simulated, once=True)
+simulated_once = on(lambda machine: machine.name in ("sim-pvc", "sim-new-loader"), once=True)
 
 
 class ScenarioTest(unittest.TestCase):

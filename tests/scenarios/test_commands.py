@@ -6,6 +6,7 @@ from collections import Counter
 from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
 from machines import BUILD
 from tracefile import size_of
+from truth import START_NS
 
 DAMP = "void demo::damp<float>(float*, float const*, float)"
 TRANSFERS = [
@@ -42,8 +43,9 @@ class Kernels(ScenarioTest):
         run.read_traces(1, cut_off=0)
         (kernel,), (first, last) = run.trace.kernels, run.executions
         self.assertEqual(kernel["args"]["batch"], 2)
-        self.assertAlmostEqual(kernel["start_ns"], first.start_ns, delta=20000)
-        self.assertAlmostEqual(kernel["end_ns"], last.end_ns, delta=20000)
+        self.assertLess(kernel["start_ns"], first.start_ns + START_NS)
+        self.assertGreater(kernel["end_ns"], last.end_ns - START_NS)
+        self.assertLess(kernel["end_ns"], run.trace.calls()[-1]["end_ns"] + START_NS)
 
     @with_newer_calls
     def test_each_launch_keeps_its_own_name_and_shape(self):

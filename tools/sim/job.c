@@ -232,7 +232,8 @@ static void write_clock(const struct sim_job *job)
 	uint64_t ticks =
 		sim_tile_ticks(job->device->tiles[0], job->end_ns, job->device->model->timestamp_bits);
 
-	memcpy(job->command.destination, &ticks, sizeof(ticks));
+	__atomic_store_n((uint64_t *)job->command.destination, ticks,
+			 __ATOMIC_RELEASE); /* programs poll it */
 }
 
 static void copy_stamps(const struct sim_job *job)

@@ -1,4 +1,5 @@
 /* Events in situations that do not fit the table of event_uses.c. */
+#include <spawn.h>
 #include <sys/wait.h>
 
 #include "event.h"
@@ -173,19 +174,19 @@ SCENARIO(ipc_exporter)
 				     .count = 2 * ROUNDS + 1};
 	ze_event_pool_handle_t pool;
 	ze_ipc_event_pool_handle_t handle;
-	char command[64];
+	FILE *file = fopen("handle", "w");
+	pid_t importer;
+	int status;
 
 	if (!strcmp(argument(0), "timestamp"))
 		desc.flags |= ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
 	ZE(zeEventPoolCreate(gpu.context, &desc, 0, NULL, &pool));
 	ZE(zeEventPoolGetIpcHandle(pool, &handle));
-	snprintf(command, sizeof command, "exec /proc/%d/exe ipc_importer", getpid());
-
-	FILE *importer = popen(command, "w");
-
-	REQUIRE(importer && fwrite(&handle, sizeof handle, 1, importer) == 1 && !fflush(importer));
+	REQUIRE(file && fwrite(&handle, sizeof handle, 1, file) == 1 && !fclose(file));
+	REQUIRE(!posix_spawn(&importer, "/proc/self/exe", NULL, NULL,
+			     (char *[]){"scenarios", "ipc_importer", NULL}, environ));
 	take_turns(pool, 0);
-	REQUIRE(pclose(importer) == 0);
+	REQUIRE(waitpid(importer, &status, 0) == importer && status == 0);
 }
 
 SCENARIO(ipc_importer)
@@ -193,8 +194,9 @@ SCENARIO(ipc_importer)
 	ze_event_pool_handle_t pool;
 	ze_ipc_event_pool_handle_t handle;
 	ze_event_pool_flags_t flags;
+	FILE *file = fopen("handle", "r");
 
-	REQUIRE(fread(&handle, sizeof handle, 1, stdin) == 1);
+	REQUIRE(file && fread(&handle, sizeof handle, 1, file) == 1 && !fclose(file));
 	ZE(zeEventPoolOpenIpcHandle(gpu.context, handle, &pool));
 	ZE(NEWER(zeEventPoolGetFlags)(pool, &flags));
 	printf("imported flags 0x%x\n", flags);

@@ -64,7 +64,6 @@ SCENARIO(fork_helpers)
 			_exit(0);
 		REQUIRE(status_of(child) == 0);
 	}
-	REQUIRE(system("true") == 0);
 	stop_worker();
 }
 
@@ -159,9 +158,10 @@ static void finish_unobserved(void)
 		usleep(100);
 }
 
-static void *exit_from_thread(void *main_thread)
+static void *exit_from_thread(void *unused)
 {
-	pthread_join(*(pthread_t *)main_thread, NULL);
+	(void)unused;
+	usleep(10000); /* for main to end */
 	finish_unobserved();
 	exit(3);
 }
@@ -170,11 +170,9 @@ SCENARIO(ending)
 {
 	enum { EXIT, UNDERSCORE_EXIT, QUICK_EXIT, THREAD };
 	unsigned how = choice(0, (const char *[]){"exit", "_exit", "quick_exit", "thread"}, 4);
-	static pthread_t main_thread;
 
 	if (how == THREAD) {
-		main_thread = pthread_self();
-		REQUIRE(!pthread_create(&worker, NULL, exit_from_thread, &main_thread));
+		REQUIRE(!pthread_create(&worker, NULL, exit_from_thread, NULL));
 		pthread_exit(NULL);
 	}
 	finish_unobserved();

@@ -12,7 +12,7 @@ static void destroy_something(struct walk *walk)
 	struct slot *slot = &walk->slots[pick(walk, SLOTS)];
 
 	if (pick(walk, 2))
-		lane_close(lane);
+		lane_close(walk, lane);
 	else
 		slot_destroy(slot);
 }
@@ -36,7 +36,7 @@ static void *run_walk(void *argument)
 	for (unsigned i = 0; i < 20; i++)
 		destroy_something(walk);
 	for (unsigned i = 0; i < LANES; i++)
-		lane_close(&walk->lanes[i]);
+		lane_close(walk, &walk->lanes[i]);
 	for (unsigned i = 0; i < SLOTS; i++)
 		slot_destroy(&walk->slots[i]);
 	if (!kernels_go_first)

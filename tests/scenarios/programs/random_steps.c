@@ -104,12 +104,16 @@ static void destroy_recorded_events(struct lane *lane)
 	lane->recorded_commands = 0;
 }
 
-void lane_close(struct lane *lane)
+/* Intel's driver reads freed memory if a graph outlives its events, or an event is used after the immediate
+ * list that signalled it is gone. */
+void lane_close(struct walk *walk, struct lane *lane)
 {
-	bool events_go_first = lane->recorded_commands % 2;
+	bool events_go_first = pick(walk, 2) && (gpu.is_simulated || lane->route.kind != ROUTE_GRAPH);
 
 	if (!lane->route.list)
 		return;
+	for (unsigned i = 0; i < SLOTS && !gpu.is_simulated && !lane->route.traits->is_recorded; i++)
+		slot_destroy(&walk->slots[i]);
 	if (events_go_first)
 		destroy_recorded_events(lane);
 	route_close(&lane->route);
@@ -322,16 +326,6 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 	}
 }
 
-/* Intel's driver corrupts its heap, also untraced, if an immediate list runs a regular one while other
- * threads submit. */
-static enum route_kind pick_route(struct walk *walk)
-{
-	enum route_kind kind = pick(walk, ROUTE_KINDS);
-
-	return kind == ROUTE_NESTED && walk->thread_count > 1 && !gpu.is_simulated ? ROUTE_QUEUE_IN_ORDER
-										   : kind;
-}
-
 void walk_step(struct walk *walk)
 {
 	struct lane *lane = &walk->lanes[pick(walk, LANES)];
@@ -339,7 +333,7 @@ void walk_step(struct walk *walk)
 
 	if (!lane->route.list) {
 		open_gates(walk);
-		lane->route = route_open(&walk->gpu, pick_route(walk));
+		lane->route = route_open(&walk->gpu, pick(walk, ROUTE_KINDS));
 	}
 	if (action < 5)
 		use_on_host(walk, pick_slot(walk));

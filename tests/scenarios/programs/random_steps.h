@@ -53,6 +53,6 @@ void walk_step(struct walk *walk);
 /* Waits for all of the thread's work. */
 void walk_drain(struct walk *walk);
 
-/* These need the work that uses them to be over, and do nothing the second time. */
-void lane_close(struct lane *lane);
+/* These need the thread's work on them to be over, and do nothing the second time. */
+void lane_close(struct walk *walk, struct lane *lane);
 void slot_destroy(struct slot *slot);
