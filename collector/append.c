@@ -244,8 +244,10 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 	if (!append.recording && (!list->is_immediate || (list->is_wanted && !list->stream)))
 		return append_untracked(call, step,
 					list->pool ? XT_LOST_OUT_OF_MEMORY : XT_LOST_DRIVER_ERROR);
-	if (append.event && xt_event_has_timestamps(append.event))
+	if (append.event && xt_event_has_timestamps(append.event)) {
 		xt_rescue(list, append.recording, step, append.event);
+		append.event->appended_to = append.recording ? append.recording->serial : 0;
+	}
 	if (list->next_is_mutable) /* it may become another kernel */
 		step->is_left_out = false;
 	/* What is recorded during a pause may run after it. */

@@ -35,7 +35,8 @@ struct xt_event {
 	struct xt_pool *twin_pool;
 
 	_Atomic uint64_t last_recording; /* the newest recording that has borrowed it */
-	_Atomic uint64_t capture;        /* the graph capture in which it was last signalled */
+	_Atomic uint64_t appended_to; /* the recording that got its last signal, or 0 for an immediate list */
+	_Atomic uint64_t capture;     /* the graph capture in which it was last signalled */
 
 	struct xt_event *next_in_pool, **link_in_pool;
 };
@@ -48,6 +49,13 @@ static inline bool xt_event_is_counter(const struct xt_event *event)
 static inline bool xt_event_has_timestamps(const struct xt_event *event)
 {
 	return event->kind != XT_EVENT_PLAIN && event->kind != XT_EVENT_COUNTER;
+}
+
+/* Whether the event, which may be NULL, shows what this recording's runs do to it. A counter-based one shows
+ * only the command that was last appended with it. */
+static inline bool xt_event_follows(const struct xt_event *event, uint64_t recording)
+{
+	return event && (!xt_event_is_counter(event) || event->appended_to == recording);
 }
 
 static inline ze_event_handle_t xt_event_handle(const struct xt_event *event)

@@ -87,6 +87,8 @@ void xt_mutable_set_signal(ze_command_list_handle_t list, uint64_t id, ze_event_
 	if (!step)
 		return;
 	step->signal = event;
+	if (xt_event_find(event))
+		xt_event_find(event)->appended_to = xt_list_find(list)->recording->serial;
 	if (!step->loss && (!step->borrows || step->probe.rescue))
 		step->loss = XT_LOST_MUTABLE_EVENT;
 	xt_list_find(list)->recording->revision++;

@@ -54,6 +54,7 @@ static void hand_over(struct xt_command *command, struct xt_timer *rescue)
 	command->probe.rescue = rescue;
 }
 
+/* The driver's copy waits for a counter-based event, which must not tie this list to another. */
 static void rescue_running(struct xt_list *list, const struct xt_step *step, struct xt_event *event)
 {
 	struct xt_device *device;
@@ -63,7 +64,9 @@ static void rescue_running(struct xt_list *list, const struct xt_step *step, str
 	if (!command)
 		return;
 	if (!command->probe.timer && !command->probe.rescue && !xt_command_read(command, XT_READ_INSIST) &&
-	    can_copy(list) && command->stream->pool == list->pool && list->rescues < MAX_IMMEDIATE_RESCUES)
+	    can_copy(list) && command->stream->pool == list->pool &&
+	    (command->stream == list->stream || !xt_event_is_counter(event)) &&
+	    list->rescues < MAX_IMMEDIATE_RESCUES)
 		rescue = xt_list_take_timer(list);
 	if (rescue)
 		hand_over(command, rescue);
@@ -82,6 +85,9 @@ void xt_rescue(struct xt_list *list, struct xt_recording *recording, const struc
 {
 	if (recording)
 		rescue_recorded(list, recording, step, event);
-	else
+	/* A counter-based event lets go of its timestamps as soon as the next signal is appended. */
+	if (recording && xt_event_is_counter(event))
+		xt_reader_evict(event, false);
+	if (!recording)
 		rescue_running(list, step, event);
 }

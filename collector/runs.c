@@ -57,11 +57,9 @@ void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss)
 
 static void take_saved(struct xt_recording *recording, struct xt_run *run)
 {
-	ze_kernel_timestamp_result_t *slots = run->save->slots;
-
-	for (size_t i = 0; slots && i < recording->count; i++)
-		if (run->commands[i])
-			xt_command_settle_from(run->commands[i], &slots[i]);
+	for (size_t i = 0; i < recording->count; i++)
+		if (run->commands[i] && run->save->slot_of[i])
+			xt_command_settle_from(run->commands[i], run->save->slot_of[i]);
 	lose_run(run, XT_LOST_REPLAY_OVERLAP);
 	if (XT_TRY(zeEventHostReset, run->save->done->event))
 		shelve_save(recording, run->save);

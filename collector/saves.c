@@ -4,29 +4,38 @@
 
 #include "collector/driver.h"
 
-static bool append_copies(const struct xt_recording *recording, const struct xt_save *save)
+static bool is_saved(const struct xt_recording *recording, const struct xt_step *step)
+{
+	return step->is_command && !step->loss &&
+	       (!step->borrows || xt_event_follows(xt_event_find(step->signal), recording->serial));
+}
+
+/* The driver reads a query's offsets from the start of their allocation, wherever they are in it, so there
+ * are none. */
+static bool append_copies(const struct xt_recording *recording, struct xt_save *save)
 {
 	ze_event_handle_t *events = malloc(recording->count * sizeof(ze_event_handle_t));
-	size_t *offsets = (size_t *)(save->slots + recording->count); /* the device reads them on every run */
+	ze_kernel_timestamp_result_t *rescued = save->slots + recording->count;
 	uint32_t count = 0;
 	bool ok = events;
 
 	for (size_t i = 0; ok && i < recording->count; i++) {
 		const struct xt_step *step = &recording->steps[i];
 
-		if (!step->is_command || step->loss)
+		if (!is_saved(recording, step))
 			continue;
 		if (step->probe.rescue) {
-			ok = XT_TRY(zeCommandListAppendMemoryCopy, save->list, &save->slots[i],
-				    xt_timer_slot(recording->pool, step->probe.rescue), sizeof *save->slots,
-				    NULL, 0, NULL);
+			save->slot_of[i] = --rescued;
+			ok = XT_TRY(zeCommandListAppendMemoryCopy, save->list, rescued,
+				    xt_timer_slot(recording->pool, step->probe.rescue), sizeof *rescued, NULL,
+				    0, NULL);
 		} else {
-			events[count] = step->borrows ? step->signal : step->probe.timer->event;
-			offsets[count++] = i * sizeof *save->slots;
+			save->slot_of[i] = &save->slots[count];
+			events[count++] = step->borrows ? step->signal : step->probe.timer->event;
 		}
 	}
 	ok = ok && (!count || XT_TRY(zeCommandListAppendQueryKernelTimestamps, save->list, count, events,
-				     save->slots, offsets, NULL, 0, NULL));
+				     save->slots, NULL, NULL, 0, NULL));
 	free(events);
 	return ok && XT_TRY(zeCommandListAppendBarrier, save->list, NULL, 0, NULL);
 }
@@ -36,7 +45,7 @@ static bool append_reset(const struct xt_save *save, const struct xt_timer *time
 	return !timer || XT_TRY(zeCommandListAppendEventReset, save->list, timer->event);
 }
 
-static bool record(const struct xt_recording *recording, const struct xt_save *save)
+static bool record(const struct xt_recording *recording, struct xt_save *save)
 {
 	bool ok = XT_TRY(zeCommandListAppendWaitOnEvents, save->list, 1, &recording->end->event) &&
 		  (!save->slots || append_copies(recording, save));
@@ -59,7 +68,7 @@ struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_s
 	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
 				       .commandQueueGroupOrdinal = recording->ordinal};
 	bool can_copy = !xt_device_is_copy_engine(device, recording->ordinal);
-	struct xt_save *save = calloc(1, sizeof *save);
+	struct xt_save *save = calloc(1, sizeof *save + recording->count * sizeof *save->slot_of);
 
 	if (!save)
 		return NULL;
@@ -67,9 +76,7 @@ struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_s
 	save->done = xt_timer_take(pool, timers);
 	if (save->done)
 		save->done->is_used_up = device->info.tiles > 1;
-	save->slots =
-		can_copy ? xt_pool_allocate(pool, recording->count * (sizeof *save->slots + sizeof(size_t)))
-			 : NULL;
+	save->slots = can_copy ? xt_pool_allocate(pool, recording->count * sizeof *save->slots) : NULL;
 	if (!XT_TRY(zeCommandListCreate, pool->context, device->info.handle, &desc, &save->list))
 		save->list = NULL;
 	if (save->done && save->list && (save->slots || !can_copy) && record(recording, save))

@@ -9,9 +9,9 @@ struct xt_save {
 	struct xt_save *next;
 	ze_command_list_handle_t list;
 	struct xt_timer *done;
-	ze_kernel_timestamp_result_t
-		*slots; /* one for each step; NULL on a copy engine, which cannot fill them */
+	ze_kernel_timestamp_result_t *slots; /* NULL on a copy engine, which cannot fill them */
 	uint32_t revision;
+	ze_kernel_timestamp_result_t *slot_of[]; /* for each step, or NULL */
 };
 
 /* NULL if the driver refuses any part of it. */

@@ -89,8 +89,8 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 static bool join_run(struct xt_command *command, const struct xt_step *step, const struct xt_event *event,
 		     const struct replay *replay)
 {
-	if (!replay->run || (step->borrows && !event)) {
-		command->loss = replay->run ? XT_LOST_UNKNOWN_HANDLE : replay->loss;
+	if (!replay->run || (step->borrows && !xt_event_follows(event, replay->recording->serial))) {
+		command->loss = replay->run ? XT_LOST_EVENT_REUSED : replay->loss;
 		return false;
 	}
 	if (step->borrows && !step->probe.done && !step->probe.rescue && (event->is_stale || step->prints))
