@@ -30,6 +30,10 @@ for options, ours in [
     ENVIRONMENT[options] = f"{ours}:{ENVIRONMENT.get(options, '')}"
 
 
+class UntracedFailure(AssertionError):
+    """The program fails without the tracer."""
+
+
 class Run:
     """One run of a command, in a folder of its own."""
 
@@ -150,10 +154,13 @@ def compare(
     With `alone`, the untraced run has none of them.
     """
     variables = {"XPUTRACE_CLOCK": "monotonic_raw"} | (variables or {})
-    untraced = Run(machine, folder, command, [] if alone else [*before, *after], variables, logs_truth)
-    with untraced.blamed():
-        untraced.check_ending(status)
-        truth.check_own_timestamps(untraced.executions, untraced.facts)
+    try:
+        untraced = Run(machine, folder, command, [] if alone else [*before, *after], variables, logs_truth)
+        with untraced.blamed():
+            untraced.check_ending(status)
+            truth.check_own_timestamps(untraced.executions, untraced.facts)
+    except AssertionError as fault:
+        raise UntracedFailure(f"untraced: {fault}") from None
     preload = [*before, *([] if launcher else [TRACER]), *after]
     run = Run(machine, folder, [*launcher, *command], preload, variables, logs_truth)
     run.untraced = untraced

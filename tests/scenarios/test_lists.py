@@ -37,7 +37,13 @@ class Lists(ScenarioTest):
     def test_several_lists_in_one_call_and_on_two_queues(self):
         trace = self.verify("batches").trace
         streams = Counter(kernel["args"]["stream"] for kernel in trace.kernels)
-        self.assertEqual(sorted(streams.values()), [3, 6 if self.machine.is_simulated else 5])
+        self.assertEqual(sorted(streams.values()), [3, 5])
+
+    @simulated
+    def test_a_list_twice_in_one_call_is_counted(self):
+        self.assertEqual(
+            self.verify("list_twice_in_one_call", may_lose=["replay_overlap"]).trace.summary["launched"], 4
+        )
 
     @everywhere
     def test_handles_reused_after_destroys_in_either_order(self):
@@ -53,7 +59,8 @@ class Lists(ScenarioTest):
             with self.subTest(kind):
                 self.verify("mutable_list", kind, kernels=9)
 
-    @with_newer_calls
+    # On the stub's single Max tile the replacement event is not signalled, also untraced.
+    @on(lambda machine: machine.has_newer_calls and machine.name != "pvc")
     def test_mutable_signal_event(self):
         self.verify("mutable_list", "timestamp", "signal", kernels=9)
         # A signal that may be replaced cannot be forwarded, and this event has no timestamps.

@@ -211,20 +211,25 @@ static void count_work(const struct sim_job *job, uint32_t tile)
 	counters->bytes_written += 4 * groups * items_per_group;
 }
 
-/* One unbuffered write for each line, so that the log survives a kill and processes can share it. */
+/* One unbuffered write for each line, so that the log survives a kill and processes can share it. Not
+ * dprintf, whose buffer the child of a fork would flush again. */
 static void log_truth(const struct sim_job *job, uint32_t tile)
 {
 	static const char *const kinds[] = {
 		[SIM_KERNEL] = "kernel", [SIM_COPY] = "copy", [SIM_FILL] = "fill"};
 	const struct sim_command *command = &job->command;
 	const struct sim_tile *place = job->device->tiles[tile];
+	char line[256];
+	int length =
+		snprintf(line, sizeof(line),
+			 "{\"pid\":%d,\"card\":%u,\"tile\":%u,\"kind\":\"%s\",\"code\":%u,\"amount\":%" PRIu64
+			 ",\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64 "}\n",
+			 getpid(), place->card, place->index, kinds[command->action],
+			 command->action == SIM_KERNEL ? command->launch.code : 0, amount_of(command),
+			 tile_start(job, tile), tile_end(job, tile));
 
-	dprintf(sim_settings.truth_fd,
-		"{\"pid\":%d,\"card\":%u,\"tile\":%u,\"kind\":\"%s\",\"code\":%u,\"amount\":%" PRIu64
-		",\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64 "}\n",
-		getpid(), place->card, place->index, kinds[command->action],
-		command->action == SIM_KERNEL ? command->launch.code : 0, amount_of(command),
-		tile_start(job, tile), tile_end(job, tile));
+	if (write(sim_settings.truth_fd, line, (size_t)length) != length)
+		perror("xputrace-sim: cannot write the truth log");
 }
 
 static void write_clock(const struct sim_job *job)

@@ -150,20 +150,25 @@ SCENARIO(external_counter)
 	ZE(zeEventHostSynchronize(done, FOREVER));
 }
 
-/* Each kernel waits for one of the other process. The events are 0 to 2 * ROUNDS of the pool. */
+/* Each kernel waits for one of the other process. */
 enum { ROUNDS = 5 };
 
-static void take_turns(ze_event_pool_handle_t pool, uint32_t first)
+static ze_event_handle_t turns[2 * ROUNDS + 1];
+
+static void create_turns(ze_event_pool_handle_t pool)
+{
+	for (uint32_t i = 0; i < COUNT(turns); i++)
+		turns[i] = event_in(pool, i);
+}
+
+static void take_turns(uint32_t first)
 {
 	struct route route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
-	ze_event_handle_t events[2 * ROUNDS + 1];
 
-	for (uint32_t i = 0; i < COUNT(events); i++)
-		events[i] = event_in(pool, i);
 	for (uint32_t turn = first; turn < 2 * ROUNDS; turn += 2)
-		launch(&route, 100 + turn, events[turn + 1], events[turn]);
+		launch(&route, 100 + turn, turns[turn + 1], turns[turn]);
 	if (first)
-		ZE(zeEventHostSignal(events[0]));
+		ZE(zeEventHostSignal(turns[0]));
 	route_wait(&route);
 }
 
@@ -181,11 +186,12 @@ SCENARIO(ipc_exporter)
 	if (!strcmp(argument(0), "timestamp"))
 		desc.flags |= ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
 	ZE(zeEventPoolCreate(gpu.context, &desc, 0, NULL, &pool));
+	create_turns(pool); /* which clears them, so it comes before the other process can signal one */
 	ZE(zeEventPoolGetIpcHandle(pool, &handle));
 	REQUIRE(file && fwrite(&handle, sizeof handle, 1, file) == 1 && !fclose(file));
 	REQUIRE(!posix_spawn(&importer, "/proc/self/exe", NULL, NULL,
 			     (char *[]){"scenarios", "ipc_importer", NULL}, environ));
-	take_turns(pool, 0);
+	take_turns(0);
 	REQUIRE(waitpid(importer, &status, 0) == importer && status == 0);
 }
 
@@ -200,5 +206,6 @@ SCENARIO(ipc_importer)
 	ZE(zeEventPoolOpenIpcHandle(gpu.context, handle, &pool));
 	ZE(NEWER(zeEventPoolGetFlags)(pool, &flags));
 	printf("imported flags 0x%x\n", flags);
-	take_turns(pool, 1);
+	create_turns(pool);
+	take_turns(1);
 }

@@ -61,12 +61,25 @@ SCENARIO(never_executed)
 	for_each_route(argument(0), record_only);
 }
 
-/* Several lists in one call, on the simulator one of them twice, with a fence, and then on another queue. */
+/* Not legal, and not safe on Intel's driver. The list then runs once more, alone. */
+SCENARIO(list_twice_in_one_call)
+{
+	struct route route = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER);
+
+	launch(&route, 30, NULL, NULL);
+	route_run(&route);
+	ZE(zeCommandQueueExecuteCommandLists(route.queue, 2,
+					     (ze_command_list_handle_t[]){route.list, route.list}, NULL));
+	route_wait(&route);
+	route_run(&route);
+}
+
+/* Several lists in one call, with a fence, and then on another queue. */
 SCENARIO(batches)
 {
 	struct route a = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER),
 		     b = route_open(&gpu, ROUTE_QUEUE_IN_ORDER);
-	ze_command_list_handle_t lists[] = {a.list, b.list, a.list};
+	ze_command_list_handle_t lists[] = {a.list, b.list};
 	ze_fence_handle_t fence;
 
 	launch(&a, 30, NULL, NULL);
@@ -74,8 +87,8 @@ SCENARIO(batches)
 	route_run(&a);
 	route_run(&b);
 	ZE(zeFenceCreate(a.queue, &(ze_fence_desc_t){.stype = ZE_STRUCTURE_TYPE_FENCE_DESC}, &fence));
-	for (uint32_t count = 2; count <= COUNT(lists); count++) {
-		ZE(zeCommandQueueExecuteCommandLists(a.queue, gpu.is_simulated ? count : 2, lists, fence));
+	for (int run = 0; run < 2; run++) {
+		ZE(zeCommandQueueExecuteCommandLists(a.queue, COUNT(lists), lists, fence));
 		ZE(zeFenceHostSynchronize(fence, FOREVER));
 		ZE(zeFenceReset(fence));
 	}

@@ -148,11 +148,12 @@ SCENARIO(spawn_and_terminate)
 /* Learns that the work is over without any call that would tell a tracer. */
 static void finish_unobserved(void)
 {
-	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+	struct route route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
 	uint64_t *flag = host_memory(sizeof *flag);
 
 	for (uint32_t i = 0; i < 100; i++)
 		launch(&route, 20 + i % 9, NULL, NULL);
+	barrier(&route);
 	ZE(zeCommandListAppendWriteGlobalTimestamp(route.list, flag, NULL, 0, NULL));
 	while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE))
 		usleep(100);

@@ -313,7 +313,9 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 			ZE(zeEventHostSynchronize(event->handle, FOREVER));
 		if (slot->is_kernel)
 			event_report_timestamps(&walk->gpu, event, slot->command);
-		slot->lane = NULL;
+		/* On Intel's driver an in-order list may itself still have to see the signal. */
+		if (gpu.is_simulated || (slot->lane && !slot->lane->route.traits->is_in_order))
+			slot->lane = NULL;
 	}
 	if (!event->is_counter && !may_overwrite(slot, NULL))
 		return;
