@@ -23,9 +23,10 @@ struct append {
 	struct xt_command *command;
 };
 
-static inline void for_each_readable_wait(const struct xt_step *step, void (*visit)(struct xt_event *))
+static inline void for_each_readable_wait(const struct xt_step *step, uint32_t count,
+					  void (*visit)(struct xt_event *))
 {
-	for (uint32_t i = 0; i < step->wait_count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct xt_event *event = xt_event_find(step->waits[i]);
 
 		if (event && xt_event_has_timestamps(event))
@@ -35,11 +36,13 @@ static inline void for_each_readable_wait(const struct xt_step *step, void (*vis
 
 static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct xt_step *step)
 {
-	for_each_readable_wait(step, xt_event_enter);
+	uint32_t count = step->wait_count && xt_timestamp_events_exist ? step->wait_count : 0;
+
+	for_each_readable_wait(step, count, xt_event_enter);
 
 	ze_result_t result = xt_call_forward(call);
 
-	for_each_readable_wait(step, xt_event_leave);
+	for_each_readable_wait(step, count, xt_event_leave);
 	return result;
 }
 

@@ -1,6 +1,5 @@
 #include "collector/dependencies.h"
 
-#include "common/grow.h"
 #include "common/process_state.h"
 
 static _Alignas(64) _Atomic uint64_t last_id XT_PROCESS_STATE;
@@ -18,23 +17,11 @@ uint64_t xt_new_id(void)
 	return atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
 }
 
-static uint64_t ticket_of(struct xt_origin *origin)
+uint64_t xt_origin_ticket(struct xt_origin *origin)
 {
 	uint64_t ticket = origin->ticket, next = ticket ? 0 : ++last_ticket;
 
 	return next && atomic_compare_exchange_strong(&origin->ticket, &ticket, next) ? next : ticket;
-}
-
-void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *origin)
-{
-	uint64_t command = origin ? origin->command : XT_ORIGIN_OTHER;
-
-	if (waits->count == XT_MAX_WAITS || !XT_GROW(waits->items, waits->capacity, waits->count + 1))
-		return;
-	waits->items[waits->count++] =
-		command == XT_ORIGIN_TO_COME
-			? (struct xt_wait){event, ticket_of(origin), true}
-			: (struct xt_wait){event, command == XT_ORIGIN_OTHER ? 0 : command, false};
 }
 
 uint64_t xt_wait_resolve(const struct xt_wait *wait)

@@ -38,8 +38,18 @@ struct xt_sequence {
 /* For commands and correlations alike. */
 uint64_t xt_new_id(void);
 
-/* `origin` is NULL for an event that is not known. Waits beyond XT_MAX_WAITS are left out. */
-void xt_waits_add(struct xt_waits *waits, const void *event, struct xt_origin *origin);
+uint64_t xt_origin_ticket(struct xt_origin *origin);
+
+/* `origin` is NULL for an event that is not known. */
+static inline struct xt_wait xt_wait_for(const void *event, struct xt_origin *origin)
+{
+	uint64_t command =
+		origin ? atomic_load_explicit(&origin->command, memory_order_relaxed) : XT_ORIGIN_OTHER;
+
+	if (command == XT_ORIGIN_TO_COME)
+		return (struct xt_wait){event, xt_origin_ticket(origin), true};
+	return (struct xt_wait){event, command == XT_ORIGIN_OTHER ? 0 : command, false};
+}
 
 /* The id of the command that this was a wait for, or 0. Known once the waiting command has run. */
 uint64_t xt_wait_resolve(const struct xt_wait *wait);

@@ -14,6 +14,7 @@ struct event_pool {
 };
 
 struct xt_handle_map xt_events XT_PROCESS_STATE;
+atomic_bool xt_timestamp_events_exist;
 static struct xt_handle_map event_pools XT_PROCESS_STATE;
 static pthread_mutex_t membership_lock XT_PROCESS_STATE; /* a leaf: guards each pool's list of events */
 
@@ -104,8 +105,10 @@ static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 	leave_pool(event);
 	event->kind = kind;
 	event->counter_flags = counter_flags;
+	if (xt_event_has_timestamps(event))
+		xt_timestamp_events_exist = true;
 	event->is_stale = xt_event_is_counter(event);
-	event->last_recording = event->capture = 0;
+	event->last_recording = event->appended_to = event->capture = 0;
 	xt_origin_set(&event->origin, xt_event_is_counter(event) ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
 	if (pool) {
 		pthread_mutex_lock(&membership_lock);

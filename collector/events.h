@@ -65,6 +65,9 @@ static inline ze_event_handle_t xt_event_handle(const struct xt_event *event)
 
 extern struct xt_handle_map xt_events __attribute__((visibility("hidden")));
 
+/* Most programs make none, and their waits then need no guarding. */
+extern atomic_bool xt_timestamp_events_exist __attribute__((visibility("hidden")));
+
 /* NULL for no event, and for one whose creation was not seen. */
 static inline struct xt_event *xt_event_find(ze_event_handle_t handle)
 {

@@ -89,6 +89,8 @@ bool xt_command_read(struct xt_command *command, unsigned flags)
 
 	if (command->stream->pool->is_closed)
 		return xt_command_lose(command, XT_LOST_UNFINISHED, false), true;
+	if (run && run->recording->untimed)
+		return xt_command_lose(command, run->recording->untimed, false), true;
 	if (run && run->recording->oldest != run->recording->latest) {
 		/* Collecting may settle the command and free its run. */
 		struct xt_recording *recording = run->recording;

@@ -4,6 +4,7 @@
 #include "collector/ranges.h"
 #include "collector/reader.h"
 #include "collector/twins.h"
+#include "common/grow.h"
 
 /* The run that a recorded step is submitted for. */
 struct replay {
@@ -19,13 +20,20 @@ void xt_count_untracked(enum xt_loss loss)
 	xt_count_lost(loss, 1);
 }
 
-static void add_waits(struct xt_sequence *sequence, const struct xt_step *step)
+/* Those beyond XT_MAX_WAITS are left out. */
+static void add_waits(struct xt_waits *waits, const struct xt_step *step)
 {
-	for (uint32_t i = 0; i < step->wait_count && i < XT_MAX_WAITS; i++) {
+	size_t count = step->wait_count < XT_MAX_WAITS - waits->count ? step->wait_count
+								      : XT_MAX_WAITS - waits->count;
+
+	if (!count || !XT_GROW(waits->items, waits->capacity, waits->count + count))
+		return;
+	for (size_t i = 0; i < count; i++) {
 		struct xt_event *event = xt_event_find(step->waits[i]);
 
-		xt_waits_add(&sequence->waits, step->waits[i], event ? &event->origin : NULL);
+		waits->items[waits->count + i] = xt_wait_for(step->waits[i], event ? &event->origin : NULL);
 	}
+	waits->count += count;
 }
 
 /* The command and the sequence trade their arrays, so neither has to allocate. */
@@ -129,7 +137,7 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 	struct xt_command *command = NULL;
 
 	if (to->stream && !(to->call->mode & XT_MODE_PAUSED))
-		add_waits(to->sequence, step);
+		add_waits(&to->sequence->waits, step);
 	/* A reset leaves the reader be: it is either read in time, or never reads as finished. */
 	if (event && !step->resets)
 		xt_reader_evict(event, false);

@@ -146,6 +146,28 @@ static int parse_calls(struct xt_settings *settings, const char *value, char *fa
 	return -EINVAL;
 }
 
+static int parse_keep(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	const int64_t least_bytes = 1000000, most_bytes = 512 << 20;
+	int64_t amount;
+
+	if (xt_equal_ignoring_case(value, "all"))
+		return 0;
+	if (xt_parse_duration(value, true, &amount) && amount) {
+		settings->keep_ns = amount;
+		return 0;
+	}
+	if (xt_parse_size(value, &amount) && amount >= least_bytes && amount <= most_bytes) {
+		settings->keep_bytes = amount;
+		return 0;
+	}
+	xt_append(fault, fault_size,
+		  "\"%.100s\" is neither all, a time with its unit (" XT_DURATION_UNITS
+		  "), nor a size from 1MB to 512MiB",
+		  value);
+	return -EINVAL;
+}
+
 static int parse_start(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
 	static const char *const states[] = {"recording", "paused"};
@@ -233,6 +255,15 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "realtime",
 		.parse = parse_clock,
 		.help = "The trace's clock: realtime, monotonic, monotonic_raw, boottime or tai.",
+	},
+	{
+		.variable = "XPUTRACE_KEEP",
+		.flag = "keep",
+		.argument = "AMOUNT",
+		.default_value = "all",
+		.parse = parse_keep,
+		.help = "Keep only the last stretch of the run, such as 30s or 100MB, in memory, and write "
+			"it at the end or on `xputrace flush`.",
 	},
 	{
 		.variable = "XPUTRACE_CALLS",

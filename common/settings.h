@@ -29,6 +29,7 @@ struct xt_settings {
 	struct xt_words devices; /* none for auto; xt_devices_select checks them against the machine */
 	struct xt_words metrics;
 	enum xt_clock_kind clock;
+	int64_t keep_ns, keep_bytes;    /* at most one is not 0 */
 	struct xt_words calls, kernels; /* see common/patterns.h */
 	bool starts_paused;
 	int64_t delay_ns, duration_ns; /* 0 for none */

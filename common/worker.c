@@ -11,6 +11,8 @@
  * lose. */
 enum { BUSY_PERIOD = XT_MILLISECOND, DOZE_FROM = 8 * XT_MILLISECOND, LONGEST_DOZE = 64 * XT_MILLISECOND };
 
+enum { LONGEST_GAP = 4 * LONGEST_DOZE };
+
 _Thread_local bool xt_inside_tracer;
 static atomic_uint thread_count XT_PROCESS_STATE;
 
@@ -99,13 +101,19 @@ void xt_worker_wake(struct xt_worker *worker)
 
 bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_t patience_ns)
 {
-	struct xt_watch now = {worker->progress, xt_clock_read(CLOCK_MONOTONIC)};
+	int64_t now = xt_clock_read(CLOCK_MONOTONIC), gap = now - watch->last_look;
+	uint32_t progress = worker->progress;
 
-	if (!watch->since || watch->progress != now.progress)
-		*watch = now;
-	else if (now.since - watch->since > patience_ns)
-		worker->stuck_at = now.progress + UINT64_C(1);
-	return worker->stuck_at == now.progress + UINT64_C(1);
+	/* A long gap means that the whole process was stopped, which is not the worker's fault. */
+	if (!watch->last_look || watch->progress != progress)
+		watch->waited = 0;
+	else
+		watch->waited += gap < LONGEST_GAP ? gap : LONGEST_GAP;
+	watch->progress = progress;
+	watch->last_look = now;
+	if (watch->waited > patience_ns)
+		worker->stuck_at = progress + UINT64_C(1);
+	return worker->stuck_at == progress + UINT64_C(1);
 }
 
 bool xt_worker_await(struct xt_worker *worker, int64_t patience_ns)

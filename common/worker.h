@@ -48,7 +48,7 @@ static inline void xt_worker_advance(struct xt_worker *worker)
 /* What a waiting thread last saw of a worker. All zero to begin with. */
 struct xt_watch {
 	uint32_t progress;
-	int64_t since;
+	int64_t last_look, waited;
 };
 
 /* Whether the worker has made no progress for `patience_ns`. Once one thread has found that, all do at once,

@@ -3,9 +3,9 @@
 #include "common/stamp.h"
 #include "writer/buffer.h"
 #include "writer/calls.h"
+#include "writer/dispatch.h"
 #include "writer/ranges.h"
-#include "writer/tracks.h"
-#include "writer/work.h"
+#include "writer/window.h"
 
 /* A run of polls is over once its thread has been silent for this long. */
 enum { FOLD_QUIET = 100 * XT_MILLISECOND };
@@ -26,39 +26,6 @@ static struct mark mark_of(struct xt_region *region, const struct xt_thread_slot
 	return mark;
 }
 
-static void add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
-{
-	struct xt_range *range;
-
-	switch (record->type & ~XT_RECORD_DETAILED) {
-	case XT_RECORD_WORK:
-		xt_add_work(trace, (const struct xt_work_record *)record);
-		break;
-	case XT_RECORD_STREAM_END:
-		xt_tracks_forget_stream(trace, record->small);
-		break;
-	case XT_RECORD_OVERHEAD:
-		xt_add_overhead(trace, thread, (const struct xt_overhead_record *)record);
-		break;
-	case XT_RECORD_RANGE:
-	case XT_RECORD_RANGE_OPEN:
-	case XT_RECORD_MARK:
-		xt_end_fold(trace, thread);
-		xt_add_range(trace, thread, record);
-		break;
-	case XT_RECORD_RANGE_LOSS:
-		range = xt_range_find(trace, (uint64_t)record->start);
-		if (range)
-			xt_range_add_work(trace, range, NULL, NULL);
-		break;
-	case XT_RECORD_POLLS_END:
-		xt_end_fold(trace, thread);
-		break;
-	default:
-		xt_add_call(trace, thread, record);
-	}
-}
-
 static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, uint32_t index, uint32_t end)
 {
 	struct xt_region *region = trace->region;
@@ -67,7 +34,10 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 	if (offset >= end)
 		return false;
 	xt_trace_update_clock(trace);
-	if (!thread->is_named && !thread->holds_device_records) {
+	if (xt_window_is_on(region)) {
+		xt_window_add(trace, thread, &region->chunk_data[index][offset], end - offset);
+		offset = end;
+	} else if (!thread->is_named && !thread->holds_device_records) {
 		xt_trace_name_track(trace, (uint32_t)region->pid, thread->tid, thread->name, 0);
 		thread->is_named = true;
 	}
@@ -75,7 +45,7 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 		const struct xt_record *record = (const struct xt_record *)&region->chunk_data[index][offset];
 
 		__builtin_prefetch((const char *)record + 512);
-		add_record(trace, thread, record);
+		xt_add_record(trace, thread, record);
 		offset += 8u * record->words;
 		xt_trace_commit(trace, index, offset);
 		xt_trace_flush_if_full(trace);
@@ -141,6 +111,8 @@ bool xt_drain(struct xt_trace *trace, bool is_last)
 			found |= drain_thread(trace, thread, mark_of(region, thread), is_last);
 	}
 	found |= harvester && drain_thread(trace, harvester, harvested, is_last);
+	if (is_last && xt_window_is_on(region))
+		xt_window_write(trace);
 	if (is_last)
 		xt_ranges_finish(trace);
 	return found;

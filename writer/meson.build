@@ -4,6 +4,7 @@ writer_sources = files(
   'decode.c',
   'demangler.c',
   'digits.c',
+  'dispatch.c',
   'drain.c',
   'event.c',
   'file.c',
@@ -16,6 +17,7 @@ writer_sources = files(
   'region.c',
   'trace.c',
   'tracks.c',
+  'window.c',
   'work.c',
   'writer.c',
 )

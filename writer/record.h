@@ -185,6 +185,7 @@ struct xt_overhead_record {
 	X(REPLAY_OVERLAP, "replay_overlap")                                                                  \
 	X(INSIDE_GRAPH, "inside_graph")                                                                      \
 	X(OUT_OF_MEMORY, "out_of_memory")                                                                    \
+	X(NOT_KEPT, "not_kept")                                                                              \
 	X(OUTPUT_FAILED, "output_failed")
 
 enum xt_loss {

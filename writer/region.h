@@ -86,6 +86,15 @@ struct xt_requests {
 	atomic_bool flush;
 };
 
+/* See window.h. */
+struct xt_window {
+	int64_t most_ns;
+	uint64_t most_bytes;
+	int64_t cutoff; /* the stamp before which calls are left out */
+	xt_ref oldest, newest, spare;
+	uint32_t block_count;
+};
+
 struct xt_region {
 	uint64_t layout; /* xt_region_layout() of the library that made it */
 	uint64_t size;
@@ -104,6 +113,7 @@ struct xt_region {
 	atomic_bool is_closed;
 	_Atomic struct xt_cursor cursor;
 	uint32_t track_count;
+	struct xt_window window;
 
 	uint64_t timed, timed_in_text;
 	_Atomic uint64_t lost[XT_LOSS_COUNT];

@@ -17,9 +17,10 @@ struct xt_trace {
 	struct xt_file file;
 	char *text_end; /* of the buffered text in the region */
 	struct xt_format format;
-	struct xt_handle_map devices, streams, kernel_names, ranges;
+	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
-	struct xt_log *log; /* or NULL */
+	struct xt_log *log;     /* or NULL */
+	struct xt_trace *trial; /* where the window's text is measured */
 	struct xt_values values;
 };
 

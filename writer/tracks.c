@@ -5,7 +5,7 @@
 #include "common/grow.h"
 #include "common/text.h"
 
-enum { FIRST_DEVICE_ORDER = 5000000, ORDERS_PER_TRACK = 100 };
+enum { FIRST_DEVICE_ORDER = 5000000, ORDERS_PER_TRACK = 100, NEAR_LANES = 16 };
 
 struct lane {
 	uint32_t tid;
@@ -15,6 +15,7 @@ struct lane {
 struct track {
 	struct lane *lanes;
 	size_t count, capacity;
+	size_t turn; /* which of the further lanes is tried next */
 };
 
 struct stream {
@@ -102,6 +103,24 @@ static struct stream *find_stream(struct xt_trace *trace, uint32_t number)
 	return stream;
 }
 
+/* The topmost free lane, or the count of lanes. Beyond the first few they take turns, so the search stays
+ * short. */
+static size_t free_lane(struct track *track, int64_t start)
+{
+	size_t lane = 0;
+
+	while (lane < track->count && lane < NEAR_LANES && track->lanes[lane].busy_until > start)
+		lane++;
+	if (lane < NEAR_LANES)
+		return lane;
+	for (size_t tries = 0; tries < NEAR_LANES && track->count > NEAR_LANES; tries++) {
+		lane = NEAR_LANES + track->turn++ % (track->count - NEAR_LANES);
+		if (track->lanes[lane].busy_until <= start)
+			return lane;
+	}
+	return track->count;
+}
+
 void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work,
 		     int which)
 {
@@ -110,11 +129,9 @@ void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const
 	struct track *track = stream ? &stream->tracks[which] : NULL;
 	/* Perfetto would draw an empty slice inside a longer one that starts with it. */
 	int64_t busy_until = slice->end + (slice->end == slice->start);
-	size_t lane = 0;
+	size_t lane = track ? free_lane(track, slice->start) : 0;
 
 	slice->pid = XT_FIRST_SYNTHETIC_ID + (uint32_t)device->index;
-	while (track && lane < track->count && track->lanes[lane].busy_until > slice->start)
-		lane++;
 	if (track && lane < track->count) {
 		slice->tid = track->lanes[lane].tid;
 		track->lanes[lane].busy_until = busy_until;

@@ -15,6 +15,7 @@
 #include "common/text.h"
 #include "writer/buffer.h"
 #include "writer/drain.h"
+#include "writer/window.h"
 
 enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
 
@@ -123,7 +124,7 @@ static bool is_flush_due(void)
 static bool write_pass(void)
 {
 	struct xt_trace *trace = writer.trace;
-	bool closing = writer.should_close;
+	bool closing = writer.should_close, is_awaited = writer.flushers;
 
 	if (trace->region->is_closed) {
 		if (closing)
@@ -133,10 +134,12 @@ static bool write_pass(void)
 
 	bool found = xt_drain(trace, closing);
 
+	if (is_awaited && xt_window_is_on(trace->region))
+		xt_window_write(trace);
 	add_notes(trace);
 	if (closing)
 		xt_trace_close(trace, NULL);
-	else if (writer.flushers || is_flush_due())
+	else if (is_awaited || is_flush_due())
 		xt_trace_flush(trace);
 	return found;
 }
@@ -168,6 +171,8 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 
 	if (!error) {
 		trace->region = xt_region;
+		xt_region->window = (struct xt_window){.most_ns = settings->keep_ns,
+						       .most_bytes = (uint64_t)settings->keep_bytes};
 		xt_trace_resume(trace);
 		if (region_fd >= 0)
 			xt_file_adopt(&writer.region_file, region_fd, NULL);

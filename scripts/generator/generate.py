@@ -35,7 +35,9 @@ def main() -> None:
         options.tables[1].write_text(BANNER + tables.source(api, functions))
     if options.wrappers:
         options.wrappers[0].write_text(BANNER + wrappers.source(api, functions))
-        options.wrappers[1].write_text(BANNER + wrappers.export_map(functions, options.exports.read_text().split()))
+        options.wrappers[1].write_text(
+            BANNER + wrappers.export_map(functions, options.exports.read_text().split())
+        )
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ class Api:
     enums: dict[str, list[str]] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     chained: dict[str, str] = field(default_factory=dict)  # structure type enumerator -> structure
-    tables: dict[str, list[str]] = field(default_factory=dict)  # dispatch table getter -> function of each slot
+    tables: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # dispatch table getter -> function of each slot
 
 
 def _members(body: str) -> list[Member]:
@@ -65,15 +67,21 @@ def _members(body: str) -> list[Member]:
 
 
 def read_declarations(api: Api, text: str, is_exported: bool) -> None:
-    for returns, name, body in re.findall(r"^ZE_APIEXPORT (\w+) ZE_APICALL\s+(\w+)\((.*?)^\s*\);", text, re.S | re.M):
+    for returns, name, body in re.findall(
+        r"^ZE_APIEXPORT (\w+) ZE_APICALL\s+(\w+)\((.*?)^\s*\);", text, re.S | re.M
+    ):
         api.functions.setdefault(name, Function(name, returns, _members(body), is_exported))
-    for kind, body, name in re.findall(r"^typedef (struct|union|enum) \w+\s*\{(.*?)^\} (\w+);", text, re.S | re.M):
+    for kind, body, name in re.findall(
+        r"^typedef (struct|union|enum) \w+\s*\{(.*?)^\} (\w+);", text, re.S | re.M
+    ):
         if kind == "union":
             api.unions.add(name)
         elif kind == "struct":
             api.structs[name] = _members(body)
         else:
-            api.enums[name] = [e for e in re.findall(r"^\s*(\w+) =", body, re.M) if not e.endswith("_FORCE_UINT32")]
+            api.enums[name] = [
+                e for e in re.findall(r"^\s*(\w+) =", body, re.M) if not e.endswith("_FORCE_UINT32")
+            ]
             api.chained.update(re.findall(r"^\s*(\w+_STRUCTURE_TYPE_\w+) = \w+,\s*///< ::(\w+)", body, re.M))
     api.aliases.update((name, base) for base, name in re.findall(r"^typedef (\w+) (\w+);", text, re.M))
 

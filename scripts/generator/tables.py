@@ -11,7 +11,14 @@ SCALARS = {
     "XT_FIELD_UNSIGNED": {"size_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"},
 }
 # Pointers into device memory or to the program's data, which the headers do not tell from other pointers.
-NEVER_READ = {"dstptr", "pCountBuffer", "pLaunchArgumentsBuffer", "pMetricValues", "pArguments", "pConstantValues"}
+NEVER_READ = {
+    "dstptr",
+    "pCountBuffer",
+    "pLaunchArgumentsBuffer",
+    "pMetricValues",
+    "pArguments",
+    "pConstantValues",
+}
 # Numbers that are addresses or bit patterns.
 ADDRESSES = {"deviceAddress", "address", "baseAddress"}
 FAMILIES = ("ze", "zet", "zes")
@@ -94,7 +101,13 @@ class Tables:
             if member.stars:
                 return "XT_FIELD_ADDRESS", "XT_SHAPE_INLINE_ARRAY", "sizeof(void *)", length, 0
             if member.base in ("char", "uint8_t"):
-                return "XT_FIELD_TEXT" if member.base == "char" else "XT_FIELD_BYTES", "XT_SHAPE_VALUE", length, "0", 0
+                return (
+                    "XT_FIELD_TEXT" if member.base == "char" else "XT_FIELD_BYTES",
+                    "XT_SHAPE_VALUE",
+                    length,
+                    "0",
+                    0,
+                )
             kind, index = self._element(member.base)
             return kind, "XT_SHAPE_INLINE_ARRAY", size, length, index
         if member.stars == 1 and member.base == "char" and member.is_const:
@@ -130,9 +143,13 @@ class Tables:
                 followed |= 1 << position
             is_output = int(is_call and member.is_output)
             offset = f"offsetof({c_type}, {member.name})"
-            rows.append(f"{{{self.name(member.name)}, {kind}, {shape}, {is_output}, {offset}, {size}, {extent}, {target}}}")
+            rows.append(
+                f"{{{self.name(member.name)}, {kind}, {shape}, {is_output}, {offset}, {size}, {extent}, {target}}}"
+            )
         self.leads_on[index] = bool(followed)
-        self.types[index] = f"{{{followed}u, sizeof({c_type}), {len(self.fields)}, {len(rows)}, {self._family(name)}}}"
+        self.types[index] = (
+            f"{{{followed}u, sizeof({c_type}), {len(self.fields)}, {len(rows)}, {self._family(name)}}}"
+        )
         self.fields += rows
 
     def _function(self, index: int, function: Function) -> str:
@@ -163,7 +180,10 @@ def header(functions: list[Function]) -> str:
     text = '#pragma once\n#include "common/extensions.h"\n\nenum xt_function_id {\n'
     text += "".join(f"\tXT_{function.name},\n" for function in functions) + "\tXT_FUNCTION_COUNT\n};\n"
     for function in functions:
-        fields = "".join(f"\t{p.declaration if p.stars else p.declaration.removeprefix('const ')};\n" for p in function.parameters)
+        fields = "".join(
+            f"\t{p.declaration if p.stars else p.declaration.removeprefix('const ')};\n"
+            for p in function.parameters
+        )
         text += f"{args_struct(function)} {{\n{fields}}} __attribute__((aligned(8)));\n"
     return text
 

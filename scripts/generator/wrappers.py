@@ -30,10 +30,16 @@ def _function(function: Function) -> str:
 
 def source(api: Api, functions: list[Function]) -> str:
     text = '#include "interpose/entries.h"\n' + "".join(map(_function, functions))
-    text += array("void *const xt_loader_entries[]", [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions])
+    text += array(
+        "void *const xt_loader_entries[]",
+        [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions],
+    )
     text += array("void *const xt_extension_entries[]", [f"extension_{f.name}" for f in functions])
     for getter, slots in api.tables.items():
-        text += array(f"static const int16_t slots_{getter}[]", [f"XT_{s}" if s in api.functions else "-1" for s in slots])
+        text += array(
+            f"static const int16_t slots_{getter}[]",
+            [f"XT_{s}" if s in api.functions else "-1" for s in slots],
+        )
         text += (
             f"static ze_result_t get_{getter}(ze_api_version_t version, void **table)\n{{\n"
             f'\treturn xt_fill_dispatch_table("{getter}", version, table, slots_{getter}, {len(slots)});\n}}\n'

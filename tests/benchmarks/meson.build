@@ -1,0 +1,16 @@
+workloads = executable(
+  'workloads',
+  files('workloads.c', '../scenarios/programs/app.c', '../scenarios/programs/module.c') + demo_kernel_sources,
+  include_directories: root_inc,
+  dependencies: scenario_deps + [ze_loader, dependency('threads')],
+)
+
+benchmark(
+  'overhead',
+  python,
+  args: ['-B', files('overhead.py')],
+  env: {'XT_BUILD_DIR': meson.project_build_root()},
+  depends: [workloads, tracer, sim],
+  timeout: 1800,
+  verbose: true,
+)

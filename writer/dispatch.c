@@ -1,0 +1,39 @@
+#include "writer/dispatch.h"
+
+#include "writer/calls.h"
+#include "writer/ranges.h"
+#include "writer/tracks.h"
+#include "writer/work.h"
+
+void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+{
+	struct xt_range *range;
+
+	switch (record->type & ~XT_RECORD_DETAILED) {
+	case XT_RECORD_WORK:
+		xt_add_work(trace, (const struct xt_work_record *)record);
+		break;
+	case XT_RECORD_STREAM_END:
+		xt_tracks_forget_stream(trace, record->small);
+		break;
+	case XT_RECORD_OVERHEAD:
+		xt_add_overhead(trace, thread, (const struct xt_overhead_record *)record);
+		break;
+	case XT_RECORD_RANGE:
+	case XT_RECORD_RANGE_OPEN:
+	case XT_RECORD_MARK:
+		xt_end_fold(trace, thread);
+		xt_add_range(trace, thread, record);
+		break;
+	case XT_RECORD_RANGE_LOSS:
+		range = xt_range_find(trace, (uint64_t)record->start);
+		if (range)
+			xt_range_add_work(trace, range, NULL, NULL);
+		break;
+	case XT_RECORD_POLLS_END:
+		xt_end_fold(trace, thread);
+		break;
+	default:
+		xt_add_call(trace, thread, record);
+	}
+}

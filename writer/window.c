@@ -1,0 +1,291 @@
+#include "writer/window.h"
+
+#include <stdlib.h>
+
+#include "common/message.h"
+#include "common/stamp.h"
+#include "writer/buffer.h"
+#include "writer/calls.h"
+#include "writer/dispatch.h"
+
+enum { MOST_BYTES_FOR_TIME = 256 << 20, ROOM_FOR_METADATA = 16 << 10, PERIODS = 4096 };
+
+/* Followed by records. */
+struct segment {
+	uint32_t size, tid; /* tid 0 for device records */
+	char name[16];
+};
+
+struct block {
+	xt_ref next;
+	uint32_t used;
+	uint64_t commands;
+	int64_t last_added, last_call; /* stamps: of the copying, and of the latest call's start */
+	char segments[XT_CHUNK_BYTES + sizeof(struct segment)];
+};
+
+/* How much text the records of each stretch of time come to. */
+struct histogram {
+	int64_t from, width;
+	uint64_t bytes[PERIODS];
+};
+
+static struct block *block_at(struct xt_trace *trace, xt_ref ref)
+{
+	return ref ? xt_region_at(trace->region, ref) : NULL;
+}
+
+static int64_t stamp_ago(const struct xt_trace *trace, int64_t ns)
+{
+	return xt_stamp() - (int64_t)((double)ns / trace->region->clock.slope);
+}
+
+static void remove_oldest(struct xt_trace *trace)
+{
+	struct xt_window *window = &trace->region->window;
+	xt_ref ref = window->oldest;
+	struct block *block = block_at(trace, ref);
+
+	window->oldest = block->next;
+	if (!window->oldest)
+		window->newest = 0;
+	block->next = window->spare;
+	window->spare = ref;
+	window->block_count--;
+}
+
+/* A call that began before the cutoff may have been dropped, so the work that it submitted is left out too.
+ */
+static void drop_oldest(struct xt_trace *trace)
+{
+	struct xt_window *window = &trace->region->window;
+	const struct block *block = block_at(trace, window->oldest);
+
+	if (window->cutoff <= block->last_call)
+		window->cutoff = block->last_call + 1;
+	trace->region->lost[XT_LOST_NOT_KEPT] += block->commands;
+	remove_oldest(trace);
+}
+
+static bool add_block(struct xt_trace *trace)
+{
+	struct xt_window *window = &trace->region->window;
+	uint64_t most_bytes = window->most_bytes ? window->most_bytes : MOST_BYTES_FOR_TIME;
+
+	while (window->most_ns && window->oldest &&
+	       block_at(trace, window->oldest)->last_added < stamp_ago(trace, window->most_ns))
+		drop_oldest(trace);
+	if (window->block_count >= most_bytes / sizeof(struct block)) {
+		if (window->most_ns)
+			xt_warn("the records of the time to keep do not fit into %d MiB, so less is kept",
+				MOST_BYTES_FOR_TIME >> 20);
+		drop_oldest(trace);
+	}
+
+	xt_ref ref = window->spare || trace->region != xt_region ? window->spare
+								 : xt_region_allocate(sizeof(struct block));
+
+	if (!ref && window->oldest) {
+		drop_oldest(trace);
+		ref = window->spare;
+	}
+	if (!ref)
+		return false;
+
+	struct block *block = block_at(trace, ref);
+
+	if (ref == window->spare)
+		window->spare = block->next;
+	block->next = block->used = block->commands = block->last_call = 0;
+	*(window->newest ? &block_at(trace, window->newest)->next : &window->oldest) = ref;
+	window->newest = ref;
+	window->block_count++;
+	return true;
+}
+
+static const struct xt_record *record_at(const char *at)
+{
+	return (const struct xt_record *)at;
+}
+
+void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, const char *records,
+		   size_t size)
+{
+	struct segment segment = {(uint32_t)size, thread->holds_device_records ? 0 : thread->tid, ""};
+	struct block *block = block_at(trace, trace->region->window.newest);
+	uint64_t commands = 0;
+	int64_t last_call = 0;
+
+	for (const char *at = records; at < records + size; at += (size_t)8 * record_at(at)->words) {
+		commands += record_at(at)->type == XT_RECORD_WORK;
+		if ((record_at(at)->type & ~XT_RECORD_DETAILED) < XT_FUNCTION_COUNT &&
+		    record_at(at)->start > last_call)
+			last_call = record_at(at)->start;
+	}
+	if ((!block || block->used + sizeof segment + size > sizeof block->segments) && !add_block(trace)) {
+		trace->region->lost[XT_LOST_OUT_OF_MEMORY] += commands;
+		return;
+	}
+	block = block_at(trace, trace->region->window.newest);
+	memcpy(segment.name, thread->name, sizeof segment.name);
+	memcpy(mempcpy(block->segments + block->used, &segment, sizeof segment), records, size);
+	block->commands += commands;
+	block->last_added = xt_stamp();
+	if (block->last_call < last_call)
+		block->last_call = last_call;
+	block->used += sizeof segment + size;
+}
+
+/* The moment by which a record is kept or not; INT64_MAX for one that only keeps the writer's books. */
+static int64_t moment_of(const struct xt_record *record)
+{
+	switch (record->type) {
+	case XT_RECORD_WORK:
+		return ((const struct xt_work_record *)record)->work.submitted;
+	case XT_RECORD_RANGE:
+		return record->start + record->small;
+	case XT_RECORD_RANGE | XT_RECORD_DETAILED:
+		return ((const struct xt_range_detail *)(record + 1))->end;
+	case XT_RECORD_RANGE_OPEN | XT_RECORD_DETAILED:
+	case XT_RECORD_RANGE_LOSS:
+	case XT_RECORD_POLLS_END:
+	case XT_RECORD_STREAM_END:
+		return INT64_MAX;
+	default:
+		return record->start;
+	}
+}
+
+static void switch_thread(struct xt_trace *trace, struct xt_thread_slot *thread,
+			  const struct segment *segment)
+{
+	const void *key = (const void *)(uintptr_t)segment->tid;
+
+	if (!segment->tid || segment->tid == thread->tid)
+		return;
+	xt_end_fold(trace, thread);
+	thread->tid = segment->tid;
+	if (xt_handle_map_find(&trace->kept_threads, key))
+		return;
+
+	struct xt_handle *named = xt_handle_map_claim(&trace->kept_threads, sizeof *named);
+
+	if (named)
+		xt_handle_map_publish(&trace->kept_threads, named, key);
+	xt_trace_name_track(trace, (uint32_t)trace->region->pid, segment->tid, segment->name, 0);
+}
+
+static void write_record(struct xt_trace *trace, struct xt_thread_slot *thread,
+			 const struct xt_record *record)
+{
+	if (moment_of(record) >= trace->region->window.cutoff) {
+		xt_add_record(trace, thread, record);
+		xt_trace_flush_if_full(trace);
+	} else if (record->type == XT_RECORD_WORK) {
+		trace->region->lost[XT_LOST_NOT_KEPT]++;
+	} else if (record->type == (XT_RECORD_RANGE | XT_RECORD_DETAILED)) {
+		/* It must not be taken for one that is still open. Only JSON can do without some of its text.
+		 */
+		xt_end_fold(trace, thread);
+
+		char *before = trace->text_end;
+
+		xt_add_record(trace, thread, record);
+		if (!trace->format.protobuf)
+			trace->text_end = before;
+	}
+}
+
+static void measure_record(struct xt_trace *trial, struct xt_thread_slot *thread,
+			   const struct xt_record *record, struct histogram *histogram)
+{
+	int64_t period = (moment_of(record) - histogram->from) / histogram->width;
+
+	xt_add_record(trial, thread, record);
+	if (period >= 0)
+		histogram->bytes[period < PERIODS ? period : PERIODS - 1] +=
+			(uint64_t)(trial->text_end - trial->region->text);
+	trial->text_end = trial->region->text;
+}
+
+/* With a histogram, the text is only measured. */
+static void add_text(struct xt_trace *trace, struct xt_thread_slot *thread, const struct block *block,
+		     struct histogram *histogram)
+{
+	for (const char *at = block->segments; at < block->segments + block->used;) {
+		const struct segment *segment = (const struct segment *)at;
+		const char *end = (at += sizeof *segment) + segment->size;
+
+		switch_thread(trace, thread, segment);
+		for (; at < end; at += (size_t)8 * record_at(at)->words) {
+			if (histogram)
+				measure_record(trace, thread, record_at(at), histogram);
+			else
+				write_record(trace, thread, record_at(at));
+		}
+	}
+	xt_worker_advance(&xt_writer_thread);
+}
+
+/* Moves the cutoff on until the text fits, within the stretch from the cutoff to `until`. Returns the end of
+ * the period that did not fit, or 0 if all did. */
+static int64_t fit_once(struct xt_trace *trace, int64_t until)
+{
+	struct xt_window *window = &trace->region->window;
+	struct histogram histogram = {window->cutoff, (until - window->cutoff) / (PERIODS - 1) + 1, {0}};
+	struct xt_thread_slot thread = {0};
+	uint64_t size = ROOM_FOR_METADATA;
+	int period = PERIODS;
+
+	for (const struct block *block = block_at(trace, window->oldest); block;
+	     block = block_at(trace, block->next))
+		add_text(trace->trial, &thread, block, &histogram);
+	while (period && size + histogram.bytes[period - 1] <= window->most_bytes)
+		size += histogram.bytes[--period];
+	if (!period)
+		return 0;
+	window->cutoff += (period - 1) * histogram.width;
+	return window->cutoff + histogram.width;
+}
+
+/* JSON is several times the size of the records, by a factor that only writing it tells. A second round looks
+ * closer, since a burst after a long quiet may fall into one period. */
+static void cut_to_size(struct xt_trace *trace)
+{
+	struct xt_region *region = trace->region;
+	uint32_t track_count = region->track_count;
+
+	if (!trace->trial && !(trace->trial = calloc(1, sizeof *trace)))
+		return;
+	xt_trace_flush(trace);
+	trace->trial->region = region;
+	trace->trial->text_end = region->text;
+	if (!region->window.cutoff)
+		region->window.cutoff = region->clock.knots[0].x;
+
+	int64_t until = fit_once(trace, xt_stamp()), closer = until ? fit_once(trace, until) : 0;
+
+	if (closer)
+		region->window.cutoff = closer;
+	region->track_count = track_count;
+	region->timed_in_text = 0;
+}
+
+void xt_window_write(struct xt_trace *trace)
+{
+	struct xt_window *window = &trace->region->window;
+	struct xt_thread_slot thread = {0};
+
+	xt_trace_update_clock(trace);
+	if (window->most_ns && window->cutoff < stamp_ago(trace, window->most_ns))
+		window->cutoff = stamp_ago(trace, window->most_ns);
+	if (window->most_bytes && !trace->format.protobuf)
+		cut_to_size(trace);
+	while (window->oldest) {
+		add_text(trace, &thread, block_at(trace, window->oldest), NULL);
+		xt_trace_commit(trace, 0, 0);
+		remove_oldest(trace);
+	}
+	xt_end_fold(trace, &thread);
+	xt_trace_commit(trace, 0, 0);
+}
