@@ -4,6 +4,7 @@ import signal
 import unittest
 
 from harness import ScenarioTest, everywhere, once, simulated, simulated_once, with_newer_calls
+from machines import SANITIZER
 
 
 def kernel_counts(run):
@@ -44,6 +45,7 @@ class Endings(ScenarioTest):
     def test_work_that_can_never_finish_is_counted_and_does_not_delay_the_exit(self):
         self.verify("unfinished", kernels=5, lost={"unfinished": 3})
 
+    @unittest.skipIf("tsan" in SANITIZER, "ThreadSanitizer's own thread outlives all others")
     @simulated_once
     def test_the_process_ends_with_the_programs_last_thread(self):
         self.assertEqual(len(self.verify("last_thread_exits", kernels=0).trace.calls("zeInit")), 1)

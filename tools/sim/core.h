@@ -58,10 +58,12 @@ extern pthread_mutex_t sim_lock;
 	return entered_
 
 /* Declares `struct sim_TYPE *name` for a handle, or reports the handle and returns an error. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared */
 #define SIM_GET(type, name, handle)                                                                          \
 	struct sim_##type *name = sim_object_find(sim_kind_##type, #type, handle);                           \
 	if (!name)                                                                                           \
 	return (handle) ? ZE_RESULT_ERROR_INVALID_ARGUMENT : ZE_RESULT_ERROR_INVALID_NULL_HANDLE
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A zeroed `struct sim_TYPE` that belongs to a context, or to none for NULL. */
 #define SIM_NEW(type, context)                                                                               \

@@ -24,7 +24,7 @@ struct slot {
 	}
 #define BY_NAME(name)                                                                                        \
 	{                                                                                                    \
-#name, (void *)name, NULL, 0, 0                                                              \
+#name, (void *)(name), NULL, 0, 0                                                            \
 	}
 
 static const struct slot slots[] = {

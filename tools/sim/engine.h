@@ -26,8 +26,8 @@ struct sim_queue {
 	unsigned generation;
 };
 
-ze_result_t sim_engine_create_queue(ze_context_handle_t context, ze_device_handle_t device,
-				    const ze_command_queue_desc_t *desc, struct sim_queue **queue);
+ze_result_t sim_engine_create_queue(ze_context_handle_t context_handle, ze_device_handle_t device_handle,
+				    const ze_command_queue_desc_t *desc, struct sim_queue **created);
 /* Waits for the queue's work first. */
 void sim_engine_destroy_queue(struct sim_queue *queue);
 

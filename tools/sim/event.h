@@ -50,4 +50,4 @@ void sim_ipc_export(char bytes[ZE_MAX_IPC_HANDLE_SIZE], const struct sim_shared 
 struct sim_shared *sim_ipc_import(const char bytes[ZE_MAX_IPC_HANDLE_SIZE], uint32_t *flags);
 
 /* Tells the pool that one of its events is gone. */
-void sim_event_pool_forget_event(struct sim_ref pool);
+void sim_event_pool_forget_event(struct sim_ref ref);

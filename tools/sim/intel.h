@@ -51,11 +51,10 @@ ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t list, ze_gr
 					    void *chain);
 ze_result_t zeCommandListInstantiateGraphExp(ze_graph_handle_t graph,
 					     ze_executable_graph_handle_t *executable, void *chain);
-ze_result_t zeCommandListAppendGraphExp(ze_command_list_handle_t list,
-					ze_executable_graph_handle_t executable, void *chain,
-					ze_event_handle_t signal, uint32_t wait_count,
+ze_result_t zeCommandListAppendGraphExp(ze_command_list_handle_t list, ze_executable_graph_handle_t graph,
+					void *chain, ze_event_handle_t signal, uint32_t wait_count,
 					ze_event_handle_t *waits);
 ze_result_t zeCommandListIsGraphCaptureEnabledExp(ze_command_list_handle_t list);
 ze_result_t zeGraphIsEmptyExp(ze_graph_handle_t graph);
 ze_result_t zeGraphDestroyExp(ze_graph_handle_t graph);
-ze_result_t zeExecutableGraphDestroyExp(ze_executable_graph_handle_t executable);
+ze_result_t zeExecutableGraphDestroyExp(ze_executable_graph_handle_t graph);

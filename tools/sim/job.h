@@ -22,7 +22,7 @@ struct sim_job {
 
 /* Binds the command to the present state of its events. Reports misuse if one of them is gone. */
 ze_result_t sim_job_create(const struct sim_command *command, struct sim_device *device,
-			   struct sim_job **job);
+			   struct sim_job **created);
 void sim_job_destroy(struct sim_job *job);
 
 /* Whether it is a kernel, copy or fill that runs. */

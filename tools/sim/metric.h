@@ -52,5 +52,5 @@ size_t sim_raw_data_size(const struct sim_device *device);
 void sim_raw_data_pack(const struct sim_device *device, const struct sim_report *reports, uint8_t *raw);
 
 /* The device reaches a query's Begin or End. A query that was destroyed meanwhile is reported. */
-void sim_query_begin(struct sim_ref query, uint64_t time);
-void sim_query_end(struct sim_ref query, uint64_t time);
+void sim_query_begin(struct sim_ref ref, uint64_t time);
+void sim_query_end(struct sim_ref ref, uint64_t time);

@@ -173,7 +173,7 @@ static unsigned command_length(uint32_t head)
 
 enum step run_command(struct queue *q)
 {
-	uint32_t w[260];
+	static uint32_t w[260]; /* guarded by gpu_lock */
 	w[0] = (uint32_t)load(q, q->ip);
 	unsigned length = command_length(w[0]);
 	for (unsigned i = 1; i < length; i++)

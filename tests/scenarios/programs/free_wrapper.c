@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's name is reserved */
 __attribute__((visibility("default"))) int puts(const char *text)
 {
 	fputs("wrapped: ", stdout);
