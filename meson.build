@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 1.0.1',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=false', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=false', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -73,5 +73,14 @@ sim = shared_module(
 demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true)
 
 install_headers('include/xputrace.h')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/xputrace')
+install_data('README.md', 'CHANGELOG.md', install_dir: get_option('datadir') / 'doc/xputrace')
+import('pkgconfig').generate(
+  name: 'xputrace',
+  description: 'Ranges, control and subscribers for the xputrace tracer. The header finds the tracer at run time.',
+  libraries: '-ldl',
+  variables: {'preload': '${prefix}' / get_option('libdir') / 'libxputrace.so'},
+)
+subdir('tools/manual')
 
 subdir('tests')

@@ -75,12 +75,12 @@ static inline struct xt_event *xt_event_find(ze_event_handle_t handle)
 }
 
 /* `desc` is NULL for a pool that was opened from another process. */
-void xt_event_pool_add(ze_event_pool_handle_t pool, const ze_event_pool_desc_t *desc);
+void xt_event_pool_add(ze_event_pool_handle_t handle, const ze_event_pool_desc_t *desc);
 
 /* Any event that the program has left in the pool, or NULL. */
-ze_event_handle_t xt_event_pool_leftover(ze_event_pool_handle_t pool);
+ze_event_handle_t xt_event_pool_leftover(ze_event_pool_handle_t handle);
 
-void xt_event_pool_remove(ze_event_pool_handle_t pool);
+void xt_event_pool_remove(ze_event_pool_handle_t handle);
 
 void xt_event_add(ze_event_handle_t handle, ze_event_pool_handle_t pool);
 

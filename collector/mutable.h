@@ -4,7 +4,7 @@
 
 #include "collector/lists.h"
 
-void xt_mutable_on_next_id(ze_command_list_handle_t list, const ze_mutable_command_id_exp_desc_t *desc,
+void xt_mutable_on_next_id(ze_command_list_handle_t handle, const ze_mutable_command_id_exp_desc_t *desc,
 			   uint64_t id);
 
 /* For the step that has just been added to the list's recording. */

@@ -5,7 +5,7 @@
 
 /* `count` and `lists` are the call's own arguments, which may get the tracer's lists among them for the call.
  */
-ze_result_t xt_replay_on_queue(struct xt_call *call, ze_command_queue_handle_t queue, uint32_t *count,
+ze_result_t xt_replay_on_queue(struct xt_call *call, ze_command_queue_handle_t handle, uint32_t *count,
 			       ze_command_list_handle_t **lists);
 
 /* The immediate list is the call's first argument. */

@@ -28,6 +28,6 @@ uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *
 		       uintptr_t (*invoke)(void *target, const void *args));
 
 /* Calls the loader's getter, and puts our entry points in place of its functions. `slots` holds their ids. */
-ze_result_t xt_fill_dispatch_table(const char *getter, ze_api_version_t version, void **table,
+ze_result_t xt_fill_dispatch_table(const char *name, ze_api_version_t version, void **table,
 				   const int16_t *slots, size_t slot_count);
 #pragma GCC visibility pop

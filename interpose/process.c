@@ -118,7 +118,7 @@ static int exec_listed(__typeof__(execve) *exec, const char *path, const char *f
 	return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
 }
 
-#define LISTED_EXEC(name, exec, has_environment)                                                             \
+#define LISTED_EXEC(name, path, exec, has_environment)                                                       \
 	EXPORT int name(const char *path, const char *arg, ...)                                              \
 	{                                                                                                    \
 		va_list rest;                                                                                \
@@ -128,6 +128,6 @@ static int exec_listed(__typeof__(execve) *exec, const char *path, const char *f
 		return result;                                                                               \
 	}
 
-LISTED_EXEC(execl, execve, false)
-LISTED_EXEC(execle, execve, true)
-LISTED_EXEC(execlp, execvpe, false)
+LISTED_EXEC(execl, path, execve, false)
+LISTED_EXEC(execle, path, execve, true)
+LISTED_EXEC(execlp, file, execvpe, false)

@@ -28,6 +28,10 @@ def args_struct(function: Function) -> str:
     return f"struct xt_{function.name}_args"
 
 
+def row(*values: object) -> str:
+    return "{" + ", ".join(map(str, values)) + "}"
+
+
 def family(name: str) -> str:
     return name[:3] if name[:3] in FAMILIES else "ze"
 
@@ -143,9 +147,7 @@ class Tables:
                 followed |= 1 << position
             is_output = int(is_call and member.is_output)
             offset = f"offsetof({c_type}, {member.name})"
-            rows.append(
-                f"{{{self.name(member.name)}, {kind}, {shape}, {is_output}, {offset}, {size}, {extent}, {target}}}"
-            )
+            rows.append(row(self.name(member.name), kind, shape, is_output, offset, size, extent, target))
         self.leads_on[index] = bool(followed)
         self.types[index] = (
             f"{{{followed}u, sizeof({c_type}), {len(self.fields)}, {len(rows)}, {self._family(name)}}}"
@@ -156,13 +158,16 @@ class Tables:
         parameters = function.parameters
         self._describe(index, function.name, args_struct(function), parameters, is_call=True)
 
-        def offset(*names: str) -> str:
-            found = [p.name for p in parameters if p.name in names and "Append" in function.name]
+        def offset(name: str) -> str:
+            found = [p.name for p in parameters if p.name == name and "Append" in function.name]
             return f"offsetof({args_struct(function)}, {found[0]})" if found else "0"
 
-        return (
-            f"{{{self.name(function.name)}, {int(function.returns == 'ze_result_t')}, {capacity_index(parameters)}, "
-            f"{offset('hSignalEvent')}, {offset('numWaitEvents')}, {offset('phWaitEvents')}}}"
+        events = map(offset, ("hSignalEvent", "numWaitEvents", "phWaitEvents"))
+        return row(
+            self.name(function.name),
+            int(function.returns == "ze_result_t"),
+            capacity_index(parameters),
+            *events,
         )
 
 

@@ -1,4 +1,4 @@
-"""Emits the entry points. Each packs its arguments and calls xt_intercept, as interpose/entries.h describes."""
+"""Emits the entry points. Each packs its arguments for xt_intercept; see interpose/entries.h."""
 
 from headers import Api, Function
 from tables import args_struct, array
@@ -10,7 +10,8 @@ def _entry(function: Function, name: str, route: str) -> str:
     return (
         f"{function.returns} {name}({declarations})\n{{\n"
         f"\t{args_struct(function)} xt_args = {{{values}}};\n"
-        f"\treturn ({function.returns})xt_intercept(XT_{function.name}, {route}, &xt_args, invoke_{function.name});\n}}\n"
+        f"\treturn ({function.returns})xt_intercept(XT_{function.name}, {route}, &xt_args, "
+        f"invoke_{function.name});\n}}\n"
     )
 
 
@@ -42,7 +43,8 @@ def source(api: Api, functions: list[Function]) -> str:
         )
         text += (
             f"static ze_result_t get_{getter}(ze_api_version_t version, void **table)\n{{\n"
-            f'\treturn xt_fill_dispatch_table("{getter}", version, table, slots_{getter}, {len(slots)});\n}}\n'
+            f'\treturn xt_fill_dispatch_table("{getter}", version, table, slots_{getter}, {len(slots)});'
+            "\n}\n"
         )
     rows = [f'{{"{getter}", get_{getter}}}' for getter in api.tables]
     return text + array("const struct xt_getter xt_getters[]", [*rows, '{"", NULL}'])

@@ -120,10 +120,10 @@ static void launches(void)
 
 static void on_devices(void)
 {
-	struct gpu opened[MAX_DEVICES];
-	ze_command_list_handle_t lists[MAX_DEVICES];
+	struct gpu opened[MAX_DEVICES] = {0};
+	ze_command_list_handle_t lists[MAX_DEVICES] = {0};
 
-	REQUIRE(size <= device_count);
+	REQUIRE(size > 0 && size <= device_count);
 	for (long i = 0; i < size; i++) {
 		opened[i] = gpu_open(devices[i], gpu.context);
 		lists[i] = open_list(&opened[i]);

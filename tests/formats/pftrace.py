@@ -1,4 +1,4 @@
-"""Reads as much of Perfetto's protobuf as the tracer writes. A cut last packet is left out, as Perfetto does."""
+"""Reads as much of Perfetto's protobuf as the tracer writes. Like Perfetto, it skips a cut last packet."""
 
 import struct
 import zlib
