@@ -71,15 +71,13 @@ class Driver(ScenarioTest):
         self.assertIn("10 launched, 0 timed", run.reports[0])
 
     @simulated_once
-    def test_the_programs_own_launch_fails(self):
-        self.with_fault(
-            "zeCommandListAppendLaunchKernel=OUT_OF_DEVICE_MEMORY@4+",
-            "plain",
-            10,
-            status=70,
-            kernels=None,
-            may_lose=["unfinished"],
-        )
+    def test_a_launch_that_the_driver_refuses_is_not_counted(self):
+        # The program exits at once, so its first three kernels may or may not have finished.
+        variables = {"XPUTRACE_SIM_FAULTS": "zeCommandListAppendLaunchKernel=OUT_OF_DEVICE_MEMORY@4+"}
+        run = self.compare("plain", 10, status=70, variables=variables)
+        run.read_traces(1, cut_off=0)
+        self.assertEqual(run.trace.summary["launched"], 3)
+        self.assertLessEqual(set(run.trace.lost), {"unfinished"})
 
     @simulated
     def test_bad_timestamps_are_counted_and_never_drawn(self):

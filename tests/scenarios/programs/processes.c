@@ -48,6 +48,17 @@ static int status_of(pid_t child)
 	return status;
 }
 
+/* In the child of a fork, Intel's driver would wait for its threads and ThreadSanitizer for one of its locks.
+ */
+static bool may_run_destructors(void)
+{
+#ifdef __SANITIZE_THREAD__
+	return false;
+#else
+	return gpu.is_simulated;
+#endif
+}
+
 /* fork_helpers COUNT: children that never use the GPU, while another thread does. */
 SCENARIO(fork_helpers)
 {
@@ -55,8 +66,7 @@ SCENARIO(fork_helpers)
 	for (long i = strtol(argument(0), NULL, 10); i > 0; i--) {
 		pid_t child = fork();
 
-		if (child == 0 && i % 3 == 0 &&
-		    gpu.is_simulated) /* Intel's driver would wait for its threads */
+		if (child == 0 && i % 3 == 0 && may_run_destructors())
 			exit(0);
 		if (child == 0 && i % 3 == 1)
 			execlp("true", "true", NULL);
