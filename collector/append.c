@@ -72,7 +72,12 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 	step->borrows = treatment == XT_BORROW;
 	step->is_twinned = treatment == XT_TWIN || (treatment == XT_SWAP && step->prints);
 	if (!step->borrows) {
-		probe->timer = xt_list_take_timer(list);
+		bool may_offload = (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL) &&
+				   list->is_in_order && !append->recording;
+
+		probe->timer = may_offload && list->pool->device->info.tiles > 1
+				       ? xt_timer_take_convertible(list->pool, &list->timers)
+				       : xt_timer_take(list->pool, &list->timers);
 		if (!probe->timer)
 			return XT_LOST_DRIVER_ERROR;
 		probe->timer->holds_printf = step->prints;
@@ -85,7 +90,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 					 : step->prints;
 
 	if (probe->query || cannot_poll) {
-		probe->done = xt_list_take_timer(list);
+		probe->done = xt_timer_take(list->pool, &list->timers);
 		if (!probe->done)
 			return XT_LOST_DRIVER_ERROR;
 	}

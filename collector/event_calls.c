@@ -97,8 +97,11 @@ static void forget(ze_event_handle_t handle)
 
 ze_result_t xt_event_destroy(struct xt_call *call, ze_event_handle_t handle)
 {
+	struct xt_event *event = xt_event_find(handle);
+	bool is_adopted = event && xt_reader_adopt(event);
+
 	forget(handle);
-	return xt_call_forward(call);
+	return is_adopted ? ZE_RESULT_SUCCESS : xt_call_forward(call);
 }
 
 ze_result_t xt_event_pool_destroy(struct xt_call *call, ze_event_pool_handle_t pool)

@@ -104,6 +104,7 @@ static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 		return;
 	leave_pool(event);
 	event->kind = kind;
+	event->has_pool = pool;
 	event->counter_flags = counter_flags;
 	if (xt_event_has_timestamps(event))
 		xt_timestamp_events_exist = true;

@@ -20,6 +20,7 @@ struct xt_event {
 	struct xt_handle handle;
 	enum xt_event_kind kind;
 	ze_event_counter_based_flags_t counter_flags;
+	bool has_pool;
 	struct xt_origin origin;
 
 	atomic_bool is_stale; /* it may still read as signalled from an earlier use */

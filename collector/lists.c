@@ -98,7 +98,7 @@ void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
 	if (!recording || !recording->has_commands || recording->end || recording->pool != list->pool)
 		return;
 
-	struct xt_timer *end = xt_list_take_timer(list);
+	struct xt_timer *end = xt_timer_take(list->pool, &list->timers);
 
 	xt_stock_return(&list->pool->timers, &list->timers);
 	if (end && xt_list_signal_behind(list, end->event) == ZE_RESULT_SUCCESS)

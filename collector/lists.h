@@ -44,17 +44,6 @@ void xt_list_add_immediate(ze_command_list_handle_t handle, ze_context_handle_t 
 void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t context,
 			 ze_device_handle_t device, const ze_command_list_desc_t *desc);
 
-/* As xt_timer_take, for a command of this list, which has a pool. */
-static inline struct xt_timer *xt_list_take_timer(struct xt_list *list)
-{
-	struct xt_timer *timer = xt_timer_take(list->pool, &list->timers);
-
-	if (timer)
-		timer->is_used_up = list->pool->device->info.tiles > 1 &&
-				    (!list->is_immediate || !list->is_in_order || list->capture);
-	return timer;
-}
-
 /* Appends a signal of this event that comes once all that was appended before it is over. */
 ze_result_t xt_list_signal_behind(const struct xt_list *list, ze_event_handle_t event);
 

@@ -35,6 +35,8 @@ enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_even
 	enum xt_treatment treatment =
 		treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !list->is_in_order];
 
-	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event. */
-	return treatment == XT_TWIN && list->pool->device->info.tiles > 1 ? XT_BORROW : treatment;
+	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event
+	 * that has no pool. */
+	return treatment == XT_TWIN && list->pool->device->info.tiles > 1 && !event->has_pool ? XT_BORROW
+											      : treatment;
 }

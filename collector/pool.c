@@ -90,14 +90,12 @@ void xt_pool_close(struct xt_pool *pool)
 
 /* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
  * appended to a regular list. Those share locks and allocations with their list, over which the harvester and
- * the program's thread would then fight. Where work spreads over tiles the events are left alone: there an
- * ordinary one on an offloaded copy never reads as signalled. */
+ * the program's thread would then fight. And after a kernel has signalled one, a refused append makes the
+ * next wait for the list hang. */
 static void keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 {
 	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
 
-	if (pool->device->info.tiles > 1)
-		return;
 	if (!pool->never_run &&
 	    XT_ZE(zeCommandListCreate)(pool->context, pool->device->info.handle, &desc, &pool->never_run))
 		pool->never_run = NULL;
@@ -114,7 +112,7 @@ static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 
 	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
 		timer->event = NULL;
-	else
+	else if (!timer->may_convert)
 		keep_ordinary(pool, timer->event);
 	return timer->event;
 }
@@ -154,11 +152,10 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 	return shelf->count;
 }
 
-static bool make_unsignalled(struct xt_pool *pool, struct xt_timer *timer)
+static bool renew(struct xt_pool *pool, struct xt_timer *timer, bool may_convert)
 {
-	if (!timer->holds_printf && !timer->is_used_up)
-		return XT_TRY(zeEventHostReset, timer->event);
-	timer->holds_printf = timer->is_used_up = false;
+	timer->holds_printf = false;
+	timer->may_convert = may_convert;
 	pthread_mutex_lock(&pool->growth_lock);
 
 	bool is_renewed = XT_TRY(zeEventDestroy, timer->event) && create_event(pool, timer);
@@ -167,13 +164,38 @@ static bool make_unsignalled(struct xt_pool *pool, struct xt_timer *timer)
 	return is_renewed;
 }
 
+struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_shelf *shelf)
+{
+	struct xt_timer *timer = xt_timer_take(pool, shelf);
+
+	return timer && renew(pool, timer, true) ? timer : NULL;
+}
+
+struct xt_timer *xt_timer_adopt(ze_event_handle_t event)
+{
+	struct xt_timer *timer = malloc(sizeof *timer);
+
+	if (timer)
+		*timer = (struct xt_timer){.event = event, .holders = 1};
+	return timer;
+}
+
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)
 {
 	if (!timer)
 		return;
 	timer->is_spoilt |= !is_idle;
-	if (!--timer->holders && !timer->is_spoilt && !pool->is_closed && make_unsignalled(pool, timer))
+	if (--timer->holders)
+		return;
+	if (!timer->block) {
+		if (!pool->is_closed)
+			XT_ZE(zeEventDestroy)(timer->event);
+		free(timer);
+	} else if (!timer->is_spoilt && !pool->is_closed &&
+		   (timer->holds_printf || timer->may_convert ? renew(pool, timer, false)
+							      : XT_TRY(zeEventHostReset, timer->event))) {
 		xt_stock_give(&pool->timers, &pool->released, timer);
+	}
 }
 
 /* zeEventQueryStatus can block for seconds. */

@@ -8,13 +8,12 @@ enum { XT_EVENT_OBJECT_BYTES = 640 };
 
 struct xt_timer {
 	ze_event_handle_t event;
-	struct xt_timer_block *block;
+	struct xt_timer_block *block; /* NULL for an adopted one */
 	uint32_t holders;
 	bool is_spoilt; /* the device may yet signal it, so it is never used again */
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
-	bool is_used_up; /* it can no longer become counter-based, which it must where work spreads over tiles
-			  */
+	bool may_convert;  /* see xt_timer_take_convertible */
 };
 
 struct xt_pool {
@@ -69,6 +68,14 @@ static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_she
 				   1);
 	return timer;
 }
+
+/* One that the driver may turn into a counter-based event. Where work spreads over tiles, no other reads as
+ * signalled after a copy that an in-order list has offloaded. */
+struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_shelf *shelf);
+
+/* Makes a timer of an event that the program is done with, and that is destroyed on release. NULL without
+ * memory. */
+struct xt_timer *xt_timer_adopt(ze_event_handle_t event);
 
 /* Under the device's lock. Accepts NULL. `is_idle` says that the device will not touch the timer again. */
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle);

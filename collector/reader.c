@@ -148,3 +148,24 @@ void xt_reader_evict(struct xt_event *event, bool may_wait)
 	event->reader = NULL;
 	pthread_mutex_unlock(&device->lock);
 }
+
+/* An event of a pool must go before its pool does, and one that a recording uses must not go at all. */
+bool xt_reader_adopt(struct xt_event *event)
+{
+	struct xt_device *device;
+	struct xt_command *command = event->has_pool ? NULL : xt_reader_lock(event, &device);
+
+	if (!command)
+		return false;
+
+	bool can_adopt = !command->run && !command->probe.timer && !command->probe.rescue &&
+			 !xt_command_read(command, XT_READ_INSIST);
+	struct xt_timer *adopted = can_adopt ? xt_timer_adopt(xt_event_handle(event)) : NULL;
+
+	if (adopted) {
+		command->probe.timer = adopted;
+		event->reader = NULL;
+	}
+	pthread_mutex_unlock(&device->lock);
+	return adopted;
+}

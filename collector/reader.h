@@ -19,6 +19,10 @@ struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **dev
 /* Settles the event's reader if it has finished. */
 void xt_reader_try(struct xt_event *event);
 
+/* For an event that the program is destroying: leaves it to its unfinished reader, if it can, and says
+ * whether it did. */
+bool xt_reader_adopt(struct xt_event *event);
+
 /* Before the event is reset, signalled anew or destroyed: its reader is read now, or else is lost if it has
  * no other copy of its timestamps. With `may_wait`, a `done` timer right behind a finished command is waited
  * for. */

@@ -37,7 +37,7 @@ static void rescue_recorded(struct xt_list *list, struct xt_recording *recording
 		return;
 	/* A graph's branch must end in the program's own signal, so nothing can be added to it. */
 	if (can_copy(list) && !list->is_immediate)
-		borrower->probe.rescue = xt_list_take_timer(list);
+		borrower->probe.rescue = xt_timer_take(list->pool, &list->timers);
 	if (!borrower->probe.rescue || !append_copy(list, step, borrower->probe.rescue))
 		borrower->loss = XT_LOST_EVENT_REUSED;
 }
@@ -67,7 +67,7 @@ static void rescue_running(struct xt_list *list, const struct xt_step *step, str
 	    can_copy(list) && command->stream->pool == list->pool &&
 	    (command->stream == list->stream || !xt_event_is_counter(event)) &&
 	    list->rescues < MAX_IMMEDIATE_RESCUES)
-		rescue = xt_list_take_timer(list);
+		rescue = xt_timer_take(list->pool, &list->timers);
 	if (rescue)
 		hand_over(command, rescue);
 	pthread_mutex_unlock(&device->lock);

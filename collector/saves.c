@@ -74,8 +74,6 @@ struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_s
 		return NULL;
 	save->revision = recording->revision;
 	save->done = xt_timer_take(pool, timers);
-	if (save->done)
-		save->done->is_used_up = device->info.tiles > 1;
 	save->slots = can_copy ? xt_pool_allocate(pool, recording->count * sizeof *save->slots) : NULL;
 	if (!XT_TRY(zeCommandListCreate, pool->context, device->info.handle, &desc, &save->list))
 		save->list = NULL;

@@ -161,6 +161,20 @@ static bool may_overwrite(const struct slot *slot, const struct lane *lane)
 	return !slot->is_awaited && (!slot->lane || slot->lane == lane);
 }
 
+/* Whether a tracer has to read this counter-based event itself, and so loses its timestamps if another list
+ * signals it again too early: where it has host timestamps, or has no pool and work spreads over tiles. */
+static bool has_no_stand_in(const struct walk *walk, const struct event *event)
+{
+	ze_event_counter_based_flags_t flags = 0;
+	uint32_t tiles = 0;
+
+	if (!event->is_counter || !event->has_timestamps || event->pool)
+		return false;
+	ZE(zeDeviceGetSubDevices(walk->gpu.device, &tiles, NULL));
+	ZE(NEWER(zeEventGetCounterBasedFlags)(event->handle, &flags));
+	return tiles > 1 || flags & ZE_EVENT_COUNTER_BASED_FLAG_HOST_TIMESTAMP;
+}
+
 /* NULL if the command is to signal nothing. */
 static struct slot *pick_signal(struct walk *walk, struct lane *lane, const struct waits *waits)
 {
@@ -174,6 +188,8 @@ static struct slot *pick_signal(struct walk *walk, struct lane *lane, const stru
 		return NULL;
 	if (slot->lane)
 		report_erasure(&lane->route, &slot->event, slot->command);
+	if (slot->lane && slot->lane != lane && has_no_stand_in(walk, &slot->event))
+		report_may_lose(slot->command, "event_reused");
 	if (slot->event.is_counter || slot->state == SLOT_CLEAR) {
 		slot->state = SLOT_SIGNALLED;
 	} else {
