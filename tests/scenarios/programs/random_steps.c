@@ -337,6 +337,9 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 		return;
 	if (!pick(walk, 3)) {
 		open_gates(walk);
+		/* The event may go while its work runs, but on Intel's driver its pool's memory may not. */
+		if (event->is_counter && event->pool && !gpu.is_simulated)
+			walk_drain(walk);
 		slot_destroy(slot);
 	} else if (!event->is_counter) {
 		ZE(zeEventHostReset(event->handle));
