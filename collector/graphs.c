@@ -16,7 +16,6 @@ struct graph {
 struct capture {
 	struct xt_handle handle;
 	struct xt_recording *recording;
-	const struct xt_list *first_list;
 	ze_graph_handle_t graph;
 	enum xt_function_id is_enabled;
 };
@@ -43,10 +42,10 @@ void xt_capture_begin(ze_command_list_handle_t handle, ze_graph_handle_t graph,
 	if (list->pool)
 		xt_driver_require(list->pool->device->info.driver, is_enabled);
 	capture->recording = recording;
-	capture->first_list = list;
 	capture->graph = graph;
 	capture->is_enabled = is_enabled;
 	list->capture = recording->serial;
+	list->began_capture = true;
 	xt_handle_map_publish(&captures, capture, (void *)recording->serial);
 	open_captures++;
 }
@@ -79,7 +78,7 @@ ze_result_t xt_capture_end(struct xt_call *call, ze_command_list_handle_t handle
 	struct xt_list *list = xt_list_find(handle);
 	struct capture *capture = list ? find_capture(list->capture) : NULL;
 
-	if (!capture || capture->first_list != list)
+	if (!capture || !list->began_capture)
 		return xt_call_forward(call);
 
 	struct xt_recording *recording = capture->recording;
@@ -125,6 +124,7 @@ struct xt_recording *xt_capture_of(struct xt_list *list, const struct xt_step *s
 		signal->capture = capture ? capture->recording->serial : 0;
 	if (!capture)
 		return NULL;
+	list->began_capture &= list->capture == capture->recording->serial;
 	list->capture = capture->recording->serial;
 	return capture->recording;
 }

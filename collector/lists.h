@@ -17,7 +17,8 @@ struct xt_list {
 	struct xt_sequence sequence;
 	struct xt_held_twins held;
 	uint32_t rescues;
-	uint64_t capture; /* the graph capture that it last took part in */
+	uint64_t capture;   /* the graph capture that it last took part in */
+	bool began_capture; /* that one, rather than joining it */
 
 	/* What zeCommandListGetNextCommandIdExp has said of the next kernel. */
 	bool next_is_mutable, next_may_change_signal;

@@ -35,8 +35,9 @@ static void rescue_recorded(struct xt_list *list, struct xt_recording *recording
 
 	if (!borrower || borrower->loss)
 		return;
-	/* A graph's branch must end in the program's own signal, so nothing can be added to it. */
-	if (can_copy(list) && !list->is_immediate)
+	/* On a graph's branch, this step may be the one that joins the capture, and what came before it would
+	 * run at once. */
+	if (can_copy(list) && (!list->is_immediate || list->began_capture))
 		borrower->probe.rescue = xt_timer_take(list->pool, &list->timers);
 	if (!borrower->probe.rescue || !append_copy(list, step, borrower->probe.rescue))
 		borrower->loss = XT_LOST_EVENT_REUSED;
