@@ -284,7 +284,9 @@ static void replay(struct walk *walk, struct lane *lane)
 {
 	/* Intel's driver may wait for the engine when it makes or resets lists. */
 	open_gates(walk);
-	if (pick(walk, 2))
+	/* On Intel's driver, a list that overlaps itself ends the waits of other queues on its engine early.
+	 */
+	if (pick(walk, 2) || (!gpu.is_simulated && lane->route.kind != ROUTE_GRAPH))
 		lane_wait(walk, lane);
 	if (lane->recorded_commands && !lane->is_busy && !pick(walk, 4)) {
 		route_clear(&lane->route);
