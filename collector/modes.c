@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "collector/stacks.h"
 #include "common/patterns.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
@@ -11,11 +12,16 @@ atomic_bool xt_is_idle XT_PROCESS_STATE;
 
 static struct {
 	pthread_mutex_t lock; /* a leaf */
-	bool is_enabled, is_paused, needs_capture;
-	int captures;
+	bool is_enabled, needs_capture;
 	_Atomic int64_t first_active;
 	uint8_t active[XT_FUNCTION_COUNT]; /* the modes while recording */
 } modes XT_PROCESS_STATE;
+
+/* Under the same lock, but a forked child keeps these. */
+static struct {
+	bool is_known, is_paused;
+	int captures;
+} wishes;
 
 static void publish(enum xt_function_id function)
 {
@@ -28,7 +34,7 @@ static void publish(enum xt_function_id function)
 
 static void publish_all_and_unlock(void)
 {
-	xt_is_idle = modes.is_paused || (modes.needs_capture && modes.captures <= 0);
+	xt_is_idle = wishes.is_paused || (modes.needs_capture && wishes.captures <= 0);
 	if (!xt_is_idle && !modes.first_active)
 		modes.first_active = xt_clock_read(CLOCK_MONOTONIC);
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++)
@@ -39,13 +45,18 @@ static void publish_all_and_unlock(void)
 void xt_modes_init(const struct xt_settings *settings)
 {
 	pthread_mutex_lock(&modes.lock);
-	modes.is_paused = settings->starts_paused || settings->delay_ns;
+	if (!wishes.is_known)
+		wishes.is_paused = settings->starts_paused || settings->delay_ns;
+	wishes.is_known = true;
 	modes.needs_capture = settings->capture_range;
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++) {
 		if (!xt_call_passes(&settings->calls, xt_function_name(function)))
 			modes.active[function] = XT_MODE_UNRECORDED;
-		else if (settings->log && settings->log_is_unbuffered)
-			modes.active[function] = XT_MODE_ANNOUNCED;
+		else
+			modes.active[function] =
+				(settings->log && settings->log_is_unbuffered ? XT_MODE_ANNOUNCED : 0) |
+				(settings->records_stacks && xt_stack_is_wanted(function) ? XT_MODE_STACKED
+											  : 0);
 	}
 	publish_all_and_unlock();
 }
@@ -60,15 +71,20 @@ void xt_modes_enable(void)
 void xt_modes_set_paused(bool is_paused)
 {
 	pthread_mutex_lock(&modes.lock);
-	modes.is_paused = is_paused;
+	wishes.is_paused = is_paused;
 	publish_all_and_unlock();
 }
 
 void xt_modes_count_capture(int change)
 {
 	pthread_mutex_lock(&modes.lock);
-	modes.captures += change;
+	wishes.captures += change;
 	publish_all_and_unlock();
+}
+
+void xt_modes_after_fork(int captures)
+{
+	wishes.captures = captures;
 }
 
 void xt_modes_set_observed(enum xt_function_id function, bool is_observed)

@@ -13,6 +13,7 @@ enum xt_mode {
 	XT_MODE_PAUSED = 2,     /* nor does its device work */
 	XT_MODE_OBSERVED = 4,   /* subscribers are called */
 	XT_MODE_ANNOUNCED = 8,  /* the log shows it before it is made */
+	XT_MODE_STACKED = 16,   /* its stack is recorded */
 };
 
 #pragma GCC visibility push(hidden)
@@ -30,6 +31,9 @@ void xt_modes_set_paused(bool is_paused);
 
 /* A thread has entered or left the range to capture. */
 void xt_modes_count_capture(int change);
+
+/* The child of a fork stays paused if its parent was, and its one thread is inside that many such ranges. */
+void xt_modes_after_fork(int captures);
 
 void xt_modes_set_observed(enum xt_function_id function, bool is_observed);
 

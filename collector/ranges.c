@@ -18,7 +18,7 @@ enum { MAX_DEPTH = 400, MAX_NAME = 4096, MAX_EARLY_BYTES = 4 << 20 };
 struct range {
 	int64_t start;
 	uint64_t id; /* 0 until it holds device work */
-	uint64_t commands;
+	uint64_t commands, owner;
 	uint32_t name_at, name_size; /* the name is terminated, and padded to 8 bytes */
 	bool began_recorded, captures;
 };
@@ -172,18 +172,20 @@ static inline struct range *stage(const char *name)
 	memcpy(ranges->names + at, name, length);
 	if (length == MAX_NAME)
 		memset(ranges->names + at + length - 3, '.', 3);
-	*range = (struct range){.name_at = (uint32_t)at, .name_size = (uint32_t)size};
+	range->name_at = (uint32_t)at;
+	range->name_size = (uint32_t)size;
 	return range;
 }
 
-/* Polls from before a range must not be folded with those inside it. */
-static void end_polls(struct xt_thread *thread)
+static void begin(struct range *range)
 {
-	thread->has_polled = false;
-	xt_buffer_add_header(&thread->buffer, (struct xt_record){.type = XT_RECORD_POLLS_END});
+	xt_end_polls();
+	range->id = range->commands = 0;
+	range->began_recorded = !atomic_load_explicit(&xt_is_idle, memory_order_relaxed);
+	range->start = xt_stamp();
 }
 
-void xt_range_push(const char *name)
+void xt_range_push(const char *name, uint64_t owner)
 {
 	if (!xt_self)
 		xt_session_prepare();
@@ -191,41 +193,76 @@ void xt_range_push(const char *name)
 	struct range *range = stage(name);
 
 	if (!range) {
-		if (xt_own_ranges && !xt_own_ranges->too_deep++)
+		if (xt_own_ranges && owner != XT_OWNER_SOURCE && !xt_own_ranges->too_deep++)
 			xt_warn("ranges are nested more than %d deep, and the deeper ones are left out; is a "
 				"pop missing?",
 				MAX_DEPTH);
 		return;
 	}
 	xt_own_ranges->depth++;
+	range->owner = owner;
 	range->captures =
 		xt_settings.capture_range && name && xt_equal_ignoring_case(name, xt_settings.capture_range);
 	if (range->captures)
 		xt_modes_count_capture(1);
-	if (xt_self && xt_self->has_polled)
-		end_polls(xt_self);
-	range->began_recorded = !atomic_load_explicit(&xt_is_idle, memory_order_relaxed);
-	range->start = xt_stamp();
+	begin(range);
 }
 
-void xt_range_pop(void)
+static inline void finish(struct xt_ranges *ranges, struct range *range)
+{
+	bool is_source = range->owner == XT_OWNER_SOURCE;
+
+	if (range->id || (!is_source && (range->began_recorded ||
+					 !atomic_load_explicit(&xt_is_idle, memory_order_relaxed))))
+		record(is_source ? XT_RECORD_SOURCE : XT_RECORD_RANGE, range,
+		       &(struct xt_range_detail){
+			       .end = xt_stamp(), .id = range->id, .commands = range->commands});
+	if (range > ranges->open)
+		range[-1].commands += range->commands;
+}
+
+static __attribute__((noinline)) void pop_from_below(struct xt_ranges *ranges, uint64_t owner)
+{
+	uint32_t depth = ranges->depth;
+
+	while (depth && ranges->open[depth - 1].owner != owner)
+		depth--;
+	if (!depth)
+		return;
+
+	struct range *place = &ranges->open[depth - 1], ended = *place;
+
+	for (uint32_t i = ranges->depth; i >= depth; i--)
+		finish(ranges, &ranges->open[i - 1]);
+	for (ranges->depth--; place < ranges->open + ranges->depth; place++) {
+		*place = place[1];
+		place->name_at -= ended.name_size;
+		memmove(ranges->names + place->name_at, ranges->names + place->name_at + ended.name_size,
+			place->name_size);
+		begin(place);
+	}
+	if (ended.captures)
+		xt_modes_count_capture(-1);
+}
+
+void xt_range_pop(uint64_t owner)
 {
 	struct xt_ranges *ranges = xt_own_ranges;
 
-	if (!ranges || ranges->too_deep || !ranges->depth) {
-		if (ranges && ranges->too_deep)
-			ranges->too_deep--;
+	if (!ranges)
+		return;
+	if (ranges->too_deep) {
+		ranges->too_deep -= owner != XT_OWNER_SOURCE;
+		return;
+	}
+	if (!ranges->depth || ranges->open[ranges->depth - 1].owner != owner) {
+		pop_from_below(ranges, owner);
 		return;
 	}
 
 	struct range *range = &ranges->open[--ranges->depth];
 
-	if (range->began_recorded || range->id || !atomic_load_explicit(&xt_is_idle, memory_order_relaxed))
-		record(XT_RECORD_RANGE, range,
-		       &(struct xt_range_detail){
-			       .end = xt_stamp(), .id = range->id, .commands = range->commands});
-	if (ranges->depth)
-		range[-1].commands += range->commands;
+	finish(ranges, range);
 	if (range->captures)
 		xt_modes_count_capture(-1);
 }
@@ -244,8 +281,12 @@ void xt_range_mark(const char *name)
 
 void xt_ranges_end(void)
 {
-	while (xt_own_ranges && (xt_own_ranges->depth || xt_own_ranges->too_deep))
-		xt_range_pop();
+	struct xt_ranges *ranges = xt_own_ranges;
+
+	if (!ranges)
+		return;
+	for (ranges->too_deep = 0; ranges->depth;)
+		xt_range_pop(ranges->open[ranges->depth - 1].owner);
 }
 
 uint64_t xt_ranges_declare(void)
@@ -257,7 +298,8 @@ uint64_t xt_ranges_declare(void)
 		first--;
 	for (uint32_t i = first; i < depth; i++) {
 		open[i].id = xt_new_id();
-		record(XT_RECORD_RANGE_OPEN, &open[i],
+		record(open[i].owner == XT_OWNER_SOURCE ? XT_RECORD_SOURCE_OPEN : XT_RECORD_RANGE_OPEN,
+		       &open[i],
 		       &(struct xt_range_detail){
 			       .end = open[i].start, .id = open[i].id, .parent = i ? open[i - 1].id : 0});
 	}
@@ -273,11 +315,13 @@ void xt_range_count_commands(uint32_t count)
 void xt_ranges_after_fork(void)
 {
 	struct xt_ranges *ranges = xt_own_ranges;
+	int captures = 0;
 
-	for (uint32_t i = 0; ranges && i < ranges->depth; i++)
-		ranges->open[i] = (struct range){.start = xt_stamp(),
-						 .name_at = ranges->open[i].name_at,
-						 .name_size = ranges->open[i].name_size};
+	for (uint32_t i = 0; ranges && i < ranges->depth; i++) {
+		begin(&ranges->open[i]);
+		captures += ranges->open[i].captures;
+	}
+	xt_modes_after_fork(captures);
 	if (ranges)
 		ranges->tid = (uint32_t)gettid();
 }

@@ -3,12 +3,27 @@
 
 #include "collector/thread.h"
 
-void xt_range_push(const char *name);
+/* Whose a range is. A source range is not drawn: its name is the `source` of the commands appended in it. */
+enum { XT_OWNER_PROGRAM, XT_OWNER_SOURCE, XT_FIRST_FREE_OWNER };
 
-/* Does nothing if no range is open. */
-void xt_range_pop(void);
+void xt_range_push(const char *name, uint64_t owner);
+
+/* Ends the owner's innermost range, if it has one. Slices must nest, so others' ranges that began inside it
+ * are cut in two at this point. */
+void xt_range_pop(uint64_t owner);
 
 void xt_range_mark(const char *name);
+
+/* Before a slice begins that will hold calls: the polls so far must not be folded with those inside it. */
+static inline void xt_end_polls(void)
+{
+	struct xt_thread *thread = xt_self;
+
+	if (thread && thread->has_polled) {
+		thread->has_polled = false;
+		xt_buffer_add_header(&thread->buffer, (struct xt_record){.type = XT_RECORD_POLLS_END});
+	}
+}
 
 /* Pops all of this thread's ranges. */
 void xt_ranges_end(void);

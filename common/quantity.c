@@ -51,3 +51,24 @@ bool xt_parse_size(const char *text, int64_t *bytes)
 
 	return parse(text, units, XT_COUNT(units), bytes);
 }
+
+bool xt_parse_switch(const char *text, bool *is_on)
+{
+	static const char *const off_and_on[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
+	char word[8] = "";
+	size_t length = 0;
+
+	while (xt_is_space(*text))
+		text++;
+	while (*text && !xt_is_space(*text) && length < sizeof word - 1)
+		word[length++] = *text++;
+	while (xt_is_space(*text))
+		text++;
+	for (size_t i = 0; !*text && i < XT_COUNT(off_and_on); i++) {
+		if (xt_equal_ignoring_case(word, off_and_on[i])) {
+			*is_on = i % 2;
+			return true;
+		}
+	}
+	return false;
+}

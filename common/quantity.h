@@ -1,5 +1,5 @@
-/* Durations and sizes as people type them: a decimal number and a unit, in any case and with or without a
- * space. */
+/* Values as people type them, in any case. A duration or a size is a decimal number and a unit, with or
+ * without a space. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,3 +12,6 @@ bool xt_parse_duration(const char *text, bool needs_unit, int64_t *ns);
 
 /* KB, MB and GB are powers of 1000, and KiB, MiB and GiB of 1024. */
 bool xt_parse_size(const char *text, int64_t *bytes);
+
+/* On, yes, true or 1, or their opposites, between any spaces. Allocates nothing. */
+bool xt_parse_switch(const char *text, bool *is_on);

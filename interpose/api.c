@@ -20,12 +20,12 @@ static void restore_errno(const int *saved)
 
 void xputrace_range_push(const char *name)
 {
-	xt_range_push(name);
+	xt_range_push(name, XT_OWNER_PROGRAM);
 }
 
 void xputrace_range_pop(void)
 {
-	xt_range_pop();
+	xt_range_pop(XT_OWNER_PROGRAM);
 }
 
 void xputrace_mark(const char *name)

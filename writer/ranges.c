@@ -19,7 +19,7 @@ struct xt_range {
 	struct xt_text name;
 	int64_t start;
 	uint32_t tid, depth, children;
-	bool has_ended;
+	bool has_ended, is_source;
 	uint64_t expected, seen;
 	struct extent *extents;
 	size_t extent_count, extent_capacity;
@@ -30,9 +30,14 @@ struct xt_range *xt_range_find(struct xt_trace *trace, uint64_t id)
 	return xt_handle_map_find(&trace->ranges, (void *)id);
 }
 
-struct xt_text xt_range_name(const struct xt_range *range)
+/* A runtime that batches its commands submits those of other places too. */
+struct xt_value *xt_put_range(struct xt_value *at, const struct xt_range *range, const struct xt_work *work)
 {
-	return range->name;
+	if (range->is_source && work->appended >= range->start)
+		at = xt_put_text(at, XT_PLAIN("source"), range->name);
+	while (range && range->is_source)
+		range = range->parent;
+	return range ? xt_put_text(at, XT_PLAIN("range"), range->name) : at;
 }
 
 static void add_thread_slice(struct xt_trace *trace, enum xt_phase phase, uint32_t tid, struct xt_text name,
@@ -84,7 +89,7 @@ static void finish(struct xt_trace *trace, struct xt_range *range)
 {
 	for (const struct extent *extent = range->extents; extent < range->extents + range->extent_count;
 	     extent++) {
-		if (range->depth < XT_RANGE_TRACKS)
+		if (range->depth < XT_RANGE_TRACKS && !range->is_source)
 			project(trace, range, extent);
 		if (range->parent)
 			extend(range->parent, &extent->place, extent->span);
@@ -110,7 +115,8 @@ static void finish_if_complete(struct xt_trace *trace, struct xt_range *range)
 	}
 }
 
-static void open_range(struct xt_trace *trace, const struct xt_range_detail *detail, const char *name)
+static void open_range(struct xt_trace *trace, const struct xt_range_detail *detail, const char *name,
+		       bool is_source)
 {
 	char *copy = strdup(name);
 	struct xt_range *range = copy ? xt_handle_map_claim(&trace->ranges, sizeof *range) : NULL;
@@ -120,7 +126,8 @@ static void open_range(struct xt_trace *trace, const struct xt_range_detail *det
 		return;
 	}
 	range->parent = xt_range_find(trace, detail->parent);
-	range->depth = range->parent ? range->parent->depth + 1 : 0;
+	range->depth = range->parent ? range->parent->depth + !range->parent->is_source : 0;
+	range->is_source = is_source;
 	range->name = xt_text_of_string(copy);
 	range->start = detail->end;
 	range->tid = detail->tid;
@@ -148,13 +155,14 @@ void xt_add_range(struct xt_trace *trace, const struct xt_thread_slot *thread, c
 	}
 	if (!detail.tid)
 		detail.tid = thread->tid;
-	if (type == XT_RECORD_RANGE_OPEN) {
-		open_range(trace, &detail, name);
+	if (type == XT_RECORD_RANGE_OPEN || type == XT_RECORD_SOURCE_OPEN) {
+		open_range(trace, &detail, name, type == XT_RECORD_SOURCE_OPEN);
 		return;
 	}
-	add_thread_slice(trace, type == XT_RECORD_MARK ? XT_PHASE_INSTANT : XT_PHASE_SLICE,
-			 (uint32_t)detail.tid, xt_text_of_string(name),
-			 (struct xt_span){record->start, detail.end});
+	if (type != XT_RECORD_SOURCE)
+		add_thread_slice(trace, type == XT_RECORD_MARK ? XT_PHASE_INSTANT : XT_PHASE_SLICE,
+				 (uint32_t)detail.tid, xt_text_of_string(name),
+				 (struct xt_span){record->start, detail.end});
 
 	struct xt_range *range = xt_range_find(trace, detail.id);
 
@@ -181,7 +189,7 @@ void xt_ranges_finish(struct xt_trace *trace)
 
 	xt_trace_update_clock(trace);
 	for (struct xt_range *range; (range = trace->newest_range);) {
-		if (!range->has_ended)
+		if (!range->has_ended && !range->is_source)
 			add_thread_slice(trace, XT_PHASE_SLICE, range->tid, range->name,
 					 (struct xt_span){range->start, now});
 		finish(trace, range);

@@ -3,14 +3,15 @@
 
 #include "writer/trace.h"
 
-/* For XT_RECORD_RANGE, XT_RECORD_RANGE_OPEN and XT_RECORD_MARK. */
+/* For the records of ranges, source ranges and marks. */
 void xt_add_range(struct xt_trace *trace, const struct xt_thread_slot *thread,
 		  const struct xt_record *record);
 
 /* The range with this id, or NULL. */
 struct xt_range *xt_range_find(struct xt_trace *trace, uint64_t id);
 
-struct xt_text xt_range_name(const struct xt_range *range);
+/* Puts the `range` and the `source` of a command that was submitted in this range, where it has them. */
+struct xt_value *xt_put_range(struct xt_value *at, const struct xt_range *range, const struct xt_work *work);
 
 /* Counts one of the range's commands, whose slice is NULL if it was lost. The last one frees the range.
  * Overwrites trace->values. */
