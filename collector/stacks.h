@@ -1,0 +1,14 @@
+/* Takes the stack of a call. The calling thread only unwinds, and stores each distinct stack once; the writer
+ * finds the names. */
+#pragma once
+
+#include "collector/call.h"
+
+/* Whether this function launches, copies, fills or allocates. */
+bool xt_stack_is_wanted(enum xt_function_id function);
+
+/* Loads the unwinder and libelf, on one of the program's threads. */
+void xt_stacks_start(void);
+
+/* Before the call is made. */
+void xt_stack_record(const struct xt_call *call);

@@ -1,0 +1,111 @@
+#include "writer/stacks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/process_state.h"
+#include "common/text.h"
+#include "writer/demangler.h"
+
+enum { MAX_FUNCTION_NAME = 500 };
+
+struct named_file {
+	struct xt_handle handle;
+	struct xt_symbols symbols;
+};
+
+struct named_frame {
+	struct xt_handle handle;
+	struct xt_text text;
+	bool is_runtime;
+};
+
+/* A process writes one trace. */
+static struct xt_handle_map files XT_PROCESS_STATE, frames XT_PROCESS_STATE;
+
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strncmp(text, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
+/* Much of SYCL is in its headers, and so in the program's own file. */
+static bool is_runtime(const char *file, const char *symbol)
+{
+	static const char *const libraries[] = {"libxputrace", "libze_",      "libsycl",   "libur_",
+						"libpi_",      "libumf",      "libxptifw", "libOpenCL",
+						"libigdrcl",   "libomptarget"};
+	static const char *const namespaces[] = {"_ZN4sycl", "_ZNK4sycl", "_ZZN4sycl", "_ZZNK4sycl"};
+
+	return starts_with_any(file, libraries, XT_COUNT(libraries)) ||
+	       (symbol && starts_with_any(symbol, namespaces, XT_COUNT(namespaces)));
+}
+
+static const char *find_symbol(const struct xt_code_file *file, uint32_t offset)
+{
+	struct named_file *named = xt_handle_map_find(&files, file);
+
+	if (!named && (named = xt_handle_map_claim(&files, sizeof *named))) {
+		named->symbols = xt_symbols_read(file);
+		xt_handle_map_publish(&files, named, file);
+	}
+	return named ? xt_symbols_find(&named->symbols, offset) : NULL;
+}
+
+static bool describe(struct named_frame *named, const struct xt_code_file *file, uint32_t offset)
+{
+	const char *symbol = find_symbol(file, offset), *file_name = basename(file->path);
+	char *readable = symbol ? xt_demangle(symbol) : NULL, *text;
+	const char *function = readable ? readable : symbol;
+	int length = function ? asprintf(&text, "%.*s%s (%s+0x%x)", MAX_FUNCTION_NAME, function,
+					 strlen(function) > MAX_FUNCTION_NAME ? "..." : "", file_name, offset)
+			      : asprintf(&text, "%s+0x%x", file_name, offset);
+
+	free(readable);
+	if (length < 0)
+		return false;
+	named->text = xt_text_of(text, (size_t)length);
+	named->is_runtime = is_runtime(file_name, symbol);
+	return true;
+}
+
+static const struct named_frame *name_frame(struct xt_region *region, struct xt_frame frame)
+{
+	static const struct named_frame unknown = {.text = {"?", 1, true}};
+	const void *key = (const void *)((uint64_t)frame.file << 32 | frame.offset);
+	struct named_frame *named = xt_handle_map_find(&frames, key);
+
+	if (named)
+		return named;
+	if (!frame.file || !(named = xt_handle_map_claim(&frames, sizeof *named)))
+		return &unknown;
+	if (!describe(named, xt_region_at(region, frame.file), frame.offset))
+		named->text = unknown.text;
+	xt_handle_map_publish(&frames, named, key);
+	return named;
+}
+
+struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, struct xt_thread_slot *thread,
+			      enum xt_function_id function)
+{
+	const struct xt_stack *stack = xt_region_at(trace->region, thread->stack);
+	const struct named_frame *site = NULL;
+
+	if (!thread->stack || stack->function != function)
+		return at;
+	thread->stack = 0;
+	at = xt_put(at, XT_PLAIN("stack"), XT_VALUE_ARRAY, 0);
+	for (size_t i = 0; i < stack->frame_count; i++) {
+		const struct named_frame *frame = name_frame(trace->region, stack->frames[i]);
+
+		at = xt_put_text(at, XT_NO_KEY, frame->text);
+		if (!site && !frame->is_runtime)
+			site = frame;
+	}
+	if (stack->was_cut)
+		at = xt_put_text(at, XT_NO_KEY, XT_PLAIN("..."));
+	at = xt_put_end(at, XT_VALUE_ARRAY);
+	return site ? xt_put_text(at, XT_PLAIN("call_site"), site->text) : at;
+}
