@@ -31,6 +31,7 @@ struct xt_ranges {
 };
 
 _Thread_local struct xt_ranges *xt_own_ranges;
+_Thread_local struct xt_thread *xt_self_aside;
 
 static pthread_key_t key;
 
@@ -140,7 +141,7 @@ void xt_ranges_hand_over_early(struct xt_thread *thread)
 
 static inline void record(uint16_t type, const struct range *range, const struct xt_range_detail *detail)
 {
-	struct xt_thread *thread = xt_self;
+	struct xt_thread *thread = xt_self ?: xt_self_aside;
 
 	if (!thread && (keep_early(type, range, detail->end) || !(thread = xt_thread_attach(XT_zeInit))))
 		return;
@@ -317,6 +318,7 @@ void xt_ranges_after_fork(void)
 	struct xt_ranges *ranges = xt_own_ranges;
 	int captures = 0;
 
+	xt_self_aside = NULL;
 	for (uint32_t i = 0; ranges && i < ranges->depth; i++) {
 		begin(&ranges->open[i]);
 		captures += ranges->open[i].captures;

@@ -14,10 +14,14 @@ void xt_range_pop(uint64_t owner);
 
 void xt_range_mark(const char *name);
 
+/* Holds xt_self while a subscriber's callback runs, whose calls are not traced but whose ranges are. */
+extern _Thread_local struct xt_thread *xt_self_aside
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
 /* Before a slice begins that will hold calls: the polls so far must not be folded with those inside it. */
 static inline void xt_end_polls(void)
 {
-	struct xt_thread *thread = xt_self;
+	struct xt_thread *thread = xt_self ?: xt_self_aside;
 
 	if (thread && thread->has_polled) {
 		thread->has_polled = false;

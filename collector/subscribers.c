@@ -4,6 +4,7 @@
 
 #include "collector/driver.h"
 #include "collector/modes.h"
+#include "collector/ranges.h"
 #include "collector/session.h"
 #include "collector/tool_clocks.h"
 #include "common/grow.h"
@@ -93,19 +94,18 @@ void xt_subscribers_load(void)
 }
 
 /* Between these two, the thread's Level Zero calls go straight through. */
-static struct xt_thread *step_aside(void)
+static void step_aside(void)
 {
-	struct xt_thread *thread = xt_self;
-
+	xt_self_aside = xt_self;
 	xt_self = NULL;
 	xt_inside_tracer = true;
-	return thread;
 }
 
-static void step_back(struct xt_thread *thread)
+static void step_back(void)
 {
 	xt_inside_tracer = false;
-	xt_self = thread;
+	xt_self = xt_self_aside;
+	xt_self_aside = NULL;
 }
 
 void xt_subscribers_finish(void)
@@ -119,19 +119,16 @@ void xt_subscribers_finish(void)
 		subscribers.of_function[function] = 0;
 		xt_modes_set_observed(function, false);
 	}
-
-	struct xt_thread *thread = step_aside();
-
+	step_aside();
 	for (const struct subscriber *each = subscribers.items; each < subscribers.items + count; each++)
 		if (each->tool.on_finish)
 			each->tool.on_finish(each->tool.user);
-	step_back(thread);
+	step_back();
 }
 
 static void notify(struct xt_observation *observation)
 {
-	struct xt_thread *thread = step_aside();
-
+	step_aside();
 	for (uint32_t rest = observation->subscribers; rest; rest &= rest - 1) {
 		int index = __builtin_ctz(rest);
 		const struct xputrace_subscriber *tool = &subscribers.items[index].tool;
@@ -146,7 +143,7 @@ static void notify(struct xt_observation *observation)
 		observation->view.time = xt_tool_clock_now(tool->clock);
 		callback(tool->user, &observation->view);
 	}
-	step_back(thread);
+	step_back();
 }
 
 void xt_observe_begin(struct xt_observation *observation, const struct xt_call *call, uint64_t capacity)

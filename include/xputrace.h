@@ -8,6 +8,9 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
 extern "C" {
 #endif
 
@@ -86,7 +89,8 @@ struct xputrace_subscriber {
 	void (*on_end)(void *user, const struct xputrace_call *call);
 	/* On a thread of the tracer's, one batch at a time, for work submitted since the subscription. */
 	void (*on_records)(void *user, const struct xputrace_record *records, size_t count);
-	/* When the program returns from main or calls exit. No callback begins after this one. */
+	/* When the program returns from main or calls exit. All records have been delivered by then, and only
+	 * a call that another thread is just making can still be reported. */
 	void (*on_finish)(void *user);
 };
 
@@ -186,6 +190,7 @@ XPUTRACE_PROCEDURE(xputrace_walk_arguments,
 
 #ifdef __cplusplus
 }
+#pragma GCC diagnostic pop
 #endif
 
 #endif

@@ -76,10 +76,15 @@ int xputrace_convert_time(struct xputrace_clock *from, uint64_t time, struct xpu
 		       : -1;
 }
 
+static struct xt_device *find_device(ze_device_handle_t handle)
+{
+	return handle && xt_session_is_running() ? xt_device_get(handle, &(bool){false}) : NULL;
+}
+
 int xputrace_ticks_to_time(void *handle, uint64_t ticks, struct xputrace_clock *to, uint64_t *time)
 {
 	ENTER();
-	struct xt_device *device = xt_session_is_running() ? xt_device_get(handle, &(bool){false}) : NULL;
+	struct xt_device *device = find_device(handle);
 	int64_t stamp;
 
 	return device && xt_device_clock_to_stamp(&device->clock, handle, ticks, &stamp) &&
@@ -91,7 +96,7 @@ int xputrace_ticks_to_time(void *handle, uint64_t ticks, struct xputrace_clock *
 int xputrace_time_to_ticks(struct xputrace_clock *from, uint64_t time, void *handle, uint64_t *ticks)
 {
 	ENTER();
-	struct xt_device *device = xt_session_is_running() ? xt_device_get(handle, &(bool){false}) : NULL;
+	struct xt_device *device = find_device(handle);
 	int64_t stamp;
 
 	return device && xt_tool_clock_to_stamp(from, time, &stamp) &&
