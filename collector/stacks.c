@@ -142,7 +142,7 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *data)
 	return 0;
 }
 
-static xt_ref store_stack(struct unwound *unwound, enum xt_function_id function, uint64_t hash)
+static xt_ref store_stack(struct unwound *unwound, uint64_t hash)
 {
 	if (stored.bytes > MAX_BYTES)
 		return 0;
@@ -157,7 +157,7 @@ static xt_ref store_stack(struct unwound *unwound, enum xt_function_id function,
 
 	if (!ref)
 		return 0;
-	*stack = (struct xt_stack){(uint16_t)function, (uint16_t)count, found > count};
+	*stack = (struct xt_stack){(uint16_t)count, found > count};
 	memcpy(stack->frames, unwound->frames + unwound->own_count, count * sizeof *stack->frames);
 	remember(&stored.stacks, hash, ref);
 	return ref;
@@ -170,7 +170,7 @@ static int count_unloads(struct dl_phdr_info *object, size_t size, void *unwound
 	return 1;
 }
 
-void xt_stack_record(const struct xt_call *call)
+xt_ref xt_stack_take(void)
 {
 	struct unwound unwound;
 
@@ -178,10 +178,7 @@ void xt_stack_record(const struct xt_call *call)
 	/* Once a library has been unloaded, the same addresses may be another's. */
 	dl_iterate_phdr(count_unloads, &unwound);
 
-	uint64_t hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns,
-				xt_hash_mix(unwound.unloads << 16, call->function));
-	xt_ref stack = recall(&stored.stacks, hash) ?: store_stack(&unwound, call->function, hash);
+	uint64_t hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns, unwound.unloads);
 
-	xt_buffer_add_header(&call->thread->buffer,
-			     (struct xt_record){.type = XT_RECORD_STACK, .small = stack});
+	return recall(&stored.stacks, hash) ?: store_stack(&unwound, hash);
 }

@@ -2,7 +2,7 @@
  * finds the names. */
 #pragma once
 
-#include "collector/call.h"
+#include "writer/record.h"
 
 /* Whether this function launches, copies, fills or allocates. */
 bool xt_stack_is_wanted(enum xt_function_id function);
@@ -10,5 +10,5 @@ bool xt_stack_is_wanted(enum xt_function_id function);
 /* Loads the unwinder and libelf, on one of the program's threads. */
 void xt_stacks_start(void);
 
-/* Before the call is made. */
-void xt_stack_record(const struct xt_call *call);
+/* The calling thread's xt_stack, or 0 if there is no room for a new one. */
+xt_ref xt_stack_take(void);

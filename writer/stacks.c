@@ -87,15 +87,11 @@ static const struct named_frame *name_frame(struct xt_region *region, struct xt_
 	return named;
 }
 
-struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, struct xt_thread_slot *thread,
-			      enum xt_function_id function)
+struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, xt_ref ref)
 {
-	const struct xt_stack *stack = xt_region_at(trace->region, thread->stack);
+	const struct xt_stack *stack = xt_region_at(trace->region, ref);
 	const struct named_frame *site = NULL;
 
-	if (!thread->stack || stack->function != function)
-		return at;
-	thread->stack = 0;
 	at = xt_put(at, XT_PLAIN("stack"), XT_VALUE_ARRAY, 0);
 	for (size_t i = 0; i < stack->frame_count; i++) {
 		const struct named_frame *frame = name_frame(trace->region, stack->frames[i]);

@@ -12,13 +12,11 @@ struct xt_frame {
 	uint32_t offset; /* of the call instruction's last byte, as addr2line takes it */
 };
 
-/* XT_RECORD_STACK is a header whose `small` refers to one of these. It comes before its call's record. */
 struct xt_stack {
-	uint16_t function, frame_count;
+	uint16_t frame_count;
 	bool was_cut;
 	struct xt_frame frames[]; /* innermost first, without the tracer's own */
 };
 
-/* Puts `stack` and `call_site`, if the thread's last stack is that of this call, and forgets the stack. */
-struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, struct xt_thread_slot *thread,
-			      enum xt_function_id function);
+/* Puts `stack` and `call_site`. */
+struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, xt_ref ref);
