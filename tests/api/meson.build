@@ -1,0 +1,48 @@
+api_deps = scenario_deps + [ze_loader, dependency('threads')]
+app_sources = files(
+  '../scenarios/programs/app.c',
+  '../scenarios/programs/event.c',
+  '../scenarios/programs/route.c',
+)
+api_library = static_library('app', app_sources + demo_kernel_sources, include_directories: root_inc, dependencies: api_deps)
+api_include = [root_inc, include_directories('../../include', '../scenarios/programs')]
+
+api_programs = [
+  executable(
+    'api',
+    'programs/clocks.c',
+    'programs/control.c',
+    'programs/endings.c',
+    'programs/itt.c',
+    'programs/ranges.c',
+    'programs/stacks.c',
+    'programs/subscribers.c',
+    include_directories: api_include,
+    link_whole: api_library,
+    link_with: shared_library('annotator', 'programs/annotator.c', include_directories: root_inc, dependencies: scenario_deps),
+    dependencies: api_deps,
+  ),
+]
+api_costs = executable('costs', 'programs/costs.c', include_directories: api_include, link_whole: api_library, dependencies: api_deps)
+
+foreach name : ['clocks', 'control', 'endings', 'header', 'itt', 'log', 'ranges', 'stacks', 'subscribers', 'sycl']
+  test(
+    'api_' + name,
+    python,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / '../scenarios'},
+    depends: api_programs + scenario_programs + [tracer, xputrace, sim, demo],
+    suite: 'api',
+    timeout: 900,
+  )
+endforeach
+
+benchmark(
+  'api',
+  python,
+  args: ['-B', files('costs.py')],
+  env: {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / '../scenarios'},
+  depends: [api_costs, tracer, sim],
+  timeout: 600,
+  verbose: true,
+)

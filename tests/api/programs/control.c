@@ -1,0 +1,165 @@
+/* Pausing and resuming. A kernel's group count says whether it is to be in the trace. */
+#include <sys/wait.h>
+#include <time.h>
+#include <xputrace.h>
+
+#include "route.h"
+#include "tests/api/programs/control.h"
+
+void run_kernel(uint32_t groups)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	launch(&route, groups, NULL, NULL);
+	route_wait(&route);
+	route_close(&route);
+}
+
+void ask_xputrace(const char *command)
+{
+	const char *path = getenv("XT_COMMAND");
+	char pid[16];
+	int status;
+
+	if (!xputrace_timestamp())
+		return;
+	snprintf(pid, sizeof pid, "%d", getpid());
+	REQUIRE(path);
+	if (fork() == 0) {
+		REQUIRE(freopen("answer", "w", stdout));
+		execl(path, "xputrace", command, pid, NULL);
+		_exit(1);
+	}
+	REQUIRE(wait(&status) > 0 && status == 0);
+}
+
+static void record_paused_and_replay(struct route *route)
+{
+	if (!route->traits->is_recorded)
+		return;
+	for (uint32_t i = 0; i < 3; i++)
+		launch(route, 10 * route->kind + i, NULL, NULL);
+	route_run(route);
+	xputrace_resume();
+	for (int run = 0; run < 5; run++)
+		route_run(route);
+	xputrace_pause();
+	route_run(route);
+}
+
+SCENARIO(recorded_while_paused)
+{
+	for_each_route("", record_paused_and_replay);
+}
+
+/* With an argument, the window closes while the kernels still run. */
+SCENARIO(window)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	launch(&route, 500, NULL, NULL);
+	xputrace_resume();
+	for (uint32_t i = 0; i < 10; i++)
+		launch(&route, 20000 + i, NULL, NULL);
+	if (!*argument(0))
+		route_wait(&route);
+	xputrace_pause();
+	launch(&route, 501, NULL, NULL);
+	route_wait(&route);
+}
+
+/* The program's own events must behave the same on both sides of a pause. */
+static void wait_across_pauses(struct route *route)
+{
+	if (route->traits->is_recorded)
+		return;
+
+	struct event event = event_create(&gpu, EVENT_TIMESTAMP);
+
+	for (uint32_t i = 0; i < 6; i++) {
+		(i % 2 ? xputrace_pause : xputrace_resume)();
+		launch(route, 100 + i, event.handle, NULL);
+		(i % 4 < 2 ? xputrace_pause : xputrace_resume)();
+		ZE(zeEventHostSynchronize(event.handle, FOREVER));
+		event_report_timestamps(&gpu, &event, 100 + i);
+		ZE(zeEventHostReset(event.handle));
+	}
+	route_wait(route);
+}
+
+SCENARIO(events_across_pauses)
+{
+	for_each_route("", wait_across_pauses);
+}
+
+SCENARIO(controlled_from_outside)
+{
+	run_kernel(10);
+	ask_xputrace("pause");
+	run_kernel(11);
+	ask_xputrace("resume");
+	run_kernel(12);
+}
+
+/* Keeps what the file held when the flush returned. */
+SCENARIO(flush)
+{
+	static char text[1 << 20];
+
+	burst(&gpu, 20);
+	if (*argument(0))
+		ask_xputrace("flush");
+	else
+		xputrace_flush();
+
+	FILE *trace = fopen("trace.json", "r");
+	int kernels = 0;
+
+	while (trace && fgets(text, sizeof text, trace))
+		kernels += strstr(text, "\"cat\":\"kernel\"") != NULL;
+	if (trace)
+		fclose(trace);
+	fact("flushed", "\"kernels\":%d", kernels);
+}
+
+SCENARIO(steps)
+{
+	for (uint32_t step = 0; step < 3; step++) {
+		xputrace_range_push(step == 1 ? "Wanted Step" : "other");
+		xputrace_range_push("inner");
+		run_kernel(10 + step);
+		xputrace_range_pop();
+		xputrace_range_pop();
+		run_kernel(20 + step);
+	}
+}
+
+static double seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static _Atomic double last_seen;
+
+static void note_call(void *user, const struct xputrace_call *call)
+{
+	(void)user, (void)call;
+	last_seen = seconds();
+}
+
+/* Launches until recording has begun and ended again, which a subscriber's silence shows. */
+SCENARIO(until_window_closes)
+{
+	struct xputrace_subscriber watcher = {.version = XPUTRACE_API_VERSION, .on_end = note_call};
+	uint32_t groups = 2;
+
+	for (bool is_over = xputrace_subscribe(&watcher); !is_over; usleep(10000)) {
+		double began = seconds();
+
+		run_kernel(groups++);
+		is_over = last_seen && last_seen < began;
+	}
+}
