@@ -15,7 +15,9 @@ XPUTRACE = BUILD / "xputrace"
 SOURCES = SOURCE / "tests/api/programs"
 COMMAND = {"XT_COMMAND": XPUTRACE}
 LAUNCH = "zeCommandListAppendLaunchKernel"
-STRICT = "-O2 -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wcast-qual -Wundef".split()
+STRICT = (
+    ["-O2", "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Wcast-qual", "-Wundef"]
+)
 
 
 def holds(outer, inner):
@@ -63,9 +65,13 @@ class ApiTest(ScenarioTest):
         for command in trace.commands:
             call, args = trace.sources[command["bind_id"]], command["args"]
             around = [number for number, each in enumerate(ranges) if holds(each, call)]
-            self.assertEqual(args.get("range"), ranges[around[-1]]["name"] if around else None, brief(command))
+            self.assertEqual(
+                args.get("range"), ranges[around[-1]]["name"] if around else None, brief(command)
+            )
             for number in around:
-                spans.setdefault((number, args["stream"]), []).extend([command["start_ns"], command["end_ns"]])
+                spans.setdefault((number, args["stream"]), []).extend(
+                    [command["start_ns"], command["end_ns"]]
+                )
         self.assertEqual(
             Counter(
                 (each["name"], each["args"]["stream"], each["start_ns"], each["end_ns"])
@@ -83,7 +89,9 @@ class ApiTest(ScenarioTest):
 
     def build_library(self, output, *arguments):
         headers = Path(BUILD_FACTS["ze_header_dir"]).parent
-        return self.build(output, "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{headers}", *arguments)
+        return self.build(
+            output, "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{headers}", *arguments
+        )
 
     def install_header(self):
         """Returns the option that finds it."""

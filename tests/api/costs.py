@@ -23,7 +23,11 @@ CASES = [
     ("call, with a subscriber to others", ["call", 200_000, "zeMem*"], {}),
     ("call, with a subscriber to it", ["call", 200_000, "zeKernel*"], {}),
     ("call, with the log", ["call", 200_000], {"XPUTRACE_LOG": "log"}),
-    ("call, with the unbuffered log", ["call", 2000], {"XPUTRACE_LOG": "log", "XPUTRACE_LOG_MODE": "unbuffered"}),
+    (
+        "call, with the unbuffered log",
+        ["call", 2000],
+        {"XPUTRACE_LOG": "log", "XPUTRACE_LOG_MODE": "unbuffered"},
+    ),
     ("launch", ["launch", 30_000], {}),
     ("launch, in a range of its own", ["launch_in_range", 30_000], {}),
     ("launch, with its stack", ["launch", 30_000], {"XPUTRACE_STACKS": "on"}),
@@ -38,7 +42,9 @@ def measure(arguments, preload, variables):
     """Returns the nanoseconds for each operation on the calling thread, and in the whole process."""
     with tempfile.TemporaryDirectory() as folder:
         before = processor_seconds()
-        run = Run(MACHINE, folder, [BUILD / "tests/api/costs", "measure", *arguments], preload, variables, False)
+        run = Run(
+            MACHINE, folder, [BUILD / "tests/api/costs", "measure", *arguments], preload, variables, False
+        )
         run.check_ending(0)
         run.check_warnings([])
         return float(run.stdout), (processor_seconds() - before) * 1e9 / arguments[1]

@@ -20,7 +20,9 @@ CLOCKS = {
 def on_trace_clock(raw, readings):
     """Between the two readings around it, since the system may be slewing its clock."""
     before, after = next((a, b) for a, b in zip(readings, readings[1:]) if a["raw"] <= raw <= b["raw"])
-    return before["time"] + (raw - before["raw"]) * (after["time"] - before["time"]) // (after["raw"] - before["raw"])
+    return before["time"] + (raw - before["raw"]) * (after["time"] - before["time"]) // (
+        after["raw"] - before["raw"]
+    )
 
 
 class Clocks(ApiTest):
@@ -31,7 +33,9 @@ class Clocks(ApiTest):
                 run = self.compare("timestamps", variables={"XPUTRACE_CLOCK": name})
                 run.read_traces(1, cut_off=0)
                 starts = {size_of(kernel): kernel["start_ns"] for kernel in run.trace.kernels}
-                self.assertEqual((run.trace.header["clock"], len(starts), len(run.executions)), (name, 20, 20))
+                self.assertEqual(
+                    (run.trace.header["clock"], len(starts), len(run.executions)), (name, 20, 20)
+                )
                 for execution in run.executions:
                     true_start = on_trace_clock(execution.start_ns, run.facts_of("reading"))
                     self.assertLessEqual(abs(starts[execution.size] - true_start), START_NS)
@@ -43,7 +47,9 @@ class Clocks(ApiTest):
         for name, number in CLOCKS.items():
             reading, lead = readings[number], int(run.trace.header["clocks_ahead_ns"][name])
             slack = START_NS + (name != chosen) * (reading["after"] - run.trace.slices[0]["start_ns"]) // 2000
-            self.assertIn(reading["now"] - lead, range(reading["before"] - slack, reading["after"] + slack), name)
+            self.assertIn(
+                reading["now"] - lead, range(reading["before"] - slack, reading["after"] + slack), name
+            )
 
     @everywhere
     def test_a_tools_clock_of_any_epoch_and_rate(self):

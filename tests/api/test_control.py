@@ -33,7 +33,9 @@ class Windows(ApiTest):
 
     @once
     def test_a_range_to_capture(self):
-        trace = self.verify_part("steps", variables={"XPUTRACE_CAPTURE_RANGE": "wanted step"}, sizes=[11]).trace
+        trace = self.verify_part(
+            "steps", variables={"XPUTRACE_CAPTURE_RANGE": "wanted step"}, sizes=[11]
+        ).trace
         self.assertEqual(names(trace.of("user_annotation")), ["Wanted Step", "inner"])
         self.check_ranges(trace)
 
@@ -86,7 +88,9 @@ class Filters(ApiTest):
     def test_kernels_by_name(self):
         for patterns in "AXP", "-scale", "s*,-*e":
             variables = {"XPUTRACE_KERNELS": patterns}
-            trace = self.verify_part("plain", 10, program=SCENARIOS, variables=variables, sizes=range(21, 30, 2)).trace
+            trace = self.verify_part(
+                "plain", 10, program=SCENARIOS, variables=variables, sizes=range(21, 30, 2)
+            ).trace
             self.assertEqual(len(trace.calls(LAUNCH)), 10)
 
     @everywhere

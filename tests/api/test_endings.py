@@ -50,7 +50,11 @@ class Recovery(ApiTest):
         self.assert_has(summary, launched=51, timed=50, ending=f"was killed by {number.name}")
         self.assertEqual(summary["lost"]["unfinished"], 1)
         self.assertEqual(
-            [(e["name"], e["args"]["call_site"].split()[0]) for e in slices if "never_returned" in e.get("args", {})],
+            [
+                (e["name"], e["args"]["call_site"].split()[0])
+                for e in slices
+                if "never_returned" in e.get("args", {})
+            ],
             [("zeMemAllocHost", "run_die")] * (number == signal.SIGSEGV),
         )
 

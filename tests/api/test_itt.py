@@ -27,7 +27,9 @@ class StandInClient(ApiTest):
         self.check_ranges(run.trace)
         totals, truths = Counter(), Counter()
         for execution in run.executions:
-            truths["matmul" if execution.size >= 3000 else "aten::linear"] += execution.end_ns - execution.start_ns
+            truths["matmul" if execution.size >= 3000 else "aten::linear"] += (
+                execution.end_ns - execution.start_ns
+            )
         for kernel in run.trace.kernels:
             totals[kernel["args"]["range"]] += kernel["end_ns"] - kernel["start_ns"]
         self.assertEqual(set(totals), set(truths))
@@ -68,7 +70,9 @@ class StandInClient(ApiTest):
                 self.assertEqual(run.stdout.count(b"begin matmul in dnnl\n"), 4)
                 self.assertEqual(len(run.trace.of("user_annotation")), 9)
                 self.assertIn(b"start 6114\n", self.verify("itt_overlaps", variables=variables).stdout)
-                self.assertIn(b"pause\n", self.verify_part("itt_pause", variables=variables, sizes=[10, 12]).stdout)
+                self.assertIn(
+                    b"pause\n", self.verify_part("itt_pause", variables=variables, sizes=[10, 12]).stdout
+                )
 
     @once
     def test_a_variable_that_names_nothing_or_the_tracer(self):

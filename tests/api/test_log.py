@@ -8,13 +8,17 @@ from api_support import API, LAUNCH, ApiTest, names
 from harness import Run, once
 from machines import TRACER
 
-LINE = re.compile(r"(   |!! )\d+\.\d{3} ms \[(\d+)\] (\w+)\((.*)\) = (\w+)(?:, (\d+) times)? <(\d+\.\d{3}) us>")
+LINE = re.compile(
+    r"(   |!! )\d+\.\d{3} ms \[(\d+)\] (\w+)\((.*)\) = (\w+)(?:, (\d+) times)? <(\d+\.\d{3}) us>"
+)
 FAILURE = r"^!! .* zeMemAllocDevice\(.*size=0, .*\) = ZE_RESULT_ERROR_UNSUPPORTED_SIZE <"
 
 
 class Log(ApiTest):
     def logged(self, mode):
-        run = self.verify("failures_and_polls", variables={"XPUTRACE_LOG": "%p.log", "XPUTRACE_LOG_MODE": mode})
+        run = self.verify(
+            "failures_and_polls", variables={"XPUTRACE_LOG": "%p.log", "XPUTRACE_LOG_MODE": mode}
+        )
         return run.trace, (run.folder / f"{run.trace.pid}.log").read_text().splitlines()
 
     @once
@@ -25,9 +29,13 @@ class Log(ApiTest):
             flag, tid, name, arguments, result, count, lasted = LINE.fullmatch(line).groups()
             self.assertEqual((int(tid), name, lasted), (call["tid"], call["name"], f"{call['dur']:.3f}"))
             self.assertEqual(result, call["args"].get("result", "ZE_RESULT_SUCCESS"))
-            self.assertEqual((flag == "!! ", int(count or 1)), ("ERROR" in result, call["args"].get("count", 1)))
+            self.assertEqual(
+                (flag == "!! ", int(count or 1)), ("ERROR" in result, call["args"].get("count", 1))
+            )
             if name == "zeKernelCreate":
-                self.assertRegex(arguments, r'desc={stype=ZE_STRUCTURE_TYPE_KERNEL_DESC, .*pKernelName="s\w+"}')
+                self.assertRegex(
+                    arguments, r'desc={stype=ZE_STRUCTURE_TYPE_KERNEL_DESC, .*pKernelName="s\w+"}'
+                )
 
     @once
     def test_only_failures(self):
@@ -38,7 +46,9 @@ class Log(ApiTest):
     def test_unbuffered_announces_calls_and_leaves_the_trace_as_it_is(self):
         trace, lines = self.logged("unbuffered")
         self.assertEqual([line[:2] for line in lines if LAUNCH in line], ["->", "  "] * 3)
-        self.assertEqual(names(trace.calls()), [LINE.fullmatch(line)[3] for line in lines if line[:2] != "->"])
+        self.assertEqual(
+            names(trace.calls()), [LINE.fullmatch(line)[3] for line in lines if line[:2] != "->"]
+        )
 
     @once
     def test_unbuffered_shows_the_call_that_crashes(self):

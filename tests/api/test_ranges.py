@@ -11,7 +11,9 @@ class Ranges(ApiTest):
     def test_work_belongs_to_the_range_that_submitted_it_on_every_route(self):
         trace = self.verify("ranges").trace
         self.check_ranges(trace)
-        self.assertEqual(names(trace.of("user_annotation"))[:4], ["in_order", "inner", "out_of_order", "inner"])
+        self.assertEqual(
+            names(trace.of("user_annotation"))[:4], ["in_order", "inner", "out_of_order", "inner"]
+        )
         self.assertEqual(marks(trace), ["submitted"] * (len(trace.kernels) // 2))
         self.assertEqual([kernel["args"]["range"] for kernel in trace.kernels[:2]], ["in_order", "inner"])
 

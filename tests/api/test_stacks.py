@@ -34,12 +34,16 @@ class Stacks(ApiTest):
     def test_an_offset_leads_addr2line_to_the_call(self):
         (call,) = self.verify("stacks", variables=STACKS).trace.calls("zeCommandListAppendMemoryCopy")
         offset = re.search(r"0x\w+", call["args"]["call_site"])[0]
-        line = re.search(r"stacks\.c:(\d+)", subprocess.check_output(["addr2line", "-e", API, offset], text=True))
+        line = re.search(
+            r"stacks\.c:(\d+)", subprocess.check_output(["addr2line", "-e", API, offset], text=True)
+        )
         self.assertIn(call["name"], (SOURCES / "stacks.c").read_text().splitlines()[int(line[1]) - 1])
 
     @once
     def test_there_are_none_unless_asked_for(self):
-        self.assertEqual([call for call in self.verify("stacks").trace.calls() if "stack" in call["args"]], [])
+        self.assertEqual(
+            [call for call in self.verify("stacks").trace.calls() if "stack" in call["args"]], []
+        )
 
     @once
     def test_a_recorded_list_has_them_where_it_is_filled_and_where_it_is_run(self):
@@ -61,7 +65,9 @@ class Stacks(ApiTest):
 class Libraries(ApiTest):
     def plugin(self, name, *options):
         source = SOURCES / "plugin.c"
-        return self.build_library(f"{name}.so", "-O0", f"-Wl,--build-id,-soname,{name}", f"-DINNER=in_{name}", source, *options)
+        return self.build_library(
+            f"{name}.so", "-O0", f"-Wl,--build-id,-soname,{name}", f"-DINNER=in_{name}", source, *options
+        )
 
     def innermost(self, *plugins):
         trace = self.verify("plugins", *plugins, variables=STACKS, kernels=0).trace

@@ -71,7 +71,9 @@ class InTheProgram(ApiTest):
 
     @simulated_once
     def test_records_have_their_metrics(self):
-        run = self.compare("subscribers", variables={"XPUTRACE_METRICS": "ComputeBasic", "ZET_ENABLE_METRICS": 1})
+        run = self.compare(
+            "subscribers", variables={"XPUTRACE_METRICS": "ComputeBasic", "ZET_ENABLE_METRICS": 1}
+        )
         counts = [fact for fact in run.facts_of("metric") if fact["name"] == "GPGPU_THREADGROUP_COUNT"]
         self.assertEqual([fact["value"] == fact["groups"] for fact in counts], [True] * 2 * 600)
 
@@ -81,7 +83,9 @@ class InTheProgram(ApiTest):
         walks = truth.read_lines(run.folder / "walked")
         self.assertEqual(len(walks), 2 * len(run.trace.calls()))
         for begin, end, call in zip(walks[::2], walks[1::2], run.trace.calls()):
-            expected = {key: value for key, value in call["args"].items() if key not in ("result", "correlation")}
+            expected = {
+                key: value for key, value in call["args"].items() if key not in ("result", "correlation")
+            }
             before = rebuild(iter(begin["values"]))
             self.assertEqual((end["name"], rebuild(iter(end["values"]))), (call["name"], expected))
             self.assertEqual((begin["has_ended"], list(before)), (0, list(expected)))
@@ -131,9 +135,15 @@ class Libraries(ApiTest):
     @once
     def test_missing_mismatched_and_unrelated_libraries(self):
         source = self.folder / "old.c"
-        source.write_text("const unsigned *xputrace_subscriber_open(void) { static unsigned old; return &old; }")
+        source.write_text(
+            "const unsigned *xputrace_subscriber_open(void) { static unsigned old; return &old; }"
+        )
         variables = {"XPUTRACE_SUBSCRIBERS": f"./absent.so,libm.so.6,{self.build_library('old.so', source)}"}
-        warnings = ["cannot load the subscriber ./absent.so", "libm.so.6 is no subscriber", "is for version 0"]
+        warnings = [
+            "cannot load the subscriber ./absent.so",
+            "libm.so.6 is no subscriber",
+            "is for version 0",
+        ]
         self.verify("plain", 3, program=SCENARIOS, variables=variables, warnings=warnings, kernels=3)
 
 

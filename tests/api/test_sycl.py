@@ -15,12 +15,16 @@ with_sycl = on(lambda machine: SYCL and machine.name in ("bmg", "pvc"))
 class Sycl(ApiTest):
     def run_sycl(self, mode, *options, **variables):
         launcher = [XPUTRACE, "run", *options, "--"]
-        return self.verify(mode, program=SYCL, launcher=launcher, variables=variables, kernels=100, usual_kernels=False)
+        return self.verify(
+            mode, program=SYCL, launcher=launcher, variables=variables, kernels=100, usual_kernels=False
+        )
 
     @with_sycl
     def test_the_runtimes_calls_lie_around_those_of_level_zero(self):
         trace = self.run_sycl("in-order", "--sycl").trace
-        launches = [call for call in trace.of("xpu_runtime") if call["name"].startswith("urEnqueueKernelLaunch")]
+        launches = [
+            call for call in trace.of("xpu_runtime") if call["name"].startswith("urEnqueueKernelLaunch")
+        ]
         self.assertEqual(len(launches), 100)
         for kernel in trace.kernels:
             (launch,) = (call for call in launches if holds(call, trace.sources[kernel["bind_id"]]))
@@ -59,11 +63,15 @@ class Sycl(ApiTest):
         source = self.folder / "subscriber.c"
         source.write_text(
             "int puts(const char *);\n"
-            "void xptiTraceInit(int a, int b, char *c, char *s) { if (!__builtin_strcmp(s, \"sycl\")) puts(s); }\n"
+            'void xptiTraceInit(int a, int b, char *c, char *s) { if (!__builtin_strcmp(s, "sycl")) puts(s); }\n'
             "void xptiTraceFinish(char *s) {}\n"
         )
         subscriber = self.build_library("subscriber.so", source)
-        variables = {"XPTI_TRACE_ENABLE": 1, "XPTI_FRAMEWORK_DISPATCHER": "libxptifw.so", "XPTI_SUBSCRIBERS": subscriber}
+        variables = {
+            "XPTI_TRACE_ENABLE": 1,
+            "XPTI_FRAMEWORK_DISPATCHER": "libxptifw.so",
+            "XPTI_SUBSCRIBERS": subscriber,
+        }
         run = self.run_sycl("in-order", "--sycl", **variables)
         self.assertIn(b"sycl\n", run.stdout)
         self.assertIn("urUSMDeviceAlloc", names(run.trace.of("xpu_runtime")))

@@ -16,7 +16,8 @@ typedef struct xt_itt_string __itt_string_handle;
 #define STAND_IN_FUNCTIONS(X)                                                                                \
 	X(domain_create)                                                                                     \
 	X(string_handle_create)                                                                              \
-	X(task_begin) X(task_end) X(marker) X(event_create) X(event_start) X(event_end) X(pause) X(resume)   \
+	X(task_begin)                                                                                        \
+	X(task_end) X(marker) X(event_create) X(event_start) X(event_end) X(pause) X(resume)                 \
 		X(frame_begin_v3)
 
 static struct {
