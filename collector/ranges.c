@@ -12,6 +12,8 @@
 #include "common/stamp.h"
 #include "common/text.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Perfetto draws 512 levels. */
 enum { MAX_DEPTH = 400, MAX_NAME = 4096, MAX_EARLY_BYTES = 4 << 20 };
 
@@ -56,7 +58,7 @@ static void create_key(void)
 	pthread_key_create(&key, on_thread_end);
 }
 
-static struct xt_ranges *create_ranges(void)
+static __attribute__((noinline)) struct xt_ranges *create_ranges(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int saved_errno = errno;
@@ -71,8 +73,8 @@ static struct xt_ranges *create_ranges(void)
 	return xt_own_ranges;
 }
 
-static size_t write_record(char *at, uint16_t type, const struct range *range,
-			   const struct xt_range_detail *detail)
+ALWAYS_INLINE size_t write_record(char *at, uint16_t type, const struct range *range,
+				  const struct xt_range_detail *detail)
 {
 	struct xt_record *record = (struct xt_record *)at;
 	uint64_t duration = (uint64_t)(detail->end - range->start);
@@ -139,7 +141,7 @@ void xt_ranges_hand_over_early(struct xt_thread *thread)
 	pthread_mutex_unlock(&early.lock);
 }
 
-static inline void record(uint16_t type, const struct range *range, const struct xt_range_detail *detail)
+ALWAYS_INLINE void record(uint16_t type, const struct range *range, const struct xt_range_detail *detail)
 {
 	struct xt_thread *thread = xt_self ?: xt_self_aside;
 
@@ -148,12 +150,14 @@ static inline void record(uint16_t type, const struct range *range, const struct
 
 	char *room = xt_buffer_reserve(&thread->buffer, record_room(range));
 
-	if (room)
-		xt_buffer_commit(&thread->buffer, write_record(room, type, range, detail));
+	if (!room)
+		return;
+	__builtin_prefetch(room + 256, 1);
+	xt_buffer_commit(&thread->buffer, write_record(room, type, range, detail));
 }
 
 /* Fills in the range above the open ones. A name that is cut ends in "...". */
-static inline struct range *stage(const char *name)
+ALWAYS_INLINE struct range *stage(const char *name)
 {
 	struct xt_ranges *ranges = xt_own_ranges ? xt_own_ranges : create_ranges();
 
@@ -209,7 +213,7 @@ void xt_range_push(const char *name, uint64_t owner)
 	begin(range);
 }
 
-static inline void finish(struct xt_ranges *ranges, struct range *range)
+ALWAYS_INLINE void finish(struct xt_ranges *ranges, struct range *range)
 {
 	bool is_source = range->owner == XT_OWNER_SOURCE;
 

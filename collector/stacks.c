@@ -73,8 +73,9 @@ static void remember(struct xt_handle_map *map, uint64_t hash, xt_ref ref)
 
 static xt_ref allocate(size_t size)
 {
-	xt_ref ref =
-		(stored.bytes += size + sizeof(struct known)) <= MAX_BYTES ? xt_region_allocate(size) : 0;
+	xt_ref ref = atomic_fetch_add(&stored.bytes, size + sizeof(struct known)) <= MAX_BYTES
+			     ? xt_region_allocate(size)
+			     : 0;
 
 	if (!ref)
 		xt_warn("distinct stacks fill %d MB; calls from further places get none", MAX_BYTES >> 20);

@@ -9,7 +9,7 @@
 enum { XT_MAX_SUBSCRIBERS = 32 };
 
 /* `origin` names it in a message. Returns 0 or -1. */
-int xt_subscribers_add(const struct xputrace_subscriber *subscriber, const char *origin);
+int xt_subscribers_add(const struct xputrace_subscriber *tool, const char *origin);
 
 /* Opens the libraries that XPUTRACE_SUBSCRIBERS names. */
 void xt_subscribers_load(void);

@@ -19,6 +19,8 @@ enum { MAX_DEPTH = 8, MAX_NAME = 128, MAX_ARGUMENTS = 8 << 10 };
 /* XPTI's binary interface, as far as it is used here. */
 enum trace_point { TASK_BEGIN = 10, TASK_END = 11, CALL_BEGIN = 28, CALL_END = 29 };
 
+#define UNKNOWN_LINE UINT32_MAX
+
 struct place {
 	const char *name, *stack, *file;
 	uint32_t line, column;
@@ -120,7 +122,7 @@ static void on_task(uint16_t point, void *parent, void *event, uint64_t instance
 
 	(void)parent, (void)instance, (void)data;
 	xt_range_pop(XT_OWNER_SOURCE);
-	if (place && place->file && *place->file && place->line) {
+	if (place && place->file && *place->file && place->line && place->line != UNKNOWN_LINE) {
 		snprintf(source, sizeof source, "%s:%u", place->file, place->line);
 		xt_range_push(source, XT_OWNER_SOURCE);
 	}

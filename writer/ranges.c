@@ -128,7 +128,8 @@ static void open_range(struct xt_trace *trace, const struct xt_range_detail *det
 	range->parent = xt_range_find(trace, detail->parent);
 	range->depth = range->parent ? range->parent->depth + !range->parent->is_source : 0;
 	range->is_source = is_source;
-	range->name = xt_text_of_string(copy);
+	range->name = xt_text_of_string(name);
+	range->name.bytes = copy;
 	range->start = detail->end;
 	range->tid = detail->tid;
 	range->has_ended = false;

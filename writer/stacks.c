@@ -31,13 +31,14 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
 	return false;
 }
 
-/* Much of SYCL is in its headers, and so in the program's own file. */
+/* Much of SYCL is in headers, its own and the standard library's, and so in the program's file. */
 static bool is_runtime(const char *file, const char *symbol)
 {
 	static const char *const libraries[] = {"libxputrace", "libze_",      "libsycl",   "libur_",
 						"libpi_",      "libumf",      "libxptifw", "libOpenCL",
 						"libigdrcl",   "libomptarget"};
-	static const char *const namespaces[] = {"_ZN4sycl", "_ZNK4sycl", "_ZZN4sycl", "_ZZNK4sycl"};
+	static const char *const namespaces[] = {"_ZN4sycl", "_ZNK4sycl", "_ZZN4sycl", "_ZZNK4sycl",
+						 "_ZNSt",    "_ZNKSt",    "_ZSt"};
 
 	return starts_with_any(file, libraries, XT_COUNT(libraries)) ||
 	       (symbol && starts_with_any(symbol, namespaces, XT_COUNT(namespaces)));
@@ -56,7 +57,7 @@ static const char *find_symbol(const struct xt_code_file *file, uint32_t offset)
 
 static bool describe(struct named_frame *named, const struct xt_code_file *file, uint32_t offset)
 {
-	const char *symbol = find_symbol(file, offset), *file_name = basename(file->path);
+	const char *file_name = basename(file->path), *symbol = find_symbol(file, offset);
 	char *readable = symbol ? xt_demangle(symbol) : NULL, *text;
 	const char *function = readable ? readable : symbol;
 	int length = function ? asprintf(&text, "%.*s%s (%s+0x%x)", MAX_FUNCTION_NAME, function,

@@ -15,9 +15,18 @@ XPUTRACE = BUILD / "xputrace"
 SOURCES = SOURCE / "tests/api/programs"
 COMMAND = {"XT_COMMAND": XPUTRACE}
 LAUNCH = "zeCommandListAppendLaunchKernel"
-STRICT = (
-    ["-O2", "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Wcast-qual", "-Wundef"]
-)
+STRICT = [
+    "-O2",
+    "-Werror",
+    "-Wall",
+    "-Wextra",
+    "-Wpedantic",
+    "-Wshadow",
+    "-Wconversion",
+    "-Wsign-conversion",
+    "-Wcast-qual",
+    "-Wundef",
+]
 
 
 def holds(outer, inner):

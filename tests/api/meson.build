@@ -23,6 +23,9 @@ api_programs = [
     dependencies: api_deps,
   ),
 ]
+foreach name : ['allocations', 'kernel_times']
+  shared_module(name, '../../examples/@0@.c'.format(name), include_directories: api_include)
+endforeach
 api_costs = executable('costs', 'programs/costs.c', include_directories: api_include, link_whole: api_library, dependencies: api_deps)
 
 foreach name : ['clocks', 'control', 'endings', 'header', 'itt', 'log', 'ranges', 'stacks', 'subscribers', 'sycl']

@@ -5,16 +5,9 @@ import unittest
 
 from api_support import ApiTest
 from harness import everywhere
+from test_settings import CLOCKS
 from tracefile import size_of
 from truth import START_NS
-
-CLOCKS = {
-    "realtime": time.CLOCK_REALTIME,
-    "monotonic": time.CLOCK_MONOTONIC,
-    "monotonic_raw": time.CLOCK_MONOTONIC_RAW,
-    "boottime": time.CLOCK_BOOTTIME,
-    "tai": time.CLOCK_TAI,
-}
 
 
 def on_trace_clock(raw, readings):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 import unittest
 from collections import Counter
 
@@ -41,12 +42,14 @@ class Windows(ApiTest):
 
     @once
     def test_a_delay_and_a_duration_make_one_window(self):
-        variables = {"XPUTRACE_DELAY": "1.5", "XPUTRACE_DURATION": "500 ms"}
+        variables = {"XPUTRACE_DELAY": "3", "XPUTRACE_DURATION": "500 ms"}
+        began = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
         run = self.verify_part("until_window_closes", variables=variables)
         sizes = list(map(size_of, run.trace.kernels))
         self.assertEqual(sizes, list(range(sizes[0], sizes[-1] + 1)))
-        self.assertLess(sizes[-1], max(execution.size for execution in run.executions))
-        self.assertEqual(run.trace.calls("zeInit"), [])
+        self.assertLess(sizes[-1], run.executions[-1].size)
+        self.assertGreater(run.trace.slices[0]["start_ns"] - began, 2.99e9)
+        self.assertGreater(run.executions[-1].start_ns - began, 3.49e9)
 
     @once
     def test_a_delay_longer_than_the_run(self):

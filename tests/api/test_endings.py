@@ -25,11 +25,12 @@ class Status(ApiTest):
     def test_it_follows_a_hang_from_the_thread_to_the_event_that_nothing_signals(self):
         run = self.verify("hang", variables=COMMAND, kernels=2)
         answer, events = (run.folder / "answer").read_text(), run.facts_of("events")[0]
+        waiter, done, between = run.facts_of("waiter")[0]["tid"], events["done"], events["between"]
         for pattern in (
             rf"Process {run.trace.pid}, traced to .*{run.trace.path.name}",
             rf"thread {run.trace.pid} \(api\): not in a Level Zero call",
-            rf"thread {run.facts_of('waiter')[0]['tid']} .* in zeEventHostSynchronize\(hEvent={events['done']}\)",
-            rf'"saxpy", .* signals event {events["done"]}\n.* event {events["between"]}, which kernel \d+ "scale"',
+            rf"thread {waiter} .* in zeEventHostSynchronize\(hEvent={done}\)",
+            rf'"saxpy", .* signals event {done}\n.* event {between}, which kernel \d+ "scale"',
             rf'"scale", .*\n.* waits for event {events["gate"]}, .* which no unfinished command signals',
         ):
             self.assertRegex(answer, pattern)

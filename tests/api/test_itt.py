@@ -48,7 +48,13 @@ class StandInClient(ApiTest):
 
     @once
     def test_pause_and_resume(self):
-        self.verify_part("itt_pause", sizes=[10, 12])
+        run = self.verify_part("itt_pause", sizes=[10, 12])
+        self.assertEqual(ranges_by_size(run.trace), {10: None, 12: "task 0x1234"})
+
+    @once
+    def test_oneccl_is_asked_for_its_ranges_unless_the_user_says_otherwise(self):
+        for variables, level in ({}, "1"), ({"CCL_ITT_LEVEL": 0}, "0"), ({"XPUTRACE_ITT": "No"}, ""):
+            self.assertEqual(self.compare("itt_pause", variables=variables).facts[0]["level"], level)
 
     @once
     def test_a_task_to_capture(self):
@@ -57,7 +63,7 @@ class StandInClient(ApiTest):
     @once
     def test_it_can_be_turned_off(self):
         launcher = [XPUTRACE, "run", "--itt=off", "--"]
-        self.verify("itt_pause", launcher=launcher, kernels=3)
+        self.verify("itt_pause", launcher=launcher, kernels=4)
         self.assertEqual(self.verify("itt_tasks", launcher=launcher).trace.of("user_annotation"), [])
 
     @once

@@ -40,6 +40,12 @@ class Ranges(ApiTest):
         self.assertEqual(list(run.folder.iterdir()), [])
 
     @once
+    def test_ranges_before_the_first_call_take_bounded_memory(self):
+        run = self.verify("many_early_ranges", kernels=0, warnings=["did not fit into 4 MB"])
+        left_out = int(run.warnings[0].split()[1])
+        self.assertEqual(len(run.trace.of("user_annotation")) + left_out, 100_000)
+
+    @once
     def test_odd_names_and_too_many_levels(self):
         trace = self.verify("odd_ranges", warnings=["nested more than 400 deep"]).trace
         self.assertEqual(

@@ -1,15 +1,48 @@
-"""The SYCL layer, on Intel's runtime. scripts/test-real-driver builds the program."""
+"""The SYCL layer, on a stand-in, and on Intel's runtime if scripts/test-real-driver has built a program."""
 
 import os
 import unittest
 
-from api_support import XPUTRACE, ApiTest, holds, names
-from harness import on
+from api_support import SOURCES, XPUTRACE, ApiTest, holds, names
+from harness import on, once
 from machines import SOURCE
 
 SYCL = os.environ.get("XT_SYCL_PROGRAM")
 SOURCE_FILE = SOURCE / "tests/scenarios/programs/sycl.cpp"
 with_sycl = on(lambda machine: SYCL and machine.name in ("bmg", "pvc"))
+
+
+class StandIn(ApiTest):
+    def run_runtime(self, **variables):
+        runtime = self.build_library(
+            "libxptifw.so", "-Wl,-soname,libur_loader.so.0", SOURCES / "sycl_stand_in.c"
+        )
+        return self.verify("runtime_in_range", runtime, variables=variables, kernels=3).trace
+
+    @once
+    def test_calls_have_their_arguments_and_kernels_both_a_source_and_a_range(self):
+        trace = self.run_runtime(XPUTRACE_SYCL="on")
+        self.check_ranges(trace)
+        self.assertEqual(
+            [kernel["args"].get("source") for kernel in trace.kernels], ["first.cpp:7", "second.cpp:9", None]
+        )
+        self.assertEqual(
+            [(call["name"], call.get("args", {})) for call in trace.of("xpu_runtime")],
+            [
+                ("urLaunch", {"count": 3, "desc": "0x10 ({.a = 1, .b = {2, 3}})", "last": "nullptr"}),
+                ("urFail", {"result": "UR_RESULT_ERROR_INVALID_OPERATION"}),
+                ("urLong", {}),
+            ],
+        )
+
+    @once
+    def test_a_window_keeps_the_sources(self):
+        trace = self.run_runtime(XPUTRACE_SYCL="on", XPUTRACE_KEEP="1MB")
+        self.assertEqual(trace.kernels[0]["args"]["source"], "first.cpp:7")
+
+    @once
+    def test_it_is_off_unless_asked_for(self):
+        self.assertEqual(self.run_runtime().of("xpu_runtime"), [])
 
 
 class Sycl(ApiTest):
@@ -63,7 +96,8 @@ class Sycl(ApiTest):
         source = self.folder / "subscriber.c"
         source.write_text(
             "int puts(const char *);\n"
-            'void xptiTraceInit(int a, int b, char *c, char *s) { if (!__builtin_strcmp(s, "sycl")) puts(s); }\n'
+            "void xptiTraceInit(int a, int b, char *c, char *s)\n"
+            '{ if (!__builtin_strcmp(s, "sycl")) puts(s); }\n'
             "void xptiTraceFinish(char *s) {}\n"
         )
         subscriber = self.build_library("subscriber.so", source)

@@ -29,6 +29,11 @@ void task_begin(const char *domain_name, const char *name)
 	__itt_task_begin(domain, __itt_null, __itt_null, handle);
 }
 
+void task_begin_unnamed(void *function)
+{
+	__itt_task_begin_fn(first_domain, __itt_null, __itt_null, function);
+}
+
 void task_end(const char *domain_name)
 {
 	__itt_domain *domain = domain_named(domain_name);
@@ -66,4 +71,14 @@ void collection_pause(void)
 void collection_resume(void)
 {
 	__itt_resume();
+}
+
+void collection_detach(void)
+{
+	__itt_detach();
+}
+
+void collection_resume_all(void)
+{
+	__itt_resume_scoped(__itt_collection_scope_all);
 }

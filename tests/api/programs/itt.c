@@ -49,7 +49,13 @@ SCENARIO(itt_pause)
 	collection_pause();
 	run_kernel(11);
 	collection_resume();
+	collection_detach();
+	run_kernel(13);
+	collection_resume_all();
+	task_begin_unnamed((void *)0x1234);
 	run_kernel(12);
+	task_end(NULL);
+	fact("oneccl", "\"level\":\"%s\"", getenv("CCL_ITT_LEVEL") ?: "");
 }
 
 SCENARIO(itt_many_names)

@@ -13,12 +13,15 @@ typedef struct xt_itt_string __itt_string_handle;
 
 #define __itt_null ((struct xt_itt_id){{0}})
 #define __itt_scope_task 4
+#define __itt_collection_scope_all 0x7fffffff
 #define STAND_IN_FUNCTIONS(X)                                                                                \
 	X(domain_create)                                                                                     \
 	X(string_handle_create)                                                                              \
 	X(task_begin)                                                                                        \
-	X(task_end) X(marker) X(event_create) X(event_start) X(event_end) X(pause) X(resume)                 \
-		X(frame_begin_v3)
+	X(task_end)                                                                                          \
+	X(marker)                                                                                            \
+	X(event_create) X(event_start) X(event_end) X(pause) X(resume) X(detach) X(resume_scoped)            \
+		X(task_begin_fn)
 
 static struct {
 	__itt_domain *(*domain_create)(const char *);
@@ -28,7 +31,8 @@ static struct {
 	void (*marker)(__itt_domain *, struct xt_itt_id, __itt_string_handle *, int);
 	int (*event_create)(const char *, int);
 	int (*event_start)(int), (*event_end)(int);
-	void (*pause)(void), (*resume)(void), (*frame_begin_v3)(void);
+	void (*pause)(void), (*resume)(void), (*detach)(void), (*resume_scoped)(int);
+	void (*task_begin_fn)(__itt_domain *, struct xt_itt_id, struct xt_itt_id, void *);
 } table;
 
 #define ROW(name) {"__itt_" #name, (void **)&table.name, NULL, NULL, 1},
@@ -67,6 +71,7 @@ static __itt_domain *__itt_domain_create(const char *name)
 #define CALL_IN(name, domain, ...) ((domain) && (domain)->is_enabled ? CALL(name, domain, ##__VA_ARGS__) : 0)
 #define __itt_string_handle_create(text) CALL(string_handle_create, text)
 #define __itt_task_begin(...) CALL_IN(task_begin, __VA_ARGS__)
+#define __itt_task_begin_fn(...) CALL_IN(task_begin_fn, __VA_ARGS__)
 #define __itt_task_end(domain) CALL_IN(task_end, domain)
 #define __itt_marker(...) CALL_IN(marker, __VA_ARGS__)
 #define __itt_event_create(...) CALL(event_create, __VA_ARGS__)
@@ -74,3 +79,5 @@ static __itt_domain *__itt_domain_create(const char *name)
 #define __itt_event_end(event) CALL(event_end, event)
 #define __itt_pause() CALL(pause, )
 #define __itt_resume() CALL(resume, )
+#define __itt_detach() CALL(detach, )
+#define __itt_resume_scoped(scope) CALL(resume_scoped, scope)

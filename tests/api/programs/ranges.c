@@ -1,10 +1,12 @@
 /* Ranges and marks. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <xputrace.h>
 
 #include "route.h"
+#include "tests/api/programs/control.h"
 
 static void launch_in_ranges(struct route *route)
 {
@@ -148,4 +150,22 @@ SCENARIO(fork_in_range)
 	}
 	REQUIRE(wait(&status) > 0 && status == 0);
 	xputrace_range_pop();
+}
+
+BARE_SCENARIO(many_early_ranges)
+{
+	for (int i = 0; i < 100000; i++)
+		annotate_only("early");
+	find_devices();
+}
+
+/* The argument is a library that plays the SYCL runtime. */
+SCENARIO(runtime_in_range)
+{
+	void (*run_runtime)(void (*)(uint32_t)) = dlsym(dlopen(argument(0), RTLD_NOW), "run_runtime");
+
+	xputrace_range_push("solve");
+	run_runtime(run_kernel);
+	xputrace_range_pop();
+	REQUIRE(!getenv("XPTI_SUBSCRIBERS"));
 }
