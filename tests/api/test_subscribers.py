@@ -135,9 +135,7 @@ class Libraries(ApiTest):
     @once
     def test_missing_mismatched_and_unrelated_libraries(self):
         source = self.folder / "old.c"
-        source.write_text(
-            "const unsigned *xputrace_subscriber_open(void) { static unsigned old; return &old; }"
-        )
+        source.write_text("const long *xputrace_subscriber_open(void) { static long old; return &old; }")
         variables = {"XPUTRACE_SUBSCRIBERS": f"./absent.so,libm.so.6,{self.build_library('old.so', source)}"}
         warnings = [
             "cannot load the subscriber ./absent.so",

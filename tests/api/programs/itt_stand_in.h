@@ -20,8 +20,8 @@ typedef struct xt_itt_string __itt_string_handle;
 	X(task_begin)                                                                                        \
 	X(task_end)                                                                                          \
 	X(marker)                                                                                            \
-	X(event_create) X(event_start) X(event_end) X(pause) X(resume) X(detach) X(resume_scoped)            \
-		X(task_begin_fn)
+	X(event_create)                                                                                      \
+	X(event_start) X(event_end) X(pause) X(resume) X(detach) X(resume_scoped) X(task_begin_fn)
 
 static struct {
 	__itt_domain *(*domain_create)(const char *);
