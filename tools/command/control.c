@@ -58,6 +58,6 @@ int xt_command_flush(int argc, char **argv)
 {
 	return xt_command_on_process(
 		argc, argv,
-		"Returns once all finished work is in the trace. With --keep, writes what is kept.",
+		"Returns once all finished work is in the trace.\nWith --keep, writes what is kept.",
 		request_flush);
 }

@@ -78,6 +78,7 @@ BARE_SCENARIO(itt_without_level_zero)
 	task_begin(NULL, "task");
 	task_end(NULL);
 	collection_pause();
+	unsetenv("LD_PRELOAD");
 	REQUIRE(!system(
 		"ls /proc/$PPID/task | wc -l; env | grep -e ^INTEL_LIB -e ^XPTI -e ^UR_ -e ^CCL | sort"));
 }
