@@ -20,7 +20,7 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 
 	*record =
 		(struct xt_record){.type = call->function, .small = (uint32_t)duration, .start = call->start};
-	if (detail->result || detail->correlation || duration > UINT32_MAX) {
+	if (detail->result || detail->correlation || detail->stack || duration > UINT32_MAX) {
 		record->type |= XT_RECORD_DETAILED;
 		at = mempcpy(at, detail, sizeof *detail);
 	}
@@ -70,7 +70,7 @@ void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, u
 
 	record(call,
 	       &(struct xt_call_detail){end, result, submission->count ? submission->correlation : 0,
-					submission->count},
+					submission->count, call->stack},
 	       capacity, 0);
 	call->thread->has_polled |= result == ZE_RESULT_NOT_READY;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */

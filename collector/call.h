@@ -19,7 +19,8 @@ struct xt_call {
 	enum xt_function_id function;
 	unsigned mode;    /* of enum xt_mode */
 	int error_number; /* as the program is to see it */
-	void *args;       /* a hook may change these for the driver, and then puts them back */
+	xt_ref stack;
+	void *args; /* a hook may change these for the driver, and then puts them back */
 	void *target;
 	xt_invoke_fn *invoke;
 	struct xt_thread *thread;
@@ -58,7 +59,7 @@ static inline void xt_call_record(struct xt_call *call, uintptr_t result, uint64
 	size_t words = type->size / 8, size = sizeof(struct xt_record) + type->size;
 	int64_t end = xt_stamp();
 
-	if (result || type->followed || call->submission.newest ||
+	if (result || type->followed || call->stack || call->submission.newest ||
 	    (uint64_t)(end - call->start) > UINT32_MAX || size > (size_t)(buffer->end - buffer->at)) {
 		xt_call_record_fully(call, result, end, capacity);
 		return;

@@ -29,6 +29,7 @@ collector_sources = files(
   'runs.c',
   'saves.c',
   'session.c',
+  'stacks.c',
   'submit.c',
   'subscribers.c',
   'thread.c',

@@ -10,6 +10,7 @@
 #include "collector/harvest.h"
 #include "collector/modes.h"
 #include "collector/ranges.h"
+#include "collector/stacks.h"
 #include "collector/subscribers.h"
 #include "collector/thread.h"
 #include "common/message.h"
@@ -87,7 +88,7 @@ void xt_session_on_driver_init(void)
 {
 	static atomic_bool is_registered;
 
-	if (!atomic_exchange(&is_registered, true))
+	if (!destructors_have_begun && !atomic_exchange(&is_registered, true))
 		atexit(park_harvester);
 }
 
@@ -158,12 +159,16 @@ static enum phase start(void)
 	xt_session_prepare();
 	if (xt_writer_start(&xt_settings, &xt_trace_clock, first_directory))
 		return OFF;
+	if (xt_settings.records_stacks)
+		xt_stacks_start();
 	xt_subscribers_load();
 	xt_control_start(loaded_at);
 	xt_modes_enable();
 	at_quick_exit(close_quickly);
-	if (destructors_have_begun)
+	if (destructors_have_begun) {
+		xt_harvest_park();
 		xt_at_exit(close_at_exit, NULL, NULL);
+	}
 	return RUNNING;
 }
 

@@ -102,6 +102,14 @@ static int parse_time(int64_t *field, const char *value, char *fault, size_t fau
 	return -EINVAL;
 }
 
+static int parse_on_off(bool *field, const char *value, char *fault, size_t fault_size)
+{
+	if (xt_parse_switch(value, field))
+		return 0;
+	xt_append(fault, fault_size, "\"%.100s\" is neither on nor off", value);
+	return -EINVAL;
+}
+
 /* Returns the index of the choice, or -EINVAL. */
 static int choose(const char *value, const char *what, const char *const *choices, size_t count, char *fault,
 		  size_t fault_size)
@@ -130,6 +138,9 @@ PARSER(parse_subscribers, xt_words_split(&settings->subscribers, value))
 PARSER(parse_delay, parse_time(&settings->delay_ns, value, fault, fault_size))
 PARSER(parse_duration, parse_time(&settings->duration_ns, value, fault, fault_size))
 PARSER(parse_capture_range, copy_text(&settings->capture_range, value))
+PARSER(parse_stacks, parse_on_off(&settings->records_stacks, value, fault, fault_size))
+/* For those that interpose/environment.c reads itself. */
+PARSER(check_on_off, ((void)settings, parse_on_off(&(bool){false}, value, fault, fault_size)))
 
 static int parse_calls(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
@@ -333,6 +344,27 @@ const struct xt_setting xt_setting_table[] = {
 		.argument = "LIST",
 		.parse = parse_subscribers,
 		.help = "Libraries to call back for each call and each finished command; see xputrace.h.",
+	},
+	{
+		.variable = "XPUTRACE_STACKS",
+		.flag = "stacks",
+		.default_value = "off",
+		.parse = parse_stacks,
+		.help = "Record the call stack of each launch, copy and allocation.",
+	},
+	{
+		.variable = "XPUTRACE_SYCL",
+		.flag = "sycl",
+		.default_value = "off",
+		.parse = check_on_off,
+		.help = "Show the SYCL runtime's calls, and each kernel's place in the source.",
+	},
+	{
+		.variable = "XPUTRACE_ITT",
+		.flag = "itt",
+		.default_value = "on",
+		.parse = check_on_off,
+		.help = "Show the ITT ranges of PyTorch, oneDNN and oneCCL, and obey ITT's pause and resume.",
 	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);

@@ -37,12 +37,13 @@ struct xt_settings {
 	char *log; /* a path template, or "-" for stderr */
 	bool log_has_failures_only, log_is_unbuffered;
 	struct xt_words subscribers;
+	bool records_stacks;
 };
 
 struct xt_setting {
 	const char *variable;
-	const char *flag;          /* of `xputrace run`, without the dashes */
-	const char *argument;      /* what the help calls the value */
+	const char *flag;     /* of `xputrace run`, without the dashes */
+	const char *argument; /* what the help calls the value; NULL for a switch, whose flag alone is on */
 	const char *default_value; /* parsed when the variable is unset, blank or bad; NULL leaves the field
 				      zero */
 	/* Stores a trimmed value that is not empty. Returns 0, -ENOMEM, or -EINVAL after saying in `fault`

@@ -3,6 +3,7 @@
 
 #include "collector/driver.h"
 #include "collector/modes.h"
+#include "collector/stacks.h"
 #include "collector/subscribers.h"
 #include "interpose/hooks.h"
 
@@ -43,11 +44,15 @@ static __attribute__((noinline)) uintptr_t make_in_mode(struct xt_call *call, ui
 
 	if (call->mode & XT_MODE_OBSERVED)
 		xt_observe_begin(&observation, call, capacity);
+	if (call->mode & XT_MODE_STACKED)
+		call->thread->call->stack = call->stack = xt_stack_take();
 	if (call->mode & XT_MODE_ANNOUNCED)
 		xt_call_announce(call);
 
 	uintptr_t result = make(call, capacity);
 
+	if (call->mode & XT_MODE_STACKED)
+		call->thread->call->stack = 0;
 	if (call->mode & XT_MODE_ANNOUNCED)
 		xt_call_await_log();
 	if (call->mode & XT_MODE_OBSERVED)

@@ -9,10 +9,14 @@ interpose_sources = files(
   'api.c',
   'append_hooks.c',
   'dlsym.c',
+  'environment.c',
   'hooks.c',
   'intercept.c',
+  'itt.c',
+  'itt_names.c',
   'process.c',
   'routes.c',
+  'xpti.c',
 )
 interpose_sources += entry_points[0]
 

@@ -1,5 +1,7 @@
 #include "writer/calls.h"
 
+#include "writer/stacks.h"
+
 static inline struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
 					       enum xt_function_id function, struct xt_span stamps)
 {
@@ -43,6 +45,8 @@ static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *threa
 	}
 	if (count > 1)
 		at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, count);
+	if (call->detail.stack)
+		at = xt_put_stack(trace, at, call->detail.stack);
 	event.values_end = at;
 	xt_trace_add(trace, &event);
 }
@@ -122,6 +126,8 @@ void xt_add_open_call(struct xt_trace *trace, struct xt_thread_slot *thread, int
 	struct xt_value *at =
 		xt_decode_first_argument(trace->values.items, function, thread->call.first_argument);
 
+	if (thread->call.stack)
+		at = xt_put_stack(trace, at, thread->call.stack);
 	event.values_end = xt_put(at, XT_PLAIN("never_returned"), XT_VALUE_BOOL, true);
 	xt_trace_add(trace, &event);
 }

@@ -2,6 +2,7 @@
 
 #include "writer/calls.h"
 #include "writer/ranges.h"
+#include "writer/runtime_calls.h"
 #include "writer/tracks.h"
 #include "writer/work.h"
 
@@ -21,6 +22,8 @@ void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 		break;
 	case XT_RECORD_RANGE:
 	case XT_RECORD_RANGE_OPEN:
+	case XT_RECORD_SOURCE:
+	case XT_RECORD_SOURCE_OPEN:
 	case XT_RECORD_MARK:
 		xt_end_fold(trace, thread);
 		xt_add_range(trace, thread, record);
@@ -29,6 +32,9 @@ void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 		range = xt_range_find(trace, (uint64_t)record->start);
 		if (range)
 			xt_range_add_work(trace, range, NULL, NULL);
+		break;
+	case XT_RECORD_RUNTIME_CALL:
+		xt_add_runtime_call(trace, thread, record);
 		break;
 	case XT_RECORD_POLLS_END:
 		xt_end_fold(trace, thread);

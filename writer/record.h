@@ -21,6 +21,9 @@ enum xt_record_type {
 	XT_RECORD_RANGE_OPEN,
 	XT_RECORD_RANGE_LOSS, /* a header whose `start` is the id of a range, one of whose commands is lost */
 	XT_RECORD_MARK,
+	XT_RECORD_SOURCE, /* these two are laid out as a range's */
+	XT_RECORD_SOURCE_OPEN,
+	XT_RECORD_RUNTIME_CALL,
 	XT_RECORD_POLLS_END,          /* a header alone: the polls so far make a slice of their own */
 	XT_RECORD_ANNOUNCED = 0x4000, /* with a function's id: the call is about to be made */
 	XT_RECORD_DETAILED = 0x8000,
@@ -39,7 +42,8 @@ struct xt_call_detail {
 	int64_t end;
 	uint64_t result;
 	uint64_t correlation; /* 0 if the call led to no device work */
-	uint64_t command_count;
+	uint32_t command_count;
+	xt_ref stack; /* an xt_stack, or 0 */
 };
 
 /* Followed by the elements, padded to 8 bytes, and then by what each of them points to. */

@@ -41,6 +41,7 @@ struct xt_fold {
 
 struct xt_open_call {
 	_Atomic int32_t function; /* -1 outside any call */
+	_Atomic xt_ref stack;
 	_Atomic int64_t start;
 	_Atomic uint64_t first_argument;
 };

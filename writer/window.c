@@ -147,6 +147,8 @@ static int64_t moment_of(const struct xt_record *record)
 	case XT_RECORD_RANGE | XT_RECORD_DETAILED:
 		return ((const struct xt_range_detail *)(record + 1))->end;
 	case XT_RECORD_RANGE_OPEN | XT_RECORD_DETAILED:
+	case XT_RECORD_SOURCE_OPEN | XT_RECORD_DETAILED:
+	case XT_RECORD_SOURCE | XT_RECORD_DETAILED:
 	case XT_RECORD_RANGE_LOSS:
 	case XT_RECORD_POLLS_END:
 	case XT_RECORD_STREAM_END:

@@ -138,7 +138,7 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		    (uint64_t)(slice.start - xt_trace_time(trace, work->appended)));
 	at = xt_put(at, XT_PLAIN("since_submit"), XT_VALUE_DURATION, (uint64_t)(slice.start - submitted));
 	if (range)
-		at = xt_put_text(at, XT_PLAIN("range"), xt_range_name(range));
+		at = xt_put_range(at, range, work);
 	at = put_waits(at, xt_work_record_waits(record), record->wait_count);
 	slice.values_end = put_metrics(trace, at, metrics, record->metric_count, -1);
 	xt_trace_add(trace, &slice);

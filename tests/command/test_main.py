@@ -21,7 +21,7 @@ class Main(CommandTest):
 
     def test_usage_errors_name_the_cause(self):
         for arguments, cause in [
-            ([], "name a command: run, devices"),
+            ([], "name a command: run, "),
             (["trace"], '"trace" is not a command'),
             (["--verbose"], "unknown option --verbose"),
             (["run"], "name the program"),

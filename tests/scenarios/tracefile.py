@@ -148,5 +148,6 @@ class Trace:
     def _check_import(self, processor):
         done = subprocess.run([processor, "-Q", IMPORT_QUERY, self.path], capture_output=True, text=True)
         require(done.returncode == 0, f"Perfetto fails: {done.stderr[-500:]}")
-        got, expected = done.stdout.splitlines()[-1], f'{len(self.slices)},{len(self.commands)},""'
+        marks = sum(event["ph"] == "i" and event["name"] != "xputrace_note" for event in self.events)
+        got, expected = done.stdout.splitlines()[-1], f'{len(self.slices) + marks},{len(self.commands)},""'
         require(got == expected, f"Perfetto has slices, flows and errors {got}, not {expected}")

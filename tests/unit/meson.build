@@ -15,6 +15,8 @@ unit_suites = {
   'json': [],
   'message': [],
   'output_path': [],
+  'patterns': [],
+  'quantity': [],
   'rank': [],
   'settings': [],
 }

@@ -11,8 +11,8 @@
 #include "common/stamp.h"
 #include "tools/command/explain.h"
 #include "writer/calls.h"
-#include "writer/demangler.h"
 #include "writer/drain.h"
+#include "writer/symbols.h"
 
 enum { TIME_LIMIT_S = 60, SECOND_WRITER = 2 };
 
@@ -37,7 +37,7 @@ static void finish_file(struct xt_region *region, const char *ending)
 		xt_say("cannot add the last records to %s", region->path);
 		return;
 	}
-	xt_demangler_load();
+	xt_symbols_prepare();
 	xt_trace_resume(&trace);
 	xt_drain(&trace, true);
 	xt_trace_update_clock(&trace);

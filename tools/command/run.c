@@ -34,7 +34,8 @@ static void print_help(void)
 		char term[64] = "";
 		char text[1024] = "";
 
-		xt_append(term, sizeof(term), "--%s %s", setting->flag, setting->argument);
+		xt_append(term, sizeof(term), "--%s%s%s", setting->flag, setting->argument ? " " : "",
+			  setting->argument ?: "[=off]");
 		xt_append(text, sizeof(text), "%s", setting->help);
 		if (setting->default_value)
 			xt_append(text, sizeof(text), " Default: %s.", setting->default_value);
@@ -52,8 +53,10 @@ static int apply_options(int argc, char **argv)
 	size_t count = 0;
 
 	for (; count < xt_setting_count; count++)
-		options[count] = (struct option){xt_setting_table[count].flag, required_argument, NULL,
-						 OPTION_SETTING + (int)count};
+		options[count] = (struct option){xt_setting_table[count].flag,
+						 xt_setting_table[count].argument ? required_argument
+										  : optional_argument,
+						 NULL, OPTION_SETTING + (int)count};
 	options[count++] = (struct option){"simulate", optional_argument, NULL, OPTION_SIMULATE};
 	options[count++] = (struct option){"help", no_argument, NULL, XT_OPTION_HELP};
 	options[count] = (struct option){0};
@@ -74,6 +77,8 @@ static int apply_options(int argc, char **argv)
 		} else {
 			const struct xt_setting *setting = &xt_setting_table[option - OPTION_SETTING];
 
+			if (!optarg && !setting->argument)
+				optarg = "on";
 			/* getopt would take the next option, or the "--" before the program, as the value. */
 			if (!optarg || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0))
 				return xt_usage_error(argv[0], "--%s needs a value", setting->flag);

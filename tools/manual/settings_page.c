@@ -27,7 +27,8 @@ int main(void)
 	     "| Variable | Flag | Default | Meaning |\n|---|---|---|---|");
 	for (const struct xt_setting *setting = xt_setting_table;
 	     setting < xt_setting_table + xt_setting_count; setting++) {
-		printf("| `%s` | `--%s %s` | %s | ", setting->variable, setting->flag, setting->argument,
+		printf("| `%s` | `--%s%s%s` | %s | ", setting->variable, setting->flag,
+		       setting->argument ? " " : "", setting->argument ?: "[=off]",
 		       setting->default_value ? setting->default_value : "");
 		print_cell(setting->help);
 		puts(" |");
