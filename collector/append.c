@@ -163,6 +163,17 @@ static ze_result_t retry_untouched(const struct append *append, ze_result_t resu
 	return result;
 }
 
+/* The driver makes a small copy on the CPU and signals its event at once. On an out-of-order list, a signal
+ * from the device would come only behind earlier work, which may be waiting for the program. */
+static bool signal_finished_copy(const struct append *append)
+{
+	const struct xt_step *step = append->step;
+
+	return step->work.kind == XT_WORK_COPY && !append->recording && !append->list->is_in_order &&
+	       xt_event_poll(step->probe.timer->event) == ZE_RESULT_SUCCESS &&
+	       XT_ZE(zeEventHostSignal)(step->signal) == ZE_RESULT_SUCCESS;
+}
+
 /* The program's event is signalled last, so that whoever has seen it finds all of the tracer's commands over.
  */
 static ONE_FRAME ze_result_t forward_probed(const struct append *append)
@@ -181,7 +192,9 @@ static ONE_FRAME ze_result_t forward_probed(const struct append *append)
 	if (probe->done && !(probe->query && xt_query_end(probe->query, list, probe->done->event)) &&
 	    xt_list_signal_behind(append->list, probe->done->event) != ZE_RESULT_SUCCESS)
 		abandon(append, false);
-	return probe->timer && step->signal ? xt_list_signal_behind(append->list, step->signal) : result;
+	return probe->timer && step->signal && !signal_finished_copy(append)
+		       ? xt_list_signal_behind(append->list, step->signal)
+		       : result;
 }
 
 static ONE_FRAME ze_result_t forward(const struct append *append)
@@ -215,10 +228,14 @@ static ze_result_t record(struct append *append)
 	/* A counter-based event forgets its last signal as soon as the next one is appended. */
 	if (append->event && xt_event_is_counter(append->event))
 		xt_twin_set(append->event, NULL, NULL);
-	if (xt_recording_add(append->recording, step))
-		xt_mutable_on_append(append->list, step);
-	else if (step->is_command)
-		xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
+	if (!xt_recording_add(append->recording, step)) {
+		if (step->is_command)
+			xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
+		return result;
+	}
+	if (append->list->is_closed)
+		append->recording->late_count++;
+	xt_mutable_on_append(append->list, step);
 	return result;
 }
 

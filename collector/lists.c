@@ -50,7 +50,7 @@ static struct xt_list *claim_list(ze_context_handle_t context, ze_device_handle_
 	list->recording = NULL;
 	list->sequence.waits.count = list->held.count = list->timers.count = 0;
 	list->sequence.last_command = list->capture = list->rescues = 0;
-	list->next_is_mutable = list->began_capture = false;
+	list->is_closed = list->next_is_mutable = list->began_capture = false;
 	return list;
 }
 
@@ -63,6 +63,7 @@ void xt_list_add_immediate(ze_command_list_handle_t handle, ze_context_handle_t 
 		return;
 	list->is_immediate = true;
 	list->is_in_order = desc->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+	list->may_offload = desc->flags & ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT || desc->pNext;
 	list->stream = open_stream(list->pool, desc,
 				   XT_STREAM_IMMEDIATE | (list->is_in_order ? XT_STREAM_IN_ORDER : 0));
 	xt_handle_map_publish(&lists, list, handle);
@@ -80,17 +81,30 @@ void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t co
 	xt_handle_map_publish(&lists, list, handle);
 }
 
+/* After a full barrier on an immediate list, a copy that the driver makes on the CPU first waits for all of
+ * the list's work, which may itself be waiting for the program. A barrier over no memory has no such effect,
+ * but holds only a compute engine. A copy engine flushes before every signal. */
+static bool try_signal_behind(const struct xt_list *list, ze_event_handle_t event)
+{
+	ze_command_list_handle_t handle = xt_list_handle(list);
+	bool runs_now = list->is_immediate && !list->capture;
+
+	if (list->is_in_order || (runs_now && list->is_copy_engine))
+		return XT_TRY(zeCommandListAppendSignalEvent, handle, event);
+	if (runs_now && !list->may_offload)
+		return XT_TRY(zeCommandListAppendMemoryRangesBarrier, handle, 0, &(size_t){0},
+			      &(const void *){NULL}, event, 0, NULL);
+	return XT_TRY(zeCommandListAppendBarrier, handle, event, 0, NULL);
+}
+
 /* A wait on the timer would do on an out-of-order list, and stalls the engine just as a barrier does. But the
  * timer could then not be reset until the device was known to be past that wait. A barrier is also the second
  * try. */
 ze_result_t xt_list_signal_behind(const struct xt_list *list, ze_event_handle_t event)
 {
-	ze_command_list_handle_t handle = xt_list_handle(list);
-
-	if (list->is_in_order ? XT_TRY(zeCommandListAppendSignalEvent, handle, event)
-			      : XT_TRY(zeCommandListAppendBarrier, handle, event, 0, NULL))
+	if (try_signal_behind(list, event))
 		return ZE_RESULT_SUCCESS;
-	return XT_ZE(zeCommandListAppendBarrier)(handle, event, 0, NULL);
+	return XT_ZE(zeCommandListAppendBarrier)(xt_list_handle(list), event, 0, NULL);
 }
 
 void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
@@ -103,6 +117,18 @@ void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
 	xt_stock_return(&list->pool->timers, &list->timers);
 	if (end && xt_list_signal_behind(list, end->event) == ZE_RESULT_SUCCESS)
 		recording->end = end;
+}
+
+void xt_list_close(ze_command_list_handle_t handle)
+{
+	struct xt_list *list = xt_list_find(handle);
+
+	if (!list || list->is_immediate)
+		return;
+	list->is_closed = true;
+	if (list->recording)
+		list->recording->late_count = 0;
+	xt_list_end_recording(list, list->recording);
 }
 
 ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle)
@@ -118,7 +144,7 @@ ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle)
 		xt_recording_release(list->recording);
 		xt_twins_release(&list->held, true);
 		list->recording = NULL;
-		list->next_is_mutable = false;
+		list->is_closed = list->next_is_mutable = false;
 	}
 	return result;
 }

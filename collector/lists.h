@@ -12,6 +12,8 @@ struct xt_list {
 	bool is_wanted;       /* its device is to be traced, so without a pool its work counts as lost */
 	uint32_t ordinal;
 	bool is_immediate, is_in_order, is_copy_engine;
+	bool may_offload;               /* it is immediate, and its copies may go to another engine */
+	bool is_closed;                 /* and not reset since */
 	struct xt_stream *stream;       /* of an immediate list that is traced */
 	struct xt_recording *recording; /* of a regular list */
 	struct xt_sequence sequence;
@@ -50,6 +52,9 @@ ze_result_t xt_list_signal_behind(const struct xt_list *list, ze_event_handle_t 
 
 /* Before the program closes a list, or ends the capture of a graph on it. */
 void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording);
+
+/* Before the program closes it. */
+void xt_list_close(ze_command_list_handle_t handle);
 
 ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle);
 

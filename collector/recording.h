@@ -18,6 +18,7 @@ struct xt_recording {
 	pthread_mutex_t append_lock; /* a leaf: several lists may be captured into one graph */
 	struct xt_step *steps;
 	size_t count, capacity;
+	size_t late_count; /* steps appended since the close, which the driver takes but does not run */
 	struct xt_mutable *mutables; /* sorted by id */
 	size_t mutable_count, mutable_capacity;
 	bool has_commands;

@@ -185,7 +185,7 @@ ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, st
 		replay.run = xt_run_begin(recording, submission->correlation, &save);
 		replay.loss = replay.run ? XT_NOT_LOST : recording->untimed;
 	}
-	for (; replay.index < recording->count; replay.index++)
+	for (; replay.index < recording->count - recording->late_count; replay.index++)
 		submit(to, &recording->steps[replay.index], &replay);
 	return save;
 }

@@ -67,14 +67,6 @@ static ze_result_t wait(struct xt_call *call)
 	return after_wait(xt_call_forward(call));
 }
 
-static void end_recording(ze_command_list_handle_t handle)
-{
-	struct xt_list *list = xt_list_find(handle);
-
-	if (list)
-		xt_list_end_recording(list, list->recording);
-}
-
 static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableCommandKernelsExp_args *args)
 {
 	for (uint32_t i = 0; i < args->numKernels; i++)
@@ -116,7 +108,7 @@ AFTER(create_list, zeCommandListCreate,
 	xt_list_add_regular(*args->phCommandList, args->hContext, args->hDevice, args->desc))
 AFTER(create_immediate_list, zeCommandListCreateImmediate,
 	xt_list_add_immediate(*args->phCommandList, args->hContext, args->hDevice, args->altdesc))
-BEFORE(close_list, zeCommandListClose, end_recording(args->hCommandList))
+BEFORE(close_list, zeCommandListClose, xt_list_close(args->hCommandList))
 AROUND(reset_list, zeCommandListReset, xt_list_reset(call, args->hCommandList))
 AROUND(destroy_list, zeCommandListDestroy, xt_list_destroy(call, args->hCommandList))
 AROUND(append_lists, zeCommandListImmediateAppendCommandListsExp,

@@ -106,6 +106,17 @@ class Transfers(ScenarioTest):
             self.assertNotIn(secret, text)
 
 
+class DriverShortcuts(ScenarioTest):
+    @on(lambda machine: machine.name == "pvc")
+    def test_an_upload_on_the_cpu_is_not_held_up_by_gated_work(self):
+        trace = self.verify("upload_past_gated_work", kernels=1).trace
+        self.assertEqual(sorted(map(size_of, trace.of("gpu_memcpy"))), [64, 128])
+
+    @on(lambda machine: machine.name in ("bmg", "pvc"))
+    def test_an_empty_copy_and_an_append_to_a_closed_list_are_not_counted(self):
+        self.assert_has(self.verify("nothing_to_run", kernels=1).trace.summary, launched=1)
+
+
 class Demo(ScenarioTest):
     def devices_with_kernels(self, **options):
         trace = self.verify(program=BUILD / "xputrace-demo", usual_kernels=False, **options).trace

@@ -179,3 +179,33 @@ SCENARIO(transfers)
 	route_run(&route);
 	printf("%.12s %.12s\n", other, pageable);
 }
+
+/* On Max GPUs the driver makes these uploads on the CPU, so they need not wait for the work before them. */
+SCENARIO(upload_past_gated_work)
+{
+	struct route route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
+	ze_event_handle_t gate = plain_event(), uploaded = plain_event();
+	static char data[128];
+
+	launch(&route, 10, plain_event(), gate);
+	ZE(zeCommandListAppendMemoryCopy(route.list, gpu.buffer + 4096, data, 64, NULL, 0, NULL));
+	ZE(zeCommandListAppendMemoryCopy(route.list, gpu.buffer + 8192, data, 128, uploaded, 0, NULL));
+	ZE(zeEventHostSynchronize(uploaded, FOREVER));
+	ZE(zeEventHostSignal(gate));
+	route_wait(&route);
+}
+
+/* The driver takes these, but runs none of them. */
+SCENARIO(nothing_to_run)
+{
+	struct route immediate = route_open(&gpu, ROUTE_OUT_OF_ORDER),
+		     recorded = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER);
+
+	ZE(zeCommandListAppendMemoryCopy(immediate.list, gpu.buffer, gpu.buffer + 4096, 0, NULL, 0, NULL));
+	route_wait(&immediate);
+	launch(&recorded, 10, NULL, NULL);
+	ZE(zeCommandListClose(recorded.list));
+	recorded.is_closed = true;
+	launch(&recorded, 11, NULL, NULL);
+	route_run(&recorded);
+}
