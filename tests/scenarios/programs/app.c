@@ -11,10 +11,12 @@ enum { EXIT_USAGE = 64, EXIT_BROKEN = 70 };
 struct device devices[MAX_DEVICES];
 uint32_t device_count;
 struct gpu gpu;
+bool is_self_test;
 
 static struct scenario *scenarios;
 static char **arguments;
 static char facts_path[4096];
+static unsigned long first_gpu;
 
 void scenario_add(struct scenario *scenario)
 {
@@ -104,6 +106,23 @@ static uint32_t find_drivers(ze_driver_handle_t *drivers, uint32_t count)
 	return 1;
 }
 
+/* Counts as `xputrace devices` does, which leaves out other accelerators. */
+static void put_first(unsigned long index)
+{
+	for (uint32_t i = 0; i < device_count; i++) {
+		ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+		struct device device = devices[i];
+
+		ZE(zeDeviceGetProperties(device.handle, &properties));
+		if (properties.type == ZE_DEVICE_TYPE_GPU && index-- == 0) {
+			devices[i] = devices[0];
+			devices[0] = device;
+			return;
+		}
+	}
+	fail(__FILE__, __LINE__, "there is no such GPU", 0);
+}
+
 void find_devices(void)
 {
 	ze_driver_handle_t drivers[4];
@@ -118,6 +137,8 @@ void find_devices(void)
 		for (uint32_t j = 0; j < count; j++)
 			devices[device_count++] = (struct device){drivers[i], handles[j]};
 	}
+	if (is_self_test)
+		put_first(first_gpu);
 }
 
 ze_kernel_handle_t kernel_create(const struct gpu *on, const char *name)
@@ -197,10 +218,17 @@ int main(int argc, char **argv)
 {
 	const struct scenario *scenario = scenarios;
 
+	if (argc > 2 && !strcmp(argv[1], "--self-test")) {
+		is_self_test = true;
+		first_gpu = strtoul(argv[2], NULL, 10);
+		argc -= 2;
+		argv += 2;
+	}
 	while (scenario && (argc < 2 || strcmp(argv[1], scenario->name) != 0))
 		scenario = scenario->next;
 	if (!scenario) {
-		fputs("usage: scenarios NAME [ARGUMENT...], where NAME is one of:\n", stderr);
+		fputs("usage: scenarios [--self-test INDEX] NAME [ARGUMENT...], where NAME is one of:\n",
+		      stderr);
 		for (scenario = scenarios; scenario; scenario = scenario->next)
 			fprintf(stderr, "  %s\n", scenario->name);
 		return EXIT_USAGE;

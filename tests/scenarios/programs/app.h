@@ -62,6 +62,10 @@ extern struct device {
 extern uint32_t device_count;
 extern struct gpu gpu;
 
+/* Set by `--self-test INDEX`, which puts that GPU first. Hardware keeps no log of what it ran, so the routes
+ * then report that themselves. */
+extern bool is_self_test;
+
 void scenario_add(struct scenario *scenario);
 
 /* The words after the scenario's name; "" past the last. */

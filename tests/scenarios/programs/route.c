@@ -1,5 +1,23 @@
 #include "route.h"
 
+#include <inttypes.h>
+
+#include "common/grow.h"
+#include "common/stamp.h"
+
+struct submission {
+	uint32_t groups;
+	int64_t ns;
+};
+
+/* The program's own account of the kernels on a route. */
+struct ledger {
+	uint32_t *recorded;
+	struct submission *unreported;
+	size_t recorded_count, recorded_capacity, unreported_count, unreported_capacity;
+	unsigned appends; /* since the last report */
+};
+
 const struct route_traits route_traits[ROUTE_KINDS] = {
 	[ROUTE_IN_ORDER] = {"in_order", .is_in_order = true},
 	[ROUTE_OUT_OF_ORDER] = {"out_of_order", .is_in_order = false},
@@ -14,6 +32,45 @@ const struct route_traits route_traits[ROUTE_KINDS] = {
 	[ROUTE_COPY_QUEUE] = {"copy_queue", .is_recorded = true, .is_copy = true},
 };
 
+static void note_submission(struct ledger *ledger, uint32_t groups)
+{
+	REQUIRE(XT_GROW(ledger->unreported, ledger->unreported_capacity, ledger->unreported_count + 1));
+	ledger->unreported[ledger->unreported_count++] =
+		(struct submission){groups, xt_clock_read(CLOCK_MONOTONIC_RAW)};
+}
+
+static void note_append(struct ledger *ledger, uint32_t groups, bool is_recorded)
+{
+	ledger->appends++;
+	if (!is_recorded) {
+		note_submission(ledger, groups);
+		return;
+	}
+	REQUIRE(XT_GROW(ledger->recorded, ledger->recorded_capacity, ledger->recorded_count + 1));
+	ledger->recorded[ledger->recorded_count++] = groups;
+}
+
+/* For an idle route: each kernel ran between its submission and now. */
+static void report_runs(struct ledger *ledger)
+{
+	int64_t now = xt_clock_read(CLOCK_MONOTONIC_RAW);
+
+	for (size_t i = 0; i < ledger->unreported_count; i++)
+		fact("ran", "\"groups\":%u,\"after_ns\":%" PRId64 ",\"before_ns\":%" PRId64,
+		     ledger->unreported[i].groups, ledger->unreported[i].ns, now);
+	if (ledger->appends)
+		fact("appended", "\"count\":%u", ledger->appends);
+	ledger->unreported_count = ledger->appends = 0;
+}
+
+static void close_ledger(struct ledger *ledger)
+{
+	report_runs(ledger);
+	free(ledger->recorded);
+	free(ledger->unreported);
+	free(ledger);
+}
+
 static bool has_newer_calls(void)
 {
 	return gpu.is_simulated || loader_has("zeCommandListImmediateAppendCommandListsExp");
@@ -24,11 +81,24 @@ bool route_is_available(enum route_kind kind)
 	return (kind != ROUTE_NESTED && kind != ROUTE_GRAPH) || has_newer_calls();
 }
 
+static bool is_listed(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = list; (at = strstr(at, name)); at += length)
+		if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
+			return true;
+	return false;
+}
+
 void for_each_route(const char *only, void (*use)(struct route *))
 {
 	for (enum route_kind kind = 0; kind < ROUTE_COMPUTE_KINDS; kind++) {
-		if (!route_is_available(kind) || (*only && strcmp(only, route_traits[kind].name) != 0))
+		if (*only ? !is_listed(only, route_traits[kind].name) : !route_is_available(kind))
 			continue;
+		if (!route_is_available(kind))
+			fail(__FILE__, __LINE__, "the loader lacks the calls for this kind of list",
+			     ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
 
 		struct route route = route_open(&gpu, kind);
 
@@ -49,6 +119,8 @@ struct route route_open(const struct gpu *on, enum route_kind kind)
 				       .commandQueueGroupOrdinal = queue.ordinal,
 				       .flags = traits->is_in_order ? ZE_COMMAND_LIST_FLAG_IN_ORDER : 0};
 
+	if (is_self_test && traits->is_copy && !on->copy_ordinal)
+		fail(__FILE__, __LINE__, "the GPU has no copy engine", ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
 	if (traits->is_recorded && kind != ROUTE_NESTED && kind != ROUTE_GRAPH) {
 		ZE(zeCommandQueueCreate(on->context, on->device, &queue, &route.queue));
 	} else {
@@ -61,6 +133,10 @@ struct route route_open(const struct gpu *on, enum route_kind kind)
 		ZE(EXTENSION(zeCommandListBeginGraphCaptureExp)(route.list, NULL));
 	else if (traits->is_recorded)
 		ZE(zeCommandListCreate(on->context, on->device, &list, &route.list));
+	if (is_self_test) {
+		route.ledger = calloc(1, sizeof *route.ledger);
+		REQUIRE(route.ledger);
+	}
 	return route;
 }
 
@@ -90,6 +166,8 @@ void route_submit(struct route *route)
 		route_wait(route);
 	route->runs += route->traits->is_recorded;
 	end_recording(route);
+	for (size_t i = 0; route->ledger && i < route->ledger->recorded_count; i++)
+		note_submission(route->ledger, route->ledger->recorded[i]);
 	if (route->queue)
 		ZE(zeCommandQueueExecuteCommandLists(route->queue, 1, &route->list, NULL));
 	else if (route->kind == ROUTE_NESTED)
@@ -136,6 +214,8 @@ void route_wait(struct route *route)
 	else
 		wait_by_event(route);
 	route->runs = 0;
+	if (route->ledger)
+		report_runs(route->ledger);
 }
 
 void route_run(struct route *route)
@@ -161,10 +241,14 @@ void route_clear(struct route *route)
 		ZE(zeCommandListReset(route->list));
 	}
 	route->is_closed = false;
+	if (route->ledger)
+		route->ledger->recorded_count = 0;
 }
 
 void route_close(struct route *route)
 {
+	if (route->ledger)
+		close_ledger(route->ledger);
 	if (route->kind == ROUTE_GRAPH)
 		destroy_graph(route);
 	if (route->list != route->runner)
@@ -174,6 +258,8 @@ void route_close(struct route *route)
 
 void launch(const struct route *route, uint32_t groups, ze_event_handle_t signal, ze_event_handle_t wait)
 {
+	if (route->ledger)
+		note_append(route->ledger, groups, route->traits->is_recorded);
 	ZE(zeCommandListAppendLaunchKernel(route->list, kernel_for(route->gpu, groups),
 					   &(ze_group_count_t){groups, 1, 1}, signal, wait != NULL,
 					   wait ? &wait : NULL));

@@ -36,13 +36,15 @@ struct route {
 	ze_graph_handle_t graph;
 	ze_executable_graph_handle_t executable;
 	bool is_closed;
-	unsigned runs; /* submitted since the last wait */
+	unsigned runs;         /* submitted since the last wait */
+	struct ledger *ledger; /* in the self-test only */
 };
 
 /* Whether this loader and driver have the calls that it takes. */
 bool route_is_available(enum route_kind kind);
 
-/* Calls `use` with each available kind of compute route, or just with the one that `only` names. */
+/* Calls `use` with each available kind of compute route, or with those that `only` lists, separated by
+ * commas. The program fails if one of those is not available. */
 void for_each_route(const char *only, void (*use)(struct route *));
 
 struct route route_open(const struct gpu *on, enum route_kind kind);
