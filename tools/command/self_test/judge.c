@@ -165,17 +165,19 @@ static bool last_as_read(struct xt_outcome *outcome, const struct xt_spans *read
 	return true;
 }
 
-/* A query encloses its kernel, but a card's time is its tiles' mean. Not every GPU counts work groups. */
+/* A query encloses its kernel, but a card's time is its tiles' mean. One of the two metrics is enough. */
 static bool has_sound_metrics(struct xt_outcome *outcome, const struct xt_span *kernel)
 {
 	const json_t *metrics = json_object_get(kernel->args, "metrics");
 	const json_t *groups = json_object_get(metrics, "GPGPU_THREADGROUP_COUNT");
-	double busy_ns = json_number_value(json_object_get(metrics, "GpuTime"));
+	const json_t *busy = json_object_get(metrics, "GpuTime");
+	double busy_ns = json_number_value(busy);
 	int64_t length_ns = kernel->end_ns - kernel->start_ns;
 
-	if (!json_is_object(metrics))
-		return conclude(outcome, XT_FAILED, "a kernel has no metrics");
-	if (2 * busy_ns < (double)length_ns)
+	if (!busy && !groups)
+		return conclude(outcome, XT_FAILED,
+				"a kernel has neither GpuTime nor a count of work groups");
+	if (busy && 2 * busy_ns < (double)length_ns)
 		return conclude(outcome, XT_FAILED, "GpuTime is %.0f ns for a kernel of %" PRId64 " ns",
 				busy_ns, length_ns);
 	if (groups && json_number_value(groups) != (double)kernel->groups)
@@ -186,10 +188,10 @@ static bool has_sound_metrics(struct xt_outcome *outcome, const struct xt_span *
 
 static void judge_metrics(struct xt_outcome *outcome, const struct xt_trace_contents *trace)
 {
-	if (says_no_metrics(trace))
-		conclude(outcome, XT_SKIPPED, "%s", trace->note);
-	for (size_t i = 0; outcome->grade == XT_PASSED && i < trace->kernels.count; i++)
-		has_sound_metrics(outcome, &trace->kernels.items[i]);
+	bool goes_on = !says_no_metrics(trace) || conclude(outcome, XT_SKIPPED, "%s", trace->note);
+
+	for (size_t i = 0; goes_on && i < trace->kernels.count; i++)
+		goes_on = has_sound_metrics(outcome, &trace->kernels.items[i]);
 }
 
 struct pace {
