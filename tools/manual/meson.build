@@ -1,4 +1,4 @@
-custom_target(
+man_page = custom_target(
   'man page',
   output: 'xputrace.1',
   command: [python, files('man_page.py'), xputrace],
