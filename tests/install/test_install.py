@@ -13,6 +13,7 @@ from harness import ENVIRONMENT
 from machines import BUILD, SANITIZER
 from tracefile import Trace
 
+SUCCEEDS_IF_TRACED = "#include <xputrace.h>\nint main(void) { return !xputrace_timestamp(); }\n"
 COMPLETE = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
 $(complete -p xputrace | sed 's/.*-F \\([^ ]*\\).*/\\1/') "$1" && printf '%s\\n' "${COMPREPLY[@]}" """
 
@@ -83,8 +84,8 @@ class MovedTree(unittest.TestCase):
         (include,), (preload,) = ask("--cflags-only-I"), ask("--variable=preload")
         self.assertEqual(Path(include[2:]).resolve(), self.find("xputrace.h").parent)
         self.assertEqual(Path(preload).resolve(), self.find("libxputrace.so"))
-        source = Path(__file__).resolve().with_name("user.c")
-        self.output(*shlex.split(os.environ["CC"]), source, "-o", "user", *ask("--cflags", "--libs"))
+        (self.folder / "user.c").write_text(SUCCEEDS_IF_TRACED)
+        self.output(*shlex.split(os.environ["CC"]), "user.c", "-o", "user", *ask("--cflags", "--libs"))
         self.output("./user", status=1)
         self.output("./user", LD_PRELOAD=f"{SANITIZER} {preload}")
 
