@@ -64,6 +64,7 @@ void fact(const char *kind, const char *format, ...)
 	int fd = open(facts_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
 
 	va_start(values, format);
+	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misjudged in a file that is built twice */
 	vsnprintf(members, sizeof members, format, values);
 	va_end(values);
 	REQUIRE(dprintf(fd, "{\"fact\":\"%s\",%s}\n", kind, members) > 0);

@@ -62,7 +62,7 @@ struct self_test {
 
 static void start(const struct self_test *test, struct gpu *gpu, const struct xt_check *check, bool is_traced)
 {
-	static const char *const tracer[] = {SELF, "run", "--output=" XT_TRIAL_TRACE,
+	static const char *const tracer[] = {SELF, "run", "--output", XT_TRIAL_TRACE,
 					     "--clock=monotonic_raw"};
 	const char *argv[MAX_WORDS] = {0};
 	char index[16];
