@@ -16,6 +16,8 @@ add_project_arguments(
 )
 # Tuned for a generic processor, small structures are zeroed with `rep stos`, which is slow to start.
 add_project_arguments('-mtune=icelake-server', '-mprfchw', '-fno-plt', language: 'c')
+# Before 2.34, glibc keeps these apart from libc.
+add_project_dependencies(dependency('threads'), cc.find_library('dl'), language: 'c')
 root_inc = include_directories('.')
 
 # The headers decide which calls are traced, so they may be newer than the loader that the programs link.
@@ -71,6 +73,14 @@ sim = shared_module(
   install: true,
 )
 demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true)
+self_test_scenarios = executable(
+  'xputrace-scenarios',
+  self_test_scenario_sources,
+  include_directories: root_inc,
+  dependencies: [ze_headers, ze_loader],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
 
 install_headers('include/xputrace.h')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/xputrace')

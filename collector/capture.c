@@ -6,6 +6,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "common/libc.h"
+
 enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, MAX_STRING = 16 << 10, PAGE = 4096 };
 
 struct owner {
@@ -19,7 +21,7 @@ static void capture_struct(struct xt_capture *capture, const struct owner *owner
 /* Returns how many bytes it could read. */
 static size_t read_safely(void *to, const void *from, size_t size)
 {
-	ssize_t copied = process_vm_readv(gettid(), &(struct iovec){to, size}, 1,
+	ssize_t copied = process_vm_readv(xt_thread_id(), &(struct iovec){to, size}, 1,
 					  &(struct iovec){(void *)from, size}, 1, 0);
 
 	return copied < 0 ? 0 : (size_t)copied;

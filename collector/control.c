@@ -7,6 +7,7 @@
 #include "collector/modes.h"
 #include "collector/session.h"
 #include "common/futex.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 #include "writer/writer.h"
@@ -93,5 +94,5 @@ void xt_control_start(int64_t loaded_at)
 	if (error)
 		xt_warn("cannot start a thread (%s), so a delay, a duration and requests from outside have "
 			"no effect",
-			strerrordesc_np(-error));
+			xt_error_text(-error));
 }

@@ -40,7 +40,7 @@ void xt_driver_bind(void)
 		void *address = xt_loader_symbol(xt_function_name(function));
 
 		atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){NULL},
-					       address ? address : unsupported);
+					       address ? address : (void *)unsupported);
 	}
 	dlerror();
 }

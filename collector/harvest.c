@@ -5,6 +5,7 @@
 #include "collector/emit.h"
 #include "collector/reader.h"
 #include "collector/recording.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 
@@ -239,7 +240,7 @@ bool xt_harvest_start(void)
 
 	pthread_mutex_unlock(&harvester.start_lock);
 	if (error)
-		xt_warn("cannot start a thread (%s), so device work is not timed", strerrordesc_np(-error));
+		xt_warn("cannot start a thread (%s), so device work is not timed", xt_error_text(-error));
 	return !error;
 }
 

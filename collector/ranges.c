@@ -7,6 +7,7 @@
 #include "collector/modes.h"
 #include "collector/session.h"
 #include "common/grow.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
@@ -65,7 +66,7 @@ static __attribute__((noinline)) struct xt_ranges *create_ranges(void)
 
 	xt_own_ranges = calloc(1, sizeof *xt_own_ranges);
 	if (xt_own_ranges) {
-		xt_own_ranges->tid = (uint32_t)gettid();
+		xt_own_ranges->tid = (uint32_t)xt_thread_id();
 		pthread_once(&once, create_key);
 		pthread_setspecific(key, xt_own_ranges);
 	}
@@ -329,5 +330,5 @@ void xt_ranges_after_fork(void)
 	}
 	xt_modes_after_fork(captures);
 	if (ranges)
-		ranges->tid = (uint32_t)gettid();
+		ranges->tid = (uint32_t)xt_thread_id();
 }

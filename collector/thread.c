@@ -7,6 +7,7 @@
 #include "collector/command.h"
 #include "collector/ranges.h"
 #include "collector/session.h"
+#include "common/libc.h"
 
 _Thread_local struct xt_thread *xt_self;
 
@@ -46,7 +47,7 @@ static struct xt_thread *create(void)
 	thread->own_call.function = -1;
 	thread->call = thread->buffer.slot ? &thread->buffer.slot->call : &thread->own_call;
 	thread->errno_at = &errno;
-	thread->tid = (uint32_t)gettid();
+	thread->tid = (uint32_t)xt_thread_id();
 	xt_ranges_hand_over_early(thread);
 	pthread_once(&once, create_key);
 	if (has_key)

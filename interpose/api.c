@@ -15,7 +15,7 @@ static void restore_errno(const int *saved)
 }
 
 #define ENTER()                                                                                              \
-	__attribute__((cleanup(restore_errno))) const int saved_errno = errno;                               \
+	__attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno;                       \
 	xt_session_prepare()
 
 void xputrace_range_push(const char *name)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collector/driver.h"
@@ -18,7 +19,6 @@ static struct {
 	__typeof__(execve) *execve;
 	__typeof__(execvpe) *execvpe;
 	__typeof__(fexecve) *fexecve;
-	__typeof__(execveat) *execveat;
 } next;
 
 __attribute__((constructor)) static void find_targets(void)
@@ -28,7 +28,6 @@ __attribute__((constructor)) static void find_targets(void)
 	next.execve = xt_next_dlsym()(RTLD_NEXT, "execve");
 	next.execvpe = xt_next_dlsym()(RTLD_NEXT, "execvpe");
 	next.fexecve = xt_next_dlsym()(RTLD_NEXT, "fexecve");
-	next.execveat = xt_next_dlsym()(RTLD_NEXT, "execveat");
 	next.exit = xt_next_dlsym()(RTLD_NEXT, "_exit");
 }
 
@@ -83,11 +82,12 @@ EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 	return exec_failed(was_closed, next.fexecve(fd, argv, envp));
 }
 
+/* Before 2.34, glibc has none to pass this on to. */
 EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
 	bool was_closed = close_for_exec(NULL);
 
-	return exec_failed(was_closed, next.execveat(fd, path, argv, envp, flags));
+	return exec_failed(was_closed, (int)syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
 
 EXPORT int execv(const char *path, char *const argv[])

@@ -15,12 +15,17 @@ command_sources = files(
 )
 command_deps = [writer_dep, jansson, cc.find_library('dl', required: false)]
 
-# The installed command finds its libraries by a relative path, so an installation can be moved.
-libdir_from_bindir = run_command(
-  python,
-  '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  get_option('prefix') / get_option('libdir'),
-  get_option('prefix') / get_option('bindir'),
-  check: true,
-).stdout().strip()
-command_args = ['-DXT_LIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir)]
+# The installed command finds its other files by relative paths, so an installation can be moved.
+command_args = []
+foreach folder : ['libdir', 'libexecdir']
+  from_bindir = run_command(
+    python,
+    '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+    get_option('prefix') / get_option(folder),
+    get_option('prefix') / get_option('bindir'),
+    check: true,
+  ).stdout().strip()
+  command_args += '-DXT_@0@_FROM_BINDIR="@1@"'.format(folder.to_upper(), from_bindir)
+endforeach
+
+subdir('command/self_test')

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/libc.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
 
@@ -52,7 +53,7 @@ static bool take_chunk(struct xt_buffer *buffer)
 	/* One system call costs less than a fault for each page. Most threads never fill their first chunk.
 	 */
 	if (is_new && buffer->chunk)
-		madvise(xt_region->chunk_data[index], XT_CHUNK_BYTES, MADV_POPULATE_WRITE);
+		madvise(xt_region->chunk_data[index], XT_CHUNK_BYTES, XT_MADV_POPULATE_WRITE);
 	*(buffer->chunk ? &buffer->chunk->next : &buffer->slot->first_chunk) = index;
 	buffer->chunk = chunk;
 	buffer->at = buffer->start = xt_region->chunk_data[index];
@@ -128,7 +129,7 @@ void xt_buffer_open(struct xt_buffer *buffer, bool holds_device_records)
 		return;
 	pool.open_buffers++;
 	slot->call.function = -1;
-	slot->tid = (uint32_t)gettid();
+	slot->tid = (uint32_t)xt_thread_id();
 	prctl(PR_GET_NAME, slot->name);
 	slot->holds_device_records = holds_device_records;
 	slot->first_chunk = 0;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/descriptor.h"
+#include "common/libc.h"
 
 enum { STALLED_READER_MS = 5000 };
 
@@ -83,7 +84,7 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 
 const char *xt_file_error(int error)
 {
-	return error == -ETIMEDOUT ? "its reader has stalled" : strerrordesc_np(-error);
+	return error == -ETIMEDOUT ? "its reader has stalled" : xt_error_text(-error);
 }
 
 void xt_file_let_go(struct xt_file *file)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/output_path.h"
 #include "writer/digits.h"
@@ -37,7 +38,7 @@ struct xt_log *xt_log_open(const struct xt_settings *settings, const char *direc
 	int error = fd < 0 ? fd : xt_file_adopt(&log->file, fd, is_stderr ? "stderr" : path);
 
 	if (error) {
-		xt_warn("cannot create the log %s: %s", path ? path : settings->log, strerrordesc_np(-error));
+		xt_warn("cannot create the log %s: %s", path ? path : settings->log, xt_error_text(-error));
 		free(path);
 		free(log);
 		return NULL;

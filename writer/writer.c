@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/launcher.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/output_path.h"
 #include "common/process_state.h"
@@ -159,7 +160,7 @@ static int create_file(struct xt_trace *trace, const char *template, const char 
 	region->file_inode = trace->file.inode;
 	if (error)
 		xt_warn("cannot create %s: %s; the program runs untraced", region->path,
-			error == -ENXIO ? "nothing is reading from it" : strerrordesc_np(-error));
+			error == -ENXIO ? "nothing is reading from it" : xt_error_text(-error));
 	return error;
 }
 
@@ -188,7 +189,7 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 		error = xt_worker_start(&xt_writer_thread, "xputrace-write", write_pass);
 	}
 	if (error)
-		xt_warn("cannot start: %s; the program runs untraced", strerrordesc_np(-error));
+		xt_warn("cannot start: %s; the program runs untraced", xt_error_text(-error));
 	return error;
 }
 

@@ -47,10 +47,9 @@ static int replace_with_plain_path(char path[PATH_MAX], const char *name)
 	return access(path, R_OK) == 0 ? 0 : fail(errno, "read", path);
 }
 
-/* Looks beside the executable, as in the build folder, then where `meson install` puts libraries. */
-static int find_library(char path[PATH_MAX], const char *name)
+int xt_find_own_file(char path[PATH_MAX], const char *folder, const char *name)
 {
-	static const char *const folders[] = {"", "/" XT_LIBDIR_FROM_BINDIR};
+	const char *const folders[] = {"", folder};
 	char home[PATH_MAX];
 
 	if (!realpath("/proc/self/exe", home))
@@ -59,10 +58,17 @@ static int find_library(char path[PATH_MAX], const char *name)
 	for (size_t i = 0; i < XT_COUNT(folders); i++) {
 		path[0] = '\0';
 		if (xt_append(path, PATH_MAX, "%s%s/%s", home, folders[i], name) && access(path, R_OK) == 0)
-			return strpbrk(path, UNQUOTABLE) ? replace_with_plain_path(path, name) : 0;
+			return 0;
 	}
 	xt_say("cannot find %s in %s or %s%s", name, home, home, folders[1]);
 	return -ENOENT;
+}
+
+static int find_library(char path[PATH_MAX], const char *name)
+{
+	int status = xt_find_own_file(path, "/" XT_LIBDIR_FROM_BINDIR, name);
+
+	return !status && strpbrk(path, UNQUOTABLE) ? replace_with_plain_path(path, name) : status;
 }
 
 /* Any copy counts, since two would trace each call twice. */

@@ -2,7 +2,12 @@
  * why and returns a negative errno. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
+
+/* Looks beside the executable, as in the build folder, then in `folder`, which starts with a slash and leads
+ * from there to where `meson install` puts the file. */
+int xt_find_own_file(char path[PATH_MAX], const char *folder, const char *name);
 
 int xt_environment_set(const char *variable, const char *value);
 

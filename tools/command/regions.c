@@ -11,6 +11,7 @@
 
 #include "common/grow.h"
 #include "common/launcher.h"
+#include "common/libc.h"
 #include "tools/command/recover.h"
 #include "tools/command/running.h"
 
@@ -55,7 +56,7 @@ static void take_in(int connection)
 	close(fd);
 	if (!process.region)
 		return;
-	process.pidfd = (int)syscall(SYS_pidfd_open, process.pid, 0);
+	process.pidfd = (int)syscall(XT_SYS_PIDFD_OPEN, process.pid, 0);
 	if ((process.pidfd >= 0 || errno == ESRCH) && XT_GROW(processes, process_capacity, process_count + 1))
 		processes[process_count++] = process;
 	else
@@ -106,12 +107,26 @@ void xt_regions_tend(pid_t program_pid)
 	tend(0, NULL);
 }
 
+/* Those by which a program usually dies; otherwise NULL. */
+static const char *signal_name(int number)
+{
+#define NAME(signal) [signal] = #signal
+	static const char *const names[NSIG] = {
+		NAME(SIGHUP),  NAME(SIGINT),  NAME(SIGQUIT), NAME(SIGILL),  NAME(SIGTRAP), NAME(SIGABRT),
+		NAME(SIGBUS),  NAME(SIGFPE),  NAME(SIGKILL), NAME(SIGUSR1), NAME(SIGSEGV), NAME(SIGUSR2),
+		NAME(SIGPIPE), NAME(SIGALRM), NAME(SIGTERM), NAME(SIGXCPU), NAME(SIGXFSZ), NAME(SIGSYS),
+	};
+#undef NAME
+
+	return names[number];
+}
+
 void xt_regions_finish(int wait_status)
 {
 	char ending[64] = "ended abruptly";
 
-	if (wait_status >= 0 && WIFSIGNALED(wait_status) && sigabbrev_np(WTERMSIG(wait_status)))
-		snprintf(ending, sizeof ending, "was killed by SIG%s", sigabbrev_np(WTERMSIG(wait_status)));
+	if (wait_status >= 0 && WIFSIGNALED(wait_status) && signal_name(WTERMSIG(wait_status)))
+		snprintf(ending, sizeof ending, "was killed by %s", signal_name(WTERMSIG(wait_status)));
 	tend(wait_status ? GRACE_MS : 0, ending);
 }
 

@@ -22,8 +22,18 @@ static uint64_t last_sequence;
 static unsigned generation; /* counts forks */
 static bool lost;
 
-static pthread_cond_t progress = PTHREAD_COND_INITIALIZER; /* for host threads that wait */
-static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t progress; /* for host threads that wait */
+static pthread_cond_t work_arrived;
+
+__attribute__((constructor)) static void init_conditions(void)
+{
+	pthread_condattr_t attributes;
+
+	pthread_condattr_init(&attributes);
+	pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+	pthread_cond_init(&progress, &attributes);
+	pthread_cond_init(&work_arrived, &attributes);
+}
 static bool ticker_started;
 static uint64_t ticker_wakes_ns;
 
@@ -177,7 +187,7 @@ static void sleep_for(pthread_cond_t *condition, uint64_t ns)
 	ns = earlier(ns, 3600000000000) + (uint64_t)until.tv_nsec;
 	until.tv_sec += (time_t)(ns / 1000000000);
 	until.tv_nsec = (long)(ns % 1000000000);
-	pthread_cond_clockwait(condition, &sim_lock, CLOCK_MONOTONIC, &until);
+	pthread_cond_timedwait(condition, &sim_lock, &until);
 }
 
 /* Keeps ticking while submissions come, so that they need no system call to wake it. */
@@ -359,6 +369,5 @@ void sim_engine_after_fork(void)
 	polling_queues = NULL;
 	ticker_started = false;
 	ticker_wakes_ns = 0;
-	pthread_cond_init(&progress, NULL);
-	pthread_cond_init(&work_arrived, NULL);
+	init_conditions();
 }

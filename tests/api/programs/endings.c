@@ -3,12 +3,13 @@
 #include <signal.h>
 #include <xputrace.h>
 
+#include "common/libc.h"
 #include "route.h"
 #include "tests/api/programs/control.h"
 
 static void *wait_for(void *event)
 {
-	fact("waiter", "\"tid\":%d", gettid());
+	fact("waiter", "\"tid\":%d", xt_thread_id());
 	ZE(zeEventHostSynchronize(event, FOREVER));
 	return NULL;
 }

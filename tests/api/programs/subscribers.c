@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <xputrace.h>
 
+#include "common/libc.h"
 #include "route.h"
 
 static void note_begin(void *user, const struct xputrace_call *call)
 {
 	ze_api_version_t version;
 
-	REQUIRE(!call->has_ended && !*call->scratch && call->thread == (uint32_t)gettid());
+	REQUIRE(!call->has_ended && !*call->scratch && call->thread == (uint32_t)xt_thread_id());
 	REQUIRE(call->id == xputrace_function_id(call->name));
 	*call->scratch = (uintptr_t)user;
 	ZE(zeDriverGetApiVersion(gpu.driver, &version));

@@ -21,10 +21,15 @@ static void require(int failure, const char *what)
 #define SYMBOL(name) ((__typeof__(&(name)))dlsym(scope, #name))
 #define CALL(table, name, ...)                                                                               \
 	require((tables.table.pfn##name ?: SYMBOL(ze##table##name))(__VA_ARGS__), #table #name)
-#define GET(table) require(SYMBOL(zeGet##table##ProcAddrTable)(ZE_API_VERSION_1_4, &tables.table), #table)
+#define GET(table) require(SYMBOL(zeGet##table##ProcAddrTable)(version, &tables.table), #table)
 
 static void get_tables(void)
 {
+	ze_api_version_t version = ZE_API_VERSION_1_4;
+
+	/* Loader 1.20 takes no version but its own. */
+	while (version < ZE_API_VERSION_CURRENT && SYMBOL(zeGetDriverProcAddrTable)(version, &tables.Driver))
+		version++;
 	GET(Driver);
 	GET(Device);
 	GET(Context);
