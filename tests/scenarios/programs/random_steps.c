@@ -234,7 +234,7 @@ static void append_immediately(struct walk *walk, struct lane *lane)
 static void report_recorded_erasure(const struct route *route, const struct event *event, int size)
 {
 	report_erasure(route, event, size);
-	if (!gpu.is_simulated && event->has_timestamps && route->kind == ROUTE_QUEUE_OUT_OF_ORDER)
+	if (!gpu.is_simulated && event->has_timestamps && route->kind == ROUTE_GRAPH)
 		report_may_lose(size, "bad_timestamp");
 }
 

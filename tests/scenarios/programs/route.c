@@ -277,7 +277,7 @@ void report_may_lose(int size, const char *reason)
 
 void report_erasure(const struct route *route, const struct event *event, int size)
 {
-	if (event->has_timestamps && (route->kind == ROUTE_GRAPH || route->traits->is_copy))
+	if (event->has_timestamps && route->traits->is_copy)
 		report_may_lose(size, "event_reused");
 }
 

@@ -68,7 +68,7 @@ void barrier(const struct route *route);
 void report_may_lose(int size, const char *reason);
 
 /* Tells the checker that this command's event is about to be erased. A tracer can save its timestamps only by
- * adding a kernel, so in a graph or on a copy engine it may count the command as lost. */
+ * adding a kernel, so on a copy engine it may count the command as lost. */
 void report_erasure(const struct route *route, const struct event *event, int size);
 
 /* Launches that many kernels on a new in-order list and waits for them. */
