@@ -1,12 +1,20 @@
 /* Metrics. A report is what one tile counted over an interval, whoever asked for it; a group turns reports
- * into values. metric_catalog.c defines the groups, metric_group.c serves and activates them, and
- * metric_query.c makes reports. Another source of reports, such as a streamer, needs only sim_raw_data_pack.
- */
+ * into values. Queries and streamers make reports. */
 #pragma once
 
 #include <level_zero/zet_api.h>
 
 #include "machine.h"
+
+#define SIM_EVENT_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED
+#define SIM_TIME_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED
+#define SIM_MAX_GROUP_METRICS 16
+#define SIM_ALL_BANKS UINT64_MAX
+
+/* Where a group's reports come from. Each source is a domain. */
+enum sim_source { SIM_COUNTERS, SIM_STALLS, SIM_SOURCE_COUNT };
+
+enum sim_models { SIM_ANY_MODEL, SIM_ONLY_PVC, SIM_ONLY_BMG };
 
 struct sim_report {
 	uint32_t magic;
@@ -14,6 +22,7 @@ struct sim_report {
 	uint64_t begin_ns; /* on the metric clock */
 	uint64_t elapsed_ns;
 	struct sim_counters counted;
+	uint32_t ip, quarter; /* of a stall sample: where the kernel was, and in which quarter of its run */
 };
 
 struct sim_metric_type {
@@ -26,31 +35,99 @@ struct sim_metric_type {
 struct sim_group_type {
 	const char *name, *description;
 	zet_metric_group_sampling_type_flags_t sampling;
-	uint32_t domain;
+	enum sim_source source;
+	enum sim_models models;
 	const struct sim_metric_type *const *metrics; /* ends with NULL */
 };
 
+struct sim_programmable_type {
+	const char *name;
+	const struct sim_metric_type *counts;
+	zet_metric_group_sampling_type_flags_t sampling;
+	enum sim_models models;
+	uint32_t parameter_count;
+};
+
+/* Each of these ends with a null name or pointer. */
 extern const struct sim_group_type sim_group_types[];
-extern const uint32_t sim_group_type_count;
+extern const struct sim_programmable_type sim_programmable_types[];
+/* What closing a created group puts before and behind the user's metrics. */
+extern const struct sim_metric_type *const sim_leading_metrics[], *const sim_trailing_metrics[];
+
+bool sim_model_is_among(const struct sim_model *model, enum sim_models models);
+
+struct sim_metric {
+	struct sim_object object;
+	const struct sim_metric_type *type;
+	char name[ZET_MAX_METRIC_NAME];
+
+	/* Of one that was made from a programmable. */
+	const struct sim_programmable_type *programmable;
+	struct sim_device *device;
+	uint64_t bank;
+	bool in_bytes;
+	uint32_t holders; /* groups */
+};
 
 struct sim_metric_group {
 	struct sim_object object;
-	const struct sim_group_type *type;
+	const struct sim_group_type *type; /* which also identifies it to the tiles */
 	struct sim_device *device;
-	struct sim_metric **metrics;
+	struct sim_metric *metrics[SIM_MAX_GROUP_METRICS];
 	uint32_t metric_count;
+
+	/* Of one that the program has created. */
+	struct sim_group_type own_type;
+	char name[ZET_MAX_METRIC_GROUP_NAME];
+	uint32_t closed_count; /* metric_count as of the last close */
+	bool is_open;
 };
+
+/* A tile's metric hardware. */
+struct sim_unit {
+	const struct sim_group_type *activated[SIM_SOURCE_COUNT];
+	const struct sim_group_type *programmed; /* follows `activated` only when a query is submitted */
+	struct sim_stream *streams[SIM_SOURCE_COUNT];
+	uint32_t query_pools;
+};
+
+struct sim_unit *sim_unit_of(const struct sim_tile *tile);
+
+struct sim_metric *sim_metric_create(const struct sim_metric_type *type);
+
+uint32_t sim_source_domain(enum sim_source source);
+
+/* Whether any tile of the group's device has it activated. */
+bool sim_metric_group_is_active(const struct sim_metric_group *group);
 
 /* The metric clock ticks this many times for each tick of the device clock. */
 #define SIM_METRIC_CLOCK_RATIO 2
 uint64_t sim_metric_ticks(const struct sim_tile *tile, uint64_t host_ns);
 
-bool sim_metric_group_is_active(const struct sim_metric_group *group, const struct sim_tile *tile);
+/* A report of this interval that has counted nothing yet. */
+struct sim_report sim_report_of(const struct sim_tile *tile, uint64_t begin, uint64_t end);
 
-/* The raw data of a device with one report for each of its tiles: its size, and its bytes. */
-size_t sim_raw_data_size(const struct sim_device *device);
-void sim_raw_data_pack(const struct sim_device *device, const struct sim_report *reports, uint8_t *raw);
+/* Leads the raw data of a device with several tiles. Each tile's reports follow, one tile after another. */
+struct sim_raw_header {
+	uint32_t magic;
+	uint32_t report_counts[SIM_MAX_TILES];
+};
+
+#define SIM_HEADER_MAGIC 0x78736d74
+#define SIM_REPORT_MAGIC 0x78737270
+
+static inline size_t sim_raw_header_size(const struct sim_device *device)
+{
+	return device->tile_count > 1 ? sizeof(struct sim_raw_header) : 0;
+}
+
+/* A query's Begin is submitted to this device, which programs the activated group into its tiles. */
+void sim_query_submit(const struct sim_device *device);
 
 /* The device reaches a query's Begin or End. A query that was destroyed meanwhile is reported. */
 void sim_query_begin(struct sim_ref ref, uint64_t time);
 void sim_query_end(struct sim_ref ref, uint64_t time);
+
+/* Tells the tile's streamers of work whose times have just become known. `code` is 0 but for a kernel. */
+void sim_streams_note_work(const struct sim_tile *tile, uint64_t start, uint64_t end,
+			   const struct sim_counters *counted, uint32_t code);

@@ -75,7 +75,27 @@ static uint64_t begin_time(const struct sim_report *report)
 	return report->begin_ns;
 }
 
+static uint64_t instructions(const struct sim_report *report)
+{
+	return 20 * report->counted.threads;
+}
+
+static uint64_t instruction_pointer(const struct sim_report *report)
+{
+	return report->ip;
+}
+
+static uint64_t nothing(const struct sim_report *report)
+{
+	return 0;
+}
+
 /* clang-format off */
+#define IN_QUARTER(n) \
+	static uint64_t in_quarter_##n(const struct sim_report *report) { return report->quarter == (n); }
+
+IN_QUARTER(0) IN_QUARTER(1) IN_QUARTER(2) IN_QUARTER(3)
+
 #define METRIC(name, description, units, type, formula) \
 	static const struct sim_metric_type name = {#name, description, units, ZET_METRIC_TYPE_##type, formula}
 
@@ -92,6 +112,19 @@ METRIC(GPU_MEMORY_BYTE_READ, "Bytes read from device memory", "bytes", EVENT, .c
 METRIC(GPU_MEMORY_BYTE_WRITE, "Bytes written to device memory", "bytes", EVENT, .count = bytes_written);
 METRIC(L3_HIT, "Accesses that hit the L3 cache", "events", EVENT, .count = cache_hits);
 METRIC(L3_MISS, "Accesses that missed the L3 cache", "events", EVENT, .count = cache_misses);
+METRIC(XVE_INST_EXECUTED, "Instructions that vector engines executed", "events", EVENT, .count = instructions);
+METRIC(ReportReason, "Why the report was written", "", RAW, .count = nothing);
+METRIC(IP, "Instruction pointer, in units of 8 bytes", "Address", IP, .count = instruction_pointer);
+METRIC(Active, "Samples with an instruction issued", "Events", EVENT, .count = in_quarter_0);
+METRIC(PSDepStall, "Samples waiting on a pixel shader", "Events", EVENT, .count = nothing);
+METRIC(ControlStall, "Samples waiting on a branch", "Events", EVENT, .count = nothing);
+METRIC(PipeStall, "Samples waiting on a pipe", "Events", EVENT, .count = in_quarter_1);
+METRIC(SendStall, "Samples waiting to send", "Events", EVENT, .count = in_quarter_2);
+METRIC(DistStall, "Samples waiting on a register", "Events", EVENT, .count = nothing);
+METRIC(SbidStall, "Samples waiting on a token", "Events", EVENT, .count = in_quarter_3);
+METRIC(SyncStall, "Samples waiting at a barrier", "Events", EVENT, .count = nothing);
+METRIC(InstrFetchStall, "Samples waiting for instructions", "Events", EVENT, .count = nothing);
+METRIC(OtherStall, "Samples waiting for anything else", "Events", EVENT, .count = nothing);
 METRIC(QueryBeginTime, "When the interval began, on the metric clock", "ns", TIMESTAMP, .count = begin_time);
 
 static const struct sim_metric_type *const compute_basic[] = {
@@ -105,13 +138,41 @@ static const struct sim_metric_type *const memory_profile[] = {
 	&L3_MISS, &QueryBeginTime, NULL,
 };
 
-/* As on the real driver, a name is listed once for each sampling type. */
-const struct sim_group_type sim_group_types[] = {
-	{"ComputeBasic", "Compute activity", ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED, 1, compute_basic},
-	{"ComputeBasic", "Compute activity", ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED, 1, compute_basic},
-	{"MemProfile", "Memory traffic", ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED, 1, memory_profile},
-	{"MemProfile", "Memory traffic", ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED, 1, memory_profile},
+static const struct sim_metric_type *const vector_profile[] = {
+	&GpuTime, &XVE_ACTIVE, &XVE_INST_EXECUTED, &QueryBeginTime, NULL,
 };
+
+#define STALLS &ControlStall, &PipeStall, &SendStall, &DistStall, &SbidStall, &SyncStall, &InstrFetchStall, &OtherStall
+static const struct sim_metric_type *const pvc_stalls[] = {&IP, &Active, STALLS, NULL};
+static const struct sim_metric_type *const bmg_stalls[] = {&IP, &Active, &PSDepStall, STALLS, NULL};
+
+/* As on the real driver, a name is listed once for each sampling type. */
+#define BOTH_WAYS(name, description, models, metrics) \
+	{name, description, SIM_TIME_BASED, SIM_COUNTERS, models, metrics}, \
+	{name, description, SIM_EVENT_BASED, SIM_COUNTERS, models, metrics}
+
+const struct sim_group_type sim_group_types[] = {
+	BOTH_WAYS("ComputeBasic", "Compute activity", SIM_ANY_MODEL, compute_basic),
+	BOTH_WAYS("MemProfile", "Memory traffic", SIM_ANY_MODEL, memory_profile),
+	BOTH_WAYS("VectorEngineProfile", "Vector engine instructions", SIM_ONLY_BMG, vector_profile),
+	{"EuStallSampling", "Where threads stall", SIM_TIME_BASED, SIM_STALLS, SIM_ONLY_PVC, pvc_stalls},
+	{"EuStallSampling", "Where threads stall", SIM_TIME_BASED, SIM_STALLS, SIM_ONLY_BMG, bmg_stalls},
+	{0},
+};
+
+const struct sim_programmable_type sim_programmable_types[] = {
+	{"L3_HIT_EVENTS", &L3_HIT, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 2},
+	{"L3_MISS_EVENTS", &L3_MISS, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ONLY_PVC, 2},
+	{"THREAD_EVENTS", &XVE_THREADS_LAUNCHED, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 0},
+	{"DISPATCH_EVENTS", &GPGPU_DISPATCH, SIM_EVENT_BASED, SIM_ANY_MODEL, 0},
+	{0},
+};
+
+const struct sim_metric_type *const sim_leading_metrics[] = {&GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz, NULL};
+const struct sim_metric_type *const sim_trailing_metrics[] = {&QueryBeginTime, &ReportReason, NULL};
 /* clang-format on */
 
-const uint32_t sim_group_type_count = SIM_COUNT(sim_group_types);
+bool sim_model_is_among(const struct sim_model *model, enum sim_models models)
+{
+	return models == SIM_ANY_MODEL || (models == SIM_ONLY_PVC) == (model->tiles > 1);
+}

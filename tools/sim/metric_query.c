@@ -1,5 +1,7 @@
 /* Metric queries. A query counts all compute work that its tiles finish between Begin and End, from any
  * queue. */
+#include <string.h>
+
 #include "faults.h"
 #include "list.h"
 #include "metric.h"
@@ -9,6 +11,7 @@
 struct sim_query_pool {
 	struct sim_object object;
 	struct sim_metric_group *group;
+	struct sim_device *device;
 	uint32_t count, live_queries;
 };
 
@@ -33,16 +36,23 @@ ze_result_t zetMetricQueryPoolCreate(zet_context_handle_t context_handle, zet_de
 	SIM_GET(metric_group, group, group_handle);
 	if (group->device != device)
 		return sim_misuse("metric group %p belongs to another device", (void *)group);
-	if (group->type->sampling != ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED || desc->count == 0)
+	if (group->type->sampling != SIM_EVENT_BASED || desc->count == 0)
 		return ZE_RESULT_ERROR_INVALID_ARGUMENT;
 	if (desc->type != ZET_METRIC_QUERY_POOL_TYPE_PERFORMANCE)
 		return ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+	for (uint32_t i = 0; i < device->tile_count; i++) {
+		if (sim_unit_of(device->tiles[i])->streams[SIM_COUNTERS])
+			return ZE_RESULT_ERROR_NOT_AVAILABLE;
+	}
 	if (!sim_fault_take_memory((size_t)desc->count * BYTES_PER_QUERY))
 		return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 	struct sim_query_pool *pool = SIM_NEW(query_pool, context);
 
 	pool->group = group;
+	pool->device = device;
 	pool->count = desc->count;
+	for (uint32_t i = 0; i < device->tile_count; i++)
+		sim_unit_of(device->tiles[i])->query_pools++;
 	context->pool_count++;
 	*created = (zet_metric_query_pool_handle_t)pool;
 	return ZE_RESULT_SUCCESS;
@@ -56,6 +66,8 @@ ze_result_t zetMetricQueryPoolDestroy(zet_metric_query_pool_handle_t handle)
 
 	if (pool->live_queries)
 		sim_misuse("pool %p still has %u queries", (void *)pool, pool->live_queries);
+	for (uint32_t i = 0; i < pool->device->tile_count; i++)
+		sim_unit_of(pool->device->tiles[i])->query_pools--;
 	context->pool_count--;
 	sim_fault_return_memory((size_t)pool->count * BYTES_PER_QUERY);
 	sim_object_destroy(&pool->object);
@@ -150,6 +162,24 @@ static struct sim_query *find_running(struct sim_ref ref)
 	return query;
 }
 
+void sim_query_submit(const struct sim_device *device)
+{
+	for (uint32_t i = 0; i < device->tile_count; i++) {
+		struct sim_unit *unit = sim_unit_of(device->tiles[i]);
+
+		unit->programmed = unit->activated[SIM_COUNTERS];
+	}
+}
+
+static bool is_programmed(const struct sim_metric_group *group)
+{
+	for (uint32_t i = 0; i < group->device->tile_count; i++) {
+		if (sim_unit_of(group->device->tiles[i])->programmed != group->type)
+			return false;
+	}
+	return true;
+}
+
 void sim_query_begin(struct sim_ref ref, uint64_t time)
 {
 	struct sim_query *query = find_running(ref);
@@ -158,13 +188,10 @@ void sim_query_begin(struct sim_ref ref, uint64_t time)
 		return;
 	const struct sim_device *device = query->group->device;
 
-	query->state = COUNTING;
+	query->state = is_programmed(query->group) ? COUNTING : EMPTY;
 	query->begin_time = time;
-	for (uint32_t i = 0; i < device->tile_count; i++) {
+	for (uint32_t i = 0; i < device->tile_count; i++)
 		query->at_begin[i] = device->tiles[i]->counters;
-		if (!sim_metric_group_is_active(query->group, device->tiles[i]))
-			query->state = EMPTY;
-	}
 }
 
 static struct sim_counters counted_since(const struct sim_counters *now, const struct sim_counters *then)
@@ -187,19 +214,13 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 	if (!query)
 		return;
 	const struct sim_device *device = query->group->device;
-	uint64_t ticks_per_second = SIM_METRIC_CLOCK_RATIO * device->model->ticks_per_second;
 
-	query->state = query->state == COUNTING ? COMPLETE : EMPTY;
+	query->state = query->state == COUNTING && is_programmed(query->group) ? COMPLETE : EMPTY;
 	for (uint32_t i = 0; i < device->tile_count; i++) {
 		const struct sim_tile *tile = device->tiles[i];
-		unsigned __int128 begin_ticks = sim_metric_ticks(tile, query->begin_time);
 
-		query->reports[i] = (struct sim_report){
-			.tile_number = tile->number,
-			.begin_ns = (uint64_t)(begin_ticks * 1000000000 / ticks_per_second),
-			.elapsed_ns = time - query->begin_time,
-			.counted = counted_since(&tile->counters, &query->at_begin[i]),
-		};
+		query->reports[i] = sim_report_of(tile, query->begin_time, time);
+		query->reports[i].counted = counted_since(&tile->counters, &query->at_begin[i]);
 	}
 }
 
@@ -209,12 +230,15 @@ ze_result_t zetMetricQueryGetData(zet_metric_query_handle_t handle, size_t *size
 {
 	SIM_ENTER();
 	SIM_GET(query, query, handle);
-	size_t needed = sim_raw_data_size(query->group->device);
+	const struct sim_device *device = query->group->device;
+	size_t header_size = sim_raw_header_size(device);
+	size_t needed = header_size + device->tile_count * sizeof(struct sim_report);
 
 	if (*size && raw) {
 		if (*size < needed || query->state != COMPLETE)
 			return ZE_RESULT_ERROR_UNKNOWN;
-		sim_raw_data_pack(query->group->device, query->reports, raw);
+		memcpy(raw, &(struct sim_raw_header){SIM_HEADER_MAGIC, {1, 1}}, header_size);
+		memcpy(raw + header_size, query->reports, needed - header_size);
 	}
 	*size = needed;
 	return ZE_RESULT_SUCCESS;
