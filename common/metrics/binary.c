@@ -1,0 +1,226 @@
+#include "common/metrics/binary.h"
+
+#include <dlfcn.h>
+#include <gelf.h>
+#include <stdio.h>
+
+#include "common/grow.h"
+#include "common/metrics/library.h"
+#include "common/metrics/line_table.h"
+
+#define KERNEL_PREFIX ".text."
+
+/* Intel's relocation that writes a whole 64-bit address. */
+enum { RELOCATE_ADDRESS = 1 };
+
+/* clang-format off */
+#define LIBELF_FUNCTIONS(X) \
+	X(elf_end) X(elf_getdata) X(elf_getscn) X(elf_getshdrstrndx) X(elf_memory) X(elf_ndxscn) X(elf_nextscn) \
+	X(elf_strptr) X(elf_version) X(gelf_getrela) X(gelf_getshdr) X(gelf_getsym)
+/* clang-format on */
+
+struct libelf {
+	LIBELF_FUNCTIONS(XT_LIBRARY_MEMBER)
+};
+
+struct reader {
+	struct libelf lib;
+	Elf *elf;
+	struct xt_binary *binary;
+};
+
+static bool load_libelf(struct libelf *functions)
+{
+	void *library = dlopen("libelf.so.1", RTLD_NOW | RTLD_LOCAL);
+	bool is_whole = library;
+
+	LIBELF_FUNCTIONS(XT_LIBRARY_BIND)
+	dlerror();
+	return is_whole && functions->elf_version(EV_CURRENT) != EV_NONE;
+}
+
+const struct xt_binary_kernel *xt_binary_find_kernel(const struct xt_binary *binary, const char *name)
+{
+	for (size_t i = 0; i < binary->kernel_count; i++)
+		if (!strcmp(binary->kernels[i].name, name))
+			return &binary->kernels[i];
+	return NULL;
+}
+
+static void add_kernel(struct xt_binary *binary, const char *name, size_t section, uint64_t size)
+{
+	char *copy = size <= UINT32_MAX && XT_GROW(binary->kernels, binary->kernel_capacity,
+						   binary->kernel_count + 1)
+			     ? strdup(name)
+			     : NULL;
+
+	if (copy)
+		binary->kernels[binary->kernel_count++] =
+			(struct xt_binary_kernel){copy, (uint32_t)section, (uint32_t)size};
+}
+
+/* Intel's compiler names a kernel's code by a symbol that has its section's name, but that belongs to another
+ * section. Returns 0 if the symbol is not in a kernel. */
+static uint64_t section_of_symbol(const struct reader *reader, const GElf_Sym *symbol, size_t names)
+{
+	const char *name = reader->lib.elf_strptr(reader->elf, names, symbol->st_name);
+
+	if (!name || strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)) != 0)
+		return symbol->st_shndx;
+
+	const struct xt_binary_kernel *kernel =
+		xt_binary_find_kernel(reader->binary, name + strlen(KERNEL_PREFIX));
+
+	return kernel ? kernel->section : 0;
+}
+
+/* Every kernel starts at 0, so each address gets the number of its kernel's section as its upper half. */
+static void relocate(const struct reader *reader, Elf_Scn *relocations, const GElf_Shdr *header,
+		     Elf_Data *lines)
+{
+	const struct libelf *lib = &reader->lib;
+	Elf_Scn *symbols = lib->elf_getscn(reader->elf, header->sh_link);
+	Elf_Data *entries = lib->elf_getdata(relocations, NULL),
+		 *symbol_data = lib->elf_getdata(symbols, NULL);
+	GElf_Shdr symbols_header;
+	GElf_Rela entry;
+	GElf_Sym symbol;
+
+	if (!lib->gelf_getshdr(symbols, &symbols_header))
+		return;
+	for (int i = 0; lib->gelf_getrela(entries, i, &entry); i++) {
+		uint64_t address;
+
+		if (GELF_R_TYPE(entry.r_info) != RELOCATE_ADDRESS || lines->d_size < sizeof address ||
+		    entry.r_offset > lines->d_size - sizeof address ||
+		    !lib->gelf_getsym(symbol_data, (int)GELF_R_SYM(entry.r_info), &symbol))
+			continue;
+		address = (section_of_symbol(reader, &symbol, symbols_header.sh_link) << 32) +
+			  symbol.st_value + (uint64_t)entry.r_addend;
+		memcpy((char *)lines->d_buf + entry.r_offset, &address, sizeof address);
+	}
+}
+
+/* Returns false without memory. */
+static bool find_file(struct xt_binary *binary, const struct xt_line_range *range, uint32_t *index)
+{
+	bool has_folder = *range->folder && *range->file != '/';
+	char *path;
+
+	if (!XT_GROW(binary->files, binary->file_capacity, binary->file_count + 1) ||
+	    asprintf(&path, "%s%s%s", has_folder ? range->folder : "", has_folder ? "/" : "", range->file) <
+		    0)
+		return false;
+	for (*index = 0; *index < binary->file_count && strcmp(binary->files[*index], path) != 0;)
+		++*index;
+	if (*index == binary->file_count)
+		binary->files[binary->file_count++] = path;
+	else
+		free(path);
+	return true;
+}
+
+static void add_line(const struct xt_line_range *range, void *context)
+{
+	struct xt_binary *binary = context;
+	struct xt_binary_line line = {(uint32_t)(range->start >> 32), (uint32_t)range->start,
+				      (uint32_t)range->end, range->line, 0};
+
+	if (line.section && line.section == range->end >> 32 && find_file(binary, range, &line.file) &&
+	    XT_GROW(binary->lines, binary->line_capacity, binary->line_count + 1))
+		binary->lines[binary->line_count++] = line;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct xt_binary_line *a = left, *b = right;
+
+	if (a->section != b->section)
+		return a->section < b->section ? -1 : 1;
+	return a->start < b->start ? -1 : a->start > b->start;
+}
+
+static void read_lines(const struct reader *reader, Elf_Scn *lines)
+{
+	const struct libelf *lib = &reader->lib;
+	struct xt_binary *binary = reader->binary;
+	Elf_Data *data = lib->elf_getdata(lines, NULL);
+	GElf_Shdr header;
+
+	if (!data || !data->d_buf)
+		return;
+	for (Elf_Scn *section = NULL; (section = lib->elf_nextscn(reader->elf, section));)
+		if (lib->gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
+		    header.sh_info == lib->elf_ndxscn(lines))
+			relocate(reader, section, &header, data);
+	binary->has_unreadable_lines = !xt_line_table_read(data->d_buf, data->d_size, add_line, binary);
+	if (binary->line_count)
+		qsort(binary->lines, binary->line_count, sizeof *binary->lines, compare_lines);
+}
+
+static void read_sections(const struct reader *reader)
+{
+	const struct libelf *lib = &reader->lib;
+	Elf_Scn *lines = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (lib->elf_getshdrstrndx(reader->elf, &names))
+		return;
+	for (Elf_Scn *section = NULL; (section = lib->elf_nextscn(reader->elf, section));) {
+		const char *name = lib->gelf_getshdr(section, &header)
+					   ? lib->elf_strptr(reader->elf, names, header.sh_name)
+					   : NULL;
+
+		if (name && !strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)))
+			add_kernel(reader->binary, name + strlen(KERNEL_PREFIX), lib->elf_ndxscn(section),
+				   header.sh_size);
+		else if (name && !strcmp(name, ".debug_line"))
+			lines = section;
+	}
+	if (lines)
+		read_lines(reader, lines);
+}
+
+bool xt_binary_read(struct xt_binary *binary, void *bytes, size_t size)
+{
+	struct reader reader = {.binary = binary};
+
+	*binary = (struct xt_binary){0};
+	if (!load_libelf(&reader.lib))
+		return false;
+	reader.elf = reader.lib.elf_memory(bytes, size);
+	if (reader.elf)
+		read_sections(&reader);
+	reader.lib.elf_end(reader.elf);
+	return true;
+}
+
+void xt_binary_free(struct xt_binary *binary)
+{
+	for (size_t i = 0; i < binary->kernel_count; i++)
+		free(binary->kernels[i].name);
+	for (size_t i = 0; i < binary->file_count; i++)
+		free(binary->files[i]);
+	free(binary->kernels);
+	free(binary->lines);
+	free(binary->files);
+	*binary = (struct xt_binary){0};
+}
+
+static int compare_with_range(const void *place, const void *range)
+{
+	const struct xt_binary_line *wanted = place, *line = range;
+
+	return wanted->section == line->section && wanted->start >= line->start && wanted->start < line->end ? 0 : compare_lines(place, range) ?: 1;
+}
+
+const struct xt_binary_line *xt_binary_find_line(const struct xt_binary *binary, uint32_t section,
+						 uint32_t offset)
+{
+	struct xt_binary_line wanted = {.section = section, .start = offset};
+
+	return binary->line_count ? bsearch(&wanted, binary->lines, binary->line_count, sizeof wanted,
+					    compare_with_range)
+				  : NULL;
+}

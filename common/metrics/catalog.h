@@ -1,0 +1,54 @@
+/* A device's metric groups, and the choice among them that a list of names makes. */
+#pragma once
+
+#include "common/metrics/trouble.h"
+
+struct xt_metric {
+	zet_metric_properties_t properties;
+	bool is_wanted;
+};
+
+struct xt_metric_group {
+	zet_metric_group_handle_t handle;
+	zet_metric_group_properties_t properties;
+	uint64_t ticks_per_second, timestamp_bits; /* of the metric clock; 0 if the driver does not say */
+	struct xt_metric *metrics;                 /* in the order of their values */
+	bool is_chosen;
+};
+
+struct xt_catalog {
+	struct xt_metric_group *groups;
+	size_t count;
+	ze_result_t result; /* the driver's answer, if there was trouble */
+};
+
+/* The caller frees group->metrics, also after a failure. */
+ze_result_t xt_metric_group_read(struct xt_metric_group *group, zet_metric_group_handle_t handle);
+
+/* Whether its rows are instruction addresses and the stalls there. */
+bool xt_metric_group_samples_stalls(const struct xt_metric_group *group);
+
+/* Lists the groups that can be sampled in one of these ways. The device's
+ * metrics must be enabled. The caller frees the catalog in any case. */
+enum xt_trouble xt_catalog_read(struct xt_catalog *catalog, ze_device_handle_t device,
+				zet_metric_group_sampling_type_flags_t sampling);
+
+/* Once, for a catalog that was read without trouble: puts a closed custom group first, under the name that
+ * the user gave it and not the driver's. Returns false if it cannot be read. */
+bool xt_catalog_add_custom(struct xt_catalog *catalog, zet_metric_group_handle_t handle, const char *name);
+
+void xt_catalog_free(struct xt_catalog *catalog);
+
+/* Whether it has only the group that samples stalls, which is what the driver lists without its libraries. */
+bool xt_catalog_lacks_counters(const struct xt_catalog *catalog);
+
+/* Whether this names one of its groups or metrics. "stalls" names the group that samples stalls. */
+bool xt_catalog_has(const struct xt_catalog *catalog, const char *name);
+
+/* Chooses the groups that are named, and few further ones that hold the metrics that are named. Marks the
+ * metrics to report in each. Unknown names are passed over. */
+void xt_catalog_choose(struct xt_catalog *catalog, const struct xt_words *names);
+
+/* Appends an unknown name, in quotes and with the nearest that the catalogs have, to a list of them. */
+void xt_catalogs_describe_unknown(const struct xt_catalog *catalogs, size_t count, const char *name,
+				  char *text, size_t size);

@@ -1,0 +1,22 @@
+common_sources += files(
+  'binary.c',
+  'catalog.c',
+  'claim.c',
+  'custom_group.c',
+  'group_file.c',
+  'line_table.c',
+  'nearest.c',
+  'pattern.c',
+  'programmable.c',
+  'request.c',
+  'sensors.c',
+  'total.c',
+  'trouble.c',
+  'zet.c',
+)
+
+# These two are opened at run time, so only their headers are needed.
+metrics_headers = [
+  jansson.partial_dependency(compile_args: true),
+  dependency('libelf').partial_dependency(compile_args: true),
+]

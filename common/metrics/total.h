@@ -1,0 +1,28 @@
+/* A metric's value for a whole card, from those of its tiles. */
+#pragma once
+
+#include "common/api.h"
+
+enum xt_total { XT_TOTAL_NONE, XT_TOTAL_SUM, XT_TOTAL_MEAN, XT_TOTAL_LEAST, XT_TOTAL_GREATEST };
+
+struct xt_number {
+	bool is_real;
+	union {
+		uint64_t whole;
+		double real;
+	};
+};
+
+struct xt_number xt_number_of(const zet_typed_value_t *value);
+
+static inline double xt_number_as_real(struct xt_number number)
+{
+	return number.is_real ? number.real : (double)number.whole;
+}
+
+enum xt_total xt_total_rule(const zet_metric_properties_t *metric);
+
+/* A mean is weighted by the times that the tiles ran, or evenly if those are all 0. Returns false if there is
+ * no total: the rule gives none, or a sum does not fit. */
+bool xt_total_of(enum xt_total rule, const struct xt_number *tiles, const double *times, size_t count,
+		 struct xt_number *total);
