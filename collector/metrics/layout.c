@@ -1,0 +1,48 @@
+#include "collector/metrics/layout.h"
+
+#include <stdlib.h>
+
+#include "collector/kernels.h"
+#include "common/message.h"
+
+xt_ref xt_metric_name(const char *text)
+{
+	xt_ref name = xt_name_intern(text);
+
+	return name ? name + (xt_ref)offsetof(struct xt_kernel_name, text) : 0;
+}
+
+struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
+{
+	uint32_t count = group->properties.metricCount, wanted = 0;
+	xt_ref name = xt_metric_name(group->properties.name);
+	struct xt_layout *layout = name ? malloc(sizeof *layout + count * sizeof *layout->columns) : NULL;
+
+	if (!layout)
+		return NULL;
+	*layout = (struct xt_layout){
+		.handle = group->handle,
+		.name = name,
+		.samples_stalls = xt_metric_group_samples_stalls(group),
+		.duration_column = -1,
+		.timestamp_column = -1,
+		.ticks_per_second = group->ticks_per_second,
+		.timestamp_bits = group->timestamp_bits,
+		.count = count,
+	};
+	for (uint32_t i = 0; i < count; i++) {
+		const zet_metric_properties_t *metric = &group->metrics[i].properties;
+		bool is_wanted = group->metrics[i].is_wanted && metric->resultType <= ZET_VALUE_TYPE_BOOL8 &&
+				 wanted++ < XT_MAX_WANTED;
+
+		layout->columns[i] = (struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
+							xt_total_rule(metric)};
+		if (!strcmp(metric->name, "GpuTime"))
+			layout->duration_column = (int)i;
+		if (!strcmp(metric->name, "QueryBeginTime"))
+			layout->timestamp_column = (int)i;
+	}
+	if (wanted > XT_MAX_WANTED)
+		xt_warn("only the first %d metrics of %s are kept", XT_MAX_WANTED, group->properties.name);
+	return layout;
+}

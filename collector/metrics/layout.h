@@ -1,0 +1,35 @@
+/* What the values of a chosen group mean, and which of them go into the trace. */
+#pragma once
+
+#include "common/metrics/catalog.h"
+#include "common/metrics/total.h"
+#include "writer/metric_record.h"
+
+enum { XT_MAX_WANTED = 255 };
+
+struct xt_column {
+	xt_ref name; /* 0 if it is not wanted */
+	enum xt_total total;
+};
+
+struct xt_layout {
+	zet_metric_group_handle_t handle;
+	xt_ref name;
+	bool samples_stalls;                       /* the first column is the address */
+	int duration_column, timestamp_column;     /* -1 if there is none */
+	uint64_t ticks_per_second, timestamp_bits; /* as in the group */
+	uint32_t count;
+	struct xt_column columns[];
+};
+
+/* At most XT_MAX_WANTED columns are wanted. NULL without memory. */
+struct xt_layout *xt_layout_create(const struct xt_metric_group *group);
+
+/* Terminated text in the arena; 0 once that is full. */
+xt_ref xt_metric_name(const char *text);
+
+static inline struct xt_metric_value xt_metric_value_of(xt_ref name, int tile, struct xt_number number)
+{
+	return (struct xt_metric_value){
+		.name = name, .tile = (int16_t)tile, .is_real = number.is_real, .whole = number.whole};
+}

@@ -1,0 +1,15 @@
+collector_sources += files(
+  'code.c',
+  'layout.c',
+  'machine.c',
+  'memory.c',
+  'meter.c',
+  'plan.c',
+  'queries.c',
+  'sample.c',
+  'sampler.c',
+  'sensor_tap.c',
+  'stalls.c',
+  'stream.c',
+  'turns.c',
+)

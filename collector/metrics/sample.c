@@ -1,0 +1,109 @@
+/* A query's raw data, and the values that come of it. */
+#include <stdlib.h>
+
+#include "collector/driver.h"
+#include "collector/metrics/meter.h"
+#include "common/grow.h"
+#include "common/process_state.h"
+
+_Static_assert(1 + (1 + XT_MAX_TILES) * XT_MAX_WANTED <= XT_MAX_METRIC_VALUES, "a kernel's values must fit");
+
+struct xt_sample {
+	const struct xt_layout *layout; /* NULL for one that only tells of a gap */
+	enum xt_metric_outcome gap;
+	uint32_t tiles;
+	size_t size;
+	uint8_t raw[];
+};
+
+static struct xt_sample handed_over = {.gap = XT_GAP_HANDED_OVER}, failed = {.gap = XT_GAP_DRIVER_ERROR};
+
+/* The harvester's own. */
+static struct {
+	zet_typed_value_t *items;
+	size_t capacity;
+} typed XT_PROCESS_STATE;
+
+struct xt_sample *xt_sample_read(const struct xt_query *query)
+{
+	const struct xt_meter *meter = query->supply->meter;
+	size_t *raw_size = &query->supply->stores[query->layout].raw_size;
+
+	if (meter->refusal == XT_GAP_HANDED_OVER)
+		return &handed_over;
+	if (!query->done || (!*raw_size && !XT_TRY(zetMetricQueryGetData, query->handle, raw_size, NULL)))
+		return &failed;
+
+	struct xt_sample *sample = *raw_size ? malloc(sizeof *sample + *raw_size) : NULL;
+
+	if (!sample)
+		return &failed;
+	*sample = (struct xt_sample){.layout = meter->plan->layouts[query->layout],
+				     .tiles = meter->device->info.tiles,
+				     .size = *raw_size};
+	if (XT_TRY(zetMetricQueryGetData, query->handle, &sample->size, sample->raw))
+		return sample;
+	free(sample);
+	return &failed;
+}
+
+void xt_sample_free(struct xt_sample *sample)
+{
+	if (sample && sample->layout)
+		free(sample);
+}
+
+/* Returns the number of tiles, each with one whole row in `typed`; 0 on failure. Intel's driver aborts if it
+ * is offered more sets than the device has tiles. */
+static uint32_t calculate(const struct xt_sample *sample)
+{
+	const struct xt_layout *layout = sample->layout;
+	uint32_t tiles = sample->tiles, count = tiles * layout->count, counts[XT_MAX_TILES];
+
+	if (tiles > XT_MAX_TILES || !XT_GROW(typed.items, typed.capacity, count) ||
+	    !XT_TRY(zetMetricGroupCalculateMultipleMetricValuesExp, layout->handle,
+		    ZET_METRIC_GROUP_CALCULATION_TYPE_METRIC_VALUES, sample->size, sample->raw, &tiles,
+		    &count, counts, typed.items) ||
+	    tiles > sample->tiles)
+		return 0;
+	for (uint32_t tile = 0; tile < tiles; tile++)
+		if (counts[tile] != layout->count)
+			return 0;
+	return tiles;
+}
+
+static struct xt_number number_at(const struct xt_layout *layout, uint32_t tile, uint32_t column)
+{
+	return xt_number_of(&typed.items[tile * layout->count + column]);
+}
+
+size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
+			  struct xt_metric_value *values)
+{
+	const struct xt_layout *layout = sample->layout;
+	uint32_t tiles = layout ? calculate(sample) : 0;
+	struct xt_metric_value *at = values;
+	double times[XT_MAX_TILES] = {0};
+
+	work->metric_outcome = tiles ? XT_METRICS_MEASURED : layout ? XT_GAP_DRIVER_ERROR : sample->gap;
+	if (!tiles)
+		return 0;
+	for (uint32_t tile = 0; layout->duration_column >= 0 && tile < tiles; tile++)
+		times[tile] = xt_number_as_real(number_at(layout, tile, (uint32_t)layout->duration_column));
+	*at++ = (struct xt_metric_value){.name = layout->name, .tile = XT_NAMES_GROUP};
+	for (uint32_t i = 0; i < layout->count; i++) {
+		const struct xt_column *column = &layout->columns[i];
+		struct xt_number numbers[XT_MAX_TILES], total;
+
+		if (!column->name)
+			continue;
+		for (uint32_t tile = 0; tile < tiles; tile++) {
+			numbers[tile] = number_at(layout, tile, i);
+			if (tiles > 1)
+				*at++ = xt_metric_value_of(column->name, (int)tile, numbers[tile]);
+		}
+		if (xt_total_of(column->total, numbers, times, tiles, &total))
+			*at++ = xt_metric_value_of(column->name, -1, total);
+	}
+	return (size_t)(at - values);
+}
