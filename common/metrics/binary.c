@@ -23,6 +23,12 @@ struct libelf {
 	LIBELF_FUNCTIONS(XT_LIBRARY_MEMBER)
 };
 
+/* Of an address in the line table. */
+struct relocation {
+	uint64_t place, offset;
+	uint32_t section;
+};
+
 struct reader {
 	struct libelf lib;
 	Elf *elf;
@@ -60,45 +66,71 @@ static void add_kernel(struct xt_binary *binary, const char *name, size_t sectio
 }
 
 /* Intel's compiler names a kernel's code by a symbol that has its section's name, but that belongs to another
- * section. Returns 0 if the symbol is not in a kernel. */
-static uint64_t section_of_symbol(const struct reader *reader, const GElf_Sym *symbol, size_t names)
+ * section. Returns 0 if the symbol does not tell its kernel. */
+static uint32_t section_of_symbol(const struct reader *reader, const GElf_Sym *symbol, size_t names)
 {
-	const char *name = reader->lib.elf_strptr(reader->elf, names, symbol->st_name);
+	const char *name = reader->lib.elf_strptr(reader->elf, names, symbol->st_name) ?: "";
+	const struct xt_binary *binary = reader->binary;
 
-	if (!name || strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)) != 0)
-		return symbol->st_shndx;
-
-	const struct xt_binary_kernel *kernel =
-		xt_binary_find_kernel(reader->binary, name + strlen(KERNEL_PREFIX));
-
-	return kernel ? kernel->section : 0;
+	for (const struct xt_binary_kernel *kernel = binary->kernels;
+	     kernel < binary->kernels + binary->kernel_count; kernel++)
+		if (kernel->section == symbol->st_shndx ||
+		    (!strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)) &&
+		     !strcmp(name + strlen(KERNEL_PREFIX), kernel->name)))
+			return kernel->section;
+	return 0;
 }
 
-/* Every kernel starts at 0, so each address gets the number of its kernel's section as its upper half. */
-static void relocate(const struct reader *reader, Elf_Scn *relocations, const GElf_Shdr *header,
-		     Elf_Data *lines)
+/* The caller frees them. */
+static size_t read_relocations(const struct reader *reader, Elf_Scn *section, size_t symbols_index,
+			       struct relocation **found)
 {
 	const struct libelf *lib = &reader->lib;
-	Elf_Scn *symbols = lib->elf_getscn(reader->elf, header->sh_link);
-	Elf_Data *entries = lib->elf_getdata(relocations, NULL),
-		 *symbol_data = lib->elf_getdata(symbols, NULL);
-	GElf_Shdr symbols_header;
+	Elf_Scn *symbols = lib->elf_getscn(reader->elf, symbols_index);
+	Elf_Data *entries = lib->elf_getdata(section, NULL), *symbol_data = lib->elf_getdata(symbols, NULL);
+	size_t count = 0, capacity = 0;
+	GElf_Shdr header;
 	GElf_Rela entry;
 	GElf_Sym symbol;
 
-	if (!lib->gelf_getshdr(symbols, &symbols_header))
-		return;
-	for (int i = 0; lib->gelf_getrela(entries, i, &entry); i++) {
-		uint64_t address;
+	*found = NULL;
+	for (int i = 0; lib->gelf_getshdr(symbols, &header) && lib->gelf_getrela(entries, i, &entry); i++)
+		if (GELF_R_TYPE(entry.r_info) == RELOCATE_ADDRESS &&
+		    lib->gelf_getsym(symbol_data, (int)GELF_R_SYM(entry.r_info), &symbol) &&
+		    XT_GROW(*found, capacity, count + 1))
+			(*found)[count++] = (struct relocation){
+				entry.r_offset, symbol.st_value + (uint64_t)entry.r_addend,
+				section_of_symbol(reader, &symbol, header.sh_link)};
+	return count;
+}
 
-		if (GELF_R_TYPE(entry.r_info) != RELOCATE_ADDRESS || lines->d_size < sizeof address ||
-		    entry.r_offset > lines->d_size - sizeof address ||
-		    !lib->gelf_getsym(symbol_data, (int)GELF_R_SYM(entry.r_info), &symbol))
-			continue;
-		address = (section_of_symbol(reader, &symbol, symbols_header.sh_link) << 32) +
-			  symbol.st_value + (uint64_t)entry.r_addend;
-		memcpy((char *)lines->d_buf + entry.r_offset, &address, sizeof address);
+/* The compiler leaves some of those symbols without a name. It writes one line program for each kernel, in
+ * the order of their sections, which tells the rest if nothing speaks against it. */
+static bool follow_kernels(const struct xt_binary *binary, const struct relocation *relocations, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (count != binary->kernel_count ||
+		    (relocations[i].section && relocations[i].section != binary->kernels[i].section))
+			return false;
+	return true;
+}
+
+/* Every kernel starts at 0, so each address gets the number of its kernel's section as its upper half. */
+static void relocate(const struct reader *reader, Elf_Scn *section, const GElf_Shdr *header, Elf_Data *lines)
+{
+	struct relocation *relocations;
+	size_t count = read_relocations(reader, section, header->sh_link, &relocations);
+	bool are_in_order = follow_kernels(reader->binary, relocations, count);
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t kernel = are_in_order ? reader->binary->kernels[i].section : relocations[i].section;
+		uint64_t address = (kernel << 32) + relocations[i].offset;
+
+		reader->binary->has_unreadable_lines |= !kernel;
+		if (lines->d_size >= sizeof address && relocations[i].place <= lines->d_size - sizeof address)
+			memcpy((char *)lines->d_buf + relocations[i].place, &address, sizeof address);
 	}
+	free(relocations);
 }
 
 /* Returns false without memory. */
@@ -153,7 +185,7 @@ static void read_lines(const struct reader *reader, Elf_Scn *lines)
 		if (lib->gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_info == lib->elf_ndxscn(lines))
 			relocate(reader, section, &header, data);
-	binary->has_unreadable_lines = !xt_line_table_read(data->d_buf, data->d_size, add_line, binary);
+	binary->has_unreadable_lines |= !xt_line_table_read(data->d_buf, data->d_size, add_line, binary);
 	if (binary->line_count)
 		qsort(binary->lines, binary->line_count, sizeof *binary->lines, compare_lines);
 }

@@ -50,4 +50,6 @@ static inline bool xt_sensor_is_rate(enum xt_sensor sensor)
 }
 
 /* What to do if xt_sensors_open fails. */
-#define XT_SYSMAN_FIX "update the loader and the driver, or with old ones set ZES_ENABLE_SYSMAN=1"
+#define XT_SYSMAN_FIX                                                                                        \
+	"check that /sys shows the GPU, and update the loader and the driver, or with old ones set "         \
+	"ZES_ENABLE_SYSMAN=1"
