@@ -1,0 +1,150 @@
+/* Kernels and lines in a binary from Intel's compiler, and the line programs of DWARF. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/metrics/binary.h"
+#include "common/metrics/line_table.h"
+#include "common/text.h"
+#include "tests/unit/harness.h"
+
+static uint8_t original[1 << 15], bytes[sizeof original];
+static size_t size;
+static struct xt_binary binary;
+
+static void load(void)
+{
+	FILE *file = fopen(LINES_BINARY, "rb");
+
+	ck_assert_ptr_nonnull(file);
+	size = fread(original, 1, sizeof original, file);
+	memcpy(bytes, original, size);
+	fclose(file);
+}
+
+/* 0 for none. */
+static uint32_t line_at(const char *kernel, uint32_t offset)
+{
+	const struct xt_binary_line *line =
+		xt_binary_find_line(&binary, xt_binary_find_kernel(&binary, kernel)->section, offset);
+
+	ck_assert(!line || !strcmp(binary.files[line->file], "lines.cl"));
+	return line ? line->line : 0;
+}
+
+START_TEST(each_instruction_has_the_line_that_readelf_gives)
+{
+	static const struct {
+		const char *kernel;
+		uint32_t rows[16][2];
+	} tables[] = {
+		{"scale",
+		 {{0, 1},
+		  {0x158, 3},
+		  {0x1c0, 7},
+		  {0x1c8, 3},
+		  {0x1f8, 4},
+		  {0x228, 6},
+		  {0x238, 5},
+		  {0x240, 6},
+		  {0x250, 7},
+		  {0x2b0, 0}}},
+		{"relax",
+		 {{0, 9},
+		  {0x158, 11},
+		  {0x1c0, 13},
+		  {0x1d0, 11},
+		  {0x200, 12},
+		  {0x230, 13},
+		  {0x290, 14},
+		  {0x2a0, 13},
+		  {0x2b8, 14},
+		  {0x2d8, 13},
+		  {0x308, 15},
+		  {0x318, 16},
+		  {0x380, 0}}},
+	};
+
+	load();
+	ck_assert(xt_binary_read(&binary, bytes, size) && !binary.has_unreadable_lines);
+	ck_assert_uint_eq(xt_binary_find_kernel(&binary, "scale")->size, 0x340);
+	ck_assert_ptr_null(xt_binary_find_kernel(&binary, "scal"));
+	for (size_t i = 0; i < XT_COUNT(tables); i++) {
+		const uint32_t(*row)[2] = tables[i].rows;
+
+		for (uint32_t offset = 0; offset < 0x400; offset += 8) {
+			row += row[0][1] && offset == row[1][0];
+			ck_assert_uint_eq(line_at(tables[i].kernel, offset), row[0][1]);
+		}
+	}
+	xt_binary_free(&binary);
+}
+END_TEST
+
+START_TEST(damage_never_gives_a_line_outside_the_tables)
+{
+	load();
+	for (int round = 0; round < 3000; round++) {
+		memcpy(bytes, original, size);
+		for (unsigned hits = 1 + xt_test_random(30); hits; hits--)
+			bytes[xt_test_random((unsigned)size)] = (uint8_t)xt_test_random(256);
+		ck_assert(xt_binary_read(&binary, bytes, round % 10 ? size : xt_test_random((unsigned)size)));
+		for (const struct xt_binary_line *line = binary.lines;
+		     line < binary.lines + binary.line_count; line++)
+			ck_assert(line->start < line->end && line->line && line->file < binary.file_count);
+		xt_binary_free(&binary);
+	}
+}
+END_TEST
+
+static void describe(const struct xt_line_range *range, void *text)
+{
+	xt_append(text, 256, "%s/%s:%u@%u-%u ", range->folder, range->file, range->line,
+		  (unsigned)range->start, (unsigned)range->end);
+}
+
+/* clang-format off */
+static const uint8_t version_2[] = {
+	68, 0, 0, 0, 2, 0, 31, 0, 0, 0,
+	4, 1, 0xfd, 12, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, /* 4-byte instructions, and nine opcodes */
+	's', 'r', 'c', 0, 0, 'a', 0, 0, 0, 0, 'b', 0, 1, 0, 0, 0, 0,
+	0, 5, 2, 16, 0, 0, 0, 3, 0xc7, 1, 1,           /* address 16, line 200 */
+	4, 2, 5, 9, 38,                                /* file b, a column, 2 instructions and 1 line on */
+	8, 3, 0x7f, 1,                                 /* 20 instructions on, 1 line back */
+	9, 6, 0, 3, 0xb8, 0x7e, 1,                     /* 6 bytes on, line 0 */
+	0, 1, 1, 6,
+};
+/* clang-format on */
+
+START_TEST(the_opcodes_that_the_compiler_does_not_use)
+{
+	char text[256] = "";
+
+	ck_assert(xt_line_table_read(version_2, sizeof version_2, describe, text));
+	ck_assert_str_eq(text, "/a:200@16-24 src/b:201@24-104 src/b:200@104-110 ");
+}
+END_TEST
+
+START_TEST(a_cut_or_newer_table_is_reported)
+{
+	char text[256] = "";
+
+	for (size_t length = 1; length < sizeof version_2; length++) {
+		uint8_t *exact = memcpy(malloc(length), version_2, length);
+
+		ck_assert(!xt_line_table_read(exact, length, describe, text));
+		free(exact);
+	}
+	memcpy(bytes, version_2, sizeof version_2);
+	bytes[4] = 5;
+	ck_assert(!xt_line_table_read(bytes, sizeof version_2, describe, text));
+	ck_assert_str_eq(text, "");
+}
+END_TEST
+
+void xt_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, each_instruction_has_the_line_that_readelf_gives);
+	tcase_add_test(tests, damage_never_gives_a_line_outside_the_tables);
+	tcase_add_test(tests, the_opcodes_that_the_compiler_does_not_use);
+	tcase_add_test(tests, a_cut_or_newer_table_is_reported);
+}

@@ -1,0 +1,204 @@
+"""Metrics for each kernel: whose values they are, and which launches get them."""
+
+import unittest
+from collections import Counter
+
+from workloads import GROUP_SIZE, HIERARCHY, MetricTest, frequency_of, on_each
+
+DAMP = "_ZN4demo4dampIfEEvPT_PKS1_S1_"
+
+
+class Devices(MetricTest):
+    def test_each_kernel_has_its_own_values_on_sixteen_tiles(self):
+        for hierarchy in "FLAT", "COMBINED":
+            with self.subTest(hierarchy):
+                steps = on_each(range(16), "launch {groups} 2 launch 7 1")
+                trace = self.trace(steps, metrics="ComputeBasic", env={HIERARCHY: hierarchy})
+                self.assertEqual(
+                    Counter(launch["device"] for launch in trace.launches), dict.fromkeys(range(16), 3)
+                )
+                for launch in trace.launches:
+                    self.assert_own_values(launch, launch["device"])
+                self.assertTrue(trace.report.endswith("; metrics: 48 measured"))
+
+    def test_only_devices_that_run_a_kernel_are_set_up(self):
+        steps = on_each(range(12), "") + " " + on_each(range(12, 16), "launch {groups} 1")
+        trace = self.trace(steps, metrics="ComputeBasic", faults="zetContextActivateMetricGroups=UNKNOWN@5+")
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 4})
+
+    def test_the_affinity_mask_moves_indices_but_not_values(self):
+        for hierarchy, mask in ("FLAT", "5,14"), ("COMBINED", "5,14"), ("COMPOSITE", "2.1,7.0"):
+            with self.subTest(hierarchy):
+                env = {HIERARCHY: hierarchy, "ZE_AFFINITY_MASK": mask}
+                trace = self.trace(on_each(range(2), "launch {groups} 1"), metrics="ComputeBasic", env=env)
+                self.assertEqual(len(trace.launches), 2)
+                for launch in trace.launches:
+                    self.assert_own_values(launch, [5, 14][launch["device"]])
+
+    def test_a_card_has_values_for_each_tile_and_a_total(self):
+        trace = self.trace(
+            on_each(range(8), "launch 101 1"), metrics="ComputeBasic", env={HIERARCHY: "COMPOSITE"}
+        )
+        self.assertEqual(len(trace.launches), 8)
+        for launch in trace.launches:
+            parts = [
+                s["args"] for s in trace.of("kernel_tile") if s["args"]["kernel_id"] == launch["kernel_id"]
+            ]
+            tiles = [part["metrics"] for part in sorted(parts, key=lambda part: part["tile"])]
+            total, first = launch["metrics"], 2 * launch["device"]
+            self.assertEqual([tile["GPGPU_THREADGROUP_COUNT"] for tile in tiles], [51, 50])
+            self.assertEqual(
+                [tile["AvgGpuCoreFrequencyMHz"] for tile in tiles],
+                [frequency_of(first), frequency_of(first + 1)],
+            )
+            self.assertEqual((total["GPGPU_THREADGROUP_COUNT"], total["GpuTime"]), (101, 101000))
+            self.assertEqual(total["AvgGpuCoreFrequencyMHz"], frequency_of(first) + 5)
+            self.assertAlmostEqual(
+                total["XVE_ACTIVE"], sum(tile["XVE_ACTIVE"] for tile in tiles) / 2, places=5
+            )
+
+    def test_a_card_and_its_tile_share_one_group_but_not_several(self):
+        steps, env = "device 1 step 10 1 tile 1 1 step 20 1", {HIERARCHY: "COMPOSITE"}
+        self.assert_own_values(self.trace(steps, metrics="ComputeBasic", env=env).launches[1], 3)
+        trace = self.trace(
+            steps, ["GPU 1, tile 1: .* busy with the kernels of GPU 1$"], metrics="L3_HIT,GPU_BUSY", env=env
+        )
+        self.assertEqual(trace.launches[1]["metric_gap"], "busy")
+
+    def test_models_resolve_names_each_for_itself(self):
+        trace = self.trace(
+            on_each(range(3), "launch {groups} 1"),
+            [r'GPU 0,1 \(.*Max 1550.* lacks "XVE_INST_EXECUTED"'],
+            preset="mixed",
+            metrics="XVE_INST_EXECUTED,GpuTime",
+        )
+        self.assertEqual(
+            {launch["device"]: launch["metrics"] for launch in trace.launches},
+            {
+                0: {"GpuTime": 100000},
+                1: {"GpuTime": 101000},
+                2: {"GpuTime": 102000, "XVE_INST_EXECUTED": 20 * 2 * 102},
+            },
+        )
+
+    def test_ranks_masked_to_one_tile_each_get_that_tile(self):
+        for hierarchy in "FLAT", "COMPOSITE":
+            ranks = [
+                self.start(
+                    f"device 0 launch {100 + tile} 3",
+                    metrics="ComputeBasic",
+                    metrics_locks=self.folder,
+                    env={
+                        HIERARCHY: hierarchy,
+                        "ZE_AFFINITY_MASK": tile if hierarchy == "FLAT" else f"{tile // 2}.{tile % 2}",
+                    },
+                )
+                for tile in range(12)
+            ]
+            for tile, rank in enumerate(ranks):
+                launches = self.finish(rank).launches
+                self.assertEqual([launch["name"] for launch in launches], ["scale"] * 3)
+                for launch in launches:
+                    self.assert_own_values(launch, tile)
+
+
+class Names(MetricTest):
+    def test_names_as_people_type_them(self):
+        trace = self.trace("device 0 launch 5 1", metrics=" l3_hit , ,GPUTIME,L3_HIT,")
+        self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000, "L3_HIT": 3 * 5 * GROUP_SIZE})
+
+    def test_a_misspelt_name_gets_the_nearest_and_the_others_still_count(self):
+        trace = self.trace(
+            "device 0 launch 5 1", [r'lacks "L3_MSIS" \(nearest: L3_MISS'], metrics="L3_MSIS,GpuTime"
+        )
+        self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000})
+
+    def test_groups_take_turns_for_each_kernel(self):
+        steps = "device 0 " + "kernel scale step 10 1 kernel saxpy step 20 1 " * 6
+        trace = self.trace(steps, metrics="L3_HIT,GPGPU_THREADGROUP_COUNT,GpuTime")
+        turns = Counter((launch["name"], launch["metric_group"]) for launch in trace.launches)
+        self.assertEqual(list(turns.values()), [3] * 4)
+        for launch in trace.launches:
+            groups = launch["grid"][0]
+            own = {
+                "MemProfile": {"L3_HIT": 3 * GROUP_SIZE * groups},
+                "ComputeBasic": {"GPGPU_THREADGROUP_COUNT": groups},
+            }
+            self.assertEqual(launch["metrics"], own[launch["metric_group"]] | {"GpuTime": 1000 * groups})
+
+    def test_the_group_never_changes_under_running_queries(self):
+        trace = self.trace(
+            "device 0 gate launch 5 40 open wait launch 5 1", metrics="ComputeBasic,MemProfile"
+        )
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 16, "switching_group": 24, "MemProfile": 1})
+
+    def test_a_recorded_list_keeps_its_group(self):
+        trace = self.trace(
+            "device 0 record 5 3 replay wait step 5 2",
+            ["keeps its device on one group"],
+            metrics="ComputeBasic,MemProfile",
+        )
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 5})
+
+
+class Launches(MetricTest):
+    def measured(self, **settings):
+        steps = f"device 0 launch 1 1 kernel saxpy launch 2 1 kernel {DAMP} launch 3 1"
+        trace = self.trace(steps, metrics="GpuTime", **settings)
+        measured = [launch["grid"][0] for launch in trace.launches if "metrics" in launch]
+        self.assertEqual(
+            trace.summary["metrics"], {"measured": len(measured), "filtered": 3 - len(measured), "gaps": {}}
+        )
+        return measured
+
+    def test_filters_match_either_form_of_the_name(self):
+        self.assertEqual(self.measured(metrics_include="SAX, demo::*<float>"), [2, 3])
+        self.assertEqual(self.measured(metrics_include="4damp"), [3])
+        self.assertEqual(self.measured(metrics_exclude="demo::"), [1, 2])
+        self.assertEqual(self.measured(metrics_include="s*", metrics_exclude="scale,damp"), [2])
+
+    def test_every_nth_launch_of_each_kernel_on_each_device(self):
+        steps = on_each(
+            range(2), " ".join(f"kernel scale launch {i} 1 kernel saxpy launch {i} 1" for i in range(1, 8))
+        )
+        trace = self.trace(steps, metrics="GpuTime", metrics_every=3)
+        measured = Counter(launch["grid"][0] for launch in trace.launches if "metrics" in launch)
+        self.assertEqual(measured, {1: 4, 4: 4, 7: 4})
+
+    def test_only_kernels_on_a_list_that_could_overlap_are_marked(self):
+        trace = self.trace("device 0 launch 50 2 out-of-order device 1 launch 50 4", metrics="ComputeBasic")
+        for launch in trace.launches:
+            self.assertEqual(launch.get("serialised", False), launch["device"] == 1)
+            self.assert_own_values(launch, launch["device"])
+        self.assertEqual(len(trace.launches), 6)
+
+    def test_each_run_of_a_recorded_list_is_measured(self):
+        trace = self.trace("device 3 record 10 3" + " replay wait" * 4, metrics="ComputeBasic")
+        self.assertEqual(len({launch["metrics"]["QueryBeginTime"] for launch in trace.launches}), 12)
+        for launch in trace.launches:
+            self.assert_own_values(launch, 3)
+
+    def test_a_run_that_the_next_overwrites_is_a_gap(self):
+        trace = self.trace("device 0 gate record 10 2 replay replay replay open", metrics="ComputeBasic")
+        self.assertEqual(
+            [launch.get("metric_gap") for launch in trace.launches], ["replay_overlap"] * 4 + [None] * 2
+        )
+        self.assert_own_values(trace.launches[-1], 0)
+
+    def test_more_launches_in_flight_than_a_pool_holds(self):
+        trace = self.trace(
+            "device 0 gate launch 3 700 open wait launch 4 700 destroy device 0 launch 5 1",
+            metrics="ComputeBasic",
+        )
+        self.assertEqual(len(trace.launches), 1401)
+        for launch in trace.launches:
+            self.assert_own_values(launch, 0)
+
+    def test_nothing_is_asked_of_the_counters_by_default(self):
+        trace = self.trace("device 0 launch 3 1", faults="zetMetricGroupGet=UNKNOWN,zesInit=UNKNOWN")
+        self.assertNotIn("metrics", trace.summary)
+        self.assertEqual([key for key in trace.launches[0] if "metric" in key], [])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,240 @@
+"""Counter tracks: streamed metrics, sensors and allocated memory. And stall samples."""
+
+import unittest
+from collections import Counter
+
+from workloads import DATA, HIERARCHY, MetricTest, frequency_of, on_each
+
+MICROSECOND = 1000
+WORKLOAD_BUFFER = 16 << 20
+
+
+class Streams(MetricTest):
+    def test_each_of_sixteen_tiles_has_tracks_that_add_up_to_its_work(self):
+        trace = self.trace(on_each(range(16), "launch {groups} 30"), sample="ComputeBasic")
+        for tile in range(16):
+            self.assertEqual(
+                sum(trace.values(tile, "ComputeBasic GPGPU_THREADGROUP_COUNT")), 30 * (100 + tile)
+            )
+            self.assertEqual(
+                set(trace.values(tile, "ComputeBasic AvgGpuCoreFrequencyMHz")), {frequency_of(tile)}
+            )
+
+    def test_a_card_is_streamed_tile_by_tile(self):
+        trace = self.trace(
+            "device 3 launch 101 20", sample="GPGPU_THREADGROUP_COUNT", env={HIERARCHY: "COMPOSITE"}
+        )
+        totals = {name: sum(trace.values(device, name)) for device, name in trace.tracks if "Compute" in name}
+        self.assertEqual(
+            totals, {f"Tile {tile} ComputeBasic GPGPU_THREADGROUP_COUNT": 20 * (51 - tile) for tile in (0, 1)}
+        )
+
+    def test_samples_lie_over_their_kernels_across_wraps_and_drift(self):
+        period = 200 * MICROSECOND
+        for device, drift in (0, 200), (2, -200):
+            steps = f"device {device} " + "launch 700 3 wait sleep 5 " * 20
+            trace = self.trace(
+                steps,
+                preset="mixed",
+                sample="GpuTime",
+                sample_interval="200us",
+                sim_wrap_after_ms=60,
+                sim_drift_ppm=drift,
+            )
+            samples = trace.tracks[device, "ComputeBasic GpuTime"]
+            self.assertGreater(len(samples), 700)
+            self.assertNotIn("stream_gaps", trace.summary)
+            for start, busy_ns in samples:
+                overlap = sum(
+                    max(0, min(start + period, k["end_ns"]) - max(start, k["start_ns"]))
+                    for k in trace.kernels
+                )
+                self.assertAlmostEqual(busy_ns, overlap, delta=period / 10)
+
+    def test_dropped_samples_are_marked_where_they_are_missing(self):
+        trace = self.trace(
+            "device 0 step 40000 1",
+            ["has dropped samples"],
+            sample="GpuTime",
+            sample_interval="100us",
+            sim_stream_reports=20,
+        )
+        marks, times = (
+            trace.tracks[0, "ComputeBasic samples dropped"],
+            [at for at, _ in trace.tracks[0, "ComputeBasic GpuTime"]],
+        )
+        self.assertEqual([value for _, value in marks], [1, 0] * trace.summary["stream_gaps"])
+        gap_ends = {at for at, value in marks if not value}
+        jumps = {later for earlier, later in zip(times, times[1:]) if later - earlier > 150 * MICROSECOND}
+        self.assertTrue(jumps)
+        self.assertLessEqual(jumps, gap_ends)
+        self.assertIn("gaps in the samples", trace.report)
+
+    def test_one_tile_that_refuses_leaves_the_others(self):
+        trace = self.trace(
+            on_each(range(3), "step 500 1"),
+            ["on GPU 1: .*busy"],
+            sample="GpuTime",
+            faults="zetMetricStreamerOpen=HANDLE_OBJECT_IN_USE@2",
+        )
+        self.assertEqual(
+            [sum(trace.values(tile, "ComputeBasic GpuTime")) for tile in range(3)], [500000, 0, 500000]
+        )
+
+    def test_a_stream_that_keeps_failing_is_one_gap(self):
+        trace = self.trace(
+            "device 0 step 100000 1",
+            ["zetMetricStreamerReadData failed"],
+            sample="GpuTime",
+            faults="zetMetricStreamerReadData=UNKNOWN@3+",
+        )
+        self.assertEqual(trace.values(0, "ComputeBasic samples dropped"), [1])
+
+    def test_only_one_group_is_sampled(self):
+        trace = self.trace("device 0 step 500 1", ["MemProfile is left out"], sample="GPU_BUSY,L3_HIT")
+        self.assertEqual(
+            [name for _, name in trace.tracks if "Allocated" not in name], ["ComputeBasic GPU_BUSY"]
+        )
+
+    def test_per_kernel_metrics_win_over_sampling(self):
+        trace = self.trace(
+            "device 0 step 5 1", ["XPUTRACE_SAMPLE.*make two runs"], sample="GpuTime", metrics="GpuTime"
+        )
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 1})
+
+    def test_samples_outlive_the_context_and_an_abrupt_exit(self):
+        trace = self.trace("device 0 step 500 1 destroy device 0 step 300 1 quit", sample="GpuTime")
+        self.assertEqual(sum(trace.values(0, "ComputeBasic GpuTime")), 800000)
+
+
+class Sensors(MetricTest):
+    def test_load_shows_on_its_own_tile_only(self):
+        steps = on_each(range(16), "step 1 1") + " device 5 step 300000 1"
+        for env in {}, {"ZES_ENABLE_SYSMAN": 1}:
+            trace = self.trace(steps, sensors="all", sensor_interval="50ms", metrics="GpuTime", env=env)
+            for tile in range(16):
+                busy = tile == 5
+                peak = {
+                    name[len("Sensor ") :]: max(trace.values(tile, name))
+                    for device, name in trace.tracks
+                    if device == tile and name.startswith("Sensor")
+                }
+                self.assertAlmostEqual(peak["activity (%)"], 100 * busy, delta=1)
+                self.assertAlmostEqual(peak["power (W)"], 100 + tile + 200 * busy, delta=1)
+                self.assertEqual(peak["memory (MiB)"], 16 + 16 * busy)
+                self.assertIn(30 + tile + 25 * busy, trace.values(tile, "Sensor temperature (C)"))
+                self.assertIn(
+                    frequency_of(tile) if busy else 300, trace.values(tile, "Sensor frequency (MHz)")
+                )
+            self.assertAlmostEqual(
+                max(trace.values(4, "Card sensor power (W)")), 50 + 104 + 105 + 200, delta=1
+            )
+
+    def test_only_those_asked_for_on_a_card_and_a_single_tile_model(self):
+        trace = self.trace(
+            "device 0 step 1 1 device 1 step 1 1",
+            preset="mixed",
+            sensors=" Temperature,,",
+            env={HIERARCHY: "COMPOSITE"},
+        )
+        self.assertEqual(
+            {track: trace.values(*track)[-1] for track in trace.tracks if "Sensor" in track[1]},
+            {
+                (0, "Tile 0 Sensor temperature (C)"): 30,
+                (0, "Tile 1 Sensor temperature (C)"): 31,
+                (1, "Sensor temperature (C)"): 32,
+            },
+        )
+
+    def test_what_sysman_lacks_is_said_once(self):
+        steps = on_each(range(4), "step 1 1")
+        trace = self.trace(
+            steps,
+            ["shows no activity.*root"],
+            sensors="all",
+            faults="zesDeviceEnumEngineGroups=INSUFFICIENT_PERMISSIONS",
+        )
+        self.assertEqual(trace.values(0, "Sensor memory (MiB)")[0], 16)
+        self.trace(steps, ["sysman is not available"], sensors="all", faults="zesInit=UNINITIALIZED")
+
+
+class Memory(MetricTest):
+    def test_the_track_follows_the_calls_that_succeed(self):
+        steps = "device 2 allocate 1000 allocate 0 allocate 50 shared 7 free free free free device 1"
+        trace = self.trace(steps, faults="zeMemFree=UNKNOWN@2")
+        self.assertEqual(
+            [value - WORKLOAD_BUFFER for value in trace.values(2, "Allocated device memory (bytes)")],
+            [0, 1000, 1050, 1000, 0],
+        )
+        self.assertEqual(trace.values(2, "Allocated shared memory (bytes)"), [7, 0])
+        self.assertEqual(trace.values(1, "Allocated device memory (bytes)"), [WORKLOAD_BUFFER])
+
+    def test_tiles_have_their_own_and_other_devices_none(self):
+        trace = self.trace("device 0 tile 1 1 destroy", devices="1", env={HIERARCHY: "COMPOSITE"})
+        self.assertEqual(
+            {track: trace.values(*track) for track in trace.tracks},
+            {(1, "Tile 1 Allocated device memory (bytes)"): [WORKLOAD_BUFFER, 0]},
+        )
+
+
+class Stalls(MetricTest):
+    """A simulated kernel spends each quarter of its time at one instruction, and for one reason."""
+
+    REASONS = ["Active", "PipeStall", "SendStall", "SbidStall"]
+
+    def samples(self, steps, *keys, **options):
+        trace, counts = self.trace(steps, sample="stalls", sample_interval="100us", **options), Counter()
+        for stall in trace.stalls:
+            for reason, count in stall["samples"].items():
+                counts[(*(stall.get(key) for key in keys), reason)] += count
+        return counts
+
+    def test_samples_go_to_their_tile_kernel_and_offset(self):
+        for preset, count in ("pvc16", 16), ("mixed", 3):
+            steps = " ".join(
+                f"device {n} launch {400 * (n + 1)} 1 kernel saxpy launch 2000 1" for n in range(count)
+            )
+            expected = {
+                (n, name, 64 + 128 * quarter, reason): samples
+                for n in range(count)
+                for name, samples in [("scale", n + 1), ("saxpy", 5)]
+                for quarter, reason in enumerate(self.REASONS)
+            }
+            self.assertEqual(self.samples(steps, "device", "name", "offset", preset=preset), expected)
+
+    def test_a_card_has_samples_for_each_tile(self):
+        counts = self.samples(
+            "device 1 launch 4000 1", "device", "tile", "name", env={HIERARCHY: "COMPOSITE"}
+        )
+        self.assertEqual(
+            counts, {(1, tile, "scale", reason): 10 for tile in (0, 1) for reason in self.REASONS}
+        )
+
+    def test_lines_come_from_the_binary_and_a_reused_address_from_its_own_module(self):
+        steps = ["device", "0", "kernel", "saxpy", "step", "400", "1", "module", str(DATA / "lines.bin")]
+        steps += "kernel scale step 400 1 kernel relax step 400 1".split()
+        places = {
+            "saxpy": [(64, None), (192, None), (320, None), (448, None)],
+            "scale": [(0x68, 1), (0x138, 1), (0x208, 4), (0x2D8, None)],
+            "relax": [(0x80, 9), (0x180, 11), (0x280, 13), (0x380, None)],
+        }
+        expected = {
+            (name, offset, line and "lines.cl", line, reason): 1
+            for name, lines in places.items()
+            for (offset, line), reason in zip(lines, self.REASONS)
+        }
+        self.assertEqual(self.samples(steps, "name", "offset", "file", "line"), expected)
+
+    def test_without_addresses_no_kernel_is_guessed(self):
+        counts = self.samples(
+            "device 0 step 400 1",
+            "name",
+            "offset",
+            warnings=["where kernels lie"],
+            faults="zexKernelGetBaseAddress=UNSUPPORTED_FEATURE",
+        )
+        self.assertEqual(counts, {("unknown kernel", None, reason): 1 for reason in self.REASONS})
+
+
+if __name__ == "__main__":
+    unittest.main()
