@@ -1,6 +1,7 @@
 #include "collector/metrics/memory.h"
 
 #include "collector/metrics/sampler.h"
+#include "collector/modes.h"
 #include "common/handle_map.h"
 #include "common/process_state.h"
 
@@ -25,7 +26,7 @@ static pthread_mutex_t opening_lock XT_PROCESS_STATE;
 
 static struct account *open_account(ze_device_handle_t handle)
 {
-	const struct xt_device *device = xt_device_get(handle);
+	const struct xt_device *device = xt_device_get(handle, &(bool){false});
 
 	pthread_mutex_lock(&opening_lock);
 
@@ -55,7 +56,8 @@ static void book(struct xt_call *call, const struct allocation *allocation, bool
 	int64_t stamp = xt_stamp();
 
 	pthread_mutex_unlock(&account->lock);
-	xt_record_counters(&call->thread->buffer, account->place, account->name, stamp, &total, 1);
+	if (!(call->mode & XT_MODE_PAUSED))
+		xt_record_counters(&call->thread->buffer, account->place, account->name, stamp, &total, 1);
 }
 
 static bool remember(const struct allocation *given, const void *key)

@@ -2,6 +2,7 @@
 
 #include "collector/harvest.h"
 #include "collector/metrics/metrics.h"
+#include "collector/modes.h"
 #include "collector/session.h"
 #include "common/message.h"
 #include "common/metrics/sensors.h"
@@ -16,6 +17,7 @@ static struct {
 	struct xt_worker thread;
 	struct xt_buffer buffer;
 	struct xt_tap *taps;
+	int64_t last_active;
 	atomic_uint flushing; /* threads that wait for a pass that reads everything */
 	atomic_bool should_close;
 } sampler XT_PROCESS_STATE;
@@ -54,10 +56,13 @@ static bool sample_pass(void)
 
 	if (!sampler.buffer.slot)
 		xt_buffer_open(&sampler.buffer, false);
+	if (!xt_is_idle)
+		sampler.last_active = now;
 	pthread_mutex_lock(&sampler.lock);
 	for (struct xt_tap *tap = sampler.taps; tap; tap = tap->next) {
 		if (tap->is_closed || (now < tap->due && !flush && !closes))
 			continue;
+		tap->is_muted = !sampler.last_active || sampler.last_active < tap->due - 2 * tap->period;
 		tap->due = now + tap->period;
 		if (!tap->read(tap, &sampler.buffer, flush || closes) || closes)
 			close_tap(tap);

@@ -18,6 +18,7 @@ struct xt_tap {
 	struct xt_place place;
 	int64_t period, due;
 	bool is_closed;
+	bool is_muted; /* tracing is paused, so what is read is not recorded */
 	/* With `flush`, it holds nothing back. Returns false if it can never be read again. */
 	bool (*read)(struct xt_tap *tap, struct xt_buffer *buffer, bool flush);
 	void (*close)(struct xt_tap *tap); /* NULL if it does not use the counters */

@@ -33,7 +33,7 @@ static bool read_sensors(struct xt_tap *base, struct xt_buffer *buffer, bool flu
 		struct xt_metric_value value = {
 			.name = tap->names[sensor], .is_real = true, .real = readings[sensor]};
 
-		if (!isnan(value.real))
+		if (!isnan(value.real) && !base->is_muted)
 			xt_record_counters(buffer, base->place, tap->name,
 					   xt_sensor_is_rate(sensor) ? tap->last_stamp : now.stamp, &value,
 					   1);

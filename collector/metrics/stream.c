@@ -157,6 +157,10 @@ static bool read_once(struct stream *stream, struct xt_buffer *buffer)
 	ze_result_t result =
 		XT_ZE(zetMetricStreamerReadData)(stream->handle, REPORTS_PER_READ, &size, stream->raw);
 
+	if (stream->tap.is_muted) {
+		stream->covered = xt_stamp();
+		return has_data(result) && size > stream->raw_size / 2;
+	}
 	if (!judge(stream, buffer, XT_zetMetricStreamerReadData, result) || !size ||
 	    !judge(stream, buffer, XT_zetMetricGroupCalculateMetricValues, calculate(stream, size, &count)))
 		return false;

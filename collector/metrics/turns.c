@@ -1,13 +1,10 @@
 /* Which launches are measured, and with which group. */
-#include <stdlib.h>
-
 #include "collector/driver.h"
+#include "collector/kernels.h"
 #include "collector/metrics/meter.h"
 #include "collector/session.h"
 #include "common/message.h"
-#include "common/metrics/pattern.h"
 #include "common/metrics/request.h"
-#include "writer/demangler.h"
 
 /* How far one group may get ahead of another for a kernel. Beyond that the kernel goes unmeasured, so that
  * the open queries end even in a program that never waits. */
@@ -21,25 +18,6 @@ struct kernel {
 	uint64_t measured[]; /* with each layout */
 };
 
-static bool matches(const struct xt_words *patterns, const char *name, const char *readable)
-{
-	return xt_any_pattern_occurs(patterns, name) ||
-	       (readable && xt_any_pattern_occurs(patterns, readable));
-}
-
-static bool passes_filters(xt_ref ref)
-{
-	const struct xt_kernel_name *known = xt_region_at(xt_region, ref);
-	const char *name = ref ? known->text : "";
-	char *readable = xt_demangle(name);
-	bool passes = (!xt_settings.metrics_include.count ||
-		       matches(&xt_settings.metrics_include, name, readable)) &&
-		      !matches(&xt_settings.metrics_exclude, name, readable);
-
-	free(readable);
-	return passes;
-}
-
 static struct kernel *kernel_of(struct xt_meter *meter, xt_ref name)
 {
 	const void *key = (const void *)((uintptr_t)name + 1);
@@ -50,7 +28,10 @@ static struct kernel *kernel_of(struct xt_meter *meter, xt_ref name)
 	kernel = xt_handle_map_claim(&meter->kernels,
 				     sizeof *kernel + meter->plan->count * sizeof *kernel->measured);
 	if (kernel) {
-		kernel->is_wanted = passes_filters(name);
+		const struct xt_kernel_name *known = xt_region_at(xt_region, name);
+
+		kernel->is_wanted =
+			xt_kernel_name_passes(&xt_settings.metrics_kernels, name ? known->text : "");
 		xt_handle_map_publish(&meter->kernels, kernel, key);
 	}
 	return kernel;

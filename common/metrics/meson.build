@@ -6,7 +6,6 @@ common_sources += files(
   'group_file.c',
   'line_table.c',
   'nearest.c',
-  'pattern.c',
   'programmable.c',
   'request.c',
   'sensors.c',

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "common/metrics/pattern.h"
 #include "common/text.h"
 
 enum { LONGEST = 255, PART_DISTANCE = 2, SHORTEST_PART = 3, SPREAD = 2 };
@@ -37,7 +36,7 @@ void xt_nearest_offer(struct xt_nearest *nearest, const char *name)
 	unsigned distance = xt_edit_distance(nearest->wanted, name);
 	size_t place = 0;
 
-	if (strlen(nearest->wanted) >= SHORTEST_PART && xt_pattern_occurs(nearest->wanted, name))
+	if (strlen(nearest->wanted) >= SHORTEST_PART && strcasestr(name, nearest->wanted))
 		distance = least(distance, PART_DISTANCE);
 	for (; place < nearest->count && nearest->best[place].distance <= distance; place++)
 		if (!strcmp(nearest->best[place].name, name))

@@ -15,15 +15,15 @@ enum xt_counting xt_counting_of(const struct xt_settings *settings);
 /* The kind of group that the counting needs. */
 zet_metric_group_sampling_type_flags_t xt_sampling_of(const struct xt_settings *settings);
 
-/* Reads a number and a unit, such as "2.5 ms". A bare number counts `bare_unit_ns`, and is refused if that is
- * 0. Returns 0, or -EINVAL after saying in `fault` what would be right. */
-int xt_interval_parse(const char *text, int64_t bare_unit_ns, int64_t least_ns, int64_t most_ns, int64_t *ns,
+/* As xt_parse_duration, within bounds that are written in the same way. Returns as a setting's parser does.
+ */
+int xt_interval_parse(const char *text, bool needs_unit, const char *least, const char *most, int64_t *ns,
 		      char *fault, size_t fault_size);
 
 /* For the settings table. */
 typedef int xt_setting_parser(struct xt_settings *settings, const char *value, char *fault,
 			      size_t fault_size);
 
-xt_setting_parser xt_parse_metrics_include, xt_parse_metrics_exclude, xt_parse_metrics_every,
-	xt_parse_metrics_file, xt_parse_metrics_locks, xt_parse_sample, xt_parse_sample_interval,
-	xt_parse_sensors, xt_parse_sensor_interval;
+xt_setting_parser xt_parse_metrics_kernels, xt_parse_metrics_every, xt_parse_metrics_file,
+	xt_parse_metrics_locks, xt_parse_sample, xt_parse_sample_interval, xt_parse_sensors,
+	xt_parse_sensor_interval;

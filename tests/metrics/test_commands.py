@@ -66,7 +66,7 @@ class Run(MetricTest):
             (["--metrics", "SendStall"], "per kernel"),
             (["--sample", "stall"], "nearest: stalls"),
             (["--metrics", "GpuTime", "--sample", "GpuTime"], "make two runs"),
-            (["--sample-interval", "100"], "write a number and us, ms or s"),
+            (["--sample-interval", "100"], "then us, ms or s"),
             (["--sensors", "power,fan"], '"fan" is not a sensor'),
             (["--metrics-every", "0"], "from 1 up"),
         ]
@@ -144,7 +144,7 @@ class Monitor(MetricTest):
 
     def test_bad_options_and_a_machine_without_sysman(self):
         for *options, cause in [
-            ("--interval", "0", "from 10ms to 60min"),
+            ("--interval", "0", "from 10ms to 3600s"),
             ("--count", "-1", "from 1 up"),
             ("--per", "node", "neither tile nor card"),
             ("--fields", "volts", "choose from all, power"),

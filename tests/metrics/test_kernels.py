@@ -152,10 +152,10 @@ class Launches(MetricTest):
         return measured
 
     def test_filters_match_either_form_of_the_name(self):
-        self.assertEqual(self.measured(metrics_include="SAX, demo::*<float>"), [2, 3])
-        self.assertEqual(self.measured(metrics_include="4damp"), [3])
-        self.assertEqual(self.measured(metrics_exclude="demo::"), [1, 2])
-        self.assertEqual(self.measured(metrics_include="s*", metrics_exclude="scale,damp"), [2])
+        self.assertEqual(self.measured(metrics_kernels="SAX, *demo::*<float>*"), [2, 3])
+        self.assertEqual(self.measured(metrics_kernels="4damp"), [3])
+        self.assertEqual(self.measured(metrics_kernels="-demo::"), [1, 2])
+        self.assertEqual(self.measured(metrics_kernels="s*,-scale"), [2])
 
     def test_every_nth_launch_of_each_kernel_on_each_device(self):
         steps = on_each(

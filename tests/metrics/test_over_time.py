@@ -102,6 +102,10 @@ class Streams(MetricTest):
         )
         self.assertEqual(trace.outcomes, {"ComputeBasic": 1})
 
+    def test_a_paused_trace_gets_no_tracks(self):
+        trace = self.trace("device 0 record 30000 1 replay", sample="GpuTime", sensors="all", start="paused")
+        self.assertEqual(trace.tracks, {})
+
     def test_samples_outlive_the_context_and_an_abrupt_exit(self):
         trace = self.trace("device 0 step 500 1 destroy device 0 step 300 1 quit", sample="GpuTime")
         self.assertEqual(sum(trace.values(0, "ComputeBasic GpuTime")), 800000)

@@ -1,9 +1,8 @@
-/* Intervals, patterns, nearest names and the custom group's file. */
+/* Intervals, nearest names and the custom group's file. */
 #include <stdlib.h>
 
 #include "common/metrics/group_file.h"
 #include "common/metrics/nearest.h"
-#include "common/metrics/pattern.h"
 #include "common/metrics/request.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
@@ -17,58 +16,23 @@ static int64_t interval(const char *text)
 	int64_t ns = -1;
 
 	*fault = '\0';
-	ck_assert_int_eq(!xt_interval_parse(text, 0, 10, INT64_C(1) << 40, &ns, fault, sizeof fault),
-			 !*fault);
+
+	int status = xt_interval_parse(text, true, "10us", "1s", &ns, fault, sizeof fault);
+
+	ck_assert_int_eq(!status, !*fault);
 	return ns;
 }
 
-START_TEST(intervals_as_people_type_them)
+START_TEST(an_interval_has_a_unit_and_lies_within_its_bounds)
 {
-	static const char *const bad[] = {"",     "5",     "ms",    ".s",
-					  "-1ms", "0,5s",  "1e3us", "1.2.3s",
-					  "9ns",  "19min", "5 m s", "99999999999999999999999s"};
-
-	ck_assert_int_eq(interval(" 2.5 MS\r"), 2500000);
-	ck_assert_int_eq(interval(".1s"), 100000000);
-	ck_assert_int_eq(interval("50\u00b5s"), 50000);
-	ck_assert_int_eq(interval("10ns"), 10);
-	for (size_t i = 0; i < XT_COUNT(bad); i++)
-		ck_assert_msg(interval(bad[i]) == -1, "took \"%s\"", bad[i]);
-}
-END_TEST
-
-START_TEST(an_interval_is_the_same_in_any_unit)
-{
+	ck_assert_int_eq(interval("0.5"), -1);
+	assert_contains(fault, "from 10us to 1s");
 	for (int round = 0; round < ROUNDS; round++) {
-		unsigned us = 1 + xt_test_random(999999999);
-		char in_ms[32] = "", in_s[32] = "";
+		unsigned us = (round % 2 ? 0 : 999990) + xt_test_random(20);
+		char text[32] = "";
 
-		xt_append(in_ms, sizeof in_ms, "%u.%03ums", us / 1000, us % 1000);
-		xt_append(in_s, sizeof in_s, "%u.%06u s", us / 1000000, us % 1000000);
-		ck_assert_int_eq(interval(in_ms), us * INT64_C(1000));
-		ck_assert_int_eq(interval(in_s), us * INT64_C(1000));
-	}
-}
-END_TEST
-
-static bool starts_like(const char *pattern, const char *text)
-{
-	if (*pattern == '*')
-		return starts_like(pattern + 1, text) || (*text && starts_like(pattern, text + 1));
-	return !*pattern ||
-	       (xt_lower_case(*pattern) == xt_lower_case(*text) && starts_like(pattern + 1, text + 1));
-}
-
-START_TEST(patterns_agree_with_backtracking)
-{
-	for (int round = 0; round < ROUNDS; round++) {
-		char pattern[32] = "*", text[32];
-
-		xt_test_random_text(pattern + 1, sizeof pattern - 1,
-				    (const char *[]){"a", "B", "*", "*", "", NULL});
-		xt_test_random_text(text, sizeof text, (const char *[]){"A", "b", "ab", "[", NULL});
-		ck_assert_msg(xt_pattern_occurs(pattern + 1, text) == starts_like(pattern, text), "%s in %s",
-			      pattern, text);
+		xt_append(text, sizeof text, "%u.%03u MS", us / 1000, us % 1000);
+		ck_assert_int_eq(interval(text), us >= 10 && us <= 1000000 ? us * INT64_C(1000) : -1);
 	}
 }
 END_TEST
@@ -229,9 +193,7 @@ END_TEST
 
 void xt_add_tests(TCase *tests)
 {
-	tcase_add_test(tests, intervals_as_people_type_them);
-	tcase_add_test(tests, an_interval_is_the_same_in_any_unit);
-	tcase_add_test(tests, patterns_agree_with_backtracking);
+	tcase_add_test(tests, an_interval_has_a_unit_and_lies_within_its_bounds);
 	tcase_add_test(tests, edit_distance_is_a_metric);
 	tcase_add_test(tests, the_nearest_names_come_first_and_once);
 	tcase_add_test(tests, a_file_as_windows_saves_it);

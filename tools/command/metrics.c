@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/message.h"
-#include "common/metrics/pattern.h"
 #include "common/metrics/programmable.h"
 #include "common/metrics/total.h"
 #include "common/text.h"
@@ -39,7 +38,7 @@ static bool matches(struct listing *listing, const char *const *texts)
 	for (size_t i = 0; i < listing->term_count; i++) {
 		const char *const *text = texts;
 
-		while (*text && !xt_pattern_occurs(listing->terms[i], *text))
+		while (*text && !strcasestr(*text, listing->terms[i]))
 			text++;
 		if (!*text)
 			return false;

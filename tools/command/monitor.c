@@ -56,8 +56,7 @@ static bool take_value(struct monitor *monitor, int option, const char *value, c
 	const char *rest = value;
 
 	if (option == OPTION_INTERVAL)
-		return !xt_interval_parse(value, XT_SECOND, INT64_C(10) * XT_MILLISECOND,
-					  INT64_C(3600) * XT_SECOND, &monitor->interval_ns, fault, size);
+		return !xt_interval_parse(value, false, "10ms", "3600s", &monitor->interval_ns, fault, size);
 	if (option == OPTION_FIELDS)
 		return !xt_sensor_list_parse(&monitor->fields, value, fault, size);
 	if (option == OPTION_COUNT) {
