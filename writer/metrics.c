@@ -25,7 +25,10 @@ static struct xt_text name_at(struct xt_trace *trace, xt_ref ref)
 static struct xt_value *put_value(struct xt_trace *trace, struct xt_value *at,
 				  const struct xt_metric_value *metric)
 {
-	struct xt_text key = name_at(trace, metric->name);
+	struct xt_text key = metric->plain_length
+				     ? (struct xt_text){xt_region_at(trace->region, metric->name),
+							metric->plain_length, true}
+				     : name_at(trace, metric->name);
 
 	return metric->is_real ? xt_put_real(at, key, metric->real)
 			       : xt_put(at, key, XT_VALUE_UNSIGNED, metric->whole);

@@ -4,6 +4,7 @@
 
 #include "collector/kernels.h"
 #include "common/message.h"
+#include "writer/event.h"
 
 xt_ref xt_metric_name(const char *text)
 {
@@ -34,9 +35,11 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 		const zet_metric_properties_t *metric = &group->metrics[i].properties;
 		bool is_wanted = group->metrics[i].is_wanted && metric->resultType <= ZET_VALUE_TYPE_BOOL8 &&
 				 wanted++ < XT_MAX_WANTED;
+		struct xt_text text = xt_text_of_string(metric->name);
 
-		layout->columns[i] = (struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
-							xt_total_rule(metric)};
+		layout->columns[i] =
+			(struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
+					   text.is_plain ? (uint8_t)text.length : 0, xt_total_rule(metric)};
 		if (!strcmp(metric->name, "GpuTime"))
 			layout->duration_column = (int)i;
 		if (!strcmp(metric->name, "QueryBeginTime"))

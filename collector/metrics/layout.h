@@ -8,7 +8,8 @@
 enum { XT_MAX_WANTED = 255 };
 
 struct xt_column {
-	xt_ref name; /* 0 if it is not wanted */
+	xt_ref name;          /* 0 if it is not wanted */
+	uint8_t plain_length; /* as in a value */
 	enum xt_total total;
 };
 
@@ -28,8 +29,12 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group);
 /* Terminated text in the arena; 0 once that is full. */
 xt_ref xt_metric_name(const char *text);
 
-static inline struct xt_metric_value xt_metric_value_of(xt_ref name, int tile, struct xt_number number)
+static inline struct xt_metric_value xt_metric_value_of(const struct xt_column *column, int tile,
+							struct xt_number number)
 {
-	return (struct xt_metric_value){
-		.name = name, .tile = (int16_t)tile, .is_real = number.is_real, .whole = number.whole};
+	return (struct xt_metric_value){.name = column->name,
+					.plain_length = column->plain_length,
+					.tile = (int16_t)tile,
+					.is_real = number.is_real,
+					.whole = number.whole};
 }

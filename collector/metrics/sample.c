@@ -77,33 +77,41 @@ static struct xt_number number_at(const struct xt_layout *layout, uint32_t tile,
 	return xt_number_of(&typed.items[tile * layout->count + column]);
 }
 
+static struct xt_metric_value *put_tiles_and_total(struct xt_metric_value *at, const struct xt_layout *layout,
+						   uint32_t index, uint32_t tiles)
+{
+	const struct xt_column *column = &layout->columns[index];
+	struct xt_number numbers[XT_MAX_TILES], total;
+	double times[XT_MAX_TILES] = {0};
+
+	for (uint32_t tile = 0; tile < tiles; tile++) {
+		numbers[tile] = number_at(layout, tile, index);
+		*at++ = xt_metric_value_of(column, (int)tile, numbers[tile]);
+		if (layout->duration_column >= 0)
+			times[tile] =
+				xt_number_as_real(number_at(layout, tile, (uint32_t)layout->duration_column));
+	}
+	if (xt_total_of(column->total, numbers, times, tiles, &total))
+		*at++ = xt_metric_value_of(column, -1, total);
+	return at;
+}
+
 size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
 			  struct xt_metric_value *values)
 {
 	const struct xt_layout *layout = sample->layout;
 	uint32_t tiles = layout ? calculate(sample) : 0;
 	struct xt_metric_value *at = values;
-	double times[XT_MAX_TILES] = {0};
 
 	work->metric_outcome = tiles ? XT_METRICS_MEASURED : layout ? XT_GAP_DRIVER_ERROR : sample->gap;
 	if (!tiles)
 		return 0;
-	for (uint32_t tile = 0; layout->duration_column >= 0 && tile < tiles; tile++)
-		times[tile] = xt_number_as_real(number_at(layout, tile, (uint32_t)layout->duration_column));
 	*at++ = (struct xt_metric_value){.name = layout->name, .tile = XT_NAMES_GROUP};
 	for (uint32_t i = 0; i < layout->count; i++) {
-		const struct xt_column *column = &layout->columns[i];
-		struct xt_number numbers[XT_MAX_TILES], total;
-
-		if (!column->name)
-			continue;
-		for (uint32_t tile = 0; tile < tiles; tile++) {
-			numbers[tile] = number_at(layout, tile, i);
-			if (tiles > 1)
-				*at++ = xt_metric_value_of(column->name, (int)tile, numbers[tile]);
-		}
-		if (xt_total_of(column->total, numbers, times, tiles, &total))
-			*at++ = xt_metric_value_of(column->name, -1, total);
+		if (layout->columns[i].name && tiles > 1)
+			at = put_tiles_and_total(at, layout, i, tiles);
+		else if (layout->columns[i].name)
+			*at++ = xt_metric_value_of(&layout->columns[i], -1, number_at(layout, 0, i));
 	}
 	return (size_t)(at - values);
 }

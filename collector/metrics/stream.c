@@ -105,7 +105,7 @@ static void add_report(struct stream *stream, struct xt_buffer *buffer, const st
 		mark_gap(stream, buffer, false, stamp > stream->covered ? stamp : stream->covered + 1);
 	for (uint32_t i = 0; i < layout->count; i++)
 		if (layout->columns[i].name && (int)i != layout->timestamp_column)
-			*at++ = xt_metric_value_of(layout->columns[i].name, -1, xt_number_of(&row[i]));
+			*at++ = xt_metric_value_of(&layout->columns[i], -1, xt_number_of(&row[i]));
 	if (xt_record_counters(buffer, stream->tap.place, layout->name, stamp, values, (size_t)(at - values)))
 		stream->covered = stamp + stream->period;
 	else

@@ -235,6 +235,15 @@ static bool load_jansson(struct jansson *functions)
 	return is_whole;
 }
 
+static const char *hint_for(enum json_error_code code)
+{
+	if (code == json_error_invalid_utf8)
+		return "; save the file as UTF-8";
+	return code == json_error_invalid_syntax
+		       ? "; the file must be plain JSON, without comments or a comma before a closing bracket"
+		       : "";
+}
+
 bool xt_recipe_parse(struct xt_recipe *recipe, const char *text, size_t size, char *fault, size_t fault_size)
 {
 	size_t mark =
@@ -257,9 +266,7 @@ bool xt_recipe_parse(struct xt_recipe *recipe, const char *text, size_t size, ch
 
 	if (!root) {
 		reader.line = error.line > 0 ? error.line : 1;
-		return refuse(&reader, "%s%s", error.text,
-			      json_error_code(&error) == json_error_invalid_utf8 ? "; save the file as UTF-8"
-										 : "");
+		return refuse(&reader, "%s%s", error.text, hint_for(json_error_code(&error)));
 	}
 
 	bool is_valid = read_group(&reader, root, recipe);

@@ -1,10 +1,12 @@
 """The host's cost for each measured kernel, from 1 to 16 simulated tiles on which work takes no time.
 
-With UNITRACE set to that program, also the cost of its query mode. Each figure is the median of what is added to an
-untraced launch, in nanoseconds: to the launching thread, and to the whole run until its output is written.
+With UNITRACE set to that program, which needs a recent loader, also the cost of its query mode. A tool's
+figures are the median nanoseconds that it adds to an untraced launch: on the launching thread, to the whole
+run until its output is written, and in CPU time of all threads.
 """
 
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -18,11 +20,16 @@ ROUNDS = int(os.environ.get("XT_ROUNDS", 5))
 MACHINE = {"ZE_ENABLE_ALT_DRIVERS": str(SIMULATOR), "XPUTRACE_SIM": "pvc16", "XPUTRACE_SIM_INLINE": "1"}
 
 
+def children_cpu_ns():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return 1e9 * (usage.ru_utime + usage.ru_stime)
+
+
 def run(tool, tiles, launches):
-    """Nanoseconds for one launch on the launching thread, and for the whole run."""
+    """Nanoseconds for one launch on the launching thread, for the whole run, and of CPU time."""
     steps = f"{on_each(range(tiles), 'step 1 1')} time {launches}".split()
     with tempfile.TemporaryDirectory() as folder:
-        start = time.monotonic_ns()
+        start, cpu = time.monotonic_ns(), children_cpu_ns()
         done = subprocess.run(
             tool + WORKLOAD + steps, env=environment(**MACHINE), cwd=folder, capture_output=True, check=True
         )
@@ -31,36 +38,30 @@ def run(tool, tiles, launches):
         f"metrics: {launches + tiles} measured\n".encode()
     ):
         raise SystemExit(f"not every kernel was measured: {done.stderr.decode()}")
-    return int(done.stdout.split()[0]), took
+    return int(done.stdout.split()[0]), took, children_cpu_ns() - cpu
 
 
 def cost(tool, tiles):
     """A short run stands for what starting and ending cost."""
     short = 100 * tiles
-    thread, whole = run(tool, tiles, LAUNCHES)
-    return thread, (whole - run(tool, tiles, short)[1]) / (LAUNCHES - short)
+    (thread, *long_run), (_, *short_run) = run(tool, tiles, LAUNCHES), run(tool, tiles, short)
+    return [thread] + [(a - b) / (LAUNCHES - short) for a, b in zip(long_run, short_run)]
 
 
 def main():
-    tools = {"untraced": [], "xputrace": [XPUTRACE, "run", "--metrics", "ComputeBasic", "--"]}
+    ours = [XPUTRACE, "run", "--metrics", "ComputeBasic"]
+    tools = {"untraced": [], "xputrace": [*ours, "--"], "xputrace, no calls": [*ours, "--calls=-*", "--"]}
     if os.environ.get("UNITRACE"):
-        tools["unitrace"] = [
-            os.environ["UNITRACE"],
-            "--metric-query",
-            "--group",
-            "ComputeBasic",
-            "--output",
-            "metrics.csv",
-        ]
-    print(f"{'tiles':>5}  {'tool':8}  {'thread':>7}  {'whole':>7}")
+        query = [os.environ["UNITRACE"], "--metric-query", "--output", "metrics.csv"]
+        tools["unitrace, query alone"] = query
+        tools["unitrace, with timeline"] = [*query, "--chrome-call-logging", "--chrome-kernel-logging"]
+    print(f"tiles  {'tool':24}   thread    whole      CPU")
     for tiles in 1, 4, 16:
         rounds = [{name: cost(tool, tiles) for name, tool in tools.items()} for _ in range(ROUNDS)]
-        medians = {name: [statistics.median(r[name][i] for r in rounds) for i in (0, 1)] for name in tools}
+        medians = {name: list(map(statistics.median, zip(*(r[name] for r in rounds)))) for name in tools}
         for name, figures in medians.items():
-            thread, whole = (
-                figure - (name != "untraced") * base for figure, base in zip(figures, medians["untraced"])
-            )
-            print(f"{tiles:5}  {name:8}  {thread:7.0f}  {whole:7.0f}", flush=True)
+            added = figures if name == "untraced" else [a - b for a, b in zip(figures, medians["untraced"])]
+            print(f"{tiles:5}  {name:24}" + "".join(f"{figure:9.0f}" for figure in added), flush=True)
 
 
 if __name__ == "__main__":
