@@ -57,7 +57,8 @@ struct xt_value *xt_put_metrics(struct xt_trace *trace, struct xt_value *at,
 struct xt_value *xt_put_metric_outcome(struct xt_trace *trace, struct xt_value *at,
 				       const struct xt_work *work, const struct xt_metric_value *metrics)
 {
-	trace->region->metrics.kernels[work->metric_outcome]++;
+	if (!trace->is_trial)
+		trace->region->metrics.kernels[work->metric_outcome]++;
 	if (work->is_serialised)
 		at = xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true);
 	if (work->metric_outcome == XT_METRICS_MEASURED)

@@ -10,18 +10,37 @@
 #include "common/descriptor.h"
 #include "common/hash.h"
 #include "common/message.h"
+#include "common/process_state.h"
 
 #define DEFAULT_FOLDER "/dev/shm"
 
 enum { TILES_PER_CARD = 8, CARD_BITS = 48, EVERYONE = 0666 };
 
-/* It is never closed, since closing any descriptor of a file lifts all the process's locks on it. */
+/* It is opened once and never closed, since closing any descriptor of a file lifts all the process's locks on
+ * it. */
+static struct {
+	bool is_open;
+	int fd;
+	struct stat identity;
+} file XT_PROCESS_STATE;
+
+/* The program may have closed the descriptor, and got its number again. */
+static bool is_still_open(void)
+{
+	struct stat now;
+
+	return file.is_open && !fstat(file.fd, &now) && now.st_dev == file.identity.st_dev &&
+	       now.st_ino == file.identity.st_ino;
+}
+
 static int open_file(const char *folder, const struct xt_device_info *device)
 {
 	char path[PATH_MAX];
 
 	if (!folder && strstr(device->properties.name, "(simulated)"))
 		return -1;
+	if (is_still_open())
+		return file.fd;
 	snprintf(path, sizeof path, "%s/xputrace-metrics.lock", folder ?: DEFAULT_FOLDER);
 
 	int fd = xt_open_private(path, O_RDWR | O_CREAT | O_EXCL, EVERYONE);
@@ -34,7 +53,9 @@ static int open_file(const char *folder, const struct xt_device_info *device)
 	if (fd < 0)
 		xt_warn("cannot use %s (%s), so processes that share a tile may all try to measure it", path,
 			strerrordesc_np(-fd));
-	return fd < 0 ? -1 : xt_move_aside(fd);
+	file.fd = fd < 0 ? -1 : xt_move_aside(fd);
+	file.is_open = fd >= 0 && !fstat(file.fd, &file.identity);
+	return file.fd;
 }
 
 /* Indices differ between processes, so a card goes by its address, or else by the part of its UUID that its

@@ -4,6 +4,7 @@ import csv
 import json
 import unittest
 
+from machines import SANITIZER
 from workloads import HIERARCHY, WORKLOAD, MetricTest
 
 
@@ -76,6 +77,7 @@ class Run(MetricTest):
 
     def test_what_only_one_model_has_or_the_machine_cannot_tell_is_let_through(self):
         for metrics, env in ("XVE_INST_EXECUTED", {}), ("Anything", faults("metrics=missing")):
+            env |= {"LD_PRELOAD": SANITIZER, "ASAN_OPTIONS": "detect_leaks=0"}
             done = self.xputrace(
                 "run",
                 "--simulate=mixed",

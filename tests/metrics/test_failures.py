@@ -179,7 +179,7 @@ class Program(MetricTest):
 class Ranks(MetricTest):
     def test_the_first_on_a_tile_owns_it_until_it_ends(self):
         options = {"metrics": "ComputeBasic", "metrics_locks": self.folder}
-        owner = self.hold("device 5 step 5 1", **options)
+        owner = self.hold("device 5 step 5 1 device 9 step 5 1", **options)
         lost = [f"process {owner.pid} shares it"]
         trace = self.trace(on_each([0, 1], "step 5 1"), lost, env={"ZE_AFFINITY_MASK": "4,5"}, **options)
         self.assertEqual([launch.get("metric_gap") for launch in trace.launches], [None, "busy"])

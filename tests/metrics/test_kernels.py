@@ -3,6 +3,7 @@
 import unittest
 from collections import Counter
 
+from harness import SCENARIOS
 from workloads import GROUP_SIZE, HIERARCHY, MetricTest, frequency_of, on_each
 
 DAMP = "_ZN4demo4dampIfEEvPT_PKS1_S1_"
@@ -185,6 +186,10 @@ class Launches(MetricTest):
         )
         self.assert_own_values(trace.launches[-1], 0)
 
+    def test_kernels_in_a_graph_are_gaps(self):
+        trace = self.trace("forked_graph", program=[SCENARIOS], metrics="ComputeBasic")
+        self.assertEqual(list(trace.outcomes), ["unsupported_launch"])
+
     def test_more_launches_in_flight_than_a_pool_holds(self):
         trace = self.trace(
             "device 0 gate launch 3 700 open wait launch 4 700 destroy device 0 launch 5 1",
@@ -193,6 +198,10 @@ class Launches(MetricTest):
         self.assertEqual(len(trace.launches), 1401)
         for launch in trace.launches:
             self.assert_own_values(launch, 0)
+
+    def test_a_trace_that_is_cut_to_size_counts_each_kernel_once(self):
+        trace = self.trace("device 0 launch 3 5", metrics="GpuTime", keep="4MB")
+        self.assertEqual(trace.summary["metrics"]["measured"], 5)
 
     def test_nothing_is_asked_of_the_counters_by_default(self):
         trace = self.trace("device 0 launch 3 1", faults="zetMetricGroupGet=UNKNOWN,zesInit=UNKNOWN")

@@ -216,7 +216,7 @@ class Stalls(MetricTest):
 
     def test_lines_come_from_the_binary_and_a_reused_address_from_its_own_module(self):
         steps = ["device", "0", "kernel", "saxpy", "step", "400", "1", "module", str(DATA / "lines.bin")]
-        steps += "kernel scale step 400 1 kernel relax step 400 1".split()
+        steps += ["kernel", "scale", "step", "400", "1", "kernel", "relax", "step", "400", "1"]
         places = {
             "saxpy": [(64, None), (192, None), (320, None), (448, None)],
             "scale": [(0x68, 1), (0x138, 1), (0x208, 4), (0x2D8, None)],

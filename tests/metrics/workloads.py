@@ -60,7 +60,7 @@ class MetricTrace(Trace):
 
 
 class MetricTest(CommandTest):
-    def start(self, steps, preset="pvc16", env=None, faults="", **settings):
+    def start(self, steps, preset="pvc16", env=None, faults="", program=WORKLOAD, **settings):
         """Settings are named as their variables are, in lower case and without XPUTRACE_."""
         self.runs = getattr(self, "runs", 0) + 1
         path = self.folder / f"trace{self.runs}.json"
@@ -77,7 +77,7 @@ class MetricTest(CommandTest):
             **(env or {}),
         }
         process = subprocess.Popen(
-            WORKLOAD + (steps.split() if isinstance(steps, str) else steps),
+            program + (steps.split() if isinstance(steps, str) else steps),
             env=environment(**{name: str(value) for name, value in variables.items()}),
             cwd=self.folder,
             text=True,

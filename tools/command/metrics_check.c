@@ -5,6 +5,7 @@
 #include "common/message.h"
 #include "common/metrics/request.h"
 #include "tools/command/inspect.h"
+#include "tools/command/loader.h"
 
 bool xt_settings_need_machine(const struct xt_settings *settings)
 {
@@ -89,6 +90,13 @@ static bool metrics_fit(const struct xt_settings *settings, const struct xt_devi
 	return fit;
 }
 
+static bool level_zero_starts(void)
+{
+	__typeof__(zeInit) *init = xt_loader_open() ? xt_loader_look_up("zeInit") : NULL;
+
+	return init && init(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS;
+}
+
 bool xt_settings_fit_machine(const struct xt_settings *settings)
 {
 	struct xt_inspection inspection = {.chosen = settings->devices};
@@ -100,6 +108,9 @@ bool xt_settings_fit_machine(const struct xt_settings *settings)
 		xt_inspection_ask_for_metrics();
 
 	/* The program may bring a Level Zero of its own, so only named devices need this one. */
+	if (!settings->devices.count && !level_zero_starts())
+		return true;
+
 	bool fits = xt_inspection_open(&inspection) == XT_GO_ON
 			    ? !counts || metrics_fit(settings, &inspection.devices)
 			    : !settings->devices.count;
