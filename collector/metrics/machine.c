@@ -76,7 +76,8 @@ static bool start(bool used_init_drivers)
 		xt_machine.plans[i].device = &devices->items[i];
 	if (xt_settings.metrics_file)
 		read_recipe();
-	return xt_metrics_are_on = xt_machine.plans;
+	xt_metrics_are_on = xt_machine.plans != NULL;
+	return xt_machine.plans;
 }
 
 ze_result_t xt_metrics_initialise_driver(struct xt_call *call)

@@ -50,9 +50,9 @@ void xt_metrics_close_pool(struct xt_pool *pool);
 void xt_metrics_hand_over(ze_device_handle_t device, bool opens_streamer);
 
 /* For stall samples, which name a kernel only by an address that a later module may get again. */
-void xt_metrics_add_module(ze_module_handle_t module, ze_device_handle_t device);
-void xt_metrics_add_kernel(ze_kernel_handle_t kernel, ze_module_handle_t module, const char *name);
-void xt_metrics_remove_module(ze_module_handle_t module);
+void xt_metrics_add_module(ze_module_handle_t handle, ze_device_handle_t device);
+void xt_metrics_add_kernel(ze_kernel_handle_t kernel, ze_module_handle_t handle, const char *name);
+void xt_metrics_remove_module(ze_module_handle_t handle);
 
 /* Waits until all that has been sampled is with the writer. Takes no lock. */
 void xt_metrics_flush(void);

@@ -198,6 +198,8 @@ void xt_catalog_choose(struct xt_catalog *catalog, const struct xt_words *names)
 {
 	struct xt_metric_group *group;
 
+	if (!catalog->groups)
+		return;
 	for (size_t i = 0; i < names->count; i++) {
 		if (!(group = find_group(catalog, names->items[i])))
 			continue;

@@ -188,7 +188,7 @@ class Launches(MetricTest):
 
     def test_kernels_in_a_graph_are_gaps(self):
         trace = self.trace("forked_graph", program=[SCENARIOS], metrics="ComputeBasic")
-        self.assertEqual(list(trace.outcomes), ["unsupported_launch"])
+        self.assertEqual(trace.outcomes, {"unsupported_launch": 12, "ComputeBasic": 1})
 
     def test_more_launches_in_flight_than_a_pool_holds(self):
         trace = self.trace(

@@ -65,7 +65,7 @@ static ze_result_t calculate(const struct sim_metric_group *group, struct report
 	const uint8_t *next = sets->reports;
 	zet_typed_value_t *value = values;
 
-	if (group->is_open)
+	if (group->is_open || !group->metric_count)
 		return sim_misuse("metric group %p is not closed", (const void *)group);
 	for (uint32_t set = 0; set < sets->count; set++) {
 		zet_typed_value_t *first = value;

@@ -81,7 +81,7 @@ static uint64_t done_by(const struct work *work, uint64_t total, uint64_t time)
 static void count_share(struct sim_counters *sum, const struct work *work, uint64_t from, uint64_t to)
 {
 #define ADD(field)                                                                                           \
-	sum->field += done_by(work, work->counted.field, to) - done_by(work, work->counted.field, from)
+	(sum->field += done_by(work, work->counted.field, to) - done_by(work, work->counted.field, from))
 	ADD(busy_ns);
 	ADD(kernels);
 	ADD(groups);

@@ -47,7 +47,7 @@ static struct sim_sysman_card *card_of(const struct sim_device *device)
 	for (uint32_t i = 0; i <= card->tile_count; i++) {
 		card->sensors[i] = SIM_NEW(sensor, NULL);
 		card->sensors[i]->is_card = i == card->tile_count;
-		card->sensors[i]->tile = first + i % card->tile_count;
+		card->sensors[i]->tile = i == card->tile_count ? first : first + i;
 	}
 	return card;
 }
