@@ -4,7 +4,7 @@
 
 #include "collector/driver.h"
 #include "collector/graphs.h"
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/mutable.h"
 #include "collector/policy.h"
@@ -82,8 +82,8 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 			return XT_LOST_DRIVER_ERROR;
 		probe->timer->holds_printf = step->prints;
 	}
-	if (step->work.kind == XT_WORK_KERNEL && !list->next_is_mutable && !in_graph)
-		probe->query = xt_query_take(list->pool, &step->work.launch);
+	if (step->work.kind == XT_WORK_KERNEL && xt_metrics_are_on)
+		probe->query = xt_query_take(list, &step->work, in_graph);
 
 	/* A recording decides anew for each run whether a borrowed event can be polled. */
 	bool cannot_poll = step->borrows ? !append->recording && (step->prints || append->event->is_stale)

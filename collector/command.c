@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "common/process_state.h"
 
 enum { KEPT_WAITS = 8 };
@@ -68,7 +68,8 @@ void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool i
 	xt_timer_release(pool, probe->timer, is_idle);
 	xt_timer_release(pool, probe->done, is_idle);
 	xt_timer_release(pool, probe->rescue, is_idle);
-	xt_query_release(pool, probe->query, is_idle);
+	if (probe->query)
+		xt_query_release(pool, probe->query, is_idle);
 }
 
 void xt_command_settle(struct xt_command *command, enum xt_outcome outcome, bool is_idle)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "collector/harvest.h"
+#include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/session.h"
 #include "common/futex.h"
@@ -23,6 +24,7 @@ void xt_control_flush(void)
 {
 	if (!xt_harvest_is_parked())
 		xt_harvest_catch_up();
+	xt_metrics_flush();
 	xt_writer_flush();
 }
 

@@ -1,6 +1,6 @@
 #include "collector/emit.h"
 
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "collector/subscribers.h"
 #include "common/grow.h"
 #include "common/process_state.h"
@@ -35,7 +35,7 @@ static enum xt_loss place(const struct xt_command *command, const struct xt_cloc
 	return XT_NOT_LOST;
 }
 
-static enum xt_loss write_record(struct xt_buffer *buffer, const struct xt_command *command,
+static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *command,
 				 const struct xt_clock_now *now)
 {
 	static struct xt_metric_value metrics[XT_MAX_METRIC_VALUES];
@@ -46,7 +46,8 @@ static enum xt_loss write_record(struct xt_buffer *buffer, const struct xt_comma
 		return loss;
 
 	size_t tile_count = command->tick_count > 1 ? command->tick_count : 0;
-	size_t metric_count = command->sample ? xt_sample_evaluate(command->sample, metrics) : 0;
+	size_t metric_count =
+		command->sample ? xt_sample_evaluate(command->sample, &command->pending.work, metrics) : 0;
 	struct xt_work_record *record = xt_buffer_reserve(
 		buffer, sizeof *record + tile_count * sizeof *tiles +
 				command->waits.count * sizeof(uint64_t) + metric_count * sizeof *metrics);

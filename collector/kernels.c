@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/driver.h"
+#include "collector/metrics/metrics.h"
 #include "collector/modules.h"
 #include "collector/session.h"
 #include "common/handle_map.h"
@@ -27,7 +28,7 @@ struct interned_name {
 static struct xt_handle_map kernels XT_PROCESS_STATE, names XT_PROCESS_STATE;
 
 /* A program that makes the same kernel again and again then needs no more memory. */
-static xt_ref intern(const char *text)
+xt_ref xt_name_intern(const char *text)
 {
 	size_t length = strnlen(text, XT_MAX_NAME);
 	uintptr_t key = xt_hash(text, length, 0) >> 1 | 1;
@@ -68,10 +69,10 @@ static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct x
 	return properties;
 }
 
-static bool passes_filter(const char *name)
+bool xt_kernel_name_passes(const struct xt_words *patterns, const char *name)
 {
-	char *readable = xt_settings.kernels.count ? xt_demangle(name) : NULL;
-	bool passes = xt_kernel_passes(&xt_settings.kernels, name, readable);
+	char *readable = patterns->count ? xt_demangle(name) : NULL;
+	bool passes = xt_kernel_passes(patterns, name, readable);
 
 	free(readable);
 	return passes;
@@ -83,9 +84,10 @@ void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const c
 
 	if (!kernel)
 		return;
-	kernel->launch = (struct xt_launch){.name = intern(name), .block = {1, 1, 1}};
-	kernel->traits =
-		(struct xt_kernel_traits){xt_module_kernel_prints(module, name), !passes_filter(name)};
+	kernel->launch = (struct xt_launch){.name = xt_name_intern(name), .block = {1, 1, 1}};
+	kernel->traits = (struct xt_kernel_traits){xt_module_kernel_prints(module, name),
+						   !xt_kernel_name_passes(&xt_settings.kernels, name)};
+	xt_metrics_add_kernel(handle, module, name);
 
 	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch);
 

@@ -4,7 +4,7 @@
 
 #include "collector/driver.h"
 #include "collector/harvest.h"
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "collector/runs.h"
 #include "common/process_state.h"
 

@@ -15,7 +15,6 @@ collector_sources = files(
   'harvest.c',
   'kernels.c',
   'lists.c',
-  'metrics.c',
   'modes.c',
   'modules.c',
   'mutable.c',
@@ -37,6 +36,7 @@ collector_sources = files(
   'twins.c',
   'walk.c',
 )
+subdir('metrics')
 
 collector_lib = static_library('collector', collector_sources, dependencies: writer_dep, pic: true)
 collector_dep = declare_dependency(link_with: collector_lib, dependencies: writer_dep)

@@ -47,6 +47,18 @@ static void find_printing(struct module *module, const char *binary, const char 
 	}
 }
 
+char *xt_module_read_binary(ze_module_handle_t module, size_t *size)
+{
+	*size = 0;
+
+	char *binary = XT_ZE(zeModuleGetNativeBinary)(module, size, NULL) || !*size ? NULL : malloc(*size);
+
+	if (binary && !XT_ZE(zeModuleGetNativeBinary)(module, size, (uint8_t *)binary))
+		return binary;
+	free(binary);
+	return NULL;
+}
+
 static struct module *read_module(ze_module_handle_t handle)
 {
 	struct module *module = xt_handle_map_claim(&modules, sizeof *module);
@@ -56,9 +68,9 @@ static struct module *read_module(ze_module_handle_t handle)
 		return NULL;
 	module->size = 0;
 
-	char *binary = XT_ZE(zeModuleGetNativeBinary)(handle, &size, NULL) || !size ? NULL : malloc(size);
+	char *binary = xt_module_read_binary(handle, &size);
 
-	if (binary && !XT_ZE(zeModuleGetNativeBinary)(handle, &size, (uint8_t *)binary))
+	if (binary)
 		find_printing(module, binary, binary + size);
 	free(binary);
 	xt_handle_map_publish(&modules, module, handle);

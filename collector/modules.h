@@ -5,6 +5,9 @@
 
 #include "common/api.h"
 
+/* The native binary, which the caller frees, or NULL. */
+char *xt_module_read_binary(ze_module_handle_t module, size_t *size);
+
 /* Looks at the module's native binary the first time. */
 bool xt_module_kernel_prints(ze_module_handle_t module, const char *name);
 

@@ -27,7 +27,7 @@ struct xt_pool {
 	pthread_mutex_t growth_lock; /* a leaf */
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
-	struct xt_query_supply *queries; /* belongs to the metrics */
+	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
 };
 
 /* The caller holds the pool until xt_pool_release. NULL without memory. */

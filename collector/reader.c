@@ -1,7 +1,7 @@
 #include "collector/reader.h"
 
 #include "collector/driver.h"
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "collector/runs.h"
 
 /* The plain query comes first, since it fills what this one copies. Packets are tiles only if they are as
@@ -75,7 +75,7 @@ static bool read_probe(struct xt_command *command, bool is_over, bool insist)
 		return false;
 	if (result != ZE_RESULT_SUCCESS)
 		return xt_command_lose(command, xt_loss_of(result), false), true;
-	command->sample = xt_query_read(probe->query);
+	command->sample = probe->query ? xt_query_read(probe->query) : NULL;
 	if (probe->rescue)
 		xt_command_settle_from(command, xt_timer_slot(command->stream->pool, probe->rescue));
 	else

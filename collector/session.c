@@ -8,6 +8,7 @@
 #include "collector/control.h"
 #include "collector/driver.h"
 #include "collector/harvest.h"
+#include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/ranges.h"
 #include "collector/stacks.h"
@@ -52,6 +53,7 @@ bool xt_session_close(void)
 		return false;
 	if (!xt_harvest_is_parked())
 		xt_harvest_catch_up();
+	xt_metrics_flush();
 	xt_writer_close();
 	session.is_closed = true;
 	return true;
@@ -81,6 +83,7 @@ static void park_harvester(void)
 	if (!is_running_here() || xt_harvest_is_parked())
 		return;
 	xt_harvest_park();
+	xt_metrics_park();
 	xt_subscribers_finish();
 }
 

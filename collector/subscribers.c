@@ -188,7 +188,6 @@ static struct xputrace_record describe(const struct xt_work_record *from, struct
 		.correlation = work->correlation,
 		.bytes = work->kind == XT_WORK_KERNEL ? 0 : work->transfer.bytes,
 		.metrics = metrics,
-		.metric_count = from->metric_count,
 	};
 
 	for (size_t i = 0; i < 3 && work->kind == XT_WORK_KERNEL; i++) {
@@ -196,9 +195,10 @@ static struct xputrace_record describe(const struct xt_work_record *from, struct
 		record.block[i] = work->launch.block[i];
 	}
 	for (size_t i = 0; i < from->metric_count; i++)
-		metrics[i] = (struct xputrace_metric){xt_region_at(xt_region, values[i].name), values[i].tile,
-						      values[i].is_real ? values[i].real
-									: (double)values[i].whole};
+		if (values[i].tile != XT_NAMES_GROUP)
+			metrics[record.metric_count++] = (struct xputrace_metric){
+				xt_region_at(xt_region, values[i].name), values[i].tile,
+				values[i].is_real ? values[i].real : (double)values[i].whole};
 	return record;
 }
 

@@ -30,8 +30,9 @@ common_sources = files(
   'trace_clock.c',
   'worker.c',
 )
+subdir('metrics')
 
-common_lib = static_library('common', common_sources, api_tables, include_directories: root_inc, dependencies: ze_headers, pic: true)
+common_lib = static_library('common', common_sources, api_tables, include_directories: root_inc, dependencies: [ze_headers, metrics_headers], pic: true)
 common_dep = declare_dependency(
   link_with: common_lib,
   sources: api_tables[0],

@@ -7,6 +7,7 @@
 
 #include "common/launcher.h"
 #include "common/message.h"
+#include "common/metrics/request.h"
 #include "common/output_path.h"
 #include "common/patterns.h"
 #include "common/quantity.h"
@@ -260,6 +261,68 @@ const struct xt_setting xt_setting_table[] = {
 		.help = "A metric group, such as ComputeBasic, or metric names, to collect for each kernel.",
 	},
 	{
+		.variable = "XPUTRACE_METRICS_KERNELS",
+		.flag = "metrics-kernels",
+		.argument = "LIST",
+		.parse = xt_parse_metrics_kernels,
+		.help = "The kernels to measure, written as for --kernels. The others are only timed.",
+	},
+	{
+		.variable = "XPUTRACE_METRICS_EVERY",
+		.flag = "metrics-every",
+		.argument = "N",
+		.default_value = "1",
+		.parse = xt_parse_metrics_every,
+		.help = "Measure every Nth launch of each kernel on each device.",
+	},
+	{
+		.variable = "XPUTRACE_METRICS_FILE",
+		.flag = "metrics-file",
+		.argument = "PATH",
+		.parse = xt_parse_metrics_file,
+		.help = "A JSON file that describes a custom group, which is collected for each kernel "
+			"unless --metrics or --sample says otherwise.",
+	},
+	{
+		.variable = "XPUTRACE_METRICS_LOCKS",
+		.flag = "metrics-locks",
+		.argument = "FOLDER",
+		.parse = xt_parse_metrics_locks,
+		.help = "Where processes that share a tile agree on which one measures it, in place of "
+			"/dev/shm.",
+	},
+	{
+		.variable = "XPUTRACE_SAMPLE",
+		.flag = "sample",
+		.argument = "LIST",
+		.parse = xt_parse_sample,
+		.help = "A metric group or metric names to sample over time, or stalls to find where kernels "
+			"stall. Not with --metrics.",
+	},
+	{
+		.variable = "XPUTRACE_SAMPLE_INTERVAL",
+		.flag = "sample-interval",
+		.argument = "TIME",
+		.default_value = "1ms",
+		.parse = xt_parse_sample_interval,
+		.help = "The time between two samples.",
+	},
+	{
+		.variable = "XPUTRACE_SENSORS",
+		.flag = "sensors",
+		.argument = "LIST",
+		.parse = xt_parse_sensors,
+		.help = "Sensors to draw over time: all, or power, frequency, temperature, memory, activity.",
+	},
+	{
+		.variable = "XPUTRACE_SENSOR_INTERVAL",
+		.flag = "sensor-interval",
+		.argument = "TIME",
+		.default_value = "100ms",
+		.parse = xt_parse_sensor_interval,
+		.help = "The time between two readings of the sensors.",
+	},
+	{
 		.variable = "XPUTRACE_CLOCK",
 		.flag = "clock",
 		.argument = "NAME",
@@ -445,5 +508,9 @@ void xt_settings_free(struct xt_settings *settings)
 	xt_words_free(&settings->subscribers);
 	xt_words_free(&settings->devices);
 	xt_words_free(&settings->metrics);
+	xt_words_free(&settings->metrics_kernels);
+	xt_words_free(&settings->sample);
+	free(settings->metrics_file);
+	free(settings->metrics_locks);
 	*settings = (struct xt_settings){0};
 }

@@ -27,7 +27,11 @@ void xt_words_free(struct xt_words *words);
 struct xt_settings {
 	char *output;            /* a path template; NULL for the default */
 	struct xt_words devices; /* none for auto; xt_devices_select checks them against the machine */
-	struct xt_words metrics;
+	struct xt_words metrics, metrics_kernels, sample;
+	char *metrics_file, *metrics_locks; /* may be NULL */
+	unsigned metrics_every;
+	unsigned sensors; /* a bit for each enum xt_sensor */
+	int64_t sample_interval_ns, sensor_interval_ns;
 	enum xt_clock_kind clock;
 	int64_t keep_ns, keep_bytes;    /* at most one is not 0 */
 	struct xt_words calls, kernels; /* see common/patterns.h */

@@ -10,14 +10,14 @@ bool xt_is_space(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static int lower_case(char c)
+int xt_lower_case(char c)
 {
 	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 bool xt_equal_ignoring_case(const char *a, const char *b)
 {
-	for (; lower_case(*a) == lower_case(*b); a++, b++)
+	for (; xt_lower_case(*a) == xt_lower_case(*b); a++, b++)
 		if (!*a)
 			return true;
 	return false;
@@ -35,7 +35,7 @@ char *xt_trimmed_copy(const char *text, size_t length)
 /* INT_MAX for a character that is no digit in any base. */
 static int digit_value(char c)
 {
-	int lower = lower_case(c);
+	int lower = xt_lower_case(c);
 
 	if (lower >= '0' && lower <= '9')
 		return lower - '0';

@@ -10,6 +10,8 @@
 
 bool xt_is_space(char c);
 
+int xt_lower_case(char c);
+
 bool xt_equal_ignoring_case(const char *a, const char *b);
 
 /* A copy of the first `length` bytes without surrounding white space, which the caller frees; NULL without

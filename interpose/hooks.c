@@ -5,7 +5,7 @@
 #include "collector/graphs.h"
 #include "collector/harvest.h"
 #include "collector/kernels.h"
-#include "collector/metrics.h"
+#include "collector/metrics/metrics.h"
 #include "collector/modules.h"
 #include "collector/mutable.h"
 #include "collector/replay.h"
@@ -42,9 +42,7 @@
 
 static ze_result_t initialise(struct xt_call *call)
 {
-	xt_metrics_before_init();
-
-	ze_result_t result = xt_call_forward(call);
+	ze_result_t result = xt_metrics_initialise_driver(call);
 
 	if (result == ZE_RESULT_SUCCESS) {
 		xt_session_on_driver_init();
@@ -83,7 +81,8 @@ AFTER(set_group_size, zeKernelSetGroupSize,
 	xt_kernel_set_group_size(args->hKernel, (ze_group_size_t){args->groupSizeX, args->groupSizeY, args->groupSizeZ}))
 AFTER(set_kernel_argument, zeKernelSetArgumentValue, xt_kernel_refresh(args->hKernel))
 BEFORE(destroy_kernel, zeKernelDestroy, xt_kernel_remove(args->hKernel))
-BEFORE(destroy_module, zeModuleDestroy, xt_module_remove(args->hModule))
+AFTER(create_module, zeModuleCreate, xt_metrics_add_module(*args->phModule, args->hDevice))
+BEFORE(destroy_module, zeModuleDestroy, (xt_metrics_remove_module(args->hModule), xt_module_remove(args->hModule)))
 
 AFTER(create_pool, zeEventPoolCreate, xt_event_pool_add(*args->phEventPool, args->desc))
 AFTER(open_pool, zeEventPoolOpenIpcHandle, xt_event_pool_add(*args->phEventPool, NULL))
@@ -161,7 +160,20 @@ xt_hook_fn *const xt_hooks[XT_FUNCTION_COUNT] = {
 	[XT_zeKernelSetGroupSize] = set_group_size,
 	[XT_zeKernelSetArgumentValue] = set_kernel_argument,
 	[XT_zeKernelDestroy] = destroy_kernel,
+	[XT_zeModuleCreate] = create_module,
 	[XT_zeModuleDestroy] = destroy_module,
+
+	[XT_zeMemAllocDevice] = xt_hook_allocate_device,
+	[XT_zeMemAllocShared] = xt_hook_allocate_shared,
+	[XT_zePhysicalMemCreate] = xt_hook_create_physical,
+	[XT_zeMemFree] = xt_hook_free,
+	[XT_zePhysicalMemDestroy] = xt_hook_free,
+	[XT_zeMemFreeExt] = xt_hook_free_with_policy,
+	[XT_zetContextActivateMetricGroups] = xt_hook_use_counters,
+	[XT_zetMetricQueryPoolCreate] = xt_hook_use_counters,
+	[XT_zetMetricStreamerOpen] = xt_hook_use_counters,
+	[XT_zetMetricTracerCreateExp] = xt_hook_use_counters,
+	[XT_zetDeviceDisableMetricsExp] = xt_hook_disable_counters,
 
 	[XT_zeEventPoolCreate] = create_pool,
 	[XT_zeEventPoolOpenIpcHandle] = open_pool,

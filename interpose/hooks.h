@@ -17,6 +17,10 @@ xt_hook_fn xt_hook_other_append, xt_hook_launch, xt_hook_launch_with_arguments, 
 	xt_hook_launch_several, xt_hook_copy, xt_hook_copy_region, xt_hook_copy_from_context,
 	xt_hook_image_copy, xt_hook_image_to_memory, xt_hook_image_from_memory, xt_hook_fill, xt_hook_barrier,
 	xt_hook_append_signal, xt_hook_append_reset, xt_hook_append_wait, xt_hook_append_timestamp_query;
+
+/* metric_hooks.c */
+xt_hook_fn xt_hook_use_counters, xt_hook_disable_counters, xt_hook_allocate_device, xt_hook_allocate_shared,
+	xt_hook_create_physical, xt_hook_free, xt_hook_free_with_policy;
 #pragma GCC visibility pop
 
 /* NULL if the collector need not know of this call. Of kernel arguments, only those in local memory matter,

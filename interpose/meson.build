@@ -14,6 +14,7 @@ interpose_sources = files(
   'intercept.c',
   'itt.c',
   'itt_names.c',
+  'metric_hooks.c',
   'process.c',
   'routes.c',
   'xpti.c',

@@ -1,6 +1,7 @@
 #include "writer/dispatch.h"
 
 #include "writer/calls.h"
+#include "writer/metrics.h"
 #include "writer/ranges.h"
 #include "writer/runtime_calls.h"
 #include "writer/tracks.h"
@@ -16,6 +17,12 @@ void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 		break;
 	case XT_RECORD_STREAM_END:
 		xt_tracks_forget_stream(trace, record->small);
+		break;
+	case XT_RECORD_COUNTERS:
+		xt_add_counters(trace, (const struct xt_counter_record *)record);
+		break;
+	case XT_RECORD_STALLS:
+		xt_add_stalls(trace, (const struct xt_stall_record *)record);
 		break;
 	case XT_RECORD_OVERHEAD:
 		xt_add_overhead(trace, thread, (const struct xt_overhead_record *)record);

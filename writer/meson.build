@@ -11,6 +11,7 @@ writer_sources = files(
   'format.c',
   'json.c',
   'log.c',
+  'metrics.c',
   'names.c',
   'protobuf.c',
   'ranges.c',

@@ -17,6 +17,8 @@ enum xt_record_type {
 	XT_RECORD_WORK = XT_FUNCTION_COUNT,
 	XT_RECORD_STREAM_END,
 	XT_RECORD_OVERHEAD,
+	XT_RECORD_COUNTERS, /* these two are in metric_record.h */
+	XT_RECORD_STALLS,
 	XT_RECORD_RANGE,
 	XT_RECORD_RANGE_OPEN,
 	XT_RECORD_RANGE_LOSS, /* a header whose `start` is the id of a range, one of whose commands is lost */
@@ -123,6 +125,8 @@ struct xt_work {
 	uint32_t index; /* among the commands of the call that submitted it */
 	uint8_t kind, stream_flags;
 	bool has_arrow; /* the call that submitted it is in the trace */
+	uint8_t metric_outcome : 7;
+	bool is_serialised : 1; /* by its query, on a list that would let it overlap others */
 	union {
 		struct xt_launch launch;
 		struct xt_transfer transfer;
@@ -137,6 +141,7 @@ struct xt_metric_value {
 	xt_ref name;  /* terminated text in the arena */
 	int16_t tile; /* -1 for the value of the whole kernel */
 	bool is_real;
+	uint8_t plain_length; /* of the name, if that is known to need no escaping; else 0 */
 	union {
 		uint64_t whole;
 		double real;

@@ -6,6 +6,7 @@
 #include "common/message.h"
 #include "common/stamp.h"
 #include "common/text.h"
+#include "writer/metrics.h"
 
 static const char *const loss_names[] = {
 #define LOSS_NAME(name, text) [XT_LOST_##name] = (text),
@@ -135,6 +136,7 @@ static void add_summary(struct xt_trace *trace, const struct counts *counts, con
 				    counts->lost_by[reason]);
 	at = xt_put_end(at, XT_VALUE_OBJECT);
 	at = xt_put(at, XT_PLAIN("dropped_calls"), XT_VALUE_UNSIGNED, counts->dropped_calls);
+	at = xt_put_metric_counts(at, &trace->region->metrics);
 	if (ending)
 		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_summary"), (uint32_t)trace->region->pid, 0, at);
@@ -152,6 +154,7 @@ static void say_counts(const struct xt_region *region, const struct counts *coun
 		xt_append(details, sizeof details, ")");
 	if (counts->dropped_calls)
 		xt_append(details, sizeof details, "; %" PRIu64 " calls dropped", counts->dropped_calls);
+	xt_append_metric_counts(details, sizeof details, &region->metrics);
 	xt_say("%s %s: %" PRIu64 " launched, %" PRIu64 " timed, %" PRIu64 " lost%s",
 	       region->file_failed ? "could not finish" : "wrote", region->path, counts->launched,
 	       counts->timed, counts->lost, details);

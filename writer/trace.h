@@ -21,6 +21,7 @@ struct xt_trace {
 	struct xt_range *newest_range;
 	struct xt_log *log;     /* or NULL */
 	struct xt_trace *trial; /* where the window's text is measured */
+	bool is_trial;
 	struct xt_values values;
 };
 

@@ -28,17 +28,22 @@ static const void *key_of(uint32_t number)
 	return (const void *)((uintptr_t)number + 1);
 }
 
-static void describe_device(struct xt_trace *trace, const struct xt_device_label *device, uint32_t pid)
+bool xt_tracks_is_new(struct xt_trace *trace, uint32_t id)
 {
-	struct xt_handle *seen = xt_handle_map_find(&trace->devices, key_of(pid));
-	bool is_tile = device->tile >= 0 && !device->is_sub_device;
-	char name[sizeof *device + 64] = "", uuid[2 * sizeof device->uuid + 1] = "";
+	if (xt_handle_map_find(&trace->devices, key_of(id)))
+		return false;
+
+	struct xt_handle *seen = xt_handle_map_claim(&trace->devices, sizeof *seen);
 
 	if (seen)
-		return;
-	seen = xt_handle_map_claim(&trace->devices, sizeof *seen);
-	if (seen)
-		xt_handle_map_publish(&trace->devices, seen, key_of(pid));
+		xt_handle_map_publish(&trace->devices, seen, key_of(id));
+	return true;
+}
+
+static void describe_device(struct xt_trace *trace, const struct xt_device_label *device, uint32_t pid)
+{
+	bool is_tile = device->tile >= 0 && !device->is_sub_device;
+	char name[sizeof *device + 64] = "", uuid[2 * sizeof device->uuid + 1] = "";
 
 	xt_append(name, sizeof name, "GPU %d: %s", device->index, device->model);
 	if (*device->pci)
@@ -59,6 +64,16 @@ static void describe_device(struct xt_trace *trace, const struct xt_device_label
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, at);
 }
 
+uint32_t xt_tracks_device_pid(struct xt_trace *trace, xt_ref label)
+{
+	const struct xt_device_label *device = xt_region_at(trace->region, label);
+	uint32_t pid = XT_FIRST_SYNTHETIC_ID + (uint32_t)device->index;
+
+	if (xt_tracks_is_new(trace, pid))
+		describe_device(trace, device, pid);
+	return pid;
+}
+
 void xt_stream_describe(char *text, size_t size, const struct xt_work *work)
 {
 	snprintf(text, size, "%s%s%s %u", work->stream_flags & XT_STREAM_IN_ORDER ? "in-order " : "",
@@ -75,7 +90,7 @@ static uint32_t open_lane(struct xt_trace *trace, uint32_t pid, const struct xt_
 		((uint64_t)work->stream * XT_TRACK_COUNT + (uint64_t)which) * ORDERS_PER_TRACK + lane;
 	char name[128];
 
-	describe_device(trace, device, pid);
+	xt_tracks_device_pid(trace, work->device);
 	xt_stream_describe(name, sizeof name, work);
 	if (which >= XT_TRACK_TILES || device->is_sub_device)
 		xt_append(name, sizeof name, ", tile %d",

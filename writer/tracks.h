@@ -18,6 +18,12 @@ enum {
 void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work,
 		     int which);
 
+/* The process of a device, which is described in the same way. */
+uint32_t xt_tracks_device_pid(struct xt_trace *trace, xt_ref label);
+
+/* True only the first time for a device's pid, or for the tid of a track that belongs to no stream. */
+bool xt_tracks_is_new(struct xt_trace *trace, uint32_t id);
+
 void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream);
 
 /* What the tracks call a stream, such as "immediate list 3 (in-order)". */

@@ -261,6 +261,7 @@ static void cut_to_size(struct xt_trace *trace)
 		return;
 	xt_trace_flush(trace);
 	trace->trial->region = region;
+	trace->trial->is_trial = true;
 	trace->trial->text_end = region->text;
 	if (!region->window.cutoff)
 		region->window.cutoff = region->clock.knots[0].x;

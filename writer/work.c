@@ -1,5 +1,6 @@
 #include "writer/work.h"
 
+#include "writer/metrics.h"
 #include "writer/names.h"
 #include "writer/ranges.h"
 #include "writer/tracks.h"
@@ -77,27 +78,6 @@ static struct xt_value *put_waits(struct xt_value *at, const uint64_t *ids, size
 	return xt_put_end(at, XT_VALUE_ARRAY);
 }
 
-static struct xt_value *put_metrics(struct xt_trace *trace, struct xt_value *at,
-				    const struct xt_metric_value *metrics, size_t count, int tile)
-{
-	struct xt_value *first = at + 1, *end = first;
-
-	for (const struct xt_metric_value *metric = metrics; metric < metrics + count; metric++) {
-		if (metric->tile != tile)
-			continue;
-
-		const char *name = xt_region_at(trace->region, metric->name);
-		struct xt_text key = xt_text_of(name, strnlen(name, UINT8_MAX));
-
-		end = metric->is_real ? xt_put_real(end, key, metric->real)
-				      : xt_put(end, key, XT_VALUE_UNSIGNED, metric->whole);
-	}
-	if (end == first)
-		return at;
-	xt_put(at, XT_PLAIN("metrics"), XT_VALUE_OBJECT, 0);
-	return xt_put_end(end, XT_VALUE_OBJECT);
-}
-
 void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 {
 	const struct xt_work *work = &record->work;
@@ -140,7 +120,9 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	if (range)
 		at = xt_put_range(at, range, work);
 	at = put_waits(at, xt_work_record_waits(record), record->wait_count);
-	slice.values_end = put_metrics(trace, at, metrics, record->metric_count, -1);
+	if (work->metric_outcome)
+		at = xt_put_metric_outcome(trace, at, work, metrics);
+	slice.values_end = xt_put_metrics(trace, at, metrics, record->metric_count, -1);
 	xt_trace_add(trace, &slice);
 	trace->region->timed_in_text++;
 	if (range)
@@ -154,7 +136,7 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		xt_tracks_place(trace, &slice, work, XT_TRACK_TILES + tile);
 		at = put_identity(trace->values.items, work, device);
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)tile);
-		slice.values_end = put_metrics(trace, at, metrics, record->metric_count, tile);
+		slice.values_end = xt_put_metrics(trace, at, metrics, record->metric_count, tile);
 		xt_trace_add(trace, &slice);
 	}
 }

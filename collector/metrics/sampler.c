@@ -4,6 +4,7 @@
 #include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/session.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/metrics/sensors.h"
 #include "common/process_state.h"
@@ -78,7 +79,7 @@ static bool start_thread(void)
 		sampler.thread.running ? 0 : xt_worker_start(&sampler.thread, "xputrace-sample", sample_pass);
 
 	if (error)
-		xt_warn("cannot start a thread (%s), so nothing is sampled", strerrordesc_np(-error));
+		xt_warn("cannot start a thread (%s), so nothing is sampled", xt_error_text(-error));
 	return !error;
 }
 

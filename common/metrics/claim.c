@@ -9,6 +9,7 @@
 
 #include "common/descriptor.h"
 #include "common/hash.h"
+#include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 
@@ -52,7 +53,7 @@ static int open_file(const char *folder, const struct xt_device_info *device)
 		fd = xt_open_private(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK, 0);
 	if (fd < 0)
 		xt_warn("cannot use %s (%s), so processes that share a tile may all try to measure it", path,
-			strerrordesc_np(-fd));
+			xt_error_text(-fd));
 	file.fd = fd < 0 ? -1 : xt_move_aside(fd);
 	file.is_open = fd >= 0 && !fstat(file.fd, &file.identity);
 	return file.fd;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/descriptor.h"
+#include "common/libc.h"
 #include "common/metrics/library.h"
 #include "common/text.h"
 
@@ -296,7 +297,7 @@ bool xt_recipe_read(struct xt_recipe *recipe, const char *path, char *fault, siz
 
 	*recipe = (struct xt_recipe){0};
 	if (size < 0)
-		xt_append(fault, fault_size, "%s", strerrordesc_np((int)-size));
+		xt_append(fault, fault_size, "%s", xt_error_text((int)-size));
 
 	bool is_valid = size >= 0 && xt_recipe_parse(recipe, text, (size_t)size, fault, fault_size);
 

@@ -19,7 +19,7 @@
 #define EXPECT(result, call) ck_assert_uint_eq((unsigned)(call), (unsigned)(result))
 #define OK(call) EXPECT(ZE_RESULT_SUCCESS, call)
 #define REFUSED(call) EXPECT(ZE_RESULT_ERROR_INVALID_ARGUMENT, call)
-#define NEWER(name) ((__typeof__(&name))find_function(#name))
+#define NEWER(name) ((__typeof__(&(name)))find_function(#name))
 #define assert_misuse(part) assert_contains(xt_test_stderr(), part)
 
 /* The first device of the first driver, or the one last given to use_device, and what was made for it. */

@@ -12,6 +12,9 @@ int xt_command_resume(int argc, char **argv);
 int xt_command_flush(int argc, char **argv);
 int xt_command_status(int argc, char **argv);
 int xt_command_devices(int argc, char **argv);
+int xt_command_metrics(int argc, char **argv);
+int xt_command_monitor(int argc, char **argv);
+int xt_command_doctor(int argc, char **argv);
 
 /* Says what is wrong and where the help of `command` is (NULL for xputrace's own). Returns XT_EXIT_USAGE. */
 int xt_usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));

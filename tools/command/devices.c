@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/message.h"
 #include "common/text.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
+#include "tools/command/inspect.h"
 #include "tools/command/loader.h"
 
 #define UUID_TEXT_SIZE 37
@@ -89,17 +89,9 @@ static int print_json(const struct xt_devices *devices, bool simulated)
 	for (size_t i = 0; complete && i < devices->count; i++)
 		if (!devices->items[i].is_sub_device)
 			complete = json_array_append_new(array, describe(&devices->items[i], simulated)) == 0;
-
-	char *text = complete ? json_dumps(array, JSON_INDENT(2)) : NULL;
-
-	json_decref(array);
-	if (!text) {
-		xt_say("out of memory");
-		return EXIT_FAILURE;
-	}
-	puts(text);
-	free(text);
-	return EXIT_SUCCESS;
+	if (!complete)
+		json_decref(array);
+	return xt_json_print(complete ? array : NULL, JSON_INDENT(2));
 }
 
 int xt_command_devices(int argc, char **argv)

@@ -14,8 +14,11 @@
 #include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 #include "tools/command/loader.h"
+#include "tools/command/self_test/self_test.h"
 
 #define RENDER_NODES "/dev/dri/renderD*"
+
+enum { OPTION_SELF_TEST = XT_OPTION_OWN };
 
 enum check {
 	LOADER,
@@ -62,6 +65,7 @@ static void print_help(void)
 	     "missing. The exit status is 1 if a check fails.\n\n"
 	     "Options:");
 	xt_print_help_entry("--json", "Print an array with an object for each check.");
+	xt_print_help_entry("--self-test", "Instead, trace test programs on each GPU, and compare the traces with what the programs did.");
 }
 
 /* With a fix it is a failure, which adds to earlier ones. A success never replaces a finding. */
@@ -316,18 +320,31 @@ static int examine(struct examination *examination)
 	return report(examination);
 }
 
+static int run_self_test(const char *command, const struct xt_inspection *inspection)
+{
+	if (inspection->as_json || inspection->chosen.count)
+		return xt_usage_error(command, "--self-test goes with neither --json nor --devices; ZE_AFFINITY_MASK chooses its GPUs");
+	return xt_self_test();
+}
+
 int xt_command_doctor(int argc, char **argv)
 {
-	static const struct option options[] = {XT_INSPECT_OPTIONS, {0}};
+	static const struct option options[] = {
+		XT_INSPECT_OPTIONS, {"self-test", no_argument, NULL, OPTION_SELF_TEST}, {0}};
 	struct examination examination = {0};
+	bool self_test = false;
 	int status = XT_GO_ON;
 
 	for (int option;
 	     status == XT_GO_ON && (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;)
-		status = xt_inspection_take_option(&examination.inspection, option, print_help);
+		if (option == OPTION_SELF_TEST)
+			self_test = true;
+		else
+			status = xt_inspection_take_option(&examination.inspection, option, print_help);
+	if (status == XT_GO_ON && optind < argc)
+		status = xt_usage_error(argv[0], "unexpected argument \"%s\"", argv[optind]);
 	if (status == XT_GO_ON)
-		status = optind < argc ? xt_usage_error(argv[0], "unexpected argument \"%s\"", argv[optind])
-				       : examine(&examination);
+		status = self_test ? run_self_test(argv[0], &examination.inspection) : examine(&examination);
 	xt_inspection_close(&examination.inspection);
 	return status;
 }

@@ -9,16 +9,20 @@
 
 static void *loader;
 
-static void *look_up(const char *name)
+bool xt_loader_open(void)
+{
+	loader = dlopen(LOADER_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
+	return loader;
+}
+
+void *xt_loader_look_up(const char *name)
 {
 	return dlsym(loader, name);
 }
 
 int xt_loader_list_devices(struct xt_devices *devices)
 {
-	loader = dlopen(LOADER_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
-
-	__typeof__(zeInit) *init = loader ? look_up("zeInit") : NULL;
+	__typeof__(zeInit) *init = xt_loader_open() ? xt_loader_look_up("zeInit") : NULL;
 
 	if (!init) {
 		xt_say("cannot use the Level Zero loader: %s", dlerror());
@@ -34,7 +38,7 @@ int xt_loader_list_devices(struct xt_devices *devices)
 		       result);
 		return -ENODEV;
 	}
-	result = xt_devices_enumerate(devices, look_up, false);
+	result = xt_devices_enumerate(devices, xt_loader_look_up, false);
 	if (result != ZE_RESULT_SUCCESS) {
 		xt_say("cannot list the devices: the Level Zero driver returned %#x", result);
 		return -ENODEV;

@@ -4,5 +4,10 @@
 
 #include "common/devices.h"
 
+/* Initialises nothing. If it fails, dlerror says why. */
+bool xt_loader_open(void);
+
+void *xt_loader_look_up(const char *name);
+
 /* Initialises Level Zero in this process and lists its GPUs. Says why if that fails, and returns -ENODEV. */
 int xt_loader_list_devices(struct xt_devices *devices);

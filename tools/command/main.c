@@ -19,6 +19,9 @@ static const struct command {
 	{"resume", xt_command_resume, "Start recording again"},
 	{"flush", xt_command_flush, "Bring a running program's trace up to date"},
 	{"devices", xt_command_devices, "List the GPUs under the indices that --devices takes"},
+	{"metrics", xt_command_metrics, "List or search the GPUs' metrics"},
+	{"monitor", xt_command_monitor, "Watch power, frequency, temperature, memory and activity"},
+	{"doctor", xt_command_doctor, "Find out why tracing or metrics do not work here"},
 };
 
 static void print_help(void)

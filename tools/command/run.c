@@ -12,7 +12,7 @@
 #include "common/text.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
-#include "tools/command/loader.h"
+#include "tools/command/metrics_check.h"
 #include "tools/command/program.h"
 #include "tools/command/regions.h"
 #include "tools/sim/presets.h"
@@ -91,18 +91,16 @@ static int apply_options(int argc, char **argv)
 }
 
 /* Asks in a child, so that no driver keeps threads, memory or a hold on the GPUs while the program runs. */
-static bool machine_has_devices(const struct xt_words *items)
+static bool fit_machine(const struct xt_settings *settings)
 {
 	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
 	pid_t child = fork();
 	int status;
 
 	if (child == 0) {
-		struct xt_devices devices;
-
 		/* What a driver prints is no part of the program's output. */
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-		_exit(xt_loader_list_devices(&devices) != 0 || xt_devices_select(&devices, items) != 0);
+		_exit(!xt_settings_fit_machine(settings));
 	}
 
 	bool answered = child > 0 && waitpid(child, &status, 0) == child;
@@ -121,8 +119,8 @@ static bool settings_are_valid(void)
 	struct xt_settings settings;
 	bool valid = xt_settings_read(&settings) == 0;
 
-	if (valid && settings.devices.count)
-		valid = machine_has_devices(&settings.devices);
+	if (valid && xt_settings_need_machine(&settings))
+		valid = fit_machine(&settings);
 	xt_settings_free(&settings);
 	return valid;
 }

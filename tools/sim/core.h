@@ -31,6 +31,11 @@ enum sim_kind {
 	sim_kind_metric,
 	sim_kind_query_pool,
 	sim_kind_query,
+	sim_kind_streamer,
+	sim_kind_programmable,
+	sim_kind_sysman_driver,
+	sim_kind_sysman_card,
+	sim_kind_sensor,
 	sim_kind_count
 };
 

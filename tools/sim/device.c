@@ -13,18 +13,13 @@
 	(*(properties) = (__typeof__(*(properties))){                                                        \
 		 .stype = (properties)->stype, .pNext = (properties)->pNext, __VA_ARGS__})
 
-static uint8_t pci_bus(const struct sim_device *device)
-{
-	return (uint8_t)(0x18 + 0x0e * device->tiles[0]->card);
-}
-
 static ze_device_uuid_t make_uuid(const struct sim_device *device)
 {
 	uint32_t id = device->model->device_id;
 	ze_device_uuid_t uuid = {
 		{INTEL_VENDOR_ID & 0xff, INTEL_VENDOR_ID >> 8, id & 0xff, (uint8_t)(id >> 8)}};
 
-	uuid.id[8] = pci_bus(device);
+	uuid.id[8] = sim_pci_bus(device->tiles[0]);
 	if (device->tile_count < device->model->tiles)
 		uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1] = (uint8_t)(device->tiles[0]->index + 1);
 	return uuid;
@@ -195,7 +190,8 @@ ze_result_t zeDevicePciGetPropertiesExt(ze_device_handle_t handle, ze_pci_ext_pr
 {
 	SIM_ENTER();
 	SIM_GET(device, device, handle);
-	SET_PROPERTIES(properties, .address = {.bus = pci_bus(device)}, .maxSpeed = {4, 16, 31500000000});
+	SET_PROPERTIES(properties, .address = {.bus = sim_pci_bus(device->tiles[0])},
+		       .maxSpeed = {4, 16, 31500000000});
 	return ZE_RESULT_SUCCESS;
 }
 

@@ -191,6 +191,40 @@ static const struct slot slots[] = {
 	SLOT(zet_metric_query, zetMetricQuery, GetData, 0),
 	SLOT(zet_metric_query_pool, zetMetricQueryPool, Create, 0),
 	SLOT(zet_metric_query_pool, zetMetricQueryPool, Destroy, 0),
+	SLOT(zet_device_exp, zetDevice, CreateMetricGroupsFromMetricsExp, 10),
+	SLOT(zet_metric_exp, zetMetric, CreateFromProgrammableExp2, 11),
+	SLOT(zet_metric_exp, zetMetric, DestroyExp, 9),
+	SLOT(zet_metric_group_exp, zetMetricGroup, CreateExp, 9),
+	SLOT(zet_metric_group_exp, zetMetricGroup, AddMetricExp, 9),
+	SLOT(zet_metric_group_exp, zetMetricGroup, RemoveMetricExp, 9),
+	SLOT(zet_metric_group_exp, zetMetricGroup, CloseExp, 9),
+	SLOT(zet_metric_group_exp, zetMetricGroup, DestroyExp, 9),
+	SLOT(zet_metric_programmable_exp, zetMetricProgrammable, GetExp, 9),
+	SLOT(zet_metric_programmable_exp, zetMetricProgrammable, GetPropertiesExp, 9),
+	SLOT(zet_metric_programmable_exp, zetMetricProgrammable, GetParamInfoExp, 9),
+	SLOT(zet_metric_programmable_exp, zetMetricProgrammable, GetParamValueInfoExp, 9),
+	SLOT(zet_metric_streamer, zetMetricStreamer, Open, 0),
+	SLOT(zet_metric_streamer, zetMetricStreamer, Close, 0),
+	SLOT(zet_metric_streamer, zetMetricStreamer, ReadData, 0),
+	SLOT(zes_global, zes, Init, 5),
+	SLOT(zes_driver, zesDriver, Get, 5),
+	SLOT(zes_device, zesDevice, Get, 5),
+	SLOT(zes_device, zesDevice, PciGetProperties, 0),
+	SLOT(zes_device, zesDevice, EnumPowerDomains, 0),
+	SLOT(zes_device, zesDevice, EnumFrequencyDomains, 0),
+	SLOT(zes_device, zesDevice, EnumTemperatureSensors, 0),
+	SLOT(zes_device, zesDevice, EnumMemoryModules, 0),
+	SLOT(zes_device, zesDevice, EnumEngineGroups, 0),
+	SLOT(zes_power, zesPower, GetProperties, 0),
+	SLOT(zes_power, zesPower, GetEnergyCounter, 0),
+	SLOT(zes_frequency, zesFrequency, GetProperties, 0),
+	SLOT(zes_frequency, zesFrequency, GetState, 0),
+	SLOT(zes_temperature, zesTemperature, GetProperties, 0),
+	SLOT(zes_temperature, zesTemperature, GetState, 0),
+	SLOT(zes_memory, zesMemory, GetProperties, 0),
+	SLOT(zes_memory, zesMemory, GetState, 0),
+	SLOT(zes_engine, zesEngine, GetProperties, 0),
+	SLOT(zes_engine, zesEngine, GetActivity, 0),
 	BY_NAME(zeCommandListAppendGraphExp),
 	BY_NAME(zeCommandListBeginCaptureIntoGraphExp),
 	BY_NAME(zeCommandListBeginGraphCaptureExp),
@@ -208,6 +242,7 @@ static const struct slot slots[] = {
 	BY_NAME(zexCounterBasedEventCreate2),
 	BY_NAME(zexCounterBasedEventGetIpcHandle),
 	BY_NAME(zexCounterBasedEventOpenIpcHandle),
+	BY_NAME(zexKernelGetBaseAddress),
 };
 
 void *sim_dispatch_find(const char *name)
@@ -266,6 +301,17 @@ GETTER(zetGetMetricGroup, zet_metric_group)
 GETTER(zetGetMetricGroupExp, zet_metric_group_exp)
 GETTER(zetGetMetricQuery, zet_metric_query)
 GETTER(zetGetMetricQueryPool, zet_metric_query_pool)
+GETTER(zetGetMetricExp, zet_metric_exp)
+GETTER(zetGetMetricProgrammableExp, zet_metric_programmable_exp)
+GETTER(zetGetMetricStreamer, zet_metric_streamer)
+GETTER(zesGetDevice, zes_device)
+GETTER(zesGetDriver, zes_driver)
+GETTER(zesGetEngine, zes_engine)
+GETTER(zesGetFrequency, zes_frequency)
+GETTER(zesGetMemory, zes_memory)
+GETTER(zesGetPower, zes_power)
+GETTER(zesGetTemperature, zes_temperature)
+GETTER(zesGetGlobal, zes_global)
 
 /* These tables stay empty. Older loaders drop a driver that lacks their getters. */
 GETTER(zeGetDeviceExp, ze_device_exp)
@@ -276,26 +322,18 @@ GETTER(zeGetImage, ze_image)
 GETTER(zeGetPhysicalMem, ze_physical_mem)
 GETTER(zeGetSampler, ze_sampler)
 GETTER(zeGetVirtualMem, ze_virtual_mem)
-GETTER(zesGetDevice, zes_device)
 GETTER(zesGetDiagnostics, zes_diagnostics)
-GETTER(zesGetDriver, zes_driver)
-GETTER(zesGetEngine, zes_engine)
 GETTER(zesGetFabricPort, zes_fabric_port)
 GETTER(zesGetFan, zes_fan)
 GETTER(zesGetFirmware, zes_firmware)
-GETTER(zesGetFrequency, zes_frequency)
 GETTER(zesGetLed, zes_led)
-GETTER(zesGetMemory, zes_memory)
 GETTER(zesGetPerformanceFactor, zes_performance_factor)
-GETTER(zesGetPower, zes_power)
 GETTER(zesGetPsu, zes_psu)
 GETTER(zesGetRas, zes_ras)
 GETTER(zesGetScheduler, zes_scheduler)
 GETTER(zesGetStandby, zes_standby)
-GETTER(zesGetTemperature, zes_temperature)
 GETTER(zetGetDebug, zet_debug)
 GETTER(zetGetDevice, zet_device)
 GETTER(zetGetKernel, zet_kernel)
-GETTER(zetGetMetricStreamer, zet_metric_streamer)
 GETTER(zetGetModule, zet_module)
 GETTER(zetGetTracerExp, zet_tracer_exp)

@@ -43,6 +43,8 @@ ze_result_t zexCommandListAppendMemoryFillWithParameters(ze_command_list_handle_
 							 ze_event_handle_t signal, uint32_t wait_count,
 							 ze_event_handle_t *waits);
 
+ze_result_t zexKernelGetBaseAddress(ze_kernel_handle_t handle, uint64_t *address);
+
 ze_result_t zeGraphCreateExp(ze_context_handle_t context, ze_graph_handle_t *graph, void *chain);
 ze_result_t zeCommandListBeginGraphCaptureExp(ze_command_list_handle_t list, void *chain);
 ze_result_t zeCommandListBeginCaptureIntoGraphExp(ze_command_list_handle_t list, ze_graph_handle_t graph,

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "activity.h"
 #include "event.h"
 #include "faults.h"
 #include "memory.h"
@@ -101,6 +102,8 @@ ze_result_t sim_job_create(const struct sim_command *command, struct sim_device 
 	job->tile_count = command->action == SIM_KERNEL ? device->tile_count : 1;
 	bind_events(job, command);
 	hold_memory(job);
+	if (command->action == SIM_QUERY_BEGIN)
+		sim_query_submit(device);
 	*created = job;
 	return ZE_RESULT_SUCCESS;
 }
@@ -155,6 +158,43 @@ static uint64_t tile_end(const struct sim_job *job, uint32_t tile)
 	return job->end_ns - sim_duration((job->tile_count - 1 - tile) * TILE_STAGGER_NS);
 }
 
+static void count_work(const struct sim_job *job, uint32_t tile, struct sim_counters *counters)
+{
+	const struct sim_command *command = &job->command;
+	uint64_t amount = amount_of(command);
+
+	counters->busy_ns += tile_end(job, tile) - tile_start(job, tile);
+	if (command->action != SIM_KERNEL) {
+		counters->bytes_read += command->action == SIM_COPY ? amount : 0;
+		counters->bytes_written += amount;
+		return;
+	}
+	const ze_group_size_t *size = &command->launch.group_size;
+	uint64_t groups = (amount + job->tile_count - 1 - tile) / job->tile_count;
+	uint64_t items_per_group = (uint64_t)size->groupSizeX * size->groupSizeY * size->groupSizeZ;
+
+	counters->kernels++;
+	counters->groups += groups;
+	counters->work_items += groups * items_per_group;
+	counters->threads += groups * ((items_per_group + command->launch.simd - 1) / command->launch.simd);
+	counters->bytes_read += 8 * groups * items_per_group;
+	counters->bytes_written += 4 * groups * items_per_group;
+}
+
+/* Streamers and sensors see work while it runs. */
+static void announce_work(const struct sim_job *job, uint32_t tile)
+{
+	const struct sim_tile *place = job->device->tiles[tile];
+	struct sim_counters counted = {0};
+
+	sim_activity_note_work(place, tile_start(job, tile), tile_end(job, tile));
+	if (job->command.on_copy_engine)
+		return;
+	count_work(job, tile, &counted);
+	sim_streams_note_work(place, tile_start(job, tile), tile_end(job, tile), &counted,
+			      job->command.action == SIM_KERNEL ? job->command.launch.code : 0);
+}
+
 void sim_job_start(struct sim_job *job, uint64_t start_ns)
 {
 	struct sim_launch *launch = &job->command.launch;
@@ -166,6 +206,8 @@ void sim_job_start(struct sim_job *job, uint64_t start_ns)
 	}
 	job->start_ns = start_ns;
 	job->end_ns = tile_start(job, job->tile_count - 1) + sim_duration(duration_of(job));
+	for (uint32_t tile = 0; tile < job->tile_count && sim_job_is_work(job); tile++)
+		announce_work(job, tile);
 }
 
 static void copy_bytes(const struct sim_copy *copy)
@@ -185,30 +227,6 @@ static void fill_bytes(const struct sim_fill *fill)
 	memcpy(fill->to, fill->pattern, done);
 	for (; done < fill->size; done *= 2)
 		memcpy(fill->to + done, fill->to, done < fill->size - done ? done : fill->size - done);
-}
-
-static void count_work(const struct sim_job *job, uint32_t tile)
-{
-	const struct sim_command *command = &job->command;
-	struct sim_counters *counters = &job->device->tiles[tile]->counters;
-	uint64_t amount = amount_of(command);
-
-	counters->busy_ns += tile_end(job, tile) - tile_start(job, tile);
-	if (command->action != SIM_KERNEL) {
-		counters->bytes_read += command->action == SIM_COPY ? amount : 0;
-		counters->bytes_written += amount;
-		return;
-	}
-	const ze_group_size_t *size = &command->launch.group_size;
-	uint64_t groups = (amount + job->tile_count - 1 - tile) / job->tile_count;
-	uint64_t items_per_group = (uint64_t)size->groupSizeX * size->groupSizeY * size->groupSizeZ;
-
-	counters->kernels++;
-	counters->groups += groups;
-	counters->work_items += groups * items_per_group;
-	counters->threads += groups * ((items_per_group + command->launch.simd - 1) / command->launch.simd);
-	counters->bytes_read += 8 * groups * items_per_group;
-	counters->bytes_written += 4 * groups * items_per_group;
 }
 
 /* One unbuffered write for each line, so that the log survives a kill and processes can share it. Not
@@ -286,7 +304,7 @@ void sim_job_finish(struct sim_job *job)
 	}
 	for (uint32_t tile = 0; tile < job->tile_count && sim_job_is_work(job); tile++) {
 		if (!command->on_copy_engine)
-			count_work(job, tile);
+			count_work(job, tile, &job->device->tiles[tile]->counters);
 		if (sim_settings.truth_fd >= 0)
 			log_truth(job, tile);
 	}

@@ -12,7 +12,7 @@
 #define MOST_COOPERATIVE_GROUPS 4096
 
 /* FNV-1a, so that a kernel has the same code in every module and process. */
-static uint32_t code_of(const char *name)
+uint32_t sim_kernel_code(const char *name)
 {
 	uint32_t hash = 2166136261;
 
@@ -45,7 +45,7 @@ ze_result_t zeKernelCreate(ze_module_handle_t handle, const ze_kernel_desc_t *de
 
 		kernel->entry = *entry;
 		kernel->entry.name = sim_duplicate(entry->name, strlen(entry->name) + 1);
-		kernel->code = code_of(entry->name);
+		kernel->code = sim_kernel_code(entry->name);
 		kernel->group_size = entry->required_size.groupSizeX
 					     ? entry->required_size
 					     : (ze_group_size_t){simd_of(kernel), 1, 1};

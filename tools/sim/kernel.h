@@ -21,6 +21,9 @@ struct sim_kernel {
 	ze_kernel_indirect_access_flags_t indirect_access;
 };
 
+/* What identifies a kernel in the truth log. */
+uint32_t sim_kernel_code(const char *name);
+
 /* Puts the kernel as it stands into a launch on this list, leaving the group counts alone. */
 ze_result_t sim_kernel_describe(ze_kernel_handle_t handle, const struct sim_object *list,
 				struct sim_launch *launch);

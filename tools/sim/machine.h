@@ -31,7 +31,6 @@ struct sim_tile {
 	uint32_t number;      /* counts all tiles of the machine */
 	uint64_t epoch;       /* ticks at the clock's origin */
 	struct sim_counters counters;
-	uint32_t active_metric_groups; /* one bit for each entry of sim_group_types */
 };
 
 struct sim_device {
@@ -43,6 +42,7 @@ struct sim_device {
 	struct sim_device *children[SIM_MAX_TILES];
 	uint32_t child_count;
 	struct sim_metric_group **metric_groups; /* made when first asked for */
+	struct sim_programmable **programmables; /* likewise */
 };
 
 struct sim_driver {
@@ -69,6 +69,11 @@ extern struct sim_machine sim_machine;
 /* Builds sim_machine from the preset and Level Zero's variables. Later calls repeat the first one's result.
  */
 ze_result_t sim_machine_power_on(void);
+
+static inline uint8_t sim_pci_bus(const struct sim_tile *tile)
+{
+	return (uint8_t)(0x18 + 0x0e * tile->card);
+}
 
 /* What a tile's clock reads at a host time, cut to `bits` bits. */
 uint64_t sim_tile_ticks(const struct sim_tile *tile, uint64_t host_ns, uint32_t bits);

@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "activity.h"
 #include "faults.h"
 #include "machine.h"
 
@@ -52,6 +53,7 @@ void sim_memory_release(struct sim_allocation *allocation)
 	if (!allocation || --allocation->holders > 0)
 		return;
 	sim_fault_return_memory(allocation->size);
+	sim_activity_note_memory(allocation->device, -(int64_t)allocation->size);
 	free(allocation->base);
 	free(allocation);
 }
@@ -81,6 +83,7 @@ static ze_result_t allocate(ze_context_handle_t handle, struct sim_allocation wa
 		sim_fault_return_memory(wanted.size);
 		return exhausted;
 	}
+	sim_activity_note_memory(wanted.device, (int64_t)wanted.size);
 	wanted.base = base;
 	wanted.id = ++last_id;
 	wanted.holders = 1;

@@ -1,9 +1,11 @@
 sim_sources = files(
+  'activity.c',
   'agenda.c',
   'append.c',
   'append_launch.c',
   'append_memory.c',
   'append_sync.c',
+  'code_map.c',
   'command.c',
   'core.c',
   'counter_event.c',
@@ -20,9 +22,13 @@ sim_sources = files(
   'list.c',
   'machine.c',
   'memory.c',
+  'metric_calculation.c',
   'metric_catalog.c',
+  'metric_created_group.c',
   'metric_group.c',
+  'metric_programmable.c',
   'metric_query.c',
+  'metric_streamer.c',
   'module.c',
   'mutable.c',
   'printf.c',
@@ -30,6 +36,8 @@ sim_sources = files(
   'settings.c',
   'signal_state.c',
   'spirv.c',
+  'sysman.c',
+  'zebin.c',
 )
 # Entry points have the API's signatures, whatever they use of them.
 sim_args = ['-Wno-unused-parameter']

@@ -1,10 +1,12 @@
-/* Modules and their build logs. A module's native binary is its SPIR-V, followed by notes in the form of
- * Intel's .ze_info section if a kernel calls printf. */
+/* Modules and their build logs. A module's native binary is what it was made from, followed by notes in the
+ * form of Intel's .ze_info section if a kernel calls printf. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "code_map.h"
 #include "kernel.h"
+#include "zebin.h"
 
 #define NOTES_START "\nkernels:\n  - name: "
 
@@ -51,11 +53,13 @@ ze_result_t zeModuleCreate(ze_context_handle_t context_handle, ze_device_handle_
 	module->size = program ? program->inputSizes[0] : desc->inputSize;
 	const uint8_t *notes = memmem(input, module->size, NOTES_START, strlen(NOTES_START));
 
-	if (notes && desc->format == ZE_MODULE_FORMAT_NATIVE)
+	if (notes && desc->format == ZE_MODULE_FORMAT_NATIVE && !sim_is_zebin(input, module->size))
 		module->size = notes - input;
 	module->words = sim_duplicate(input, module->size);
 	const char *fault =
-		sim_spirv_read(module->words, module->size, &module->entries, &module->entry_count);
+		sim_is_zebin(module->words, module->size)
+			? sim_zebin_read(module->words, module->size, &module->entries, &module->entry_count)
+			: sim_spirv_read(module->words, module->size, &module->entries, &module->entry_count);
 
 	give_log(log, fault ?: "");
 	if (fault) {
@@ -63,6 +67,7 @@ ze_result_t zeModuleCreate(ze_context_handle_t context_handle, ze_device_handle_
 		return desc->format == ZE_MODULE_FORMAT_NATIVE ? ZE_RESULT_ERROR_INVALID_NATIVE_BINARY
 							       : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
 	}
+	sim_code_load(module);
 	*created = (ze_module_handle_t)module;
 	return ZE_RESULT_SUCCESS;
 }
@@ -71,6 +76,7 @@ ze_result_t zeModuleDestroy(ze_module_handle_t handle)
 {
 	SIM_ENTER();
 	SIM_GET(module, module, handle);
+	sim_code_unload(module);
 	destroy(module);
 	return ZE_RESULT_SUCCESS;
 }

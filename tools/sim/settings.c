@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "activity.h"
 #include "core.h"
 #include "faults.h"
 
@@ -24,6 +25,8 @@ static const struct {
 	{"JITTER_NS", &sim_settings.jitter_ns, 0, 10000000},
 	{"WRAP_AFTER_MS", &sim_settings.wrap_after_ms, 0, 200000},
 	{"REUSE_HANDLES", &sim_settings.reuse_handles, 0, 1},
+	{"STREAM_REPORTS", &sim_settings.stream_reports, 0, 1000000},
+	{"UNEVEN_TILES", &sim_settings.uneven_tiles, 0, 1},
 	{"STRICT", &sim_settings.strict, 0, 1},
 };
 
@@ -64,6 +67,8 @@ static bool apply(const char *name, const char *value)
 {
 	if (strcmp(name, "TRUTH") == 0)
 		return open_truth(value);
+	if (strcmp(name, "SHARED") == 0)
+		return sim_activity_share(value);
 	if (strcmp(name, "FAULTS") == 0)
 		return sim_faults_parse(value);
 	for (size_t i = 0; i < SIM_COUNT(numbers); i++) {

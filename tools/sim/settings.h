@@ -13,8 +13,10 @@ struct sim_settings {
 	long jitter_ns;
 	long wrap_after_ms; /* 0 leaves the wrap to chance */
 	long reuse_handles;
-	long strict;  /* misuse aborts */
-	int truth_fd; /* -1 without a truth log */
+	long strict;         /* misuse aborts */
+	long stream_reports; /* what a streamer's buffer holds; 0 leaves that to the program */
+	long uneven_tiles;   /* tiles close created groups differently */
+	int truth_fd;        /* -1 without a truth log */
 };
 
 extern struct sim_settings sim_settings;

@@ -11,6 +11,7 @@ struct sim_entry_point {
 	ze_group_size_t required_size; /* zero if any will do */
 	uint32_t required_simd;        /* likewise */
 	bool prints;                   /* its own function calls printf */
+	uint64_t code_size;            /* known only in a native binary */
 };
 
 /* Returns NULL and an array that the caller frees, or a sentence on what is wrong with the module. */
