@@ -1,0 +1,94 @@
+#include "tools/analysis/cut.h"
+
+#include "common/message.h"
+#include "common/number_list.h"
+#include "common/text.h"
+
+void xt_cut_init(struct xt_cut *cut, const struct xt_selection *selection, int64_t start)
+{
+	*cut = (struct xt_cut){
+		.selection = selection,
+		.drops_events = selection->has_window || selection->devices || selection->categories,
+		.from = selection->from ? xt_sum(start, selection->from) : INT64_MIN,
+		.to = selection->has_window ? xt_sum(start, selection->to) : XT_VALUE_LIMIT,
+	};
+	for (const char *at = selection->categories ?: ""; *at; at += *at == ',') {
+		size_t length = strcspn(at, ",");
+		char *name = xt_must(xt_trimmed_copy(at, length));
+
+		if (*name)
+			xt_table_get(&cut->categories, name, strlen(name), sizeof(bool));
+		free(name);
+		at += length;
+	}
+	cut->keeps_calls =
+		!selection->categories || xt_table_find(&cut->categories, "xpu_driver", strlen("xpu_driver"));
+}
+
+bool xt_cut_keeps_process(const struct xt_cut *cut, const struct xt_origin *origin)
+{
+	const char *ranks = cut->selection->ranks;
+
+	return !ranks || (origin->is_imported && origin->rank < 0) ||
+	       xt_number_list_has(ranks, (int)xt_max(origin->rank, 0));
+}
+
+bool xt_cut_excludes_device(const struct xt_cut *cut, const struct xt_read_event *event)
+{
+	const char *devices = cut->selection->devices;
+	int64_t index = devices ? xt_token_count(XT_ARG(event, "device"), -1) : -1;
+
+	return index >= 0 && !xt_number_list_has(devices, (int)xt_min(index, INT32_MAX));
+}
+
+static bool keeps_category(struct xt_cut *cut, struct xt_token category)
+{
+	if (!cut->selection->categories)
+		return true;
+
+	struct xt_token name = xt_token_text(category, &cut->scratch);
+	bool *is_seen = xt_table_find(&cut->categories, name.at, name.length);
+
+	if (is_seen)
+		*is_seen = true;
+	return is_seen;
+}
+
+bool xt_cut_keeps_event(struct xt_cut *cut, const struct xt_read_event *event, int64_t start,
+			uint64_t *kept_begins)
+{
+	bool is_kept = start <= cut->to && start + event->duration >= cut->from;
+
+	if (event->phase == 'E') {
+		is_kept = *kept_begins & 1;
+		*kept_begins >>= 1;
+		return is_kept;
+	}
+	if (XT_IS_STRING(event->name, "xputrace_note"))
+		return is_kept;
+	if (strchr("stf", event->phase)) /* these attach to whichever slice is there */
+		return is_kept && !cut->selection->categories && !cut->selection->devices;
+	is_kept = keeps_category(cut, event->category) && is_kept;
+	if (event->phase == 'B')
+		*kept_begins = *kept_begins << 1 | is_kept;
+	return is_kept;
+}
+
+bool xt_cut_breaks_arrow(const struct xt_cut *cut, const struct xt_read_event *event, int64_t start)
+{
+	return XT_MEMBER(&event->fields, "flow_in").length &&
+	       (!cut->keeps_calls || start - xt_token_ns(XT_ARG(event, "since_submit"), 0) < cut->from);
+}
+
+void xt_cut_warn(const struct xt_cut *cut)
+{
+	for (size_t i = 0; i < cut->categories.count; i++)
+		if (!*(bool *)cut->categories.records[i])
+			xt_say("no event has the category \"%s\"", xt_table_key(cut->categories.records[i]));
+}
+
+void xt_cut_free(struct xt_cut *cut)
+{
+	xt_table_free(&cut->categories, NULL);
+	free(cut->scratch.data);
+}

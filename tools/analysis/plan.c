@@ -1,0 +1,128 @@
+#include "tools/analysis/plan.h"
+
+#include <errno.h>
+
+#include "common/message.h"
+#include "tools/analysis/progress.h"
+
+/* As in Kineto and in the tracer. */
+#define BASE_PERIOD_NS (INT64_C(7889238) * 1000000000)
+
+/* Some versions of PyTorch write the base after the events, and old ones not at all. */
+static int read_beginning(struct xt_source *source, struct xt_reader *reader)
+{
+	int64_t first = -1, first_pid = 0;
+	int status;
+
+	while ((status = xt_reader_next(reader)) > 0) {
+		if (xt_event_is_header(&reader->event) && !source->origin.header) {
+			if (xt_origin_read(&source->origin, reader))
+				return -EINVAL;
+		} else if (reader->event.has_time && first < 0) {
+			first = reader->event.start;
+			first_pid = xt_token_count(reader->event.pid, 0);
+		}
+		if (first >= 0 &&
+		    (source->origin.header || json_object_get(reader->properties, "baseTimeNanoseconds")))
+			break;
+	}
+	if (status < 0)
+		return status;
+	if (!source->origin.header) {
+		xt_origin_import(&source->origin, reader);
+		source->origin.pid = first_pid;
+	}
+	source->start_ns = xt_origin_time(&source->origin, "start_ns",
+					  first < 0 ? -1 : xt_sum(source->origin.base_ns, first));
+	return 0;
+}
+
+static int probe(struct xt_source *source, const struct xt_input *input)
+{
+	struct xt_reader reader;
+
+	*source = (struct xt_source){.path = input->path, .size = input->size};
+	if (!input->is_regular) {
+		xt_say("%s is not a regular file, and this command reads each trace more than once; save it "
+		       "first",
+		       input->path);
+		return -ESPIPE;
+	}
+
+	int error = xt_reader_open(&reader, input->path);
+
+	if (error)
+		return error;
+	error = read_beginning(source, &reader);
+	xt_reader_close(&reader);
+	return error;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+	const struct xt_source *x = a, *y = b;
+
+	/* Unsigned, so that traces without a rank come last. */
+	return XT_ORDER((unsigned)x->origin.rank, (unsigned)y->origin.rank)
+		       ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: XT_ORDER(x->position, y->position);
+}
+
+static int check_clocks(const struct xt_plan *plan)
+{
+	const struct xt_source *first = plan->sources;
+
+	for (const struct xt_source *other = first + 1; other < first + plan->count; other++) {
+		if (!xt_origins_share_clock(&first->origin, &other->origin)) {
+			xt_say("the times of %s (%s clock of %s) and %s (%s clock of %s) cannot be compared; "
+			       "trace with "
+			       "--clock realtime, or add --align-starts",
+			       first->path, first->origin.clock,
+			       *first->origin.host ? first->origin.host : "its host", other->path,
+			       other->origin.clock, *other->origin.host ? other->origin.host : "its host");
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+static void choose_times(struct xt_plan *plan)
+{
+	plan->start_ns = XT_VALUE_LIMIT - 1;
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->sources[i].start_ns >= 0)
+			plan->start_ns = xt_min(plan->start_ns, plan->sources[i].start_ns);
+	plan->base_ns = plan->start_ns - plan->start_ns % BASE_PERIOD_NS;
+	for (struct xt_source *source = plan->sources; source < plan->sources + plan->count; source++) {
+		if (plan->selection.aligns_starts && source->start_ns >= 0)
+			source->shift_ns = plan->start_ns - source->start_ns;
+		plan->may_have_imports |= source->origin.is_imported || source->origin.is_merged;
+	}
+}
+
+int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const struct xt_selection *selection)
+{
+	int error = 0;
+
+	*plan = (struct xt_plan){.selection = *selection,
+				 .sources = xt_must(calloc(inputs->files.count, sizeof *plan->sources))};
+	xt_progress_begin("Looking at the traces", 0);
+	for (size_t i = 0; i < inputs->files.count && !error; i++) {
+		if (xt_inputs_skips(inputs, inputs->files.records[i]))
+			continue;
+		error = probe(&plan->sources[plan->count], inputs->files.records[i]);
+		plan->sources[plan->count++].position = i;
+	}
+	xt_progress_clear();
+	if (error)
+		return error;
+	qsort(plan->sources, plan->count, sizeof *plan->sources, by_rank);
+	choose_times(plan);
+	return selection->aligns_starts ? 0 : check_clocks(plan);
+}
+
+void xt_plan_free(struct xt_plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		xt_origin_free(&plan->sources[i].origin);
+	free(plan->sources);
+}

@@ -1,0 +1,30 @@
+/* Building the arrays of objects that reports are made of. */
+#pragma once
+
+#include "tools/analysis/token.h"
+
+/* Sets a member, taking over the value. Returns the value. */
+json_t *xt_set(json_t *object, const char *key, json_t *value);
+
+void xt_set_integer(json_t *object, const char *key, int64_t value);
+
+/* Null unless the quotient is finite. */
+void xt_set_ratio(json_t *object, const char *key, double dividend, double divisor);
+
+/* Appends an object with one text member, and returns it. */
+json_t *xt_add_row(json_t *rows, const char *key, const char *text);
+
+/* Highest first, by size without sign. Rows that tie stay in their order. */
+void xt_sort_rows(json_t *rows, const char *key);
+
+int64_t xt_sum_rows(const json_t *rows, const char *key);
+
+/* The heads of `for` loops. The first also declares ROW_index. */
+#define XT_EACH_ROW(row, rows)                                                                               \
+	size_t row##_index = 0;                                                                              \
+	((row) = json_array_get(rows, row##_index));                                                         \
+	row##_index++
+#define XT_EACH_MEMBER(key, value, object)                                                                   \
+	void *key##_place = json_object_iter(object);                                                        \
+	((key) = json_object_iter_key(key##_place)) && ((value) = json_object_iter_value(key##_place));      \
+	key##_place = json_object_iter_next(object, key##_place)
