@@ -1,0 +1,18 @@
+/* How busy something was over time, at a resolution that coarsens as the time grows. */
+#pragma once
+
+#include <stdint.h>
+
+enum { XT_ACTIVITY_BUCKETS = 512 };
+
+/* All zero is empty. */
+struct xt_activity {
+	int64_t origin, bucket_ns;
+	float busy_ns[XT_ACTIVITY_BUCKETS];
+};
+
+/* Intervals come in order and do not overlap. */
+void xt_activity_add(struct xt_activity *activity, int64_t start, int64_t end);
+
+/* Busy nanoseconds between two times, taking each bucket as even. */
+double xt_activity_between(const struct xt_activity *activity, double from, double to);
