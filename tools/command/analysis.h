@@ -1,0 +1,35 @@
+/* The subcommands that read traces, and what they share. */
+#pragma once
+
+#include "tools/analysis/inputs.h"
+#include "tools/command/commands.h"
+
+int xt_command_report(int argc, char **argv);
+int xt_command_diff(int argc, char **argv);
+int xt_command_merge(int argc, char **argv);
+int xt_command_export(int argc, char **argv);
+int xt_command_view(int argc, char **argv);
+
+/* Prints the short report on these traces to stderr. Nothing that goes wrong in it affects the caller. */
+void xt_report_at_exit(char *const *paths, size_t count);
+
+/* Not an exit status: the command goes on. */
+#define XT_PROCEED (-1)
+
+struct xt_command_line {
+	const struct option *options;
+	void (*print_help)(void);
+	/* Applies one option, whose value is in optarg. Returns XT_PROCEED or an exit status. */
+	int (*apply)(void *settings, int option, const char *command);
+	void *settings;
+};
+
+/* Reads options and operands in any order, and moves the operands to argv[1] and on. Returns XT_PROCEED if
+ * there is at least one, and else an exit status. */
+int xt_read_command_line(const struct xt_command_line *line, int argc, char **argv, int *operand_count);
+
+/* Returns 0, or a negative errno after saying why. */
+int xt_add_operands(struct xt_inputs *inputs, char **operands, int count);
+
+/* The value of --top. Returns XT_PROCEED or an exit status. */
+int xt_read_row_limit(const char *command, size_t *limit);

@@ -1,0 +1,123 @@
+/* `xputrace diff` */
+#include "tools/analysis/compare.h"
+#include "tools/analysis/render.h"
+#include "tools/analysis/report.h"
+#include "tools/command/analysis.h"
+
+enum { EXIT_SLOWER = 3, DEFAULT_ROWS = 16, DEFAULT_NOISE_PERCENT = 2 };
+enum { OPTION_JSON = XT_OPTION_FIRST, OPTION_FAIL_ABOVE, OPTION_FAIL_ON_CALLS, OPTION_NOISE, OPTION_TOP };
+
+struct settings {
+	struct xt_tolerance tolerance;
+	bool as_json;
+	size_t row_limit;
+};
+
+static void print_help(void)
+{
+	puts("Usage: xputrace diff [OPTION...] BEFORE AFTER\n\n"
+	     "Compares the total time of each kernel, copy and call in two runs. Each run is a\n"
+	     "trace or a folder of traces.\n\n"
+	     "Options:");
+	xt_print_help_entry(
+		"--fail-above PERCENT",
+		"Exit with 3 if a kernel or copy, or all of them together, became this much slower "
+		"and that is beyond the noise, or if AFTER is incomplete.");
+	xt_print_help_entry("--fail-on-calls", "Hold Level Zero calls to that threshold too.");
+	xt_print_help_entry("--noise PERCENT",
+			    "The change in a kernel's time that is put down to noise even if its "
+			    "runs do not vary. Copies get twice this, and calls five times. Default: 2.");
+	xt_print_help_entry("--json", "Print the comparison as JSON, with times in nanoseconds.");
+	xt_print_help_entry("--top N|all", "Rows in each table. Default: 16.");
+}
+
+static int apply(void *context, int option, const char *command)
+{
+	struct settings *settings = context;
+	struct xt_tolerance *tolerance = &settings->tolerance;
+
+	if (option == OPTION_TOP)
+		return xt_read_row_limit(command, &settings->row_limit);
+	if (option == OPTION_JSON)
+		settings->as_json = true;
+	else if (option == OPTION_FAIL_ON_CALLS)
+		tolerance->calls_can_fail = true;
+	else if (!xt_parse_percent(optarg, option == OPTION_NOISE ? &tolerance->noise_percent
+								  : &tolerance->failing_percent))
+		return xt_usage_error(command, "--%s takes a percentage such as 5 or 2.5%%, not \"%s\"",
+				      option == OPTION_NOISE ? "noise" : "fail-above", optarg);
+	return XT_PROCEED;
+}
+
+/* NULL after saying why. */
+static json_t *report_on(const char *path)
+{
+	struct xt_inputs inputs = {0};
+	struct xt_profile profile = {0};
+	json_t *report = xt_inputs_add(&inputs, path) || xt_profile_read(&profile, &inputs)
+				 ? NULL
+				 : xt_report_build(&profile);
+
+	xt_profile_free(&profile);
+	xt_inputs_free(&inputs);
+	return report;
+}
+
+static void print_text(const json_t *diff, const struct settings *settings)
+{
+	struct xt_page page = {stdout, xt_page_width(stdout), settings->row_limit};
+	const json_t *failures = json_object_get(diff, "failures"), *failure;
+
+	xt_print_notes(&page, diff);
+	for (const struct xt_section *section = xt_diff_sections; section->key; section++)
+		xt_print_section(&page, section, diff);
+	if (settings->tolerance.failing_percent < 0)
+		return;
+	putchar('\n');
+	for (XT_EACH_ROW(failure, failures))
+		xt_print_paragraph(&page, "Failed: ", json_string_value(failure));
+	if (!json_array_size(failures))
+		printf("Passed: nothing is more than %g%% slower beyond the noise.\n",
+		       settings->tolerance.failing_percent);
+}
+
+int xt_command_diff(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{"help", no_argument, NULL, XT_OPTION_HELP},
+		{"json", no_argument, NULL, OPTION_JSON},
+		{"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
+		{"fail-on-calls", no_argument, NULL, OPTION_FAIL_ON_CALLS},
+		{"noise", required_argument, NULL, OPTION_NOISE},
+		{"top", required_argument, NULL, OPTION_TOP},
+		{0},
+	};
+	struct settings settings = {
+		.tolerance = {.noise_percent = DEFAULT_NOISE_PERCENT, .failing_percent = -1},
+		.row_limit = DEFAULT_ROWS};
+	int count,
+		status = xt_read_command_line(
+			&(struct xt_command_line){options, print_help, apply, &settings}, argc, argv, &count);
+
+	if (status != XT_PROCEED)
+		return status;
+	if (count != 2)
+		return xt_usage_error(argv[0], "name two traces or folders, not %d", count);
+	if (settings.tolerance.calls_can_fail && settings.tolerance.failing_percent < 0)
+		return xt_usage_error(argv[0], "--fail-on-calls needs --fail-above");
+
+	json_t *before = report_on(argv[1]), *after = before ? report_on(argv[2]) : NULL;
+	json_t *diff = after ? xt_compare(before, after, &settings.tolerance) : NULL;
+
+	if (diff && settings.as_json)
+		xt_print_json(stdout, diff);
+	else if (diff)
+		print_text(diff, &settings);
+	status = !diff                                                ? EXIT_FAILURE
+		 : json_array_size(json_object_get(diff, "failures")) ? EXIT_SLOWER
+								      : EXIT_SUCCESS;
+	json_decref(diff);
+	json_decref(after);
+	json_decref(before);
+	return status;
+}

@@ -1,0 +1,88 @@
+/* The short report that `xputrace run` prints when the program has ended. */
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/rank.h"
+#include "tools/analysis/render.h"
+#include "tools/analysis/report.h"
+#include "tools/command/analysis.h"
+
+enum { ROWS = 5, TIME_LIMIT_S = 10 };
+
+/* About half a second of reading. */
+enum { SIZE_LIMIT = 256 << 20 };
+
+/* Every rank prints to the same place, so each gets one line. */
+static void say_rank_line(const json_t *report)
+{
+	const json_t *device = json_array_get(json_object_get(report, "devices"), 0);
+	char *headline = xt_report_headline(report);
+
+	xt_say("rank %d, %s%s%s%s", xt_rank(), headline, device ? " on " : "", xt_get_text(device, "name"),
+	       json_is_true(json_object_get(report, "simulated")) ? " (simulated)" : "");
+	free(headline);
+}
+
+static void print_short_report(const json_t *report)
+{
+	static const char *const tables[] = {"kernels", "copies", "devices", "failures"};
+	struct xt_page page = {stderr, xt_page_width(stderr), ROWS};
+
+	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+	fputc('\n', stderr);
+	xt_print_overview(&page, report);
+	for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+		xt_print_section(&page, xt_section_find(xt_report_sections, tables[i]), report);
+	fputs("\n`xputrace report TRACE` has the rest, and `xputrace view TRACE` the timeline.\n", stderr);
+	fflush(stderr);
+}
+
+static void report_on(char *const *paths, size_t count)
+{
+	struct xt_inputs inputs = {0};
+	struct xt_profile profile = {0};
+	struct stat status;
+
+	for (size_t i = 0; i < count; i++)
+		if (!strcasestr(paths[i], ".pftrace") && stat(paths[i], &status) == 0 &&
+		    S_ISREG(status.st_mode) && status.st_size)
+			xt_inputs_add(&inputs, paths[i]);
+	if (inputs.total_size > SIZE_LIMIT) {
+		xt_say("skipped the summary of %s of trace, to end sooner; `xputrace report` gives it",
+		       xt_show_bytes(inputs.total_size).text);
+		return;
+	}
+	if (!inputs.files.count || xt_profile_read(&profile, &inputs))
+		return;
+	/* Other ranks' traces are not missing. */
+	profile.census.world_size = 0;
+
+	const json_t *report = xt_report_build(&profile);
+
+	if (!json_array_size(json_object_get(report, "devices")))
+		return;
+	if (xt_rank() >= 0 && xt_world_size() != 1)
+		say_rank_line(report);
+	else
+		print_short_report(report);
+}
+
+void xt_report_at_exit(char *const *paths, size_t count)
+{
+	pid_t child = count ? fork() : -1;
+
+	if (child == 0) {
+		sigset_t none;
+
+		sigemptyset(&none);
+		sigprocmask(SIG_SETMASK, &none, NULL);
+		signal(SIGALRM, SIG_DFL);
+		alarm(TIME_LIMIT_S);
+		report_on(paths, count);
+		_exit(EXIT_SUCCESS);
+	}
+	if (child > 0)
+		waitpid(child, NULL, 0);
+}

@@ -1,0 +1,223 @@
+/* `xputrace merge` and `xputrace export`, which differ in the formats that they write. */
+#include <inttypes.h>
+
+#include "common/message.h"
+#include "common/number_list.h"
+#include "common/text.h"
+#include "tools/analysis/export.h"
+#include "tools/analysis/render.h"
+#include "tools/command/analysis.h"
+
+enum {
+	OPTION_FORMAT = XT_OPTION_FIRST,
+	OPTION_OUTPUT,
+	OPTION_FORCE,
+	OPTION_JSON,
+	OPTION_FROM,
+	OPTION_TO,
+	OPTION_RANKS,
+	OPTION_DEVICES,
+	OPTION_CATEGORIES,
+	OPTION_ALIGN_STARTS,
+};
+
+/* `merge` takes all but the first. */
+static const struct option options[] = {
+	{"format", required_argument, NULL, OPTION_FORMAT},
+	{"help", no_argument, NULL, XT_OPTION_HELP},
+	{"output", required_argument, NULL, OPTION_OUTPUT},
+	{"force", no_argument, NULL, OPTION_FORCE},
+	{"json", no_argument, NULL, OPTION_JSON},
+	{"from", required_argument, NULL, OPTION_FROM},
+	{"to", required_argument, NULL, OPTION_TO},
+	{"ranks", required_argument, NULL, OPTION_RANKS},
+	{"devices", required_argument, NULL, OPTION_DEVICES},
+	{"categories", required_argument, NULL, OPTION_CATEGORIES},
+	{"align-starts", no_argument, NULL, OPTION_ALIGN_STARTS},
+	{0},
+};
+
+struct settings {
+	__typeof__(xt_export_json) *write;
+	struct xt_selection selection;
+	struct xt_destination destination;
+	bool as_json;
+};
+
+static void print_shared_help(void)
+{
+	xt_print_help_entry("--force", "Replace the output if it exists and is no input.");
+	xt_print_help_entry("--from TIME",
+			    "Keep what lasts until this time or later. Times count from the start of "
+			    "the earliest trace and have a unit, as in 1.5s or 250ms.");
+	xt_print_help_entry("--to TIME", "Keep what has begun by this time.");
+	xt_print_help_entry("--ranks LIST", "Keep these ranks, as in 0-3,8.");
+	xt_print_help_entry("--devices LIST",
+			    "Keep the work of the devices with these indices in each process.");
+	xt_print_help_entry("--categories LIST", "Keep these categories, as in kernel,gpu_memcpy.");
+	xt_print_help_entry("--align-starts",
+			    "Shift the traces so that they begin together: for separate runs, or "
+			    "clocks that cannot be compared.");
+	xt_print_help_entry("--json", "Describe the result as JSON on the standard output.");
+}
+
+static void print_merge_help(void)
+{
+	puts("Usage: xputrace merge [OPTION...] TRACE... --output FILE\n\n"
+	     "Makes one timeline of any number of traces, or cuts one down to size. A TRACE is\n"
+	     "from xputrace or torch.profiler, plain or gzipped, or is a folder of them.\n\n"
+	     "Options:");
+	xt_print_help_entry("--output FILE",
+			    "Where the trace goes. A name that ends in .gz is compressed, and one "
+			    "that ends in .pftrace gets Perfetto's native format.");
+	print_shared_help();
+}
+
+static void print_export_help(void)
+{
+	puts("Usage: xputrace export [OPTION...] TRACE... --output PATH\n\n"
+	     "Merges traces as `xputrace merge` does, and writes them in another format.\n\n"
+	     "Options:");
+	xt_print_help_entry("--format NAME",
+			    "perfetto: Perfetto's native format, the default if PATH ends in "
+			    ".pftrace. kineto: a folder with a file for each rank, for Holistic "
+			    "Trace Analysis.");
+	xt_print_help_entry("--output PATH", "The file or folder to write.");
+	print_shared_help();
+}
+
+static int apply_selection(struct xt_selection *selection, int option, const char *command)
+{
+	if (option == OPTION_ALIGN_STARTS) {
+		selection->aligns_starts = true;
+	} else if (option == OPTION_CATEGORIES) {
+		selection->categories = optarg;
+	} else if (option == OPTION_RANKS || option == OPTION_DEVICES) {
+		*(option == OPTION_RANKS ? &selection->ranks : &selection->devices) = optarg;
+		if (!xt_number_list_is_valid(optarg))
+			return xt_usage_error(command, "--%s \"%s\" is not a list; " XT_NUMBER_LIST_FORM,
+					      option == OPTION_RANKS ? "ranks" : "devices", optarg);
+	} else {
+		selection->has_window = true;
+		if (!xt_parse_time(optarg, option == OPTION_FROM ? &selection->from : &selection->to))
+			return xt_usage_error(
+				command, "--%s \"%s\" is not a time; write a number and ns, us, ms, s or min",
+				option == OPTION_FROM ? "from" : "to", optarg);
+	}
+	return XT_PROCEED;
+}
+
+static int apply(void *context, int option, const char *command)
+{
+	struct settings *settings = context;
+
+	if (option == OPTION_OUTPUT)
+		settings->destination.path = optarg;
+	else if (option == OPTION_FORCE)
+		settings->destination.may_replace = true;
+	else if (option == OPTION_JSON)
+		settings->as_json = true;
+	else if (option != OPTION_FORMAT)
+		return apply_selection(&settings->selection, option, command);
+	else if (xt_equal_ignoring_case(optarg, "perfetto"))
+		settings->write = xt_export_perfetto;
+	else if (xt_equal_ignoring_case(optarg, "kineto"))
+		settings->write = xt_export_kineto;
+	else
+		return xt_usage_error(command, "\"%s\" is not a format; choose from perfetto, kineto",
+				      optarg);
+	return XT_PROCEED;
+}
+
+static int check(struct settings *settings, const char *command)
+{
+	const char *path = settings->destination.path;
+
+	if (!path)
+		return xt_usage_error(command, "say where to write with --output");
+	if (xt_ends_with(path, ".pftrace") && settings->write != xt_export_kineto)
+		settings->write = xt_export_perfetto;
+	if (!settings->write)
+		return xt_usage_error(command, "choose --format perfetto or --format kineto");
+	if (strcmp(path, "-") == 0 && (settings->as_json || settings->write == xt_export_kineto))
+		return xt_usage_error(command, "%s cannot go with --output -",
+				      settings->as_json ? "--json" : "--format kineto");
+	if (settings->selection.from > settings->selection.to)
+		return xt_usage_error(command, "--from is later than --to");
+	return XT_PROCEED;
+}
+
+static void describe(const struct settings *settings, const struct xt_merge_result *result)
+{
+	bool is_too_big = result->event_count > XT_BROWSER_EVENT_LIMIT && settings->write != xt_export_kineto;
+	char unfinished[XT_MESSAGE_SIZE / 2] = "";
+	const json_t *label;
+
+	for (XT_EACH_ROW(label, result->unfinished))
+		xt_append(unfinished, sizeof unfinished, "%s%s", label_index ? ", " : "",
+			  json_string_value(label));
+	if (*result->missing_ranks)
+		xt_say("no trace of rank %s: " XT_MISSING_RANKS_CAUSE, result->missing_ranks);
+	if (*unfinished)
+		xt_say("did not end normally: %s", unfinished);
+	if (is_too_big)
+		xt_say("%" PRIu64 " events are " XT_BROWSER_ADVICE, result->event_count);
+	if (!settings->as_json) {
+		xt_say("wrote %s: %" PRIu64 " events of %zu process%s%s", settings->destination.path,
+		       result->event_count, result->process_count, result->process_count == 1 ? "" : "es",
+		       result->is_simulated ? " (simulated)" : "");
+		return;
+	}
+
+	json_t *description = xt_must(json_pack(
+		"{s:o, s:I, s:I, s:s, s:O, s:b, s:b}", "output", xt_json_string(settings->destination.path),
+		"events", (json_int_t)result->event_count, "processes", (json_int_t)result->process_count,
+		"missing_ranks", result->missing_ranks, "unfinished", result->unfinished,
+		"too_big_for_browser", is_too_big, "simulated", result->is_simulated));
+
+	xt_print_json(stdout, description);
+	json_decref(description);
+}
+
+static int run(const struct xt_command_line *line, int argc, char **argv)
+{
+	struct settings *settings = line->settings;
+	struct xt_inputs inputs = {0};
+	struct xt_plan plan = {0};
+	struct xt_merge_result result = {0};
+
+	settings->selection.to = XT_VALUE_LIMIT - 1;
+	settings->destination.inputs = &inputs;
+
+	int count, status = xt_read_command_line(line, argc, argv, &count);
+
+	if (status == XT_PROCEED)
+		status = check(settings, argv[0]);
+	if (status == XT_PROCEED) {
+		status = xt_add_operands(&inputs, argv + 1, count) ||
+					 xt_plan_make(&plan, &inputs, &settings->selection) ||
+					 settings->write(&plan, &settings->destination, &result)
+				 ? EXIT_FAILURE
+				 : EXIT_SUCCESS;
+		if (status == EXIT_SUCCESS)
+			describe(settings, &result);
+	}
+	xt_merge_result_free(&result);
+	xt_plan_free(&plan);
+	xt_inputs_free(&inputs);
+	settings->destination.inputs = NULL;
+	return status;
+}
+
+int xt_command_merge(int argc, char **argv)
+{
+	return run(&(struct xt_command_line){options + 1, print_merge_help, apply,
+					     &(struct settings){.write = xt_export_json}},
+		   argc, argv);
+}
+
+int xt_command_export(int argc, char **argv)
+{
+	return run(&(struct xt_command_line){options, print_export_help, apply, &(struct settings){0}}, argc,
+		   argv);
+}

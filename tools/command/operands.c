@@ -1,0 +1,68 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "tools/command/analysis.h"
+
+int xt_read_command_line(const struct xt_command_line *line, int argc, char **argv, int *operand_count)
+{
+	bool options_have_ended = false;
+
+	*operand_count = 0;
+	while (optind < argc) {
+		char *argument = argv[optind];
+
+		if (options_have_ended || argument[0] != '-' || !argument[1]) {
+			argv[++*operand_count] = argument;
+			optind++;
+			continue;
+		}
+		if (strcmp(argument, "--") == 0) {
+			options_have_ended = true;
+			optind++;
+			continue;
+		}
+
+		int option = xt_next_option(argc, argv, line->options);
+
+		if (option == XT_OPTION_BAD)
+			return XT_EXIT_USAGE;
+		if (option == XT_OPTION_HELP) {
+			line->print_help();
+			return EXIT_SUCCESS;
+		}
+		/* getopt would take the next option as the value. */
+		if (optarg && (!*optarg || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)))
+			return xt_usage_error(argv[0], "%.*s needs a value", (int)strcspn(argument, "="),
+					      argument);
+
+		int status = line->apply(line->settings, option, argv[0]);
+
+		if (status != XT_PROCEED)
+			return status;
+	}
+	return *operand_count ? XT_PROCEED : xt_usage_error(argv[0], "name a trace");
+}
+
+int xt_add_operands(struct xt_inputs *inputs, char **operands, int count)
+{
+	int error = 0;
+
+	for (int i = 0; i < count && !error; i++)
+		error = xt_inputs_add(inputs, operands[i]);
+	return error;
+}
+
+int xt_read_row_limit(const char *command, size_t *limit)
+{
+	const char *text = optarg;
+	int number;
+
+	if (xt_equal_ignoring_case(text, "all"))
+		*limit = SIZE_MAX;
+	else if (xt_scan_number(&text, 10, &number) && !*text && number)
+		*limit = (size_t)number;
+	else
+		return xt_usage_error(command, "--top takes a number of rows or \"all\", not \"%s\"", optarg);
+	return XT_PROCEED;
+}
