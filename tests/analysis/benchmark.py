@@ -1,0 +1,66 @@
+"""Times the analysis commands on a real trace of XT_BENCHMARK_MB (default 2000), and on 1,000 rank files."""
+
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from support import XPUTRACE, environment
+from traces import DEMO, WORKLOADS
+
+BYTES_PER_LAUNCH = 660
+RANKS, DESCRIPTORS = 1000, 256
+
+
+def record(path, *command, **variables):
+    run = [XPUTRACE, "run", "--simulate", "--no-report", f"--output={path}", "--", *command]
+    subprocess.run(run, env=environment(**variables), check=True, capture_output=True)
+
+
+def limit_descriptors():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, DESCRIPTORS))
+
+
+def measure(title, size, *arguments):
+    start = time.monotonic()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([XPUTRACE, *arguments], preexec_fn=limit_descriptors, **quiet)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    seconds = time.monotonic() - start
+    if process.returncode:
+        raise SystemExit(f"{title} failed")
+    print(
+        f"{title:<26}{size / 1e6:6.0f} MB {seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s "
+        f"{usage.ru_utime + usage.ru_stime:6.2f} s of CPU {usage.ru_maxrss / 1024:5.0f} MiB at most",
+        flush=True,
+    )
+
+
+def one_large_trace(folder):
+    trace, output = folder / "large.json", folder / "output"
+    launches = int(os.environ.get("XT_BENCHMARK_MB", 2000)) * 10**6 // BYTES_PER_LAUNCH
+    record(trace, WORKLOADS, "launches", str(launches), "1", "256")
+    os.sync()
+    size = trace.stat().st_size
+    measure("report", size, "report", trace)
+    measure("merge", size, "merge", trace, "--output", output)
+    output.unlink()
+    measure("export --format perfetto", size, "export", "--format=perfetto", trace, "--output", output)
+
+
+def many_ranks(folder):
+    record(folder / "rank.json", DEMO, PMI_RANK="0", PMI_SIZE=str(RANKS))
+    text, job = (folder / "rank.json").read_text(), folder / "job"
+    job.mkdir()
+    for rank in range(RANKS):
+        (job / f"{rank}.json").write_text(text.replace('"rank":0', f'"rank":{rank}'))
+    measure(f"report of {RANKS} ranks", RANKS * len(text), "report", job)
+    measure(f"merge of {RANKS} ranks", RANKS * len(text), "merge", job, "--output", folder / "merged.json")
+
+
+if __name__ == "__main__":
+    for benchmark in one_large_trace, many_ranks:
+        with tempfile.TemporaryDirectory(prefix="xputrace-benchmark.") as scratch:
+            benchmark(Path(scratch))

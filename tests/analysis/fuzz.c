@@ -1,0 +1,64 @@
+/* A libFuzzer target that takes a file through the report in each form and through merge and export.
+ * docs/analysis.md says how to run it. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tools/analysis/compare.h"
+#include "tools/analysis/export.h"
+#include "tools/analysis/render.h"
+#include "tools/analysis/report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void report_on(const struct xt_inputs *inputs)
+{
+	struct xt_profile profile = {0};
+
+	if (xt_profile_read(&profile, inputs) == 0) {
+		struct xt_page page = {xt_must(fopen("/dev/null", "w")), 80, 4};
+		json_t *report = xt_report_build(&profile);
+
+		xt_print_overview(&page, report);
+		for (const struct xt_section *section = xt_report_sections; section->key; section++) {
+			xt_print_section(&page, section, report);
+			xt_print_csv(page.stream, section, report);
+		}
+		xt_print_html(&page, report, &profile);
+		json_decref(xt_compare(report, report, &(struct xt_tolerance){0}));
+		json_decref(report);
+		fclose(page.stream);
+	}
+	xt_profile_free(&profile);
+}
+
+static void write_out(__typeof__(xt_export_json) *write, const struct xt_inputs *inputs,
+		      const struct xt_selection *selection)
+{
+	struct xt_plan plan;
+	struct xt_merge_result result = {0};
+
+	if (xt_plan_make(&plan, inputs, selection) == 0)
+		write(&plan, &(struct xt_destination){"/dev/null", inputs, true}, &result);
+	xt_merge_result_free(&result);
+	xt_plan_free(&plan);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const struct xt_selection everything,
+		excerpt = {true, 1000, 50000, "0-3", "0", "kernel,a", true};
+	int fd = memfd_create("trace", 0);
+	char *path = xt_sprintf("/proc/self/fd/%d", fd);
+	struct xt_inputs inputs = {0};
+
+	if (write(fd, data, size) == (ssize_t)size && xt_inputs_add(&inputs, path) == 0) {
+		report_on(&inputs);
+		write_out(xt_export_json, &inputs, &excerpt);
+		/* This reads each merged event again, so it also finds any that is not valid. */
+		write_out(xt_export_perfetto, &inputs, &everything);
+	}
+	xt_inputs_free(&inputs);
+	free(path);
+	close(fd);
+	return 0;
+}

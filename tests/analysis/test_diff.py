@@ -1,0 +1,98 @@
+"""`xputrace diff`"""
+
+import json
+import random
+import unittest
+
+from traces import WORKLOADS, AnalysisTest, by_name, call, kernel
+
+
+def runs(name, durations, **args):
+    return [kernel(name, 10000 * i, round(duration, 3), **args) for i, duration in enumerate(durations)]
+
+
+class Diff(AnalysisTest):
+    def diff(self, before, after, *options, status=0):
+        done = self.xputrace(
+            "diff", "--json", self.write(before, "a.json"), self.write(after, "b.json"), *options
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return json.loads(done.stdout)
+
+    def test_verdicts_with_the_largest_change_first(self):
+        diff = self.diff(
+            runs("up", [100] * 9) + runs("down", [500] * 9) + runs("level", [9000] * 9) + runs("old", [5]),
+            runs("up", [150] * 9) + runs("down", [100] * 9) + runs("level", [9100] * 9) + runs("new", [7]),
+        )
+        self.assertEqual(
+            list(by_name(diff["kernels"], "verdict").items()),
+            [("down", "faster"), ("up", "slower"), ("new", "added"), ("old", "removed"), ("level", "same")],
+        )
+        self.assertEqual(by_name(diff["kernels"], "change_percent")["up"], 50)
+
+    def test_scatter_is_not_a_change_but_a_shift_is(self):
+        rng = random.Random(3)
+
+        def scattered(mean):
+            return runs("k", [mean * rng.uniform(0.4, 1.6) for _ in range(50)])
+
+        for _ in range(10):
+            self.diff(scattered(100), scattered(100), "--fail-above=1")
+        self.diff(scattered(100), scattered(160), "--fail-above=1", status=3)
+
+    def test_a_mix_of_shapes_does_not_hide_a_change(self):
+        def shapes(factor):
+            return runs("k", [factor * 10] * 5, grid=[1, 1, 1]) + runs(
+                "k", [factor * 1000] * 5, grid=[99, 1, 1]
+            )
+
+        self.assertEqual(self.diff(shapes(1), shapes(1.1))["kernels"][0]["verdict"], "slower")
+
+    def test_the_threshold(self):
+        before, after = runs("k", [100] * 9), runs("k", [108] * 9)
+        self.assertEqual(self.diff(before, after, "--fail-above", "10%")["failures"], [])
+        self.assertIn(
+            "k went from 900 us to 972 us",
+            self.diff(before, after, "--fail-above", "5", status=3)["failures"][1],
+        )
+        self.diff(before, after, "--fail-above=5", "--noise=9")
+        self.diff(after, before, "--fail-above=0")
+
+    def test_a_renamed_or_negligible_kernel_does_not_fail(self):
+        self.diff(
+            runs("a", [900] * 9) + runs("tiny", [2]),
+            runs("b", [900] * 9) + runs("tiny", [8]),
+            "--fail-above=5",
+        )
+
+    def test_calls_fail_only_on_request(self):
+        before, after = [call("zeModuleCreate", 0, 5000)], [call("zeModuleCreate", 0, 9000)]
+        self.assertEqual(self.diff(before, after, "--fail-above=5")["calls"][0]["verdict"], "slower")
+        self.diff(before, after, "--fail-above=5", "--fail-on-calls", status=3)
+
+    def test_real_runs(self):
+        first, same, slower = (
+            self.record(WORKLOADS, "launches", "20", groups, "20", name=f"{i}.json")
+            for i, groups in enumerate(["100", "100", "120"])
+        )
+        self.assertIn("Passed", self.output("diff", first, same, "--fail-above=5"))
+        done = self.xputrace("diff", first, slower, "--fail-above=5")
+        self.assertEqual(done.returncode, 3)
+        self.assertRegex(done.stdout, r"(?s)scale +slower +\+20\.0%.*Failed: scale")
+
+    def test_a_crashed_run_does_not_pass_as_fast(self):
+        good, crashed = (
+            self.record(WORKLOADS, "launches", "9", "2", "9"),
+            self.record(WORKLOADS, "crash", name="c.json", status=-9),
+        )
+        done = self.xputrace("diff", good, crashed, "--fail-above=5")
+        self.assertEqual(done.returncode, 3)
+        self.assertIn("incomplete", done.stdout)
+
+    def test_usage_errors(self):
+        self.assert_fails(self.xputrace("diff", "a"), 2, "name two")
+        self.assert_fails(self.xputrace("diff", "a", "b", "--fail-above=2,5"), 2, '"2,5"')
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,107 @@
+"""Each finding, with a program that provokes it and a near miss that must not."""
+
+import unittest
+
+from traces import DEMO, WORKLOADS, AnalysisTest, call, kernel
+
+
+def launches(count, duration, period, waits=False, per_call=1):
+    events = []
+    for i in range(count):
+        if i % per_call == 0:
+            events.append(call("zeCommandListAppendLaunchKernel", period * i, correlation=i))
+        events.append(kernel("k", period * i + 2, duration, correlation=i - i % per_call, since_submit=2))
+        if waits:
+            events.append(call("zeEventHostSynchronize", period * i + 1, duration + 1))
+    return events
+
+
+class Findings(AnalysisTest):
+    def found(self, *paths):
+        return {finding["id"]: finding for finding in self.report(*paths)["findings"]}
+
+    def found_in(self, *command):
+        return self.found(self.record(WORKLOADS, *command, name="-".join(command) + ".json"))
+
+    def test_a_sound_program_has_none(self):
+        self.assertEqual(self.found(self.record(DEMO)), {})
+
+    def test_launch_bound(self):
+        (finding,) = self.found(self.write(launches(200, 2, 10))).values()
+        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("launch_bound", 199 * 8000))
+        self.assertIn("2.00 us on average, with gaps of 8.00 us", finding["evidence"])
+        self.assertIn("replay", finding["next_step"])
+
+    def test_replayed_kernels_are_not_told_to_replay(self):
+        self.assertNotIn(
+            "replay", self.found(self.write(launches(200, 2, 10, per_call=50)))["launch_bound"]["next_step"]
+        )
+
+    def test_long_kernels_rare_launches_and_few_launches_are_not_launch_bound(self):
+        for events in launches(200, 100, 108), launches(200, 2, 5000), launches(20, 2, 10):
+            self.assertEqual(self.found(self.write(events)), {})
+
+    def test_wait_after_every_launch(self):
+        found = self.found_in("launches", "500", "1", "1")
+        self.assertEqual(list(found), ["wait_after_launch"])
+        self.assertIn("500 waits", found["wait_after_launch"]["evidence"])
+
+    def test_waits_that_are_rare_or_cheap_are_not_found(self):
+        self.assertNotIn("wait_after_launch", self.found_in("launches", "500", "1", "10"))
+        self.assertEqual(self.found(self.write(launches(100, 5000, 5010, waits=True))), {})
+
+    def test_unpinned_copies(self):
+        self.assertIn("16.0 MiB", self.found_in("upload", "pageable")["unpinned_copies"]["evidence"])
+        self.assertEqual(self.found_in("upload", "pinned"), {})
+
+    def test_register_spills(self):
+        found = self.found(
+            self.write([kernel("heavy", 0, 50, spill_bytes=2048), kernel("light", 200, 50, spill_bytes=0)])
+        )
+        self.assertIn("heavy spills 2.00 KiB", found["register_spills"]["evidence"])
+        self.assertEqual(
+            self.found(self.write([kernel("heavy", 0, 1, spill_bytes=2048), kernel("light", 200, 5000)])), {}
+        )
+
+    def test_repeated_compilation(self):
+        self.assertIn("built 5 times", self.found_in("builds", "4")["repeated_compilation"]["evidence"])
+        self.assertEqual(self.found_in("builds", "1"), {})
+
+    def test_different_modules_and_native_ones_are_no_repeats(self):
+        for kind, sizes in ("IL_SPIRV", range(100, 105)), ("NATIVE", [100] * 5):
+            builds = [
+                call("zeModuleCreate", 10 * i, desc={"format": f"ZE_MODULE_FORMAT_{kind}", "inputSize": size})
+                for i, size in enumerate(sizes)
+            ]
+            self.assertEqual(self.found(self.write(builds)), {})
+
+    def test_straggling_rank(self):
+        def ranks(*groups):
+            return [
+                self.record(
+                    WORKLOADS,
+                    "launches",
+                    "4",
+                    str(count),
+                    "4",
+                    name=f"{rank}-{groups}.json",
+                    env={"PMI_RANK": str(rank)},
+                )
+                for rank, count in enumerate(groups)
+            ]
+
+        self.assertIn("Rank 2 on", self.found(*ranks(2000, 2000, 4000, 2000))["straggler"]["evidence"])
+        self.assertEqual(self.found(*ranks(2000, 2100, 2200, 100)), {})
+
+    def test_findings_are_ranked_by_the_time_at_stake(self):
+        copy = kernel(
+            "Memcpy HtoD (Pageable -> Device)", 9000, 5000, device=2, category="gpu_memcpy", bytes=1 << 24
+        )
+        found = self.found(
+            self.write([*launches(200, 2, 10), copy, kernel("s", 20000, 300, device=1, spill_bytes=8)])
+        )
+        self.assertEqual(list(found), ["unpinned_copies", "launch_bound", "register_spills"])
+
+
+if __name__ == "__main__":
+    unittest.main()

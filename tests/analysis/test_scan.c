@@ -1,0 +1,176 @@
+/* The scanner and its tokens, held against Jansson. */
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "tests/unit/harness.h"
+#include "tools/analysis/reader.h"
+
+enum { TEXT_SIZE = 4096, ROUNDS = 20000 };
+
+static struct xt_token token_of(const char *text)
+{
+	return (struct xt_token){text, strlen(text)};
+}
+
+static void add_random_value(char *text, int depth)
+{
+	static const char *const scalars[] = {"0",
+					      "-12",
+					      "1.5e-3",
+					      "2E+2",
+					      "true",
+					      "false",
+					      "null",
+					      "\"\"",
+					      "\"a\\\"b\\\\\"",
+					      "\"\\u00e9\\n\"",
+					      "\"é😀\"",
+					      "\"\\ud83d\\ude00\"",
+					      "\"seventeen letters, } and ] more\""};
+	static const char *const spaces[] = {"", "", "", " ", "\r\n\t"};
+	unsigned kind = xt_test_random(depth < 3 ? 4 : 2);
+
+	if (kind < 2) {
+		xt_append(text, TEXT_SIZE, "%s", scalars[xt_test_random(XT_COUNT(scalars))]);
+		return;
+	}
+	xt_append(text, TEXT_SIZE, "%c", kind == 2 ? '[' : '{');
+	for (unsigned i = 0, count = xt_test_random(4); i < count; i++) {
+		xt_append(text, TEXT_SIZE, "%s%s", i ? "," : "", spaces[xt_test_random(XT_COUNT(spaces))]);
+		if (kind == 3)
+			xt_append(text, TEXT_SIZE, "\"k%u\"%s:", i, spaces[xt_test_random(XT_COUNT(spaces))]);
+		add_random_value(text, depth + 1);
+	}
+	xt_append(text, TEXT_SIZE, "%c", kind == 2 ? ']' : '}');
+}
+
+static bool is_accepted(const char *text)
+{
+	struct xt_scanner scanner = {0};
+	const char *end = xt_scan_value(&scanner, xt_scan_space(&scanner, text));
+
+	return end && !*xt_scan_space(&scanner, end);
+}
+
+START_TEST(valid_json_is_accepted_and_normalizes_to_the_same_value)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		char text[TEXT_SIZE + XT_SCAN_PADDING] = "";
+
+		add_random_value(text, 0);
+
+		json_t *expected = json_loads(text, JSON_DECODE_ANY, NULL),
+		       *loaded = xt_token_load(token_of(text));
+
+		if (!is_accepted(text) || !json_equal(expected, loaded))
+			ck_abort_msg("%s", text);
+		json_decref(expected);
+		json_decref(loaded);
+	}
+}
+END_TEST
+
+/* The scanner leaves the meaning of text and the size of numbers to those who read them. */
+START_TEST(damaged_json_is_judged_as_jansson_judges_it)
+{
+	static const char damage[] = "{}[]\",:\\ 0-.eux\n";
+
+	for (int round = 0; round < ROUNDS; round++) {
+		char text[TEXT_SIZE + XT_SCAN_PADDING] = "";
+		json_error_t error;
+
+		add_random_value(text, 0);
+		text[xt_test_random((unsigned)strlen(text))] = damage[xt_test_random(sizeof damage - 1)];
+
+		json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+		bool is_about_meaning = !value && (json_error_code(&error) == json_error_invalid_utf8 ||
+						   json_error_code(&error) == json_error_numeric_overflow ||
+						   strstr(error.text, "Unicode"));
+
+		if (!is_about_meaning && is_accepted(text) != (value != NULL))
+			ck_abort_msg("%s", text);
+		json_decref(value);
+	}
+}
+END_TEST
+
+START_TEST(microseconds_are_read_to_the_nanosecond)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		int64_t ns = ((int64_t)xt_test_random(1u << 31) << 31 | xt_test_random(1u << 31)) >>
+			     xt_test_random(62);
+		char plain[64], scientific[64];
+
+		snprintf(plain, sizeof plain, "%" PRId64 ".%03" PRId64, ns / 1000, ns % 1000);
+		snprintf(scientific, sizeof scientific, "0.%019" PRId64 "4999e16", ns);
+		if (xt_token_ns(token_of(plain), -1) != ns || xt_token_ns(token_of(scientific), -1) != ns)
+			ck_abort_msg("%s or %s", plain, scientific);
+	}
+	ck_assert_int_eq(xt_token_ns(token_of("0.0015"), -1), 2);
+	ck_assert_int_eq(xt_token_ns(token_of("1e-99999999999999999999"), -1), 0);
+}
+END_TEST
+
+START_TEST(what_is_no_time_is_refused)
+{
+	static const char *const texts[] = {"-1",     "5e15", "1e99999999999999999999", "null", "\"\"",
+					    "\"1x\"", "[1]"};
+
+	for (size_t i = 0; i < XT_COUNT(texts); i++)
+		ck_assert_msg(xt_token_ns(token_of(texts[i]), -1) == -1, "%s", texts[i]);
+}
+END_TEST
+
+static int count_events(const char *text, size_t size, size_t padding, bool *is_cut)
+{
+	FILE *file = fopen("trace", "w");
+	struct xt_reader reader;
+	int count = 0, status;
+
+	fprintf(file, "%*s%.*s", (int)padding, "", (int)size, text);
+	fclose(file);
+	ck_assert_int_eq(xt_reader_open(&reader, "trace"), 0);
+	while ((status = xt_reader_next(&reader)) > 0)
+		count++;
+	*is_cut = reader.is_cut;
+	xt_reader_close(&reader);
+	return status < 0 ? -1 : count;
+}
+
+static const char sample[] =
+	"{\"n\":125,\"traceEvents\":[{\"ph\":\"M\"},\n"
+	"{\"ph\":\"X\",\"ts\":-0.0,\"dur\":1e1,\"args\":{\"a\":[true,null,\"\\u00e9é\"]}} ], \"z\": false}";
+
+START_TEST(a_trace_cut_anywhere_gives_the_events_before_the_cut)
+{
+	size_t first_end = (size_t)(strstr(sample, ",\n") - sample),
+	       second_end = (size_t)(strstr(sample, " ]") - sample);
+	bool is_cut;
+
+	for (size_t size = first_end; size < sizeof sample; size++) {
+		ck_assert_int_eq(count_events(sample, size, 0, &is_cut), 1 + (size >= second_end));
+		ck_assert(is_cut == (size < sizeof sample - 1));
+	}
+}
+END_TEST
+
+START_TEST(a_read_may_end_anywhere_in_a_trace)
+{
+	bool is_cut;
+
+	for (size_t inside = 0; inside < sizeof sample; inside++) {
+		ck_assert_int_eq(count_events(sample, sizeof sample - 1, XT_READ_SIZE - inside, &is_cut), 2);
+		ck_assert(!is_cut);
+	}
+}
+END_TEST
+
+void xt_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, valid_json_is_accepted_and_normalizes_to_the_same_value);
+	tcase_add_test(tests, damaged_json_is_judged_as_jansson_judges_it);
+	tcase_add_test(tests, microseconds_are_read_to_the_nanosecond);
+	tcase_add_test(tests, what_is_no_time_is_refused);
+	tcase_add_test(tests, a_trace_cut_anywhere_gives_the_events_before_the_cut);
+	tcase_add_test(tests, a_read_may_end_anywhere_in_a_trace);
+}

@@ -1,0 +1,115 @@
+/* Names, quantities and lists as people read and write them. */
+#include "common/number_list.h"
+#include "common/text.h"
+#include "tests/unit/harness.h"
+#include "tools/analysis/shorten.h"
+#include "tools/analysis/token.h"
+#include "tools/analysis/units.h"
+
+START_TEST(a_name_loses_its_least_telling_parts_first)
+{
+	static const char name[] =
+		"void ns::(anonymous namespace)::gemm<ns::tile<float, 16, 16>, true>(float*, int)";
+	static const char *const steps[] = {
+		name,
+		"ns::(anonymous namespace)::gemm<ns::tile<float, 16, 16>, true>",
+		"ns::(anonymous namespace)::gemm<ns::tile<...>, true>",
+		"gemm<tile<...>, true>",
+		"gemm<...>",
+		"gem....>",
+	};
+
+	for (size_t i = 0; i < XT_COUNT(steps); i++) {
+		char *shortened = xt_shorten(name, strlen(steps[i]));
+
+		ck_assert_str_eq(shortened, steps[i]);
+		free(shortened);
+	}
+}
+END_TEST
+
+START_TEST(any_name_fits_and_stays_valid_text)
+{
+	static const char *const pieces[] = {"<",    ">", "(",         ")",    "::",       "void ",    "name",
+					     "漢字", "é", "e\xcc\x81", "\x1b", "\xc2\x9b", "<abcdef>", NULL};
+
+	for (int round = 0; round < 20000; round++) {
+		char name[256];
+		size_t width = 4 + xt_test_random(20);
+
+		xt_test_random_text(name, sizeof name, pieces);
+
+		char *shortened = xt_shorten(name, width);
+		json_t *text = json_string(shortened);
+
+		if (!text || xt_text_width(shortened) > width || strchr(shortened, '\x1b') ||
+		    strstr(shortened, "\xc2\x9b"))
+			ck_abort_msg("%s became %s for %zu columns", name, shortened, width);
+		json_decref(text);
+		free(shortened);
+	}
+}
+END_TEST
+
+START_TEST(quantities_have_three_digits_and_a_unit)
+{
+	ck_assert_int_eq(strcmp(xt_show_ns(999).text, "999 ns"), 0);
+	ck_assert_int_eq(strcmp(xt_show_ns(9996).text, "10.0 us"), 0);
+	ck_assert_int_eq(strcmp(xt_show_ns(999600).text, "1.00 ms"), 0);
+	ck_assert_int_eq(strcmp(xt_show_ns(INT64_C(7200000000000)).text, "7200 s"), 0);
+	ck_assert_int_eq(strcmp(xt_show_bytes(3 << 19).text, "1.50 MiB"), 0);
+}
+END_TEST
+
+START_TEST(a_time_needs_its_unit)
+{
+	static const struct {
+		const char *text;
+		int64_t ns;
+	} cases[] = {
+		{"1.5s", 1500000000},
+		{" 250 MS ", 250000000},
+		{".5us", 500},
+		{"7µs", 7000},
+		{"2min", 120000000000},
+		{"0", 0},
+		{"5000000000000ns", 5000000000000},
+		{"5", -1},
+		{"s", -1},
+		{"-1s", -1},
+		{"1,5s", -1},
+		{"1.2.3s", -1},
+		{"1e99s", -1},
+		{"999999999min", -1},
+	};
+
+	for (size_t i = 0; i < XT_COUNT(cases); i++) {
+		int64_t ns;
+
+		ck_assert_msg((xt_parse_time(cases[i].text, &ns) ? ns : -1) == cases[i].ns, "%s",
+			      cases[i].text);
+	}
+}
+END_TEST
+
+START_TEST(number_lists)
+{
+	static const char *const bad[] = {"",    ",",     "3-1", "1-",  "-1",         "1 2",
+					  "1;2", "1-2-3", "x",   "1,x", "99999999999"};
+
+	for (size_t i = 0; i < XT_COUNT(bad); i++)
+		ck_assert_msg(!xt_number_list_is_valid(bad[i]), "%s", bad[i]);
+	ck_assert(xt_number_list_is_valid(" 8 ,, 0 - 3,2,"));
+	for (int number = 0; number < 12; number++)
+		ck_assert(xt_number_list_has(" 8 ,, 0 - 3,2,", number) == (number <= 3 || number == 8));
+}
+END_TEST
+
+void xt_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, a_name_loses_its_least_telling_parts_first);
+	tcase_add_test(tests, any_name_fits_and_stays_valid_text);
+	tcase_add_test(tests, quantities_have_three_digits_and_a_unit);
+	tcase_add_test(tests, a_time_needs_its_unit);
+	tcase_add_test(tests, number_lists);
+}

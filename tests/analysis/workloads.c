@@ -1,0 +1,80 @@
+/* Programs with one habit each, for the reports to find. A launch of N groups lasts N microseconds. */
+#include <signal.h>
+
+#include "tests/scenarios/programs/route.h"
+
+static unsigned number(unsigned index)
+{
+	return (unsigned)strtoul(argument(index), NULL, 10);
+}
+
+/* launches COUNT GROUPS WAIT_EVERY */
+SCENARIO(launches)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+	unsigned count = number(0), groups = number(1), wait_every = number(2);
+
+	for (unsigned i = 1; i <= count; i++) {
+		launch(&route, groups, NULL, NULL);
+		if (i % wait_every == 0 || i == count)
+			route_wait(&route);
+	}
+	route_close(&route);
+	gpu_close(&gpu);
+}
+
+/* upload pinned|pageable */
+SCENARIO(upload)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+	static char pageable[BUFFER_BYTES];
+	void *source = strcmp(argument(0), "pinned") == 0 ? host_memory(BUFFER_BYTES) : pageable;
+
+	ZE(zeCommandListAppendMemoryCopy(route.list, gpu.buffer, source, BUFFER_BYTES, NULL, 0, NULL));
+	route_wait(&route);
+}
+
+/* builds COUNT: builds the module that many more times. The first build's buffer is never freed. */
+SCENARIO(builds)
+{
+	for (unsigned i = number(0); i > 0; i--) {
+		struct gpu again = gpu_open(devices[0], gpu.context);
+
+		gpu_close(&again);
+	}
+	burst(&gpu, 1);
+}
+
+/* crash: dies with a kernel in flight. */
+SCENARIO(crash)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	launch(&route, 2, NULL, NULL);
+	route_wait(&route);
+	launch(&route, 10000000, NULL, NULL);
+	raise(SIGKILL);
+}
+
+/* polls POLLS LAUNCHES */
+SCENARIO(polls)
+{
+	ze_event_pool_desc_t pool_desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+					  .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+					  .count = 1};
+	ze_event_pool_handle_t pool;
+	ze_event_handle_t never_signalled;
+
+	ZE(zeEventPoolCreate(gpu.context, &pool_desc, 0, NULL, &pool));
+	ZE(zeEventCreate(pool, &(ze_event_desc_t){.stype = ZE_STRUCTURE_TYPE_EVENT_DESC}, &never_signalled));
+	for (unsigned i = number(0); i > 0; i--)
+		REQUIRE(zeEventQueryStatus(never_signalled) == ZE_RESULT_NOT_READY);
+
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	for (unsigned i = number(1); i > 0; i--) {
+		launch(&route, 1 + i % 2, NULL, NULL);
+		if (i % 256 == 1)
+			route_wait(&route);
+	}
+}
