@@ -89,6 +89,11 @@ class Diff(AnalysisTest):
         self.assertEqual(done.returncode, 3)
         self.assertIn("incomplete", done.stdout)
 
+    def test_two_ranks_of_a_job_are_complete_but_half_a_job_is_not(self):
+        ranks = [self.write(runs("k", [100]), f"{rank}/t.json", rank=rank, world_size=2) for rank in range(2)]
+        self.assertIn("Passed", self.output("diff", *ranks, "--fail-above=5"))
+        self.assertEqual(self.xputrace("diff", "0", "1", "--fail-above=5").returncode, 3)
+
     def test_usage_errors(self):
         self.assert_fails(self.xputrace("diff", "a"), 2, "name two")
         self.assert_fails(self.xputrace("diff", "a", "b", "--fail-above=2,5"), 2, '"2,5"')

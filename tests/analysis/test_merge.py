@@ -197,6 +197,21 @@ class Torch(AnalysisTest):
         self.assertEqual(by_name(report["kernels"], "count"), {"k": 1})
         self.assertIn("another tool", report["notes"][0])
 
+    def test_the_report_gives_work_to_the_innermost_operator_of_its_thread(self):
+        (self.folder / "torch.json").write_text(torch_trace())
+        events = []
+        for number, (start, tid) in enumerate(
+            [(21, 100), (25, 100), (26, 100), (21, 7), (35, 100), (41, 100)]
+        ):
+            events.append(kernel("k", 100 * number + 50, 2**number, correlation=number))
+            events.append(call("zeCommandListAppendLaunchKernel", start, tid=tid, correlation=number))
+        report = self.report(self.write(events), "torch.json")
+        self.assertEqual(
+            by_name(report["operators"], "device_ns"),
+            {"aten::mul": 1000, "aten::linear": 6000, "MulBackward0": 32000},
+        )
+        self.assertEqual((by_name(report["kernels"], "count"), report["notes"]), ({"k": 6}, []))
+
     def test_the_native_format_nests_slices_that_start_together(self):
         (self.folder / "torch.json").write_text(torch_trace())
         self.assertIn(

@@ -231,6 +231,11 @@ class Completeness(AnalysisTest):
         self.assertEqual([row["name"] for row in report["last_calls"]], ["zeCommandListAppendLaunchKernel"])
         self.assertIsNone(report["memory"][0]["leaked_bytes"])
 
+    def test_two_runs_in_one_folder_are_pointed_out(self):
+        for name, rank in ("a", 0), ("b", 1), ("c", 1):
+            self.write([], f"job/{name}.json", rank=rank)
+        self.assertIn("Rank 1 has several traces", self.report("job")["notes"][0])
+
     def test_losses_notes_and_the_tracers_cost(self):
         note = metadata("xputrace_note", text="no metrics") | {"ph": "i", "ts": 1}
         events = [
@@ -278,6 +283,8 @@ class Forms(AnalysisTest):
             self.assertIn("Simulated data", self.output(*arguments, trace))
         rows = list(csv.DictReader(io.StringIO(self.output("report", "--csv", "--table=devices", trace))))
         self.assertEqual([row["simulated"] for row in rows], ["true"] * 4)
+        (self.folder / "headless.json").write_text(json.dumps(json.loads(trace.read_bytes())[1:]))
+        self.assertTrue(self.report("headless.json")["simulated"])
         self.assertNotIn("Simulated", self.output("report", self.write([kernel("k", 0, 1)], "real.json")))
 
     def test_top_limits_the_rows(self):

@@ -132,7 +132,8 @@ void xt_chart_activity(FILE *stream, const struct xt_profile *profile)
 
 	span = fmin(span, (double)XT_VALUE_LIMIT);
 	begin_chart(stream, "activity", "Device activity",
-		    is_aligned ? "share of time busy" : "share of time busy, from each process's own start",
+		    is_aligned ? "over the whole run, with each device's busy share of it"
+			       : "from each process's own start, with each device's busy share",
 		    (rows + 1) * ROW_HEIGHT);
 	for (size_t first = 0; first < count; first += per_row)
 		draw_activity_row(stream, first / per_row * ROW_HEIGHT, lanes + first,

@@ -55,6 +55,7 @@ static int add_folder(struct xt_inputs *inputs, const char *folder)
 	struct dirent **entries;
 	int count = scandir(folder, &entries, has_trace_name, versionsort), error = 0;
 
+	inputs->has_folder = true;
 	if (count <= 0) {
 		xt_say("cannot read traces from the folder %s: %s", folder,
 		       count ? strerror(errno) : "it has no *.json or *.json.gz file");

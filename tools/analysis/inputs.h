@@ -25,6 +25,7 @@ struct xt_inputs {
 	struct xt_table files; /* of struct xt_input, by device and inode */
 	int64_t total_size;
 	size_t empty_count;
+	bool has_folder;
 };
 
 /* Adds a file, "-" for the standard input, or the *.json and *.json.gz files of a folder. A file that is
@@ -34,6 +35,12 @@ int xt_inputs_add(struct xt_inputs *inputs, const char *path);
 /* A rank that is killed early leaves an empty file, which must not stand in the way of the others. True,
  * after a warning, if this is such a file. */
 bool xt_inputs_skips(const struct xt_inputs *inputs, const struct xt_input *input);
+
+/* Whoever names just one rank's trace does not miss the others. */
+static inline bool xt_inputs_is_one_named(const struct xt_inputs *inputs)
+{
+	return inputs->files.count == 1 && !inputs->has_folder;
+}
 
 /* The input that is this file, or NULL. */
 const struct xt_input *xt_inputs_find(const struct xt_inputs *inputs, const struct stat *status);

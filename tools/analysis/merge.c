@@ -349,6 +349,8 @@ int xt_merge(const struct xt_plan *plan, struct xt_sink sink, bool is_quiet, str
 				     : "no trace is of a rank that --ranks names");
 		error = -ENOENT;
 	}
+	if (plan->is_one_named_trace && merger.census.count == 1)
+		merger.census.world_size = 0;
 	result->missing_ranks = xt_census_missing(&merger.census, plan->selection.ranks);
 	xt_census_free(&merger.census);
 	xt_track_map_free(&merger.tracks);

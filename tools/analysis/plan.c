@@ -37,7 +37,7 @@ static int read_beginning(struct xt_source *source, struct xt_reader *reader)
 	return 0;
 }
 
-static int probe(struct xt_source *source, const struct xt_input *input)
+int xt_source_probe(struct xt_source *source, const struct xt_input *input)
 {
 	struct xt_reader reader;
 
@@ -109,7 +109,7 @@ int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const str
 	for (size_t i = 0; i < inputs->files.count && !error; i++) {
 		if (xt_inputs_skips(inputs, inputs->files.records[i]))
 			continue;
-		error = probe(&plan->sources[plan->count], inputs->files.records[i]);
+		error = xt_source_probe(&plan->sources[plan->count], inputs->files.records[i]);
 		plan->sources[plan->count++].position = i;
 	}
 	xt_progress_clear();
@@ -117,6 +117,7 @@ int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const str
 		return error;
 	qsort(plan->sources, plan->count, sizeof *plan->sources, by_rank);
 	choose_times(plan);
+	plan->is_one_named_trace = xt_inputs_is_one_named(inputs);
 	return selection->aligns_starts ? 0 : check_clocks(plan);
 }
 

@@ -19,8 +19,12 @@ struct xt_plan {
 	struct xt_source *sources; /* in the order of rank */
 	size_t count;
 	int64_t base_ns, start_ns;
-	bool may_have_imports;
+	bool may_have_imports, is_one_named_trace;
 };
+
+/* Reads a trace as far as its header and its first timed event. Returns 0, or a negative errno after saying
+ * why. Either way the caller frees the origin. */
+int xt_source_probe(struct xt_source *source, const struct xt_input *input);
 
 /* Returns 0, or a negative errno after saying why. Either way the caller frees the plan. */
 int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const struct xt_selection *selection);

@@ -1,7 +1,31 @@
 #include "tools/analysis/profile.h"
 
+#include "tools/analysis/plan.h"
 #include "tools/analysis/progress.h"
 #include "tools/analysis/tally.h"
+
+void *xt_profile_row_unless_full(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
+				 size_t record_size, bool is_full)
+{
+	/* Keys are valid text, so a name that matches one as it stands, without escapes, needs no decoding.
+	 */
+	if (name.length > 2 && *name.at == '"' && !memchr(name.at, '\\', name.length)) {
+		void *record = xt_table_find(table, name.at + 1, name.length - 2);
+
+		if (record)
+			return record;
+	}
+	name = xt_token_text(name, &profile->scratch);
+	if (is_full && !xt_table_find(table, name.at, name.length))
+		name = XT_TOKEN(XT_OTHER_NAME);
+	return xt_table_get(table, name.at, name.length, record_size);
+}
+
+void *xt_profile_row(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
+		     size_t record_size)
+{
+	return xt_profile_row_unless_full(profile, table, name, record_size, table->count >= XT_NAME_LIMIT);
+}
 
 static struct xt_process *begin_process(struct xt_profile *profile, const char *path)
 {
@@ -114,25 +138,74 @@ static void order_processes(struct xt_profile *profile)
 		else
 			profile->processes[kept++] = profile->processes[i];
 	}
-	profile->imported_count = profile->process_count - kept;
+	profile->imported_count += profile->process_count - kept;
 	profile->process_count = kept;
 	if (kept)
 		qsort(profile->processes, kept, sizeof *profile->processes, by_rank);
 }
 
-int xt_profile_read(struct xt_profile *profile, const struct xt_inputs *inputs)
+static int read_operators(struct xt_profile *profile, const struct xt_source *source)
 {
+	struct xt_reader reader;
+	int status = xt_reader_open(&reader, source->path);
+
+	if (status)
+		return status;
+	while ((status = xt_reader_next(&reader)) > 0)
+		xt_tally_operator(profile, &source->origin, &reader.event);
+	if (!status)
+		xt_reader_warn(&reader);
+	xt_reader_close(&reader);
+	profile->imported_count++;
+	return status;
+}
+
+/* Beside a trace of ours, torch.profiler's only say which operator launched what. Marks those as done. */
+static int read_imports(struct xt_profile *profile, const struct xt_inputs *inputs, bool *is_done)
+{
+	size_t count = inputs->files.count, imported_count = 0;
+	struct xt_source *sources = xt_must(calloc(count, sizeof *sources));
 	int error = 0;
 
+	for (size_t i = 0; i < count && count > 1 && !error; i++) {
+		const struct xt_input *input = inputs->files.records[i];
+
+		if (input->is_regular && input->size)
+			error = xt_source_probe(&sources[i], input);
+		is_done[i] = sources[i].origin.is_imported && !sources[i].origin.is_merged;
+		imported_count += is_done[i];
+	}
 	xt_progress_begin("Reading", inputs->total_size);
+	for (size_t i = 0; i < count; i++) {
+		is_done[i] &= imported_count + inputs->empty_count < count;
+		if (is_done[i] && !error)
+			error = read_operators(profile, &sources[i]);
+		xt_origin_free(&sources[i].origin);
+	}
+	free(sources);
+	xt_operators_index(&profile->operator_spans);
+	return error;
+}
+
+int xt_profile_read(struct xt_profile *profile, const struct xt_inputs *inputs)
+{
+	bool *is_done = xt_must(calloc(inputs->files.count, sizeof *is_done));
+
+	xt_progress_begin("Looking at the traces", 0);
+
+	int error = read_imports(profile, inputs, is_done);
+
 	for (size_t i = 0; i < inputs->files.count && !error; i++) {
 		const struct xt_input *input = inputs->files.records[i];
 
-		if (!xt_inputs_skips(inputs, input))
+		if (!is_done[i] && !xt_inputs_skips(inputs, input))
 			error = read_file(profile, input->path);
 	}
+	free(is_done);
 	xt_progress_clear();
 	order_processes(profile);
+	if (xt_inputs_is_one_named(inputs) && profile->census.count == 1)
+		profile->census.world_size = 0;
 	return error;
 }
 
@@ -156,6 +229,8 @@ void xt_profile_free(struct xt_profile *profile)
 	xt_table_free(&profile->copies, xt_durations_free);
 	xt_table_free(&profile->ranges, NULL);
 	xt_table_free(&profile->call_sites, NULL);
+	xt_table_free(&profile->operators, NULL);
+	xt_operators_free(&profile->operator_spans);
 	xt_table_free(&profile->notes, NULL);
 	for (size_t i = 0; i < profile->process_count; i++)
 		free_process(profile->processes[i]);

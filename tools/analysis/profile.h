@@ -6,6 +6,7 @@
 #include "tools/analysis/coverage.h"
 #include "tools/analysis/durations.h"
 #include "tools/analysis/inputs.h"
+#include "tools/analysis/operators.h"
 
 /* Names that a table takes. Further ones share the row XT_OTHER_NAME, so totals stay right. */
 enum { XT_NAME_LIMIT = 20000 };
@@ -43,7 +44,7 @@ struct xt_copy_totals {
 	int64_t bytes, sized_ns; /* of the copies whose size is known */
 };
 
-/* Of a range or a call site. */
+/* Of a range, a call site or a PyTorch operator. */
 struct xt_place_totals {
 	int64_t count, host_ns, command_count, device_ns;
 	int64_t unfreed_bytes;
@@ -82,18 +83,25 @@ struct xt_process {
 
 /* All zero is empty. */
 struct xt_profile {
-	struct xt_table kernels, shapes, calls, copies, ranges, call_sites, notes;
+	struct xt_table kernels, shapes, calls, copies, ranges, call_sites, operators, notes;
 	size_t metric_count;
 	struct xt_process **processes; /* in the order of rank, once all are read */
 	size_t process_count, process_capacity;
 	struct xt_census census;
 	uint64_t event_count;
-	size_t imported_count; /* other tools' traces inside a merged one, which are not counted */
+	size_t imported_count; /* other tools' traces beside ours, whose work is not counted */
 
+	struct xt_operators operator_spans;
 	struct xt_recent *recent;
 	struct xt_bytes scratch;
 	struct xt_members parts;
 };
+
+/* The record of a name in one of the profile's tables. Once that is full, new names get XT_OTHER_NAME's. */
+void *xt_profile_row(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
+		     size_t record_size);
+void *xt_profile_row_unless_full(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
+				 size_t record_size, bool is_full);
 
 /* Returns 0, or a negative errno after saying why. */
 int xt_profile_read(struct xt_profile *profile, const struct xt_inputs *inputs);

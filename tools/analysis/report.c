@@ -31,6 +31,7 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 					   &profile->call_sites};
 	bool is_excerpt = false, is_foreign = false, is_full = false, is_approximate = false;
 	size_t unfinished = 0;
+	int repeated_rank = -1;
 	json_t *device;
 
 	for (size_t i = 0; i < profile->process_count; i++) {
@@ -38,6 +39,8 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 
 		is_excerpt |= process->origin.is_excerpt;
 		is_foreign |= !process->has_header;
+		if (i && repeated_rank < 0 && process->origin.rank == profile->processes[i - 1]->origin.rank)
+			repeated_rank = process->origin.rank;
 		unfinished += process->has_header && !process->summary;
 	}
 	for (size_t i = 0; i < XT_COUNT(tables); i++)
@@ -54,6 +57,10 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 				 "%zu of %zu traces end early: the process was killed, is still running, or "
 				 "its file was cut.",
 				 unfinished, profile->process_count));
+	if (repeated_rank >= 0)
+		add_note(report, xt_sprintf("Rank %d has several traces. If they are from separate runs, the "
+					    "totals add the runs up.",
+					    repeated_rank));
 	add_lost_notes(report);
 	if (is_excerpt)
 		add_note(report,
@@ -63,9 +70,10 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 			 xt_sprintf(
 				 "A trace has no xputrace header, so its completeness and the causes of its "
 				 "idle time are unknown."));
-	if (profile->imported_count)
-		add_note(report,
-			 xt_sprintf("Events that were merged in from another tool's trace are not counted."));
+	if (profile->imported_count && !json_array_size(json_object_get(report, "operators")))
+		add_note(report, xt_sprintf("The events of another tool's trace are not counted. To rank "
+					    "PyTorch's operators, name its trace beside ours, unmerged, from "
+					    "the same run and with the realtime clock."));
 	if (is_full)
 		add_note(report, xt_sprintf("Names and shapes beyond the first %d of a table share one row.",
 					    XT_NAME_LIMIT));
@@ -80,6 +88,16 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 		add_note(report, xt_sprintf("The tracer said: %s", xt_table_key(profile->notes.records[i])));
 }
 
+/* The devices say so too, which still holds if a filter has dropped the header. */
+static bool is_simulated_process(const struct xt_process *process)
+{
+	for (size_t i = 0; i < process->devices.count; i++)
+		if (json_is_true(json_object_get(
+			    ((struct xt_device_use *)process->devices.records[i])->description, "simulated")))
+			return true;
+	return process->origin.is_simulated;
+}
+
 json_t *xt_report_build(struct xt_profile *profile)
 {
 	json_t *report = xt_must(json_object()), *process;
@@ -87,7 +105,7 @@ json_t *xt_report_build(struct xt_profile *profile)
 	bool is_simulated = false, is_complete = !*missing;
 
 	for (size_t i = 0; i < profile->process_count; i++)
-		is_simulated |= profile->processes[i]->origin.is_simulated;
+		is_simulated |= is_simulated_process(profile->processes[i]);
 	xt_set(report, "simulated", json_boolean(is_simulated));
 	xt_set(report, "missing_ranks", json_string(missing));
 	xt_set_integer(report, "events", (int64_t)profile->event_count);

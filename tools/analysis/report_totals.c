@@ -159,11 +159,21 @@ static void add_places(json_t *rows, const struct xt_table *places, bool can_all
 	xt_sort_rows(rows, "device_ns");
 }
 
+/* Most operators launch nothing themselves. */
+static void add_operators(json_t *rows, const struct xt_table *operators)
+{
+	add_places(rows, operators, false);
+	for (size_t i = json_array_size(rows); i--;)
+		if (!xt_get_integer(json_array_get(rows, i), "commands"))
+			json_array_remove(rows, i);
+}
+
 void xt_report_add_totals(json_t *report, const struct xt_profile *profile)
 {
 	add_kernels(report, profile);
 	add_calls(report, profile);
 	add_copies(xt_set(report, "copies", json_array()), &profile->copies);
+	add_operators(xt_set(report, "operators", json_array()), &profile->operators);
 	add_places(xt_set(report, "ranges", json_array()), &profile->ranges, false);
 	add_places(xt_set(report, "call_sites", json_array()), &profile->call_sites, true);
 }

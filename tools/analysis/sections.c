@@ -39,6 +39,7 @@ const struct xt_section xt_report_sections[] = {
 	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)}},
 	{"failures", "Failed calls", NULL, {
 		NAME("Function"), {"result", "Result", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0)}},
+	{"operators", "PyTorch operators, with the work that each launched itself", NULL, {NAME("Operator"), PLACE}},
 	{"ranges", "Ranges", NULL, {NAME("Range"), PLACE}},
 	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)}},
 	{"metrics", "Metrics", NULL, {

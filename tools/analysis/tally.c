@@ -1,8 +1,6 @@
 #include "tools/analysis/tally.h"
 
-#include <math.h>
-
-enum { RECENT_IDS = 1 << 18, METRIC_LIMIT = 10 * XT_NAME_LIMIT, DEVICE_LIMIT = 256, NOTE_LIMIT = 64 };
+enum { RECENT_IDS = 1 << 18, DEVICE_LIMIT = 256, NOTE_LIMIT = 64 };
 
 /* What is known of a recent id, as a call's correlation and as a command's id. A call and its device work
  * reach the trace in either order, and a later id takes the place of the one RECENT_IDS before it. */
@@ -10,10 +8,10 @@ struct xt_recent {
 	const struct xt_process *process;
 	int64_t id;
 	int64_t command_end;
-	struct xt_place_totals *call_site;
+	struct xt_place_totals *call_site, *operator_totals;
 	int64_t unplaced_ns; /* device work that came before its call */
 	int32_t unplaced_count;
-	bool call_has_waits;
+	bool has_call, call_has_waits;
 };
 
 static struct xt_process *current(const struct xt_profile *profile)
@@ -37,34 +35,11 @@ static struct xt_recent *claim_recent(struct xt_profile *profile, int64_t id)
 	return &profile->recent[id % RECENT_IDS];
 }
 
-static void *named_unless_full(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
-			       size_t record_size, bool is_full)
-{
-	/* Keys are valid text, so a name that matches one as it stands, without escapes, needs no decoding.
-	 */
-	if (name.length > 2 && *name.at == '"' && !memchr(name.at, '\\', name.length)) {
-		void *record = xt_table_find(table, name.at + 1, name.length - 2);
-
-		if (record)
-			return record;
-	}
-	name = xt_token_text(name, &profile->scratch);
-	if (is_full && !xt_table_find(table, name.at, name.length))
-		name = XT_TOKEN(XT_OTHER_NAME);
-	return xt_table_get(table, name.at, name.length, record_size);
-}
-
-static void *named(struct xt_profile *profile, struct xt_table *table, struct xt_token name,
-		   size_t record_size)
-{
-	return named_unless_full(profile, table, name, record_size, table->count >= XT_NAME_LIMIT);
-}
-
 /* NULL if there is no name. */
 static struct xt_place_totals *place_of(struct xt_profile *profile, struct xt_table *table,
 					struct xt_token name)
 {
-	return name.length ? named(profile, table, name, sizeof(struct xt_place_totals)) : NULL;
+	return name.length ? xt_profile_row(profile, table, name, sizeof(struct xt_place_totals)) : NULL;
 }
 
 static void add_host_time(struct xt_place_totals *place, int64_t ns)
@@ -86,7 +61,7 @@ static void add_device_time(struct xt_place_totals *place, int64_t ns, int64_t c
 static struct xt_call_totals *call_of(struct xt_profile *profile, struct xt_token name)
 {
 	size_t known = profile->calls.count;
-	struct xt_call_totals *call = named(profile, &profile->calls, name, sizeof *call);
+	struct xt_call_totals *call = xt_profile_row(profile, &profile->calls, name, sizeof *call);
 
 	if (profile->calls.count > known) {
 		const char *function = xt_table_key(call);
@@ -148,15 +123,24 @@ static void note_compiling(struct xt_process *process, int64_t start, int64_t en
 				start, end);
 }
 
+static void place_work(struct xt_recent *recent)
+{
+	add_device_time(recent->call_site, recent->unplaced_ns, recent->unplaced_count);
+	add_device_time(recent->operator_totals, recent->unplaced_ns, recent->unplaced_count);
+	recent->unplaced_ns = recent->unplaced_count = 0;
+}
+
 static void note_submission(struct xt_profile *profile, const struct xt_read_event *event,
 			    int64_t correlation, struct xt_place_totals *call_site)
 {
 	struct xt_recent *recent = claim_recent(profile, correlation);
 
 	recent->call_has_waits = xt_token_count(XT_ARG(event, "numWaitEvents"), 0);
+	recent->has_call = true;
 	recent->call_site = call_site;
-	add_device_time(call_site, recent->unplaced_ns, recent->unplaced_count);
-	recent->unplaced_ns = recent->unplaced_count = 0;
+	recent->operator_totals =
+		xt_operators_find(&profile->operator_spans, &current(profile)->origin, event);
+	place_work(recent);
 }
 
 static void tally_call(struct xt_profile *profile, const struct xt_read_event *event)
@@ -178,7 +162,7 @@ static void tally_call(struct xt_profile *profile, const struct xt_read_event *e
 		note_compiling(process, event->start, event->start + event->duration);
 	if (result.length && !is_poll) {
 		call->failure_count++;
-		++*(int64_t *)named(profile, &call->failures, result, sizeof(int64_t));
+		++*(int64_t *)xt_profile_row(profile, &call->failures, result, sizeof(int64_t));
 		return;
 	}
 	if (correlation >= 0) {
@@ -243,12 +227,10 @@ static struct xt_device_use *tally_work(struct xt_profile *profile, const struct
 	int64_t end = event->start + event->duration;
 	int64_t submitted = xt_max(event->start - xt_token_ns(XT_ARG(event, "since_submit"), 0), 0);
 
-	if (call->call_site) {
-		add_device_time(call->call_site, event->duration, 1);
-	} else if (call->unplaced_count < INT32_MAX) {
-		call->unplaced_ns = xt_sum(call->unplaced_ns, event->duration);
-		call->unplaced_count++;
-	}
+	call->unplaced_ns = xt_sum(call->unplaced_ns, event->duration);
+	call->unplaced_count += call->unplaced_count < INT32_MAX;
+	if (call->has_call)
+		place_work(call);
 	add_device_time(place_of(profile, &profile->ranges, XT_ARG(event, "range")), event->duration, 1);
 	xt_coverage_add(&device->levels[XT_BUSY], event->start, end);
 	xt_coverage_add(&device->levels[XT_DEPENDENCY], submitted,
@@ -260,82 +242,18 @@ static struct xt_device_use *tally_work(struct xt_profile *profile, const struct
 	return device;
 }
 
-static void read_triple(struct xt_profile *profile, struct xt_token array, int64_t triple[3])
-{
-	xt_split(array, &profile->parts);
-	for (size_t i = 0; i < 3 && i < profile->parts.count; i++)
-		triple[i] = xt_token_count(profile->parts.items[i].value, 0);
-}
-
-static struct xt_kernel_shape *shape_of(struct xt_profile *profile, struct xt_kernel_totals *kernel,
-					const struct xt_read_event *event)
-{
-	struct {
-		struct xt_kernel_totals *kernel;
-		int64_t grid[3], block[3];
-	} key = {.kernel = kernel};
-
-	read_triple(profile, XT_ARG(event, "grid"), key.grid);
-	read_triple(profile, XT_ARG(event, "block"), key.block);
-	if (profile->shapes.count >= XT_NAME_LIMIT && !xt_table_find(&profile->shapes, &key, sizeof key))
-		key = (__typeof__(key)){.kernel = kernel};
-
-	struct xt_kernel_shape *shape = xt_table_get(&profile->shapes, &key, sizeof key, sizeof *shape);
-
-	if (!shape->kernel) {
-		shape->kernel = kernel;
-		memcpy(shape->grid, key.grid, sizeof key.grid);
-		memcpy(shape->block, key.block, sizeof key.block);
-		shape->next = kernel->shapes;
-		kernel->shapes = shape;
-	}
-	return shape;
-}
-
-static void tally_metrics(struct xt_profile *profile, struct xt_kernel_totals *kernel,
-			  struct xt_token metrics)
-{
-	xt_split(metrics, &profile->parts);
-	for (size_t i = 0; i < profile->parts.count; i++) {
-		const struct xt_member *member = &profile->parts.items[i];
-		double value;
-
-		if (!member->key.at || !xt_token_real(member->value, &value))
-			continue;
-
-		struct xt_metric_totals *metric =
-			named_unless_full(profile, &kernel->metrics,
-					  (struct xt_token){member->key.at - 1, member->key.length + 2},
-					  sizeof *metric, profile->metric_count >= METRIC_LIMIT);
-
-		profile->metric_count += !metric->count;
-		metric->min = metric->count ? fmin(metric->min, value) : value;
-		metric->max = metric->count ? fmax(metric->max, value) : value;
-		metric->total += value;
-		metric->count++;
-	}
-}
-
 static void tally_kernel(struct xt_profile *profile, const struct xt_read_event *event)
 {
-	struct xt_kernel_totals *kernel = named(profile, &profile->kernels, event->name, sizeof *kernel);
 	struct xt_device_use *device = tally_work(profile, event, XT_ARG(event, "kernel_id"));
 
 	device->kernel_count++;
 	device->kernel_ns = xt_sum(device->kernel_ns, event->duration);
-	xt_durations_add(&kernel->durations, event->duration, 1);
-	xt_durations_add(&shape_of(profile, kernel, event)->durations, event->duration, 1);
-	kernel->simd = xt_max(kernel->simd, xt_token_count(XT_ARG(event, "simd"), 0));
-	kernel->slm_bytes = xt_max(kernel->slm_bytes, xt_token_count(XT_ARG(event, "slm_bytes"), 0));
-	kernel->private_bytes =
-		xt_max(kernel->private_bytes, xt_token_count(XT_ARG(event, "private_bytes"), 0));
-	kernel->spill_bytes = xt_max(kernel->spill_bytes, xt_token_count(XT_ARG(event, "spill_bytes"), 0));
-	tally_metrics(profile, kernel, XT_ARG(event, "metrics"));
+	xt_tally_kernel(profile, event);
 }
 
 static void tally_copy(struct xt_profile *profile, const struct xt_read_event *event)
 {
-	struct xt_copy_totals *copy = named(profile, &profile->copies, event->name, sizeof *copy);
+	struct xt_copy_totals *copy = xt_profile_row(profile, &profile->copies, event->name, sizeof *copy);
 	int64_t bytes = xt_token_count(XT_ARG(event, "bytes"), 0);
 
 	tally_work(profile, event, XT_ARG(event, "command_id"));
@@ -383,6 +301,18 @@ void xt_tally(struct xt_profile *profile, const struct xt_read_event *event)
 	else if (XT_IS_STRING(event->name, "xputrace_summary"))
 		keep_args(&process->summary, event);
 	else if (XT_IS_STRING(event->name, "xputrace_note"))
-		++*(int64_t *)named_unless_full(profile, &profile->notes, XT_ARG(event, "text"),
-						sizeof(int64_t), profile->notes.count >= NOTE_LIMIT);
+		++*(int64_t *)xt_profile_row_unless_full(profile, &profile->notes, XT_ARG(event, "text"),
+							 sizeof(int64_t), profile->notes.count >= NOTE_LIMIT);
+}
+
+void xt_tally_operator(struct xt_profile *profile, const struct xt_origin *origin,
+		       const struct xt_read_event *event)
+{
+	if (event->phase != 'X' || !XT_IS_STRING(event->category, "cpu_op"))
+		return;
+
+	struct xt_place_totals *totals = place_of(profile, &profile->operators, event->name);
+
+	add_host_time(totals, event->duration);
+	xt_operators_add(&profile->operator_spans, origin, event, totals);
 }

@@ -154,7 +154,8 @@ void xt_token_normalize(struct xt_token value, struct xt_bytes *out)
 {
 	struct xt_bytes scratch = {0};
 
-	for (const char *at = value.at, *end = at + value.length; at < end;) {
+	for (size_t done = 0; done < value.length;) {
+		const char *at = value.at + done;
 		struct xt_scanner scanner = {0};
 		struct xt_token piece = {at, *at == '"' ? (size_t)(xt_scan_value(&scanner, at) - at) : 1};
 
@@ -162,7 +163,7 @@ void xt_token_normalize(struct xt_token value, struct xt_bytes *out)
 			add_quoted(out, xt_token_text(piece, &scratch));
 		else if (*at > ' ')
 			xt_bytes_add(out, piece.at, piece.length);
-		at += piece.length;
+		done += piece.length;
 	}
 	free(scratch.data);
 }
