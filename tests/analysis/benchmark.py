@@ -10,7 +10,7 @@ from pathlib import Path
 from support import XPUTRACE, environment
 from traces import DEMO, WORKLOADS
 
-BYTES_PER_LAUNCH = 660
+BYTES_PER_LAUNCH = 720
 RANKS, DESCRIPTORS = 1000, 256
 
 

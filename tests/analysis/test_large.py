@@ -52,9 +52,9 @@ class Large(AnalysisTest):
         self.assertIn("too big for Perfetto", report["notes"][-1])
         self.assertIn("too big for Perfetto", self.bounded("merge", "big.json", "--output", os.devnull)[1])
 
-        start = report["processes"][0]["span_ns"] - 200 * 10**6
+        start = report["processes"][0]["span_ns"] // 1000 - 200000
         _, said = self.bounded(
-            "merge", "big.json", f"--from={start}ns", f"--to={start + 10**8}ns", "--output=cut.json"
+            "merge", "big.json", f"--from={start}us", f"--to={start + 100000}us", "--output=cut.json"
         )
         self.assertNotIn("too big", said)
         events = load(self.folder / "cut.json")

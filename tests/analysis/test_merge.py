@@ -125,13 +125,21 @@ class Merge(RanksTest):
         ]
         self.assertEqual(self.merge(self.write(strange))[1:-1], strange)
 
+    def test_traces_on_different_clocks_move_to_realtime(self):
+        clocks = ["monotonic", "realtime", "boottime"]
+        events = self.merge(*(self.record(DEMO, name=f"{c}.json", options=[f"--clock={c}"]) for c in clocks))
+        starts = [event["ts"] for event in named(events, "zeInit")]
+        self.assertEqual(starts, sorted(starts))
+        self.assertLess(starts[-1] - starts[0], 60 * 10**6)
+        self.assertEqual([event["args"]["clock"] for event in named(events, "xputrace")], ["realtime"] * 3)
+
     def test_clocks_that_cannot_be_compared(self):
         paths = [
             self.write([call("c", 100 * i + 5)], f"{i}.json", clock="monotonic", host=f"n{i}")
             for i in range(2)
         ]
         self.assert_fails(
-            self.xputrace("merge", *paths, "--output=m.json"), 1, "monotonic clock of n1", "--align-starts"
+            self.xputrace("merge", *paths, "--output=m.json"), 1, "0.json", "(monotonic)", "--align-starts"
         )
         self.assertEqual(
             [event["ts"] for event in of(self.merge(*paths, "--align-starts"), "xpu_driver")], [5, 5]
@@ -150,7 +158,7 @@ class Merge(RanksTest):
     def test_usage_errors(self):
         for arguments, cause in [
             (["merge", "t"], "--output"),
-            (["merge", "t", "--output=m", "--from=5"], "ms, s or min"),
+            (["merge", "t", "--output=m", "--from=5"], "us, ms, s"),
             (["merge", "t", "--output=m", "--from=2s", "--to=1500ms"], "later than"),
             (["merge", "t", "--output=m", "--ranks=3-1"], '"3-1"'),
             (["export", "t", "--output=m"], "--format"),

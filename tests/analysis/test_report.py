@@ -164,9 +164,9 @@ class Totals(AnalysisTest):
         )
 
     def test_names_beyond_the_limit_share_a_row(self):
-        report = self.report(self.write([kernel(f"k{i}", 2 * i, 1) for i in range(20100)]))
+        report = self.report(self.write([kernel(f"k{i}", 2 * i, 1) for i in range(10100)]))
         self.assertEqual(by_name(report["kernels"], "count")["(other)"], 100)
-        self.assertEqual(sum(row["total_ns"] for row in report["kernels"]), 20100 * 1000)
+        self.assertEqual(sum(row["total_ns"] for row in report["kernels"]), 10100 * 1000)
         self.assertIn("share one row", report["notes"][0])
 
 
@@ -214,6 +214,11 @@ class Memory(AnalysisTest):
             [row[key] for key in ("kind", "allocations", "peak_bytes", "leaked_bytes")],
             ["device", 4, 32 << 20, 16 << 20],
         )
+
+    def test_a_trace_without_the_frees_claims_no_leak(self):
+        report = self.report(self.record(DEMO, options=["--calls=-zeMemFree"]))
+        self.assertEqual([row["leaked_bytes"] for row in report["memory"]], [None, None])
+        self.assertIn("excerpt", report["notes"][0])
 
     def test_threads_calls_count_in_the_order_of_time(self):
         events = [call("zeMemAllocDevice", 10 * i, size=100, pptr="0x10", hDevice="0x1") for i in range(3)]

@@ -61,34 +61,14 @@ START_TEST(quantities_have_three_digits_and_a_unit)
 }
 END_TEST
 
-START_TEST(a_time_needs_its_unit)
+START_TEST(percentages)
 {
-	static const struct {
-		const char *text;
-		int64_t ns;
-	} cases[] = {
-		{"1.5s", 1500000000},
-		{" 250 MS ", 250000000},
-		{".5us", 500},
-		{"7µs", 7000},
-		{"2min", 120000000000},
-		{"0", 0},
-		{"5000000000000ns", 5000000000000},
-		{"5", -1},
-		{"s", -1},
-		{"-1s", -1},
-		{"1,5s", -1},
-		{"1.2.3s", -1},
-		{"1e99s", -1},
-		{"999999999min", -1},
-	};
+	static const char *const bad[] = {"", "%", "-1", "2,5", "5%%", "nan", "inf", "five"};
+	double percent;
 
-	for (size_t i = 0; i < XT_COUNT(cases); i++) {
-		int64_t ns;
-
-		ck_assert_msg((xt_parse_time(cases[i].text, &ns) ? ns : -1) == cases[i].ns, "%s",
-			      cases[i].text);
-	}
+	for (size_t i = 0; i < XT_COUNT(bad); i++)
+		ck_assert_msg(!xt_parse_percent(bad[i], &percent), "%s", bad[i]);
+	ck_assert(xt_parse_percent("2.5%", &percent) && percent == 2.5);
 }
 END_TEST
 
@@ -110,6 +90,6 @@ void xt_add_tests(TCase *tests)
 	tcase_add_test(tests, a_name_loses_its_least_telling_parts_first);
 	tcase_add_test(tests, any_name_fits_and_stays_valid_text);
 	tcase_add_test(tests, quantities_have_three_digits_and_a_unit);
-	tcase_add_test(tests, a_time_needs_its_unit);
+	tcase_add_test(tests, percentages);
 	tcase_add_test(tests, number_lists);
 }

@@ -7,7 +7,7 @@
 
 #include "tools/analysis/table.h"
 
-/* Perfetto needs about 1 KB for each of our events, and a browser tab gets about 2 GB. */
+/* Perfetto needs over 1 KB for each of our events, and a browser tab gets about 2 GB. */
 enum { XT_BROWSER_EVENT_LIMIT = 2000000 };
 #define XT_BROWSER_ADVICE                                                                                    \
 	"likely too big for Perfetto in a browser; cut it down with `xputrace merge` and --from, --to, "     \

@@ -169,6 +169,10 @@ static void emit_header(struct merger *merger)
 		xt_set(header, "merged_ranks", xt_json_string(plan->selection.ranks));
 	if (plan->selection.aligns_starts)
 		xt_set(header, "aligned", json_true());
+	if (plan->moves_to_realtime)
+		xt_set(header, "clock", json_string("realtime"));
+	if (plan->moves_to_realtime || plan->selection.aligns_starts)
+		json_object_del(header, "clocks_ahead_ns");
 	group->is_shown = true;
 	make_metadata(merger, group, 0, "xputrace", header);
 }
@@ -183,7 +187,7 @@ static void begin_process(struct merger *merger, const struct xt_source *source,
 	if (!merger->is_selected)
 		return;
 	merger->time_offset =
-		xt_max(origin->base_ns - merger->plan->base_ns + source->shift_ns, -XT_VALUE_LIMIT);
+		xt_max(xt_sum(origin->base_ns - merger->plan->base_ns, source->shift_ns), -XT_VALUE_LIMIT);
 	merger->rewrite.id_offset = merger->rewrite.next_free_id;
 	merger->rewrite.number = ++merger->result->process_count;
 	merger->result->is_simulated |= origin->is_simulated;

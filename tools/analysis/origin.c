@@ -17,15 +17,20 @@ static int small_number(const json_t *header, const char *key)
 	return json_is_number(value) && number >= 0 && number < INT_MAX ? (int)number : -1;
 }
 
+static struct xt_token digits_of(const json_t *string)
+{
+	const char *text = json_string_value(string) ?: "";
+
+	return (struct xt_token){text, *text == '"' ? 0 : strlen(text)};
+}
+
 int64_t xt_origin_time(const struct xt_origin *origin, const char *key, int64_t otherwise)
 {
 	const json_t *value = json_object_get(origin->header, key);
 	double number = json_number_value(value);
 
 	if (json_is_string(value))
-		return xt_token_count(
-			(struct xt_token){json_string_value(value), strcspn(json_string_value(value), "\"")},
-			otherwise);
+		return xt_token_count(digits_of(value), otherwise);
 	if (!json_is_number(value) || number < 0 || number >= (double)XT_VALUE_LIMIT)
 		return otherwise;
 	return json_is_integer(value) ? json_integer_value(value) : (int64_t)number;
@@ -90,6 +95,14 @@ bool xt_origins_share_clock(const struct xt_origin *a, const struct xt_origin *b
 	bool is_worldwide = strcmp(a->clock, "realtime") == 0 || strcmp(a->clock, "tai") == 0;
 
 	return strcmp(a->clock, b->clock) == 0 && (is_worldwide || strcmp(a->host, b->host) == 0);
+}
+
+bool xt_origin_realtime_lead(const struct xt_origin *origin, int64_t *lead_ns)
+{
+	const json_t *lead = json_object_get(json_object_get(origin->header, "clocks_ahead_ns"), "realtime");
+
+	*lead_ns = 0;
+	return strcmp(origin->clock, "realtime") == 0 || xt_token_scaled(digits_of(lead), 0, lead_ns);
 }
 
 char *xt_origin_label(const struct xt_origin *origin)

@@ -12,7 +12,7 @@ struct xt_origin {
 	bool is_simulated;
 	bool is_imported; /* written by another tool */
 	bool is_merged;
-	bool is_excerpt; /* a merge left events out */
+	bool is_excerpt; /* the tracer's settings or a merge left events out */
 };
 
 /* Reads the header event that the reader is at. Returns 0, or a negative errno after saying why. */
@@ -26,6 +26,9 @@ int64_t xt_origin_time(const struct xt_origin *origin, const char *key, int64_t 
 
 /* Whether the times of the two can be compared. */
 bool xt_origins_share_clock(const struct xt_origin *a, const struct xt_origin *b);
+
+/* How far the realtime clock was ahead of the trace's. False if the header does not say. */
+bool xt_origin_realtime_lead(const struct xt_origin *origin, int64_t *lead_ns);
 
 /* "rank 3", or the program and its pid outside a launcher. The caller frees it. */
 char *xt_origin_label(const struct xt_origin *origin);

@@ -67,18 +67,20 @@ static int by_rank(const void *a, const void *b)
 		       ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: XT_ORDER(x->position, y->position);
 }
 
-static int check_clocks(const struct xt_plan *plan)
+/* Traces on different clocks, or on clocks that each host counts for itself, all move to the realtime clock.
+ */
+static int unify_clocks(struct xt_plan *plan)
 {
-	const struct xt_source *first = plan->sources;
+	struct xt_source *end = plan->sources + plan->count;
 
-	for (const struct xt_source *other = first + 1; other < first + plan->count; other++) {
-		if (!xt_origins_share_clock(&first->origin, &other->origin)) {
-			xt_say("the times of %s (%s clock of %s) and %s (%s clock of %s) cannot be compared; "
-			       "trace with "
-			       "--clock realtime, or add --align-starts",
-			       first->path, first->origin.clock,
-			       *first->origin.host ? first->origin.host : "its host", other->path,
-			       other->origin.clock, *other->origin.host ? other->origin.host : "its host");
+	for (const struct xt_source *source = plan->sources; source < end; source++)
+		plan->moves_to_realtime |= !xt_origins_share_clock(&plan->sources->origin, &source->origin);
+	for (struct xt_source *source = plan->sources; source < end && plan->moves_to_realtime; source++) {
+		if (!xt_origin_realtime_lead(&source->origin, &source->shift_ns) &&
+		    !plan->selection.aligns_starts) {
+			xt_say("%s does not say how its clock (%s) relates to the other traces'; add "
+			       "--align-starts",
+			       source->path, source->origin.clock);
 			return -EINVAL;
 		}
 	}
@@ -87,12 +89,15 @@ static int check_clocks(const struct xt_plan *plan)
 
 static void choose_times(struct xt_plan *plan)
 {
+	struct xt_source *end = plan->sources + plan->count;
+
 	plan->start_ns = XT_VALUE_LIMIT - 1;
-	for (size_t i = 0; i < plan->count; i++)
-		if (plan->sources[i].start_ns >= 0)
-			plan->start_ns = xt_min(plan->start_ns, plan->sources[i].start_ns);
+	for (const struct xt_source *source = plan->sources; source < end; source++)
+		if (source->start_ns >= 0)
+			plan->start_ns =
+				xt_min(plan->start_ns, xt_max(source->start_ns + source->shift_ns, 0));
 	plan->base_ns = plan->start_ns - plan->start_ns % BASE_PERIOD_NS;
-	for (struct xt_source *source = plan->sources; source < plan->sources + plan->count; source++) {
+	for (struct xt_source *source = plan->sources; source < end; source++) {
 		if (plan->selection.aligns_starts && source->start_ns >= 0)
 			source->shift_ns = plan->start_ns - source->start_ns;
 		plan->may_have_imports |= source->origin.is_imported || source->origin.is_merged;
@@ -116,9 +121,10 @@ int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const str
 	if (error)
 		return error;
 	qsort(plan->sources, plan->count, sizeof *plan->sources, by_rank);
-	choose_times(plan);
 	plan->is_one_named_trace = xt_inputs_is_one_named(inputs);
-	return selection->aligns_starts ? 0 : check_clocks(plan);
+	error = unify_clocks(plan);
+	choose_times(plan);
+	return error;
 }
 
 void xt_plan_free(struct xt_plan *plan)

@@ -19,7 +19,7 @@ struct xt_plan {
 	struct xt_source *sources; /* in the order of rank */
 	size_t count;
 	int64_t base_ns, start_ns;
-	bool may_have_imports, is_one_named_trace;
+	bool moves_to_realtime, may_have_imports, is_one_named_trace;
 };
 
 /* Reads a trace as far as its header and its first timed event. Returns 0, or a negative errno after saying

@@ -9,7 +9,7 @@
 #include "tools/analysis/operators.h"
 
 /* Names that a table takes. Further ones share the row XT_OTHER_NAME, so totals stay right. */
-enum { XT_NAME_LIMIT = 20000 };
+enum { XT_NAME_LIMIT = 10000 };
 #define XT_OTHER_NAME "(other)"
 
 struct xt_kernel_shape {

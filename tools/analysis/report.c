@@ -63,8 +63,8 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 					    repeated_rank));
 	add_lost_notes(report);
 	if (is_excerpt)
-		add_note(report,
-			 xt_sprintf("This is an excerpt; totals cover only what `xputrace merge` kept."));
+		add_note(report, xt_sprintf("This is an excerpt: totals cover only what the tracer was set "
+					    "to record or a merge kept, and the rest counts as idle."));
 	if (is_foreign)
 		add_note(report,
 			 xt_sprintf(

@@ -3,7 +3,7 @@
 
 #include "tools/analysis/tally.h"
 
-enum { METRIC_LIMIT = 10 * XT_NAME_LIMIT };
+enum { METRIC_LIMIT = 5 * XT_NAME_LIMIT };
 
 static void read_triple(struct xt_profile *profile, struct xt_token array, int64_t triple[3])
 {

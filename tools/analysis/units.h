@@ -12,8 +12,5 @@ struct xt_shown {
 struct xt_shown xt_show_ns(int64_t ns);
 struct xt_shown xt_show_bytes(int64_t bytes);
 
-/* Reads a time that is not negative, with its unit: ns, us, ms, s or min. Zero needs none. */
-bool xt_parse_time(const char *text, int64_t *ns);
-
 /* Reads a number that is not negative, with or without a percent sign. */
 bool xt_parse_percent(const char *text, double *percent);

@@ -3,6 +3,7 @@
 
 #include "common/message.h"
 #include "common/number_list.h"
+#include "common/quantity.h"
 #include "common/text.h"
 #include "tools/analysis/export.h"
 #include "tools/analysis/render.h"
@@ -99,9 +100,10 @@ static int apply_selection(struct xt_selection *selection, int option, const cha
 					      option == OPTION_RANKS ? "ranks" : "devices", optarg);
 	} else {
 		selection->has_window = true;
-		if (!xt_parse_time(optarg, option == OPTION_FROM ? &selection->from : &selection->to))
+		if (!xt_parse_duration(optarg, strcmp(optarg, "0") != 0,
+				       option == OPTION_FROM ? &selection->from : &selection->to))
 			return xt_usage_error(
-				command, "--%s \"%s\" is not a time; write a number and ns, us, ms, s or min",
+				command, "--%s \"%s\" is not a time; write a number and " XT_DURATION_UNITS,
 				option == OPTION_FROM ? "from" : "to", optarg);
 	}
 	return XT_PROCEED;

@@ -15,7 +15,7 @@
 enum { OPTION_PORT = XT_OPTION_FIRST, OPTION_NO_BROWSER, OPTION_JSON };
 
 /* Enough of a trace to tell how many events the whole has. */
-enum { SAMPLE_EVENTS = 100000, NATIVE_BYTES_PER_EVENT = 25 };
+enum { SAMPLE_EVENTS = 100000, NATIVE_BYTES_PER_EVENT = 22 };
 
 struct settings {
 	int port;
