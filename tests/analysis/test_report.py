@@ -152,6 +152,17 @@ class Totals(AnalysisTest):
             )
             self.assertEqual(report["devices"][0]["busy_ns"], 70000)
 
+    def test_ranges_and_metrics_of_a_real_program_also_after_a_merge(self):
+        trace = self.record(WORKLOADS, "steps", options=["--metrics=GPGPU_THREADGROUP_COUNT"])
+        self.merge(trace)
+        for report in self.report(trace), self.report("merged.json"):
+            kernels = by_name(report["kernels"], "total_ns")
+            self.assertEqual(
+                by_name(report["ranges"], "count", "device_ns"),
+                {"step": (3, kernels["scale"]), "inner": (3, kernels["saxpy"])},
+            )
+            self.assertEqual(by_name(report["metrics"], "mean"), {"scale": 100, "saxpy": 301})
+
     def test_metrics(self):
         runs = [
             kernel("k", 10 * i, 1, metrics={"XVE_ACTIVE": value, "odd": "NaN"})

@@ -1,6 +1,7 @@
 /* Programs with one habit each, for the reports to find. A launch of N groups lasts N microseconds. */
 #include <signal.h>
 
+#include "include/xputrace.h"
 #include "tests/scenarios/programs/route.h"
 
 static unsigned number(unsigned index)
@@ -43,6 +44,22 @@ SCENARIO(builds)
 		gpu_close(&again);
 	}
 	burst(&gpu, 1);
+}
+
+/* steps: three ranges, each with a kernel of its own and one in an inner range. */
+SCENARIO(steps)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	for (int step = 0; step < 3; step++) {
+		xputrace_range_push("step");
+		launch(&route, 100, NULL, NULL);
+		xputrace_range_push("inner");
+		launch(&route, 301, NULL, NULL);
+		xputrace_range_pop();
+		xputrace_range_pop();
+	}
+	route_wait(&route);
 }
 
 /* crash: dies with a kernel in flight. */

@@ -60,13 +60,15 @@ void xt_coverage_add(struct xt_coverage *coverage, int64_t start, int64_t end)
 	if (start >= end)
 		return;
 
-	struct xt_interval *last = coverage->count ? &coverage->held[coverage->count - 1] : NULL;
+	if (coverage->count) {
+		struct xt_interval *last = &coverage->held[coverage->count - 1];
 
-	if (last && start >= last->start && start <= last->end) {
-		last->end = xt_max(last->end, end);
-		return;
+		if (start >= last->start && start <= last->end) {
+			last->end = xt_max(last->end, end);
+			return;
+		}
+		coverage->is_unordered |= start < last->start;
 	}
-	coverage->is_unordered |= last && start < last->start;
 	XT_RESERVE(coverage->held, coverage->capacity, coverage->count + 1);
 	coverage->held[coverage->count++] = (struct xt_interval){start, end};
 }

@@ -38,7 +38,9 @@ static void add_arrow_id(struct xt_rewrite *rewrite, struct xt_bytes *out, struc
 static void add_args(struct xt_rewrite *rewrite, struct xt_bytes *out, const struct xt_members *args)
 {
 	XT_ADD(out, "{");
-	for (const struct xt_member *arg = args->items; arg < args->items + args->count; arg++) {
+	for (size_t index = 0; index < args->count; index++) {
+		const struct xt_member *arg = &args->items[index];
+
 		if (XT_IS(arg->key, "correlation") || XT_IS(arg->key, "kernel_id") ||
 		    XT_IS(arg->key, "command_id") || XT_IS(arg->key, "External id")) {
 			xt_edit_key(out, arg);
