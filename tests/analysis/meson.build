@@ -18,7 +18,7 @@ tests_folder = meson.project_source_root() / 'tests'
 analysis_run = {
   'env': {
     'XT_BUILD_DIR': meson.project_build_root(),
-    'PYTHONPATH': ':'.join([tests_folder / 'command', tests_folder / 'scenarios']),
+    'PYTHONPATH': ':'.join([tests_folder / 'command', tests_folder / 'formats', tests_folder / 'scenarios']),
   },
   'depends': [xputrace, tracer, sim, demo, workloads],
   'timeout': 600,

@@ -7,6 +7,7 @@ import unittest
 from collections import Counter
 from decimal import Decimal
 
+import pftrace
 from traces import (
     BASE_NS,
     DEMO,
@@ -225,6 +226,8 @@ class Torch(AnalysisTest):
         self.assertIn(
             "left out 2 events", self.succeed("export", self.ours, "torch.json", "--output=t.pftrace").stderr
         )
+        names = [s["name"] for s in pftrace.read(self.folder / "t.pftrace")[0]]
+        self.assertLess(names.index("aten::linear"), names.index("aten::mul"))
         if TRACE_PROCESSOR:
             rows = query(
                 self.folder / "t.pftrace",
@@ -305,7 +308,17 @@ class Export(RanksTest):
         native, text = self.folder / "t.pftrace", self.folder / "merged.json"
         result = json.loads(self.succeed("export", *paths, "--output", native, "--json").stdout)
         self.assertEqual((result["events"], result["simulated"]), (len(events), True))
-        self.assertEqual(native.read_bytes()[:1], b"\n")
+        slices, _ = pftrace.read(native)
+        self.assertEqual(
+            sorted((s["start"], s["dur"], s["name"], s["args"].get("grid", [])) for s in slices),
+            sorted(
+                (e["ts"] * 1000, e["dur"] * 1000, e["name"], e["args"].get("grid", []))
+                for e in events
+                if e["ph"] == "X"
+            ),
+        )
+        sources, targets = (sorted(arrow for s in slices for arrow in s[end]) for end in ("out", "in"))
+        self.assertEqual((sources, len(set(targets))), (targets, len(of(events, *WORK))))
         self.assertLess(native.stat().st_size, text.stat().st_size / 4)
         self.assert_imports(native, sum(event["ph"] == "X" for event in events))
         for sql in [
