@@ -163,6 +163,16 @@ class Totals(AnalysisTest):
             )
             self.assertEqual(by_name(report["metrics"], "mean"), {"scale": 100, "saxpy": 301})
 
+    def test_call_sites_of_a_real_program_account_for_its_work_and_its_leak(self):
+        report = self.report(self.record(WORKLOADS, "steps", options=["--stacks"]))
+        sites = report["call_sites"]
+        self.assertEqual(
+            sum(site["device_ns"] for site in sites), sum(row["total_ns"] for row in report["kernels"])
+        )
+        (leaky,) = (site for site in sites if site["leaked_bytes"])
+        self.assertEqual(leaky["leaked_bytes"], 16 << 20)
+        self.assertIn("gpu_open", leaky["name"])
+
     def test_metrics(self):
         runs = [
             kernel("k", 10 * i, 1, metrics={"XVE_ACTIVE": value, "odd": "NaN"})
