@@ -51,6 +51,7 @@ subdir('collector')
 subdir('interpose')
 subdir('tools/sim')
 subdir('tools/demo')
+subdir('tools/analysis')
 subdir('tools')
 
 # The products are declared here so that they lie side by side at the top of the build folder.

@@ -15,7 +15,9 @@
 #include "collector/subscribers.h"
 #include "collector/thread.h"
 #include "common/message.h"
+#include "common/number_list.h"
 #include "common/process_state.h"
+#include "common/rank.h"
 #include "common/stamp.h"
 #include "writer/writer.h"
 
@@ -156,11 +158,24 @@ bool xt_session_is_running(void)
 	return session.phase == RUNNING;
 }
 
+/* Outside a launcher the process counts as rank 0. */
+static bool is_chosen_rank(void)
+{
+	int rank = xt_rank();
+
+	if (!xt_settings.ranks || xt_number_list_has(xt_settings.ranks, rank < 0 ? 0 : rank))
+		return true;
+	if (rank < 0)
+		xt_warn("not tracing: --ranks is %s, and no launcher gave this process a rank",
+			xt_settings.ranks);
+	return false;
+}
+
 static enum phase start(void)
 {
 	session.pid = getpid();
 	xt_session_prepare();
-	if (xt_writer_start(&xt_settings, &xt_trace_clock, first_directory))
+	if (!is_chosen_rank() || xt_writer_start(&xt_settings, &xt_trace_clock, first_directory))
 		return OFF;
 	if (xt_settings.records_stacks)
 		xt_stacks_start();

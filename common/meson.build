@@ -19,6 +19,7 @@ common_sources = files(
   'handle_map.c',
   'launcher.c',
   'message.c',
+  'number_list.c',
   'output_path.c',
   'patterns.c',
   'quantity.c',

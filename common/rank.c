@@ -5,8 +5,16 @@
 #include "common/text.h"
 
 /* Innermost launcher first: torchrun, PALS, Open MPI, MPICH and Intel MPI, PMIx, Slurm. */
-static const char *const rank_variables[] = {
-	"RANK", "PALS_RANKID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "SLURM_PROCID",
+static const struct launcher {
+	const char *rank, *size; /* the variables; PALS and PMIx have none for the job's size */
+} launchers[] = {
+	{"RANK", "WORLD_SIZE"},
+	{"PALS_RANKID", NULL},
+	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+	{"PMI_RANK", "PMI_SIZE"},
+	{"PMI_ID", "PMI_SIZE"},
+	{"PMIX_RANK", NULL},
+	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 };
 
 /* Batch systems first: theirs is the id that users know a job by. */
@@ -14,16 +22,30 @@ static const char *const job_variables[] = {
 	"SLURM_JOB_ID", "PBS_JOBID", "PALS_APID", "OMPI_MCA_ess_base_jobid", "PMI_JOBID",
 };
 
+static int number_in(const char *variable)
+{
+	const char *text = variable ? getenv(variable) : NULL;
+	int number;
+
+	return text && xt_scan_number(&text, 10, &number) && !*text ? number : -1;
+}
+
+static struct launcher innermost_launcher(void)
+{
+	for (size_t i = 0; i < XT_COUNT(launchers); i++)
+		if (number_in(launchers[i].rank) >= 0)
+			return launchers[i];
+	return (struct launcher){0};
+}
+
 int xt_rank(void)
 {
-	for (size_t i = 0; i < XT_COUNT(rank_variables); i++) {
-		const char *text = getenv(rank_variables[i]);
-		int rank;
+	return number_in(innermost_launcher().rank);
+}
 
-		if (text && xt_scan_number(&text, 10, &rank) && !*text)
-			return rank;
-	}
-	return -1;
+int xt_world_size(void)
+{
+	return number_in(innermost_launcher().size);
 }
 
 const char *xt_job_id(void)

@@ -8,6 +8,7 @@
 #include "common/launcher.h"
 #include "common/message.h"
 #include "common/metrics/request.h"
+#include "common/number_list.h"
 #include "common/output_path.h"
 #include "common/patterns.h"
 #include "common/quantity.h"
@@ -232,6 +233,19 @@ static int parse_clock(struct xt_settings *settings, const char *value, char *fa
 	return 0;
 }
 
+static int parse_ranks(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	if (xt_equal_ignoring_case(value, "all"))
+		return 0;
+	if (!xt_number_list_is_valid(value)) {
+		xt_append(fault, fault_size, "\"%.100s\" is not a list of ranks; " XT_NUMBER_LIST_FORM,
+			  value);
+		return -EINVAL;
+	}
+	settings->ranks = strdup(value);
+	return settings->ranks ? 0 : -ENOMEM;
+}
+
 const struct xt_setting xt_setting_table[] = {
 	{
 		.variable = "XPUTRACE_OUTPUT",
@@ -429,6 +443,14 @@ const struct xt_setting xt_setting_table[] = {
 		.parse = check_on_off,
 		.help = "Show the ITT ranges of PyTorch, oneDNN and oneCCL, and obey ITT's pause and resume.",
 	},
+	{
+		.variable = "XPUTRACE_RANKS",
+		.flag = "ranks",
+		.argument = "LIST",
+		.default_value = "all",
+		.parse = parse_ranks,
+		.help = "The ranks of a cluster job to trace, as in 0-3,8. The others run untraced.",
+	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);
 
@@ -501,6 +523,7 @@ int xt_settings_read(struct xt_settings *settings)
 void xt_settings_free(struct xt_settings *settings)
 {
 	free(settings->output);
+	free(settings->ranks);
 	free(settings->log);
 	free(settings->capture_range);
 	xt_words_free(&settings->calls);

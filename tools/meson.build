@@ -2,23 +2,29 @@ command_sources = files(
   'command/arguments.c',
   'command/control.c',
   'command/devices.c',
+  'command/diff.c',
   'command/doctor.c',
   'command/environment.c',
+  'command/exit_report.c',
   'command/explain.c',
   'command/inspect.c',
   'command/loader.c',
   'command/main.c',
+  'command/merge.c',
   'command/metrics.c',
   'command/metrics_check.c',
   'command/monitor.c',
+  'command/operands.c',
   'command/program.c',
   'command/recover.c',
   'command/regions.c',
+  'command/report.c',
   'command/run.c',
   'command/running.c',
   'command/status.c',
+  'command/view.c',
 )
-command_deps = [writer_dep, jansson, cc.find_library('dl', required: false)]
+command_deps = [analysis_dep, writer_dep, jansson, cc.find_library('dl', required: false)]
 
 # The installed command finds its other files by relative paths, so an installation can be moved.
 command_args = []

@@ -60,7 +60,8 @@ static struct xt_value *put_clock_leads(struct xt_value *at, const struct xt_tra
 	return xt_put_end(at, XT_VALUE_OBJECT);
 }
 
-static void add_header(struct xt_trace *trace, const struct xt_trace_clock *clock, int64_t base)
+static void add_header(struct xt_trace *trace, const struct xt_trace_clock *clock, int64_t base,
+		       const struct xt_settings *settings)
 {
 	const char *drivers = getenv("ZE_ENABLE_ALT_DRIVERS"), *program = program_invocation_short_name;
 	uint32_t pid = (uint32_t)trace->region->pid;
@@ -79,6 +80,14 @@ static void add_header(struct xt_trace *trace, const struct xt_trace_clock *cloc
 	at = xt_put_text(at, XT_PLAIN("host"), xt_text_of_string(host));
 	at = xt_put_text(at, XT_PLAIN("program"), xt_text_of(program, strnlen(program, NAME_MAX)));
 	at = xt_put(at, XT_PLAIN("rank"), rank < 0 ? XT_VALUE_NULL : XT_VALUE_SIGNED, (uint64_t)rank);
+	if (xt_world_size() > 0)
+		at = xt_put(at, XT_PLAIN("world_size"), XT_VALUE_SIGNED, (uint64_t)xt_world_size());
+	if (settings->ranks)
+		at = xt_put_text(at, XT_PLAIN("ranks"), xt_text_of_string(settings->ranks));
+	if (settings->calls.count || settings->kernels.count || settings->starts_paused ||
+	    settings->delay_ns || settings->duration_ns || settings->capture_range || settings->keep_ns ||
+	    settings->keep_bytes)
+		at = xt_put(at, XT_PLAIN("excerpt"), XT_VALUE_BOOL, true);
 	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, drivers && strstr(drivers, "libxputrace-sim"));
 	at = xt_put_text(at, XT_PLAIN("version"), XT_PLAIN(XT_VERSION));
 	at = put_clock_leads(at, clock, leads);
@@ -182,7 +191,7 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 			error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
-		add_header(trace, clock, start_clock(xt_region, clock));
+		add_header(trace, clock, start_clock(xt_region, clock), settings);
 		trace->log = xt_log_open(settings, directory, xt_trace_time(trace, clock->first.stamp));
 		if (region_fd >= 0)
 			xt_launcher_announce(writer.region_file.fd);

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -17,6 +18,7 @@ from tracefile import Trace, require
 
 SCENARIOS = PROGRAMS / "scenarios"
 HANG_SECONDS = int(os.environ.get("XT_HANG_SECONDS", 120 if SANITIZER else 60))
+SHORT_REPORT = re.compile(r"^\n.*: \d+ process.*\n(?:.*\n)*?`xputrace report TRACE`.*\n", re.MULTILINE)
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
@@ -52,7 +54,7 @@ class Run:
                 os.killpg(process.pid, signal.SIGKILL)
                 raise AssertionError(f"hangs: {self.command}") from None
         self.status = process.returncode
-        lines = stderr.decode(errors="replace").splitlines()
+        lines = SHORT_REPORT.sub("", stderr.decode(errors="replace")).splitlines()
         self.stderr = [line for line in lines if not line.startswith("xputrace:")]
         self.reports = [line for line in lines if line.startswith("xputrace:") and " launched, " in line]
         self.warnings = [line for line in lines if line.startswith("xputrace:") and line not in self.reports]

@@ -65,7 +65,8 @@ static void print_help(void)
 	     "missing. The exit status is 1 if a check fails.\n\n"
 	     "Options:");
 	xt_print_help_entry("--json", "Print an array with an object for each check.");
-	xt_print_help_entry("--self-test", "Instead, trace test programs on each GPU, and compare the traces with what the programs did.");
+	xt_print_help_entry("--self-test", "Instead, trace test programs on each GPU, and compare the traces "
+					   "with what the programs did.");
 }
 
 /* With a fix it is a failure, which adds to earlier ones. A success never replaces a finding. */
@@ -323,7 +324,8 @@ static int examine(struct examination *examination)
 static int run_self_test(const char *command, const struct xt_inspection *inspection)
 {
 	if (inspection->as_json || inspection->chosen.count)
-		return xt_usage_error(command, "--self-test goes with neither --json nor --devices; ZE_AFFINITY_MASK chooses its GPUs");
+		return xt_usage_error(command, "--self-test goes with neither --json nor --devices; "
+					       "ZE_AFFINITY_MASK chooses its GPUs");
 	return xt_self_test();
 }
 

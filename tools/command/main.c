@@ -5,6 +5,7 @@
 
 #include "common/message.h"
 #include "common/text.h"
+#include "tools/command/analysis.h"
 #include "tools/command/commands.h"
 
 static const struct command {
@@ -22,6 +23,11 @@ static const struct command {
 	{"metrics", xt_command_metrics, "List or search the GPUs' metrics"},
 	{"monitor", xt_command_monitor, "Watch power, frequency, temperature, memory and activity"},
 	{"doctor", xt_command_doctor, "Find out why tracing or metrics do not work here"},
+	{"report", xt_command_report, "Say where the time went, and what to look at first"},
+	{"view", xt_command_view, "Open a trace in the Perfetto UI"},
+	{"diff", xt_command_diff, "Compare two runs, and fail if the second is slower"},
+	{"merge", xt_command_merge, "Make one timeline of several traces, or cut one down"},
+	{"export", xt_command_export, "Write traces in Perfetto's native format or Kineto's"},
 };
 
 static void print_help(void)

@@ -10,6 +10,7 @@
 #include "common/message.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "tools/command/analysis.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
 #include "tools/command/metrics_check.h"
@@ -18,10 +19,12 @@
 #include "tools/sim/presets.h"
 
 /* Each row of the settings table is an option, numbered from OPTION_SETTING on. */
-enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_SETTING };
+enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_NO_REPORT, OPTION_SETTING };
 
 /* Not an exit status: the options are in the environment and the program is next. */
 #define PROCEED (-1)
+
+static bool skips_report;
 
 static void print_help(void)
 {
@@ -43,13 +46,14 @@ static void print_help(void)
 		xt_print_help_entry(term, text);
 	}
 	xt_print_simulate_help();
+	xt_print_help_entry("--no-report", "Do not print the short report when the program has ended.");
 	puts("\nThe exit status is the program's, or else 2 for a bad option or setting, 125 if\n"
 	     "xputrace failed, 126 if the program cannot be run, and 127 if it is not found.");
 }
 
 static int apply_options(int argc, char **argv)
 {
-	struct option options[xt_setting_count + 3];
+	struct option options[xt_setting_count + 4];
 	size_t count = 0;
 
 	for (; count < xt_setting_count; count++)
@@ -58,6 +62,7 @@ static int apply_options(int argc, char **argv)
 										  : optional_argument,
 						 NULL, OPTION_SETTING + (int)count};
 	options[count++] = (struct option){"simulate", optional_argument, NULL, OPTION_SIMULATE};
+	options[count++] = (struct option){"no-report", no_argument, NULL, OPTION_NO_REPORT};
 	options[count++] = (struct option){"help", no_argument, NULL, XT_OPTION_HELP};
 	options[count] = (struct option){0};
 
@@ -69,6 +74,10 @@ static int apply_options(int argc, char **argv)
 		if (option == XT_OPTION_HELP) {
 			print_help();
 			return EXIT_SUCCESS;
+		}
+		if (option == OPTION_NO_REPORT) {
+			skips_report = true;
+			continue;
 		}
 		if (option == OPTION_SIMULATE) {
 			if (!optarg && optind < argc && xt_sim_preset_find(argv[optind]))
@@ -138,5 +147,11 @@ int xt_command_run(int argc, char **argv)
 	xt_regions_listen();
 	status = xt_program_run(argv + optind, xt_regions_tend);
 	xt_regions_finish(status);
+
+	size_t trace_count;
+	char *const *traces = xt_regions_traces(&trace_count);
+
+	if (!skips_report)
+		xt_report_at_exit(traces, trace_count);
 	return status < 0 ? XT_EXIT_CANNOT_LAUNCH : xt_program_pass_on_status(status);
 }

@@ -302,7 +302,7 @@ int xt_self_test(void)
 	/* The user's settings would leave work out of the traces. The locks guard other people's runs. */
 	for (size_t i = 0; i < xt_setting_count; i++)
 		if (strcmp(xt_setting_table[i].variable, "XPUTRACE_METRICS_LOCKS") != 0)
- unsetenv(xt_setting_table[i].variable);
+			unsetenv(xt_setting_table[i].variable);
 	if (xt_find_own_file(test.scenarios, "/" XT_LIBEXECDIR_FROM_BINDIR, SCENARIOS) != 0 ||
 	    xt_trials_begin(limit_seconds) != 0)
 		return EXIT_FAILURE;
