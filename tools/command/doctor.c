@@ -280,10 +280,11 @@ static int report(const struct examination *examination)
 
 		if (finding->verdict == FAILED)
 			status = EXIT_FAILURE;
-		json_array_append_new(
-			checks, json_pack("{s:s, s:s, s:o, s:s?, s:b}", "check", check_names[check], "status",
-					  verdict_names[finding->verdict], "detail", xt_json_text(detail),
-					  "fix", finding->fix, "simulated", xt_environment_is_simulated()));
+		json_array_append_new(checks,
+				      json_pack("{s:s, s:s, s:o, s:s?, s:b}", "check", check_names[check],
+						"status", verdict_names[finding->verdict], "detail",
+						xt_json_valid_string(detail), "fix", finding->fix,
+						"simulated", xt_environment_is_simulated()));
 		if (examination->inspection.as_json)
 			continue;
 		printf("%-8s %-16s %s\n", verdict_names[finding->verdict], check_names[check], detail);

@@ -111,7 +111,7 @@ void xt_custom_groups_free(struct xt_custom_group *groups)
 	free(groups);
 }
 
-json_t *xt_json_text(const char *text)
+json_t *xt_json_valid_string(const char *text)
 {
 	char *valid = malloc(3 * strlen(text) + 1);
 	json_t *json =
