@@ -52,12 +52,6 @@ class MetricTrace(Trace):
     def outcomes(self):
         return Counter(launch.get("metric_gap") or launch.get("metric_group") for launch in self.launches)
 
-    def _check_import(self, processor):
-        """To Perfetto a stall sample is a slice too."""
-        slices, self.slices = self.slices, self.slices + self.stalls
-        super()._check_import(processor)
-        self.slices = slices
-
 
 class MetricTest(CommandTest):
     def start(self, steps, preset="pvc16", env=None, faults="", program=WORKLOAD, **settings):
