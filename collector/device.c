@@ -11,6 +11,7 @@ static struct {
 	pthread_mutex_t lock; /* guards the listing, and additions to `in_use` */
 	struct xt_devices listed;
 	_Atomic(struct xt_device *) in_use;
+	atomic_uint in_use_count;
 } devices XT_PROCESS_STATE;
 
 /* A forked child inherits the loader as its parent initialised it. */
@@ -48,6 +49,11 @@ void xt_devices_on_init(bool used_init_drivers)
 struct xt_device *xt_devices_in_use(void)
 {
 	return devices.in_use;
+}
+
+unsigned xt_devices_in_use_count(void)
+{
+	return devices.in_use_count;
 }
 
 static const struct xt_device_info *find_listed(ze_device_handle_t handle)
@@ -96,6 +102,7 @@ static struct xt_device *set_up(const struct xt_device_info *info)
 	device->copy_ordinals = find_copy_ordinals(info->handle);
 	xt_device_clock_init(&device->clock, &info->properties);
 	xt_device_clock_update(&device->clock, info->handle);
+	devices.in_use_count++;
 	devices.in_use = device;
 	return device;
 }

@@ -38,6 +38,7 @@ struct xt_device *xt_device_get(ze_device_handle_t handle, bool *is_wanted);
 
 /* The head of the list of devices in use. */
 struct xt_device *xt_devices_in_use(void);
+unsigned xt_devices_in_use_count(void);
 
 static inline bool xt_device_is_copy_engine(const struct xt_device *device, uint32_t ordinal)
 {

@@ -12,8 +12,9 @@
 enum {
 	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
 	NUDGE_FROM = 256,      /* commands that may pile up while the harvester dozes */
-	MAX_BACKLOG =
-		6144, /* and before callers wait for it, which bounds the timers that finished work holds */
+	/* And before callers wait for it, which bounds the timers that finished work holds. The devices share
+	   it. */
+	MAX_BACKLOG = 6144,
 	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
 	 * a stream after a few unfinished ones, and only now and then looks further. */
 	NEAR = 8,
@@ -48,9 +49,10 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	uint64_t backlog = atomic_fetch_add(&device->label->launched, submission->count) - examined;
 
 	push(device, submission->newest, submission->oldest);
-	if (backlog >= NUDGE_FROM)
-		xt_worker_nudge(&harvester.thread);
-	if (backlog >= MAX_BACKLOG) {
+	if (backlog < NUDGE_FROM)
+		return;
+	xt_worker_nudge(&harvester.thread);
+	if (backlog >= NUDGE_FROM + MAX_BACKLOG / xt_devices_in_use_count()) {
 		int64_t start = xt_stamp();
 
 		if (xt_worker_await(&harvester.thread, PATIENCE))

@@ -49,7 +49,7 @@ def cost(tool, tiles):
 
 
 def main():
-    ours = [XPUTRACE, "run", "--metrics", "ComputeBasic"]
+    ours = [XPUTRACE, "run", "--no-report", "--metrics", "ComputeBasic"]
     tools = {"untraced": [], "xputrace": [*ours, "--"], "xputrace, no calls": [*ours, "--calls=-*", "--"]}
     if os.environ.get("UNITRACE"):
         query = [os.environ["UNITRACE"], "--metric-query", "--output", "metrics.csv"]
