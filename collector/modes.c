@@ -6,6 +6,7 @@
 #include "common/patterns.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "writer/region.h"
 
 _Atomic uint8_t xt_modes[XT_FUNCTION_COUNT] XT_PROCESS_STATE;
 atomic_bool xt_is_idle XT_PROCESS_STATE;
@@ -35,6 +36,8 @@ static void publish(enum xt_function_id function)
 static void publish_all_and_unlock(void)
 {
 	xt_is_idle = wishes.is_paused || (modes.needs_capture && wishes.captures <= 0);
+	if (xt_is_idle && modes.is_enabled && xt_region)
+		xt_region->was_paused = true;
 	if (!xt_is_idle && !modes.first_active)
 		modes.first_active = xt_clock_read(CLOCK_MONOTONIC);
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++)

@@ -120,6 +120,7 @@ struct xt_region {
 	_Atomic uint64_t lost[XT_LOSS_COUNT];
 	_Atomic uint64_t launched_elsewhere; /* on lists whose device is not known */
 	_Atomic uint64_t dropped_calls;
+	atomic_bool was_paused;
 	struct xt_metric_counts metrics;
 
 	_Alignas(64) _Atomic xt_ref devices, pending_blocks; /* the heads of two lists */

@@ -137,6 +137,8 @@ static void add_summary(struct xt_trace *trace, const struct counts *counts, con
 	at = xt_put_end(at, XT_VALUE_OBJECT);
 	at = xt_put(at, XT_PLAIN("dropped_calls"), XT_VALUE_UNSIGNED, counts->dropped_calls);
 	at = xt_put_metric_counts(at, &trace->region->metrics);
+	if (trace->region->was_paused)
+		at = xt_put(at, XT_PLAIN("paused"), XT_VALUE_BOOL, true);
 	if (ending)
 		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_summary"), (uint32_t)trace->region->pid, 0, at);

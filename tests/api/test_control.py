@@ -1,5 +1,6 @@
 """Pausing, resuming, flushing and filtering."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -31,6 +32,12 @@ class Windows(ApiTest):
     @everywhere
     def test_the_programs_events_work_across_pauses(self):
         self.verify_part("events_across_pauses", sizes=[100, 102, 104] * 5)
+
+    @once
+    def test_a_report_claims_no_leak_after_a_pause(self):
+        trace = self.verify_part("events_across_pauses", sizes=[100, 102, 104] * 5).trace
+        report = json.loads(subprocess.check_output([XPUTRACE, "report", "--json", trace.path]))
+        self.assertEqual({row["leaked_bytes"] for row in report["memory"]}, {None})
 
     @once
     def test_a_range_to_capture(self):

@@ -286,6 +286,12 @@ static void keep_args(json_t **kept, const struct xt_read_event *event)
 	*kept = xt_token_load(XT_MEMBER(&event->fields, "args"));
 }
 
+static void keep_summary(struct xt_process *process, const struct xt_read_event *event)
+{
+	keep_args(&process->summary, event);
+	process->origin.is_excerpt |= json_is_true(json_object_get(process->summary, "paused"));
+}
+
 void xt_tally(struct xt_profile *profile, const struct xt_read_event *event)
 {
 	struct xt_process *process = current(profile);
@@ -299,7 +305,7 @@ void xt_tally(struct xt_profile *profile, const struct xt_read_event *event)
 	else if (XT_IS_STRING(event->name, "xputrace_device"))
 		keep_args(&device_of(process, event)->description, event);
 	else if (XT_IS_STRING(event->name, "xputrace_summary"))
-		keep_args(&process->summary, event);
+		keep_summary(process, event);
 	else if (XT_IS_STRING(event->name, "xputrace_note"))
 		++*(int64_t *)xt_profile_row_unless_full(profile, &profile->notes, XT_ARG(event, "text"),
 							 sizeof(int64_t), profile->notes.count >= NOTE_LIMIT);
