@@ -19,6 +19,7 @@
 #include "common/process_state.h"
 #include "common/rank.h"
 #include "common/stamp.h"
+#include "common/text.h"
 #include "writer/writer.h"
 
 enum phase { NOT_STARTED, RUNNING, OFF };
@@ -196,7 +197,7 @@ static bool only_cleans_up(enum xt_function_id function)
 	static const char *const verbs[] = {"Destroy", "Free",        "Release",
 					    "Close",   "Synchronize", "QueryStatus"};
 
-	for (size_t i = 0; i < sizeof verbs / sizeof *verbs; i++)
+	for (size_t i = 0; i < XT_COUNT(verbs); i++)
 		if (strstr(xt_function_name(function), verbs[i]))
 			return true;
 	return false;

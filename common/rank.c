@@ -27,7 +27,7 @@ static int number_in(const char *variable)
 	const char *text = variable ? getenv(variable) : NULL;
 	int number;
 
-	return text && xt_scan_number(&text, 10, &number) && !*text ? number : -1;
+	return text && xt_parse_number(text, &number) ? number : -1;
 }
 
 static struct launcher innermost_launcher(void)

@@ -474,19 +474,14 @@ static bool read_setting(struct xt_settings *settings, const struct xt_setting *
 	return status == 0;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool assigns(const char *entry, const char *variable)
 {
-	return starts_with(entry, variable) && entry[strlen(variable)] == '=';
+	return xt_starts_with(entry, variable) && entry[strlen(variable)] == '=';
 }
 
 static bool is_unknown(const char *entry)
 {
-	if (!starts_with(entry, VARIABLE_PREFIX) || starts_with(entry, SIMULATOR_PREFIX) ||
+	if (!xt_starts_with(entry, VARIABLE_PREFIX) || xt_starts_with(entry, SIMULATOR_PREFIX) ||
 	    assigns(entry, XT_LAUNCHER_VARIABLE))
 		return false;
 	for (size_t i = 0; i < xt_setting_count; i++)

@@ -23,6 +23,16 @@ bool xt_equal_ignoring_case(const char *a, const char *b)
 	return false;
 }
 
+bool xt_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool xt_ends_with(const char *text, const char *ending)
+{
+	return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 char *xt_trimmed_copy(const char *text, size_t length)
 {
 	for (; length && xt_is_space(*text); length--)
@@ -61,6 +71,11 @@ bool xt_scan_number(const char **cursor, int base, int *number)
 	*cursor = at;
 	*number = value;
 	return true;
+}
+
+bool xt_parse_number(const char *text, int *number)
+{
+	return xt_scan_number(&text, 10, number) && !*text;
 }
 
 bool xt_append(char *buffer, size_t size, const char *format, ...)

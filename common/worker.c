@@ -6,6 +6,7 @@
 
 #include "common/futex.h"
 #include "common/process_state.h"
+#include "common/text.h"
 
 /* Two dozes in a row, the harvester's and the writer's, must stay well within the 250 ms that a crash may
  * lose. */
@@ -64,7 +65,7 @@ int xt_background_thread_start(const char *name, void *(*function)(void *), void
 	pthread_t thread;
 
 	sigfillset(&blocked);
-	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+	for (size_t i = 0; i < XT_COUNT(faults); i++)
 		sigdelset(&blocked, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
 	int error = pthread_create(&thread, NULL, function, argument);

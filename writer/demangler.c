@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "common/text.h"
+
 typedef char *demangle_fn(const char *name, char *buffer, size_t *size, int *status);
 
 static _Atomic(demangle_fn *) demangle;
@@ -29,7 +31,7 @@ char *xt_demangle(const char *name)
 	demangle_fn *demangler = demangle;
 	char *text = demangler && !strncmp(name, "_Z", 2) ? demangler(name, NULL, NULL, &(int){0}) : NULL;
 
-	if (text && !strncmp(text, sycl_prefix, strlen(sycl_prefix)))
+	if (text && xt_starts_with(text, sycl_prefix))
 		memmove(text, text + strlen(sycl_prefix), strlen(text) - strlen(sycl_prefix) + 1);
 	return text;
 }

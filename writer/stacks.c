@@ -26,7 +26,7 @@ static struct xt_handle_map files XT_PROCESS_STATE, frames XT_PROCESS_STATE;
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!strncmp(text, prefixes[i], strlen(prefixes[i])))
+		if (xt_starts_with(text, prefixes[i]))
 			return true;
 	return false;
 }

@@ -7,6 +7,7 @@
 #include "common/grow.h"
 #include "common/metrics/library.h"
 #include "common/metrics/line_table.h"
+#include "common/text.h"
 
 #define KERNEL_PREFIX ".text."
 
@@ -75,7 +76,7 @@ static uint32_t section_of_symbol(const struct reader *reader, const GElf_Sym *s
 	for (const struct xt_binary_kernel *kernel = binary->kernels;
 	     kernel < binary->kernels + binary->kernel_count; kernel++)
 		if (kernel->section == symbol->st_shndx ||
-		    (!strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)) &&
+		    (xt_starts_with(name, KERNEL_PREFIX) &&
 		     !strcmp(name + strlen(KERNEL_PREFIX), kernel->name)))
 			return kernel->section;
 	return 0;
@@ -204,7 +205,7 @@ static void read_sections(const struct reader *reader)
 					   ? lib->elf_strptr(reader->elf, names, header.sh_name)
 					   : NULL;
 
-		if (name && !strncmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX)))
+		if (name && xt_starts_with(name, KERNEL_PREFIX))
 			add_kernel(reader->binary, name + strlen(KERNEL_PREFIX), lib->elf_ndxscn(section),
 				   header.sh_size);
 		else if (name && !strcmp(name, ".debug_line"))

@@ -132,7 +132,7 @@ static bool read_parameter(struct reader *reader, const char *key, json_t *value
 		parameter->value = reader->json.json_number_value(value);
 	else if (json_is_boolean(value))
 		parameter->value = json_is_true(value);
-	else if (xt_scan_number(&digits, 10, &quoted) && !*digits)
+	else if (xt_parse_number(digits, &quoted))
 		parameter->value = quoted;
 	else
 		return refuse(reader, "parameter \"%s\" must be a number, true or false", key);

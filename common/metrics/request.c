@@ -44,10 +44,9 @@ int xt_parse_metrics_kernels(struct xt_settings *settings, const char *value, ch
 
 int xt_parse_metrics_every(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
-	const char *rest = value;
 	int every;
 
-	if (!xt_scan_number(&rest, 10, &every) || *rest || !every) {
+	if (!xt_parse_number(value, &every) || !every) {
 		xt_append(fault, fault_size, "\"%.100s\" is not a whole number from 1 up", value);
 		return -EINVAL;
 	}

@@ -2,6 +2,8 @@
 
 #include <search.h>
 
+#include "common/text.h"
+
 enum { HELD_CALLS = 1 << 17 };
 
 /* No more than this can be addressed. */
@@ -29,7 +31,7 @@ enum xt_allocation_kind xt_allocation_kind_of(const char *function)
 		{"zePhysicalMemDestroy", XT_ALLOCATION_FREE},
 	};
 
-	for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+	for (size_t i = 0; i < XT_COUNT(kinds); i++)
 		if (strcmp(function, kinds[i].function) == 0)
 			return kinds[i].kind;
 	return XT_ALLOCATION_NONE;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/message.h"
+#include "common/text.h"
 #include "tools/analysis/edit.h"
 #include "tools/analysis/export.h"
 #include "tools/analysis/output.h"
@@ -76,7 +77,7 @@ static const char *cuda_name(struct xt_token function)
 		{"Graph", "cudaLaunchKernel"},
 	};
 
-	for (size_t i = 0; i < sizeof names / sizeof *names && function.length; i++)
+	for (size_t i = 0; i < XT_COUNT(names) && function.length; i++)
 		if (memmem(function.at, function.length, names[i].part, strlen(names[i].part)))
 			return names[i].name;
 	return NULL;

@@ -5,13 +5,9 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/text.h"
 #include "tools/analysis/alloc.h"
 #include "tools/analysis/progress.h"
-
-bool xt_ends_with(const char *text, const char *ending)
-{
-	return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
-}
 
 const struct xt_input *xt_inputs_find(const struct xt_inputs *inputs, const struct stat *status)
 {

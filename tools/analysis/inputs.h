@@ -46,5 +46,3 @@ static inline bool xt_inputs_is_one_named(const struct xt_inputs *inputs)
 const struct xt_input *xt_inputs_find(const struct xt_inputs *inputs, const struct stat *status);
 
 void xt_inputs_free(struct xt_inputs *inputs);
-
-bool xt_ends_with(const char *text, const char *ending);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/message.h"
+#include "common/text.h"
 #include "tools/analysis/cut.h"
 #include "tools/analysis/edit.h"
 #include "tools/analysis/progress.h"

@@ -163,7 +163,7 @@ static const char *other_format(const struct xt_reader *reader)
 	if (reader->window_offset || reader->event_count)
 		return NULL;
 	for (size_t i = 0; i < XT_COUNT(formats); i++)
-		if (strncmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
+		if (xt_starts_with(start, formats[i].magic))
 			return formats[i].advice;
 	if (*start == '\n' && memchr(start, '\x01', reader->window.length))
 		return "it looks like Perfetto's native format; this command reads JSON traces";

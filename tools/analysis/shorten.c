@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <wchar.h>
 
+#include "common/text.h"
 #include "tools/analysis/alloc.h"
 
 #define ELLIPSIS "..."
@@ -82,8 +83,8 @@ static void drop_signature(char *name)
 			break;
 		}
 	}
-	for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+	for (size_t i = 0; i < XT_COUNT(prefixes); i++)
+		if (xt_starts_with(name, prefixes[i]))
 			replace(name, name + strlen(prefixes[i]), "");
 }
 
@@ -108,7 +109,7 @@ static void drop_namespaces(char *name)
 	char *out = name, *word = name;
 
 	for (const char *at = name; *at;) {
-		if (strncmp(at, anonymous, strlen(anonymous)) == 0) {
+		if (xt_starts_with(at, anonymous)) {
 			at += strlen(anonymous);
 		} else if (at[0] == ':' && at[1] == ':' && out > word) {
 			out = word;

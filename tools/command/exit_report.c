@@ -5,6 +5,7 @@
 
 #include "common/message.h"
 #include "common/rank.h"
+#include "common/text.h"
 #include "tools/analysis/render.h"
 #include "tools/analysis/report.h"
 #include "tools/command/analysis.h"
@@ -33,7 +34,7 @@ static void print_short_report(const json_t *report)
 	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 	fputc('\n', stderr);
 	xt_print_overview(&page, report);
-	for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+	for (size_t i = 0; i < XT_COUNT(tables); i++)
 		xt_print_section(&page, xt_section_find(xt_report_sections, tables[i]), report);
 	fputs("\n`xputrace report TRACE` has the rest, and `xputrace view TRACE` the timeline.\n", stderr);
 	fflush(stderr);

@@ -53,15 +53,13 @@ static void print_help(void)
 /* Returns false after saying in `fault` what is wrong. */
 static bool take_value(struct monitor *monitor, int option, const char *value, char *fault, size_t size)
 {
-	const char *rest = value;
-
 	if (option == OPTION_INTERVAL)
 		return !xt_interval_parse(value, false, "10ms", "3600s", &monitor->interval_ns, fault, size);
 	if (option == OPTION_FIELDS)
 		return !xt_sensor_list_parse(&monitor->fields, value, fault, size);
 	if (option == OPTION_COUNT) {
 		xt_append(fault, size, "\"%.100s\" is not a whole number from 1 up", value);
-		return xt_scan_number(&rest, 10, &monitor->count) && !*rest && monitor->count;
+		return xt_parse_number(value, &monitor->count) && monitor->count;
 	}
 	xt_append(fault, size, "\"%.100s\" is neither tile nor card", value);
 	monitor->per_card = xt_equal_ignoring_case(value, "card");

@@ -55,12 +55,11 @@ int xt_add_operands(struct xt_inputs *inputs, char **operands, int count)
 
 int xt_read_row_limit(const char *command, size_t *limit)
 {
-	const char *text = optarg;
 	int number;
 
-	if (xt_equal_ignoring_case(text, "all"))
+	if (xt_equal_ignoring_case(optarg, "all"))
 		*limit = SIZE_MAX;
-	else if (xt_scan_number(&text, 10, &number) && !*text && number)
+	else if (xt_parse_number(optarg, &number) && number)
 		*limit = (size_t)number;
 	else
 		return xt_usage_error(command, "--top takes a number of rows or \"all\", not \"%s\"", optarg);

@@ -124,10 +124,7 @@ int xt_command_on_process(int argc, char **argv, const char *description,
 		return XT_EXIT_USAGE;
 	if (optind + 1 != argc)
 		return xt_usage_error(argv[0], "name one process id");
-
-	const char *text = argv[optind];
-
-	if (!xt_scan_number(&text, 10, &pid) || *text)
+	if (!xt_parse_number(argv[optind], &pid))
 		return xt_usage_error(argv[0], "\"%s\" is not a process id", argv[optind]);
 	xt_stamp_init();
 	visit_process(&search, pid);

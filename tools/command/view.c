@@ -38,13 +38,12 @@ static void print_help(void)
 static int apply(void *context, int option, const char *command)
 {
 	struct settings *settings = context;
-	const char *text = optarg;
 
 	if (option == OPTION_JSON)
 		settings->as_json = true;
 	else if (option == OPTION_NO_BROWSER)
 		settings->opens_browser = false;
-	else if (!xt_scan_number(&text, 10, &settings->port) || *text || settings->port > UINT16_MAX)
+	else if (!xt_parse_number(optarg, &settings->port) || settings->port > UINT16_MAX)
 		return xt_usage_error(command, "--port takes a number up to 65535, not \"%s\"", optarg);
 	return XT_PROCEED;
 }

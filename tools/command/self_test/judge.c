@@ -81,7 +81,7 @@ static bool ends_alike(struct xt_outcome *outcome, const struct xt_check *check,
 
 static bool says_no_metrics(const struct xt_trace_contents *trace)
 {
-	return trace->note && !strncmp(trace->note, NO_METRICS_NOTE, strlen(NO_METRICS_NOTE));
+	return trace->note && xt_starts_with(trace->note, NO_METRICS_NOTE);
 }
 
 static bool is_whole(struct xt_outcome *outcome, const struct xt_trace_contents *trace)

@@ -282,7 +282,7 @@ static bool read_limit(int *seconds)
 	const char *text = getenv(LIMIT_VARIABLE);
 
 	*seconds = DEFAULT_LIMIT_SECONDS;
-	if (!text || (xt_scan_number(&text, 10, seconds) && !*text && *seconds))
+	if (!text || (xt_parse_number(text, seconds) && *seconds))
 		return true;
 	xt_say(LIMIT_VARIABLE " must be a whole number of seconds, 1 or more");
 	return false;
