@@ -25,10 +25,12 @@ common_sources = files(
   'quantity.c',
   'rank.c',
   'settings.c',
+  'settings_read.c',
   'stamp.c',
   'stock.c',
   'text.c',
   'trace_clock.c',
+  'words.c',
   'worker.c',
 )
 subdir('metrics')

@@ -2,7 +2,7 @@
  * matches no exclusion, and matches an inclusion or there is none. Letter case is ignored. */
 #pragma once
 
-#include "common/settings.h"
+#include "common/words.h"
 
 /* An item without `*` matches any name that contains it. A kernel has two names: as given, and demangled. */
 bool xt_kernel_passes(const struct xt_words *patterns, const char *name, const char *readable_name);

@@ -3,22 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "common/launcher.h"
-#include "common/message.h"
 #include "common/metrics/request.h"
 #include "common/number_list.h"
 #include "common/output_path.h"
 #include "common/patterns.h"
 #include "common/quantity.h"
 #include "common/text.h"
-
-#define VARIABLE_PREFIX "XPUTRACE_"
-/* Not settings, but ours: the simulated driver's variables. */
-#define SIMULATOR_PREFIX "XPUTRACE_SIM"
-
-#define FAULT_SIZE 768
 
 static const char *const clock_names[] = {
 	[XT_CLOCK_REALTIME] = "realtime",
@@ -31,51 +22,6 @@ static const char *const clock_names[] = {
 const char *xt_clock_name(enum xt_clock_kind clock)
 {
 	return clock_names[clock];
-}
-
-void xt_words_free(struct xt_words *words)
-{
-	for (size_t i = 0; i < words->count; i++)
-		free(words->items[i]);
-	free(words->items);
-	*words = (struct xt_words){0};
-}
-
-static bool has_word(const struct xt_words *words, const char *word)
-{
-	for (size_t i = 0; i < words->count; i++)
-		if (xt_equal_ignoring_case(words->items[i], word))
-			return true;
-	return false;
-}
-
-int xt_words_split(struct xt_words *result, const char *list)
-{
-	size_t capacity = 1;
-
-	for (const char *at = list; *at; at++)
-		capacity += *at == ',';
-
-	struct xt_words words = {.items = calloc(capacity, sizeof(char *))};
-
-	if (!words.items)
-		return -ENOMEM;
-	while (*list) {
-		size_t length = strcspn(list, ",");
-		char *word = xt_trimmed_copy(list, length);
-
-		if (!word) {
-			xt_words_free(&words);
-			return -ENOMEM;
-		}
-		if (*word && !has_word(&words, word))
-			words.items[words.count++] = word;
-		else
-			free(word);
-		list += length + (list[length] == ',');
-	}
-	*result = words;
-	return 0;
 }
 
 static int copy_text(char **field, const char *value)
@@ -199,8 +145,8 @@ static int parse_log_mode(struct xt_settings *settings, const char *value, char 
 	for (size_t i = 0; i < words.count && status >= 0; i++)
 		status = choose(words.items[i], "a mode of the log", modes, XT_COUNT(modes), fault,
 				fault_size);
-	settings->log_has_failures_only = status >= 0 && has_word(&words, "failed");
-	settings->log_is_unbuffered = status >= 0 && has_word(&words, "unbuffered");
+	settings->log_has_failures_only = status >= 0 && xt_words_have(&words, "failed");
+	settings->log_is_unbuffered = status >= 0 && xt_words_have(&words, "unbuffered");
 	xt_words_free(&words);
 	return status < 0 ? status : 0;
 }
@@ -211,7 +157,7 @@ static int parse_devices(struct xt_settings *settings, const char *value, char *
 	int status = xt_words_split(&settings->devices, value);
 
 	(void)fault, (void)fault_size;
-	if (settings->devices.count == 1 && has_word(&settings->devices, "auto"))
+	if (settings->devices.count == 1 && xt_words_have(&settings->devices, "auto"))
 		xt_words_free(&settings->devices);
 	return status;
 }
@@ -453,67 +399,6 @@ const struct xt_setting xt_setting_table[] = {
 	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);
-
-/* Returns whether the variable was free of faults. */
-static bool read_setting(struct xt_settings *settings, const struct xt_setting *setting)
-{
-	const char *given = getenv(setting->variable);
-	char *value = given ? xt_trimmed_copy(given, strlen(given)) : strdup("");
-	char fault[FAULT_SIZE] = "";
-	bool blank = value && !*value;
-	int status = 0;
-
-	if (!blank)
-		status = value ? setting->parse(settings, value, fault, sizeof(fault)) : -ENOMEM;
-	free(value);
-	if (status)
-		xt_warn("%s (--%s): %s", setting->variable, setting->flag,
-			status == -ENOMEM ? "out of memory" : fault);
-	if ((blank || status) && setting->default_value)
-		setting->parse(settings, setting->default_value, fault, sizeof(fault));
-	return status == 0;
-}
-
-static bool assigns(const char *entry, const char *variable)
-{
-	return xt_starts_with(entry, variable) && entry[strlen(variable)] == '=';
-}
-
-static bool is_unknown(const char *entry)
-{
-	if (!xt_starts_with(entry, VARIABLE_PREFIX) || xt_starts_with(entry, SIMULATOR_PREFIX) ||
-	    assigns(entry, XT_LAUNCHER_VARIABLE))
-		return false;
-	for (size_t i = 0; i < xt_setting_count; i++)
-		if (assigns(entry, xt_setting_table[i].variable))
-			return false;
-	return true;
-}
-
-static void warn_unknown(const char *entry)
-{
-	char choices[FAULT_SIZE] = "";
-
-	for (size_t i = 0; i < xt_setting_count; i++)
-		xt_append(choices, sizeof(choices), "%s%s", i ? ", " : "", xt_setting_table[i].variable);
-	xt_warn("%.*s is not a setting; choose from %s", (int)strcspn(entry, "="), entry, choices);
-}
-
-int xt_settings_read(struct xt_settings *settings)
-{
-	int faults = 0;
-
-	*settings = (struct xt_settings){0};
-	for (size_t i = 0; i < xt_setting_count; i++)
-		faults += !read_setting(settings, &xt_setting_table[i]);
-	for (char **entry = environ; entry && *entry; entry++) {
-		if (is_unknown(*entry)) {
-			warn_unknown(*entry);
-			faults++;
-		}
-	}
-	return faults;
-}
 
 void xt_settings_free(struct xt_settings *settings)
 {

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/words.h"
+
 enum xt_clock_kind {
 	XT_CLOCK_REALTIME,
 	XT_CLOCK_MONOTONIC,
@@ -12,17 +14,6 @@ enum xt_clock_kind {
 	XT_CLOCK_BOOTTIME,
 	XT_CLOCK_TAI
 };
-
-/* Trimmed items, without empty ones and repeats. */
-struct xt_words {
-	char **items;
-	size_t count;
-};
-
-/* Splits a list at its commas. Returns 0 or -ENOMEM. */
-int xt_words_split(struct xt_words *result, const char *list);
-
-void xt_words_free(struct xt_words *words);
 
 struct xt_settings {
 	char *output;            /* a path template; NULL for the default */
