@@ -13,9 +13,6 @@ int xt_command_view(int argc, char **argv);
 /* Prints the short report on these traces to stderr. Nothing that goes wrong in it affects the caller. */
 void xt_report_at_exit(char *const *paths, size_t count);
 
-/* Not an exit status: the command goes on. */
-#define XT_PROCEED (-1)
-
 struct xt_command_line {
 	const struct option *options;
 	void (*print_help)(void);

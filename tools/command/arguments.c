@@ -1,3 +1,4 @@
+#include "common/text.h"
 #include "tools/command/commands.h"
 
 #include <stdarg.h>
@@ -35,6 +36,11 @@ int xt_next_option(int argc, char **argv, const struct option *options)
 	else
 		return option;
 	return XT_OPTION_BAD;
+}
+
+bool xt_value_is_next_option(char **argv)
+{
+	return optarg == argv[optind - 1] && xt_starts_with(optarg, "--");
 }
 
 void xt_print_help_entry(const char *term, const char *text)

@@ -310,7 +310,7 @@ static int examine(struct examination *examination)
 
 	int status = xt_inspection_adopt_devices(&examination->inspection);
 
-	if (status != XT_GO_ON)
+	if (status != XT_PROCEED)
 		return status;
 	for (const struct xt_device_info *device = devices->items; device < devices->items + devices->count;
 	     device++) {
@@ -336,17 +336,17 @@ int xt_command_doctor(int argc, char **argv)
 		XT_INSPECT_OPTIONS, {"self-test", no_argument, NULL, OPTION_SELF_TEST}, {0}};
 	struct examination examination = {0};
 	bool self_test = false;
-	int status = XT_GO_ON;
+	int status = XT_PROCEED;
 
 	for (int option;
-	     status == XT_GO_ON && (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;)
+	     status == XT_PROCEED && (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;)
 		if (option == OPTION_SELF_TEST)
 			self_test = true;
 		else
 			status = xt_inspection_take_option(&examination.inspection, option, print_help);
-	if (status == XT_GO_ON && optind < argc)
+	if (status == XT_PROCEED && optind < argc)
 		status = xt_usage_error(argv[0], "unexpected argument \"%s\"", argv[optind]);
-	if (status == XT_GO_ON)
+	if (status == XT_PROCEED)
 		status = self_test ? run_self_test(argv[0], &examination.inspection) : examine(&examination);
 	xt_inspection_close(&examination.inspection);
 	return status;

@@ -22,13 +22,13 @@ int xt_inspection_take_option(struct xt_inspection *inspection, int option, void
 		return EXIT_SUCCESS;
 	case XT_OPTION_JSON:
 		inspection->as_json = true;
-		return XT_GO_ON;
+		return XT_PROCEED;
 	case XT_OPTION_SIMULATE:
 		status = xt_environment_simulate(optarg);
-		return !status ? XT_GO_ON : status == -EINVAL ? XT_EXIT_USAGE : EXIT_FAILURE;
+		return !status ? XT_PROCEED : status == -EINVAL ? XT_EXIT_USAGE : EXIT_FAILURE;
 	case XT_OPTION_DEVICES:
 		xt_words_free(&inspection->chosen);
-		return xt_words_split(&inspection->chosen, optarg) ? EXIT_FAILURE : XT_GO_ON;
+		return xt_words_split(&inspection->chosen, optarg) ? EXIT_FAILURE : XT_PROCEED;
 	default:
 		return XT_EXIT_USAGE;
 	}
@@ -54,7 +54,7 @@ int xt_inspection_adopt_devices(struct xt_inspection *inspection)
 	}
 	xt_zet_bind(xt_loader_look_up);
 	xt_zet_complete(inspection->devices.items->driver);
-	return xt_devices_select(&inspection->devices, &inspection->chosen) ? XT_EXIT_USAGE : XT_GO_ON;
+	return xt_devices_select(&inspection->devices, &inspection->chosen) ? XT_EXIT_USAGE : XT_PROCEED;
 }
 
 int xt_inspection_open(struct xt_inspection *inspection)

@@ -8,9 +8,6 @@
 #include "common/metrics/device.h"
 #include "tools/command/commands.h"
 
-/* Not an exit status: the command goes on. */
-#define XT_GO_ON (-1)
-
 enum { XT_OPTION_JSON = XT_OPTION_FIRST, XT_OPTION_SIMULATE, XT_OPTION_DEVICES, XT_OPTION_OWN };
 
 /* clang-format off */
@@ -29,7 +26,7 @@ struct xt_inspection {
 };
 
 /* Handles one of XT_INSPECT_OPTIONS, or a bad option. `print_help` is followed by the help for these. Returns
- * XT_GO_ON or the exit status. */
+ * XT_PROCEED or the exit status. */
 int xt_inspection_take_option(struct xt_inspection *inspection, int option, void (*print_help)(void));
 
 /* Before Level Zero is initialised, for drivers too old to turn metrics on later. */
@@ -38,7 +35,7 @@ void xt_inspection_ask_for_metrics(void);
 /* Likewise, for loaders too old to have zesInit. */
 void xt_inspection_ask_for_sensors(void);
 
-/* Initialises Level Zero, lists the devices and binds xt_zet. Returns XT_GO_ON or the exit status. */
+/* Initialises Level Zero, lists the devices and binds xt_zet. Returns XT_PROCEED or the exit status. */
 int xt_inspection_open(struct xt_inspection *inspection);
 
 /* The last step of that, for a caller that has listed the devices itself. */

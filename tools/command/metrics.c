@@ -277,9 +277,9 @@ static int read_arguments(struct listing *listing, int argc, char **argv)
 		{"metrics-file", required_argument, NULL, OPTION_FILE},
 		{0},
 	};
-	int status = XT_GO_ON;
+	int status = XT_PROCEED;
 
-	while (status == XT_GO_ON && optind < argc) {
+	while (status == XT_PROCEED && optind < argc) {
 		int first = optind, option = xt_next_option(argc, argv, options);
 
 		/* After a "--", all that is left is text. */
@@ -292,7 +292,7 @@ static int read_arguments(struct listing *listing, int argc, char **argv)
 		else if (option != XT_OPTIONS_END)
 			status = xt_inspection_take_option(&listing->inspection, option, print_help);
 	}
-	if (status == XT_GO_ON && listing->programmable && listing->file)
+	if (status == XT_PROCEED && listing->programmable && listing->file)
 		return xt_usage_error(argv[0], "give --programmable or --metrics-file, not both");
 	return status;
 }
@@ -303,11 +303,11 @@ int xt_command_metrics(int argc, char **argv)
 	struct listing listing = {.terms = terms};
 	int status = read_arguments(&listing, argc, argv);
 
-	if (status == XT_GO_ON) {
+	if (status == XT_PROCEED) {
 		xt_inspection_ask_for_metrics();
 		status = xt_inspection_open(&listing.inspection);
 	}
-	if (status == XT_GO_ON)
+	if (status == XT_PROCEED)
 		status = list(&listing);
 	xt_inspection_close(&listing.inspection);
 	return status;

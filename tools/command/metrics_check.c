@@ -111,7 +111,7 @@ bool xt_settings_fit_machine(const struct xt_settings *settings)
 	if (!settings->devices.count && !level_zero_starts())
 		return true;
 
-	bool fits = xt_inspection_open(&inspection) == XT_GO_ON
+	bool fits = xt_inspection_open(&inspection) == XT_PROCEED
 			    ? !counts || metrics_fit(settings, &inspection.devices)
 			    : !settings->devices.count;
 

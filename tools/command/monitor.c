@@ -77,10 +77,10 @@ static int read_arguments(struct monitor *monitor, int argc, char **argv)
 		XT_INSPECT_OPTIONS,
 		{0},
 	};
-	int status = XT_GO_ON;
+	int status = XT_PROCEED;
 
 	for (int option;
-	     status == XT_GO_ON && (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;) {
+	     status == XT_PROCEED && (option = xt_next_option(argc, argv, options)) != XT_OPTIONS_END;) {
 		char fault[256] = "";
 		char *value = option >= OPTION_FIELDS && option != OPTION_CSV
 				      ? xt_trimmed_copy(optarg, strlen(optarg))
@@ -95,7 +95,7 @@ static int read_arguments(struct monitor *monitor, int argc, char **argv)
 						fault);
 		free(value);
 	}
-	if (status != XT_GO_ON)
+	if (status != XT_PROCEED)
 		return status;
 	if (optind < argc)
 		return xt_usage_error(argv[0], "unexpected argument \"%s\"", argv[optind]);
@@ -103,7 +103,7 @@ static int read_arguments(struct monitor *monitor, int argc, char **argv)
 		return xt_usage_error(argv[0], "give --csv or --json, not both");
 	if (!monitor->fields.count)
 		xt_sensor_list_parse(&monitor->fields, "all", NULL, 0);
-	return XT_GO_ON;
+	return XT_PROCEED;
 }
 
 static int open_rows(struct monitor *monitor)
@@ -138,7 +138,7 @@ static int open_rows(struct monitor *monitor)
 	if (!probes)
 		xt_say("sysman shows none of these sensors; some need root%s",
 		       monitor->per_card ? "" : ", and some exist only --per card");
-	return probes ? XT_GO_ON : EXIT_FAILURE;
+	return probes ? XT_PROCEED : EXIT_FAILURE;
 }
 
 static void read_rows(struct monitor *monitor)
@@ -281,13 +281,13 @@ int xt_command_monitor(int argc, char **argv)
 	struct monitor monitor = {.interval_ns = XT_SECOND};
 	int status = read_arguments(&monitor, argc, argv);
 
-	if (status == XT_GO_ON) {
+	if (status == XT_PROCEED) {
 		xt_inspection_ask_for_sensors();
 		status = xt_inspection_open(&monitor.inspection);
 	}
-	if (status == XT_GO_ON)
+	if (status == XT_PROCEED)
 		status = open_rows(&monitor);
-	if (status == XT_GO_ON)
+	if (status == XT_PROCEED)
 		status = watch(&monitor);
 	free(monitor.rows);
 	xt_inspection_close(&monitor.inspection);

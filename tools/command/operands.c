@@ -31,8 +31,7 @@ int xt_read_command_line(const struct xt_command_line *line, int argc, char **ar
 			line->print_help();
 			return EXIT_SUCCESS;
 		}
-		/* getopt would take the next option as the value. */
-		if (optarg && (!*optarg || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)))
+		if (optarg && (!*optarg || xt_value_is_next_option(argv)))
 			return xt_usage_error(argv[0], "%.*s needs a value", (int)strcspn(argument, "="),
 					      argument);
 

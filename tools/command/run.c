@@ -21,9 +21,6 @@
 /* Each row of the settings table is an option, numbered from OPTION_SETTING on. */
 enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_NO_REPORT, OPTION_SETTING };
 
-/* Not an exit status: the options are in the environment and the program is next. */
-#define PROCEED (-1)
-
 static bool skips_report;
 
 static void print_help(void)
@@ -88,15 +85,14 @@ static int apply_options(int argc, char **argv)
 
 			if (!optarg && !setting->argument)
 				optarg = "on";
-			/* getopt would take the next option, or the "--" before the program, as the value. */
-			if (!optarg || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0))
+			if (!optarg || xt_value_is_next_option(argv))
 				return xt_usage_error(argv[0], "--%s needs a value", setting->flag);
 			status = xt_environment_set(setting->variable, optarg);
 		}
 		if (status)
 			return status == -EINVAL ? XT_EXIT_USAGE : XT_EXIT_CANNOT_LAUNCH;
 	}
-	return optind < argc ? PROCEED : xt_usage_error(argv[0], "name the program to run");
+	return optind < argc ? XT_PROCEED : xt_usage_error(argv[0], "name the program to run");
 }
 
 /* Asks in a child, so that no driver keeps threads, memory or a hold on the GPUs while the program runs. */
@@ -138,7 +134,7 @@ int xt_command_run(int argc, char **argv)
 {
 	int status = apply_options(argc, argv);
 
-	if (status != PROCEED)
+	if (status != XT_PROCEED)
 		return status;
 	if (!settings_are_valid())
 		return xt_usage_error(argv[0], "did not start %s", argv[optind]);
