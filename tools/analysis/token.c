@@ -103,7 +103,7 @@ static void add_quoted(struct xt_bytes *out, struct xt_token text)
 	out->length += (size_t)(xt_json_write_text(room, text.at, text.length) - room);
 }
 
-json_t *xt_json_text(const char *bytes, size_t length)
+static json_t *valid_string(const char *bytes, size_t length)
 {
 	struct xt_bytes quoted = {0};
 	json_t *text = json_stringn(bytes, length);
@@ -118,7 +118,7 @@ json_t *xt_json_text(const char *bytes, size_t length)
 
 json_t *xt_json_string(const char *bytes)
 {
-	return xt_json_text(bytes, strlen(bytes));
+	return valid_string(bytes, strlen(bytes));
 }
 
 static bool is_literal(struct xt_token text)
@@ -143,7 +143,7 @@ struct xt_token xt_token_text(struct xt_token value, struct xt_bytes *scratch)
 
 	/* Bad UTF-8, half a surrogate pair or \u0000: the escapes are shown as they are. */
 	if (!decoded)
-		decoded = xt_json_text(text.at, text.length);
+		decoded = valid_string(text.at, text.length);
 	scratch->length = 0;
 	xt_bytes_add(scratch, json_string_value(decoded), json_string_length(decoded));
 	json_decref(decoded);

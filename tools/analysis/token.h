@@ -55,8 +55,6 @@ void xt_token_normalize(struct xt_token value, struct xt_bytes *out);
 json_t *xt_token_load(struct xt_token value);
 
 /* A JSON string from any bytes, of which those that are not UTF-8 are replaced. */
-json_t *xt_json_text(const char *bytes, size_t length);
-
 json_t *xt_json_string(const char *bytes);
 
 /* Members of an object, or "" and 0 if there is none of that type. */

@@ -11,6 +11,7 @@
 #include "common/metrics/sensors.h"
 #include "common/stamp.h"
 #include "common/text.h"
+#include "tools/analysis/token.h"
 #include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 #include "tools/command/loader.h"
@@ -280,11 +281,10 @@ static int report(const struct examination *examination)
 
 		if (finding->verdict == FAILED)
 			status = EXIT_FAILURE;
-		json_array_append_new(checks,
-				      json_pack("{s:s, s:s, s:o, s:s?, s:b}", "check", check_names[check],
-						"status", verdict_names[finding->verdict], "detail",
-						xt_json_valid_string(detail), "fix", finding->fix,
-						"simulated", xt_environment_is_simulated()));
+		json_array_append_new(
+			checks, json_pack("{s:s, s:s, s:o, s:s?, s:b}", "check", check_names[check], "status",
+					  verdict_names[finding->verdict], "detail", xt_json_string(detail),
+					  "fix", finding->fix, "simulated", xt_environment_is_simulated()));
 		if (examination->inspection.as_json)
 			continue;
 		printf("%-8s %-16s %s\n", verdict_names[finding->verdict], check_names[check], detail);

@@ -7,7 +7,6 @@
 #include "common/message.h"
 #include "tools/command/environment.h"
 #include "tools/command/loader.h"
-#include "writer/event.h"
 
 int xt_inspection_take_option(struct xt_inspection *inspection, int option, void (*print_help)(void))
 {
@@ -109,17 +108,6 @@ void xt_custom_groups_free(struct xt_custom_group *groups)
 	for (struct xt_custom_group *group = groups; group && group->device; group++)
 		xt_custom_groups_destroy(group, 1);
 	free(groups);
-}
-
-json_t *xt_json_valid_string(const char *text)
-{
-	char *valid = malloc(3 * strlen(text) + 1);
-	json_t *json =
-		valid ? json_stringn(valid, (size_t)(xt_write_utf8(valid, xt_text_of_string(text)) - valid))
-		      : NULL;
-
-	free(valid);
-	return json;
 }
 
 int xt_json_print(json_t *json, size_t flags)

@@ -56,8 +56,5 @@ struct xt_custom_group *xt_custom_groups_from_file(const struct xt_devices *devi
 /* Destroys them. Accepts NULL. */
 void xt_custom_groups_free(struct xt_custom_group *groups);
 
-/* A JSON string of any bytes. */
-json_t *xt_json_valid_string(const char *text);
-
 /* Prints and releases it. Returns the exit status. */
 int xt_json_print(json_t *json, size_t flags);

@@ -6,6 +6,7 @@
 #include "common/metrics/programmable.h"
 #include "common/metrics/total.h"
 #include "common/text.h"
+#include "tools/analysis/token.h"
 #include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 
@@ -50,8 +51,8 @@ static bool matches(struct listing *listing, const char *const *texts)
 static json_t *describe_item(const char *name, const char *description,
 			     zet_metric_group_sampling_type_flags_t sampling)
 {
-	return json_pack("{s:o, s:o, s:b, s:b}", "name", xt_json_valid_string(name), "description",
-			 xt_json_valid_string(description), "per_kernel", !!(sampling & XT_EVENT_BASED),
+	return json_pack("{s:o, s:o, s:b, s:b}", "name", xt_json_string(name), "description",
+			 xt_json_string(description), "per_kernel", !!(sampling & XT_EVENT_BASED),
 			 "over_time", !!(sampling & XT_TIME_BASED));
 }
 
@@ -68,12 +69,11 @@ static json_t *describe_metrics(struct listing *listing, const struct xt_metric_
 
 		if (matches(listing, (const char *[]){group->properties.name, metric->name,
 						      metric->description, metric->resultUnits, NULL}))
-			json_array_append_new(metrics,
-					      json_pack("{s:o, s:o, s:o, s:s?}", "name",
-							xt_json_valid_string(metric->name), "description",
-							xt_json_valid_string(metric->description), "units",
-							xt_json_valid_string(metric->resultUnits), "total",
-							totals[xt_total_rule(metric)]));
+			json_array_append_new(metrics, json_pack("{s:o, s:o, s:o, s:s?}", "name",
+								 xt_json_string(metric->name), "description",
+								 xt_json_string(metric->description), "units",
+								 xt_json_string(metric->resultUnits), "total",
+								 totals[xt_total_rule(metric)]));
 	}
 	return metrics;
 }
@@ -114,9 +114,9 @@ static json_t *describe_parameters(const struct xt_programmable *programmable)
 		char values[512] = "";
 
 		xt_parameter_append_values(programmable, &parameters, i, values, sizeof values);
-		json_array_append_new(list, json_pack("{s:o, s:s}", "name",
-						      xt_json_valid_string(parameters.items[i].name),
-						      "values", values));
+		json_array_append_new(list,
+				      json_pack("{s:o, s:s}", "name",
+						xt_json_string(parameters.items[i].name), "values", values));
 	}
 	return list;
 }
@@ -251,11 +251,11 @@ static int list(struct listing *listing)
 		if (xt_leads_model(devices, device) && !add_items(listing, items, device))
 			status = EXIT_FAILURE;
 		if (json_array_size(items))
-			json_array_append_new(models, json_pack("{s:o, s:o, s:b, s:O}", "model",
-								xt_json_valid_string(device->properties.name),
-								"devices", indices_of_model(devices, device),
-								"simulated", xt_environment_is_simulated(),
-								key, items));
+			json_array_append_new(models,
+					      json_pack("{s:o, s:o, s:b, s:O}", "model",
+							xt_json_string(device->properties.name), "devices",
+							indices_of_model(devices, device), "simulated",
+							xt_environment_is_simulated(), key, items));
 		json_decref(items);
 	}
 	if (!listing->found && status == EXIT_SUCCESS) {

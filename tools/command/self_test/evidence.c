@@ -3,15 +3,11 @@
 #include "common/grow.h"
 #include "common/stamp.h"
 #include "common/text.h"
-
-static const char *text_in(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
+#include "tools/analysis/token.h"
 
 static bool is(const json_t *object, const char *key, const char *text)
 {
-	return !strcmp(text_in(object, key), text);
+	return !strcmp(xt_get_text(object, key), text);
 }
 
 static bool add_span(struct xt_spans *spans, struct xt_span span)
@@ -24,16 +20,16 @@ static bool add_span(struct xt_spans *spans, struct xt_span span)
 
 static bool take_fact(struct xt_account *account, const json_t *fact)
 {
-	int64_t groups = xt_integer_in(fact, "groups");
+	int64_t groups = xt_get_integer(fact, "groups");
 
 	if (is(fact, "fact", "ran"))
-		return add_span(&account->runs, (struct xt_span){groups, xt_integer_in(fact, "after_ns"),
-								 xt_integer_in(fact, "before_ns"), NULL});
+		return add_span(&account->runs, (struct xt_span){groups, xt_get_integer(fact, "after_ns"),
+								 xt_get_integer(fact, "before_ns"), NULL});
 	if (is(fact, "fact", "own_timestamps"))
 		return add_span(&account->readings,
-				(struct xt_span){groups, 0, xt_integer_in(fact, "ns"), NULL});
+				(struct xt_span){groups, 0, xt_get_integer(fact, "ns"), NULL});
 	if (is(fact, "fact", "appended"))
-		account->appends += xt_integer_in(fact, "count");
+		account->appends += xt_get_integer(fact, "count");
 	return true;
 }
 
@@ -57,7 +53,7 @@ bool xt_account_read(struct xt_account *account, const struct xt_trial *trial, c
 
 static int64_t nanoseconds_in(const json_t *event, const char *key)
 {
-	return (int64_t)(json_number_value(json_object_get(event, key)) * XT_MICROSECOND + 0.5);
+	return (int64_t)(xt_get_number(event, key) * XT_MICROSECOND + 0.5);
 }
 
 static bool take_event(struct xt_trace_contents *trace, const json_t *event, int64_t base_ns)
@@ -67,7 +63,7 @@ static bool take_event(struct xt_trace_contents *trace, const json_t *event, int
 	if (is(event, "name", "xputrace_summary"))
 		trace->summary = args;
 	if (is(event, "name", "xputrace_note") && !trace->note)
-		trace->note = text_in(args, "text");
+		trace->note = xt_get_text(args, "text");
 	if (!is(event, "ph", "X"))
 		return true;
 	trace->appends += is(event, "name", "zeCommandListAppendLaunchKernel");
@@ -101,7 +97,7 @@ bool xt_trace_contents_read(struct xt_trace_contents *trace, const struct xt_tri
 	}
 
 	const json_t *header = json_object_get(json_array_get(trace->events, 0), "args");
-	int64_t base_ns = strtoll(text_in(header, "base_ns"), NULL, 10);
+	int64_t base_ns = strtoll(xt_get_text(header, "base_ns"), NULL, 10);
 
 	for (size_t i = 0; i < json_array_size(trace->events); i++) {
 		if (!take_event(trace, json_array_get(trace->events, i), base_ns)) {

@@ -39,9 +39,3 @@ bool xt_trace_contents_read(struct xt_trace_contents *trace, const struct xt_tri
 
 void xt_account_free(struct xt_account *account);
 void xt_trace_contents_free(struct xt_trace_contents *trace);
-
-/* 0 if there is no such member. */
-static inline int64_t xt_integer_in(const json_t *object, const char *key)
-{
-	return json_integer_value(json_object_get(object, key));
-}

@@ -7,6 +7,7 @@
 
 #include "common/stamp.h"
 #include "common/text.h"
+#include "tools/analysis/token.h"
 #include "tools/command/commands.h"
 #include "tools/command/self_test/evidence.h"
 
@@ -32,28 +33,23 @@ __attribute__((format(printf, 3, 4))) static bool conclude(struct xt_outcome *ou
 	return false;
 }
 
-static int order(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_start(const void *left, const void *right)
 {
 	const struct xt_span *a = left, *b = right;
 
-	return order(a->groups, b->groups) ?: order(a->start_ns, b->start_ns);
+	return XT_ORDER(a->groups, b->groups) ?: XT_ORDER(a->start_ns, b->start_ns);
 }
 
 static int by_end(const void *left, const void *right)
 {
 	const struct xt_span *a = left, *b = right;
 
-	return order(a->groups, b->groups) ?: order(a->end_ns, b->end_ns);
+	return XT_ORDER(a->groups, b->groups) ?: XT_ORDER(a->end_ns, b->end_ns);
 }
 
 static int by_value(const void *left, const void *right)
 {
-	return order(*(const int64_t *)left, *(const int64_t *)right);
+	return XT_ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 static void sort(struct xt_spans *spans, int (*compare)(const void *, const void *))
@@ -121,9 +117,9 @@ static bool lie_in_place(struct xt_outcome *outcome, int device, struct xt_spans
 			return conclude(outcome, XT_FAILED,
 					"a kernel of %" PRId64 " groups is shown with %" PRId64, run->groups,
 					kernel->groups);
-		if (xt_integer_in(kernel->args, "device") != device)
+		if (xt_get_integer(kernel->args, "device") != device)
 			return conclude(outcome, XT_FAILED, "a kernel is shown on GPU %" PRId64,
-					xt_integer_in(kernel->args, "device"));
+					xt_get_integer(kernel->args, "device"));
 		if (kernel->start_ns < run->start_ns - PLACE_SLACK_NS)
 			return conclude(outcome, XT_FAILED,
 					"a kernel starts %" PRId64 " us before its submission",

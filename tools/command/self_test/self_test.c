@@ -9,6 +9,7 @@
 #include "common/message.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "tools/analysis/token.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
 #include "tools/command/self_test/evidence.h"
@@ -179,9 +180,9 @@ static void report_check(struct self_test *test, const struct xt_check *check)
 
 static void describe(const struct self_test *test, struct gpu *gpu, const json_t *device)
 {
-	int64_t tiles = xt_integer_in(device, "tiles");
+	int64_t tiles = xt_get_integer(device, "tiles");
 
-	gpu->index = (int)xt_integer_in(device, "index");
+	gpu->index = (int)xt_get_integer(device, "index");
 	start(test, gpu, &(struct xt_check){.scenario = {"versions"}}, false);
 	xt_trial_wait(&gpu->untraced);
 
