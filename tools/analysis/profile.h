@@ -60,7 +60,7 @@ struct xt_device_use {
 	struct xt_activity activity;
 };
 
-struct xt_thread_state {
+struct xt_thread_calls {
 	const struct xt_call_totals *last_call;
 	int64_t last_call_start;
 	bool is_in_call, has_just_launched;

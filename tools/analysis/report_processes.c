@@ -100,7 +100,7 @@ static void add_memory(json_t *report, const struct xt_process *process)
 static void add_last_calls(json_t *report, const struct xt_process *process)
 {
 	for (size_t i = 0; i < process->threads.count; i++) {
-		const struct xt_thread_state *thread = process->threads.records[i];
+		const struct xt_thread_calls *thread = process->threads.records[i];
 		json_t *row = add_process_row(report, "last_calls", process);
 		int64_t tid;
 

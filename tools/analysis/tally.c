@@ -75,11 +75,11 @@ static struct xt_call_totals *call_of(struct xt_profile *profile, struct xt_toke
 	return call;
 }
 
-static struct xt_thread_state *note_last_call(struct xt_process *process, const struct xt_call_totals *call,
+static struct xt_thread_calls *note_last_call(struct xt_process *process, const struct xt_call_totals *call,
 					      const struct xt_read_event *event)
 {
 	int64_t tid = xt_token_count(event->tid, 0);
-	struct xt_thread_state *thread = xt_table_get(&process->threads, &tid, sizeof tid, sizeof *thread);
+	struct xt_thread_calls *thread = xt_table_get(&process->threads, &tid, sizeof tid, sizeof *thread);
 
 	if (event->start >= thread->last_call_start) {
 		thread->last_call = call;
@@ -147,7 +147,7 @@ static void tally_call(struct xt_profile *profile, const struct xt_read_event *e
 {
 	struct xt_process *process = current(profile);
 	struct xt_call_totals *call = call_of(profile, event->name);
-	struct xt_thread_state *thread = note_last_call(process, call, event);
+	struct xt_thread_calls *thread = note_last_call(process, call, event);
 	struct xt_place_totals *call_site =
 		place_of(profile, &profile->call_sites, XT_ARG(event, "call_site"));
 	struct xt_token result = XT_ARG(event, "result");

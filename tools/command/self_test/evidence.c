@@ -10,7 +10,7 @@ static bool is(const json_t *object, const char *key, const char *text)
 	return !strcmp(xt_get_text(object, key), text);
 }
 
-static bool add_span(struct xt_spans *spans, struct xt_span span)
+static bool add_span(struct xt_kernel_spans *spans, struct xt_kernel_span span)
 {
 	if (!XT_GROW(spans->items, spans->capacity, spans->count + 1))
 		return false;
@@ -23,11 +23,12 @@ static bool take_fact(struct xt_account *account, const json_t *fact)
 	int64_t groups = xt_get_integer(fact, "groups");
 
 	if (is(fact, "fact", "ran"))
-		return add_span(&account->runs, (struct xt_span){groups, xt_get_integer(fact, "after_ns"),
-								 xt_get_integer(fact, "before_ns"), NULL});
+		return add_span(&account->runs,
+				(struct xt_kernel_span){groups, xt_get_integer(fact, "after_ns"),
+							xt_get_integer(fact, "before_ns"), NULL});
 	if (is(fact, "fact", "own_timestamps"))
 		return add_span(&account->readings,
-				(struct xt_span){groups, 0, xt_get_integer(fact, "ns"), NULL});
+				(struct xt_kernel_span){groups, 0, xt_get_integer(fact, "ns"), NULL});
 	if (is(fact, "fact", "appended"))
 		account->appends += xt_get_integer(fact, "count");
 	return true;
@@ -74,8 +75,9 @@ static bool take_event(struct xt_trace_contents *trace, const json_t *event, int
 	int64_t groups = json_integer_value(json_array_get(json_object_get(args, "grid"), 0));
 	int64_t start_ns = base_ns + nanoseconds_in(event, "ts");
 
-	return add_span(&trace->kernels,
-			(struct xt_span){groups, start_ns, start_ns + nanoseconds_in(event, "dur"), args});
+	return add_span(
+		&trace->kernels,
+		(struct xt_kernel_span){groups, start_ns, start_ns + nanoseconds_in(event, "dur"), args});
 }
 
 bool xt_trace_contents_read(struct xt_trace_contents *trace, const struct xt_trial *trial,

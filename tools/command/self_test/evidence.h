@@ -8,25 +8,25 @@
 
 #define XT_TRIAL_TRACE "trace.json"
 
-struct xt_span {
+struct xt_kernel_span {
 	int64_t groups, start_ns, end_ns;
 	const json_t *args; /* of a slice */
 };
 
-struct xt_spans {
-	struct xt_span *items;
+struct xt_kernel_spans {
+	struct xt_kernel_span *items;
 	size_t count, capacity;
 };
 
 struct xt_account {
-	struct xt_spans runs;     /* from each kernel's submission to the end of the wait for it */
-	struct xt_spans readings; /* the program's own timestamps, counted from the kernel's start */
+	struct xt_kernel_spans runs;     /* from each kernel's submission to the end of the wait for it */
+	struct xt_kernel_spans readings; /* the program's own timestamps, counted from the kernel's start */
 	size_t appends;
 };
 
 struct xt_trace_contents {
 	json_t *events;
-	struct xt_spans kernels;
+	struct xt_kernel_spans kernels;
 	size_t appends, transfers;
 	const json_t *summary; /* its arguments; NULL if there is none */
 	const char *note;      /* the first, or NULL */

@@ -35,14 +35,14 @@ __attribute__((format(printf, 3, 4))) static bool conclude(struct xt_outcome *ou
 
 static int by_start(const void *left, const void *right)
 {
-	const struct xt_span *a = left, *b = right;
+	const struct xt_kernel_span *a = left, *b = right;
 
 	return XT_ORDER(a->groups, b->groups) ?: XT_ORDER(a->start_ns, b->start_ns);
 }
 
 static int by_end(const void *left, const void *right)
 {
-	const struct xt_span *a = left, *b = right;
+	const struct xt_kernel_span *a = left, *b = right;
 
 	return XT_ORDER(a->groups, b->groups) ?: XT_ORDER(a->end_ns, b->end_ns);
 }
@@ -52,7 +52,7 @@ static int by_value(const void *left, const void *right)
 	return XT_ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static void sort(struct xt_spans *spans, int (*compare)(const void *, const void *))
+static void sort(struct xt_kernel_spans *spans, int (*compare)(const void *, const void *))
 {
 	if (spans->count)
 		qsort(spans->items, spans->count, sizeof *spans->items, compare);
@@ -105,13 +105,13 @@ static bool agree(struct xt_outcome *outcome, const char *what, size_t in_progra
 
 /* Among kernels of one size, the nth to start follows the nth submission, and the nth to end precedes the nth
  * end of a wait, however they overlap. The two lists are equally long. */
-static bool lie_in_place(struct xt_outcome *outcome, int device, struct xt_spans *runs,
-			 struct xt_spans *kernels)
+static bool lie_in_place(struct xt_outcome *outcome, int device, struct xt_kernel_spans *runs,
+			 struct xt_kernel_spans *kernels)
 {
 	sort(runs, by_start);
 	sort(kernels, by_start);
 	for (size_t i = 0; i < runs->count; i++) {
-		const struct xt_span *run = &runs->items[i], *kernel = &kernels->items[i];
+		const struct xt_kernel_span *run = &runs->items[i], *kernel = &kernels->items[i];
 
 		if (kernel->groups != run->groups)
 			return conclude(outcome, XT_FAILED,
@@ -138,15 +138,15 @@ static bool lie_in_place(struct xt_outcome *outcome, int device, struct xt_spans
 	return true;
 }
 
-static bool last_as_read(struct xt_outcome *outcome, const struct xt_spans *readings,
-			 const struct xt_spans *kernels)
+static bool last_as_read(struct xt_outcome *outcome, const struct xt_kernel_spans *readings,
+			 const struct xt_kernel_spans *kernels)
 {
 	for (size_t i = 0; i < readings->count; i++) {
-		const struct xt_span *reading = &readings->items[i];
+		const struct xt_kernel_span *reading = &readings->items[i];
 		int64_t least_ns = INT64_MAX;
 
 		for (size_t j = 0; j < kernels->count; j++) {
-			const struct xt_span *kernel = &kernels->items[j];
+			const struct xt_kernel_span *kernel = &kernels->items[j];
 			int64_t off_ns = llabs(kernel->end_ns - kernel->start_ns - reading->end_ns);
 
 			if (kernel->groups == reading->groups && off_ns < least_ns)
@@ -162,7 +162,7 @@ static bool last_as_read(struct xt_outcome *outcome, const struct xt_spans *read
 }
 
 /* A query encloses its kernel, but a card's time is its tiles' mean. One of the two metrics is enough. */
-static bool has_sound_metrics(struct xt_outcome *outcome, const struct xt_span *kernel)
+static bool has_sound_metrics(struct xt_outcome *outcome, const struct xt_kernel_span *kernel)
 {
 	const json_t *metrics = json_object_get(kernel->args, "metrics");
 	const json_t *groups = json_object_get(metrics, "GPGPU_THREADGROUP_COUNT");
@@ -196,7 +196,7 @@ struct pace {
 };
 
 /* For one list's runs in the order of submission. */
-static struct pace pace_of(const struct xt_spans *runs)
+static struct pace pace_of(const struct xt_kernel_spans *runs)
 {
 	if (runs->count < 2)
 		return (struct pace){0};
