@@ -4,6 +4,10 @@
 #include "common/settings.h"
 #include "common/stamp.h"
 
+/* A trace's base is a multiple of this, as in Kineto: a quarter of a year, within which a double holds every
+ * nanosecond. */
+#define XT_BASE_PERIOD (INT64_C(7889238) * XT_SECOND)
+
 struct xt_trace_clock {
 	enum xt_clock_kind kind;
 	clockid_t system;           /* what it follows */

@@ -14,14 +14,12 @@
 #include "common/rank.h"
 #include "common/stamp.h"
 #include "common/text.h"
+#include "common/trace_clock.h"
 #include "writer/buffer.h"
 #include "writer/drain.h"
 #include "writer/window.h"
 
 enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
-
-/* As in Kineto: a quarter of a year, within which a double holds every nanosecond. */
-#define BASE_PERIOD (INT64_C(7889238) * XT_SECOND)
 
 static struct writer {
 	struct xt_trace *trace;
@@ -35,7 +33,7 @@ static struct writer {
 /* Returns the base. */
 static int64_t start_clock(struct xt_region *region, const struct xt_trace_clock *clock)
 {
-	int64_t first = clock->first.ns + clock->offset, base = first - first % BASE_PERIOD;
+	int64_t first = clock->first.ns + clock->offset, base = first - first % XT_BASE_PERIOD;
 
 	region->system_clock = clock->system;
 	region->clock_offset = clock->offset - base;

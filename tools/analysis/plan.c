@@ -3,10 +3,8 @@
 #include <errno.h>
 
 #include "common/message.h"
+#include "common/trace_clock.h"
 #include "tools/analysis/progress.h"
-
-/* As in Kineto and in the tracer. */
-#define BASE_PERIOD_NS (INT64_C(7889238) * 1000000000)
 
 /* Some versions of PyTorch write the base after the events, and old ones not at all. */
 static int read_beginning(struct xt_source *source, struct xt_reader *reader)
@@ -96,7 +94,7 @@ static void choose_times(struct xt_plan *plan)
 		if (source->start_ns >= 0)
 			plan->start_ns =
 				xt_min(plan->start_ns, xt_max(source->start_ns + source->shift_ns, 0));
-	plan->base_ns = plan->start_ns - plan->start_ns % BASE_PERIOD_NS;
+	plan->base_ns = plan->start_ns - plan->start_ns % XT_BASE_PERIOD;
 	for (struct xt_source *source = plan->sources; source < end; source++) {
 		if (plan->selection.aligns_starts && source->start_ns >= 0)
 			source->shift_ns = plan->start_ns - source->start_ns;

@@ -2,8 +2,9 @@
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "common/stamp.h"
 
 enum { INTERVAL_MS = 250 };
 
@@ -15,10 +16,7 @@ static struct {
 
 static int64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return xt_clock_read(CLOCK_MONOTONIC) / XT_MILLISECOND;
 }
 
 void xt_progress_begin(const char *activity, int64_t total)

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 
+#include "common/hash.h"
 #include "tools/analysis/alloc.h"
 
 struct xt_table_entry {
@@ -16,13 +17,6 @@ static struct xt_table_entry *entry_of(const void *record)
 	return (struct xt_table_entry *)((const char *)record - offsetof(struct xt_table_entry, record));
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15u;
-
-	return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
 static uint64_t hash_of(const unsigned char *key, size_t length)
 {
 	uint64_t hash = length, word = 0;
@@ -30,14 +24,14 @@ static uint64_t hash_of(const unsigned char *key, size_t length)
 	if (length < sizeof word) {
 		for (size_t i = 0; i < length; i++)
 			word = word << 8 | key[i];
-		return mix(hash << 56, word);
+		return xt_hash_mix(hash << 56, word);
 	}
 	for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
 		memcpy(&word, key + i, sizeof word);
-		hash = mix(hash, word);
+		hash = xt_hash_mix(hash, word);
 	}
 	memcpy(&word, key + length - sizeof word, sizeof word);
-	return mix(hash, word);
+	return xt_hash_mix(hash, word);
 }
 
 static struct xt_table_entry **slot_of(const struct xt_table *table, uint64_t hash, const void *key,
