@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/descriptor.h"
+#include "common/library.h"
 #include "common/text.h"
 #include "writer/demangler.h"
 
@@ -25,10 +26,8 @@
 	X(elf_strptr)                                                                                        \
 	X(elf64_getshdr)
 
-static struct {
-#define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
-	LIBELF_FUNCTIONS(POINTER)
-#undef POINTER
+static struct libelf {
+	LIBELF_FUNCTIONS(XT_LIBRARY_MEMBER)
 	bool is_ready;
 } libelf;
 
@@ -49,14 +48,13 @@ struct image {
 bool xt_symbols_prepare(void)
 {
 	void *library = libelf.is_ready ? NULL : dlopen("libelf.so.1", RTLD_NOW | RTLD_LOCAL);
+	struct libelf *functions = &libelf;
 	bool is_whole = true;
 
 	xt_demangler_load();
 	if (!library)
 		return libelf.is_ready;
-#define BIND(name) is_whole &= (libelf.name = dlsym(library, #name)) != NULL;
-	LIBELF_FUNCTIONS(BIND)
-#undef BIND
+	LIBELF_FUNCTIONS(XT_LIBRARY_BIND)
 	libelf.is_ready = is_whole && libelf.elf_version(EV_CURRENT) != EV_NONE;
 	return libelf.is_ready;
 }

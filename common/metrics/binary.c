@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "common/grow.h"
-#include "common/metrics/library.h"
+#include "common/library.h"
 #include "common/metrics/line_table.h"
 #include "common/text.h"
 

@@ -11,7 +11,7 @@
 
 #include "common/descriptor.h"
 #include "common/libc.h"
-#include "common/metrics/library.h"
+#include "common/library.h"
 #include "common/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -3,7 +3,7 @@
 
 #include "common/api.h"
 #include "common/devices.h"
-#include "common/metrics/library.h"
+#include "common/library.h"
 
 /* clang-format off */
 #define XT_ZET_FUNCTIONS(X) \
