@@ -10,7 +10,6 @@
 #include "collector/session.h"
 #include "common/message.h"
 #include "common/stamp.h"
-#include "writer/runtime_calls.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

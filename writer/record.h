@@ -71,6 +71,13 @@ struct xt_range_detail {
 	uint64_t tid;      /* 0 for the thread whose buffer this is */
 };
 
+/* A call of the runtime under SYCL. */
+struct xt_runtime_call_record {
+	struct xt_record header;
+	int64_t end;
+	char texts[]; /* the name, and then the arguments as ".a = 1, .b = {.c = 2}", each terminated */
+};
+
 /* In the arena, once for each device that is used. */
 struct xt_device_label {
 	_Atomic uint64_t launched; /* commands submitted to it */
