@@ -199,8 +199,7 @@ const struct xt_setting xt_setting_table[] = {
 		.argument = "PATH",
 		.parse = parse_output,
 		.help = "Where the trace goes; a file is never overwritten. May hold %h (host), %p (process "
-			"id), "
-			"%r (rank), %j (job id), %n (next free number), %q{VAR} (a variable) and %%. "
+			"id), %r (rank), %j (job id), %n (next free number), %q{VAR} (a variable) and %%. "
 			"Default: xputrace.%h.%p.json, with the rank under a launcher.",
 	},
 	{
@@ -210,8 +209,7 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "auto",
 		.parse = parse_devices,
 		.help = "The devices to time, as `xputrace devices` lists them: indices (0,2,3), ranges "
-			"(0-3), "
-			"tiles (1.0) or PCI addresses. With auto, those that the program uses.",
+			"(0-3), tiles (1.0) or PCI addresses. With auto, those that the program uses.",
 	},
 	{
 		.variable = "XPUTRACE_METRICS",

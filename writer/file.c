@@ -23,7 +23,8 @@ int xt_file_adopt(struct xt_file *file, int fd, const char *path)
 	return 0;
 }
 
-bool xt_file_is_open(const struct xt_file *file)
+/* Whether the descriptor still is this file's. */
+static bool is_open(const struct xt_file *file)
 {
 	struct stat status;
 
@@ -33,7 +34,7 @@ bool xt_file_is_open(const struct xt_file *file)
 /* A number that is no longer ours is the program's, and is left alone. */
 static int keep_open(struct xt_file *file)
 {
-	if (xt_file_is_open(file))
+	if (is_open(file))
 		return 0;
 
 	int fd = xt_open_private(file->path, O_WRONLY | O_NONBLOCK, 0);
@@ -41,7 +42,7 @@ static int keep_open(struct xt_file *file)
 	if (fd < 0)
 		return fd;
 	file->fd = xt_move_aside(fd);
-	if (xt_file_is_open(file))
+	if (is_open(file))
 		return 0;
 	close(file->fd);
 	file->fd = -1;
@@ -74,7 +75,7 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 			error = poll(&(struct pollfd){file->fd, POLLOUT, 0}, 1, STALLED_READER_MS)
 					? 0
 					: -ETIMEDOUT;
-		else if (errno != EINTR && (errno != EBADF || xt_file_is_open(file)))
+		else if (errno != EINTR && (errno != EBADF || is_open(file)))
 			error = -errno;
 	}
 	if (error)
@@ -89,6 +90,6 @@ const char *xt_file_error(int error)
 
 void xt_file_let_go(struct xt_file *file)
 {
-	if (file->inode && xt_file_is_open(file))
+	if (file->inode && is_open(file))
 		close(file->fd);
 }

@@ -15,9 +15,6 @@ struct xt_file {
 /* Takes over a descriptor of the file at `path`. Returns 0 or a negative errno. */
 int xt_file_adopt(struct xt_file *file, int fd, const char *path);
 
-/* Whether the descriptor still is this file's. */
-bool xt_file_is_open(const struct xt_file *file);
-
 /* Writes it all, or returns a negative errno: -ETIMEDOUT for a reader that has stalled. A regular file is
  * then cut back to `offset`. The caller has SIGPIPE and SIGXFSZ blocked. */
 int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size);

@@ -142,8 +142,7 @@ static void withdraw(struct xt_meter *meter, bool opens_streamer)
 		xt_nap(XT_MILLISECOND);
 	if (state != WITHDRAWN && opens_streamer)
 		xt_warn("the program opens a metric streamer on %s while %s the tracer's queries, so the "
-			"driver may refuse it; "
-			"run it without --metrics",
+			"driver may refuse it; run it without --metrics",
 			xt_device_name(meter->plan->device).text,
 			state == HELD ? "its command lists still hold" : "unfinished kernels still use");
 }

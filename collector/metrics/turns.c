@@ -54,8 +54,7 @@ static bool take_turn(struct xt_meter *meter, const struct kernel *kernel, size_
 {
 	if (meter->recorded) {
 		xt_warn("a command list that is recorded with metrics keeps its device on one group, so the "
-			"other groups get no "
-			"turn while it lasts; name one group for each run");
+			"other groups get no turn while it lasts; name one group for each run");
 		return true;
 	}
 	pthread_mutex_unlock(&meter->lock);

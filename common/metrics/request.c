@@ -73,8 +73,7 @@ int xt_parse_sample(struct xt_settings *settings, const char *value, char *fault
 		return xt_words_split(&settings->sample, value);
 	xt_append(fault, fault_size,
 		  "a device counts either per kernel or over time, so this cannot go with XPUTRACE_METRICS "
-		  "(--metrics); "
-		  "make two runs");
+		  "(--metrics); make two runs");
 	return -EINVAL;
 }
 

@@ -108,8 +108,7 @@ static void find_launch_patterns(json_t *report, const struct xt_profile *profil
 				   "between them are %.0f%% of the time in which the device is being fed.",
 				   waiting.wait_count, waiting.kernel_count, gap_percent(&waiting)),
 			"Order the work with an in-order list or events, and wait once, where the host needs "
-			"a "
-			"result.");
+			"a result.");
 	if (bound.kernel_count)
 		add_finding(
 			report, "launch_bound", "Launch-bound", bound.gap_ns,
@@ -179,8 +178,7 @@ static void find_spills(json_t *report)
 			       name, xt_show_bytes(xt_get_integer(longest, "spill_bytes")).text, count,
 			       percent(ns, device_time(report))),
 		    "Try the large register file (-ze-opt-large-register-file), a narrower sub-group, or "
-		    "fewer live "
-		    "values.");
+		    "fewer live values.");
 	free(name);
 }
 
@@ -245,14 +243,12 @@ static void find_straggler(json_t *report, const struct xt_profile *profile)
 		if (excess >= STRAGGLER_NS && percent(excess, median) >= STRAGGLER_PERCENT)
 			add_finding(report, "straggler", "A rank straggles", excess,
 				    xt_sprintf("Rank %d on %s keeps its device busy for %s, %.0f%% above the "
-					       "median of %zu "
-					       "ranks (%s).",
+					       "median of %zu ranks (%s).",
 					       slowest->rank, slowest->host,
 					       xt_show_ns(slowest->busy_ns).text, percent(excess, median),
 					       count, xt_show_ns(median).text),
 				    "Run `xputrace diff` on its trace and another rank's, to see whether it "
-				    "has more "
-				    "work or slower kernels.");
+				    "has more work or slower kernels.");
 	}
 	free(loads);
 }

@@ -131,8 +131,7 @@ static void explain_failed_start(struct finding *findings, ze_result_t result)
 	else
 		find(&findings[DEVICES],
 		     "check that the xe or i915 kernel driver is loaded, that a container is given /dev/dri, "
-		     "and that "
-		     "ZE_AFFINITY_MASK hides nothing; without a GPU, use --simulate",
+		     "and that ZE_AFFINITY_MASK hides nothing; without a GPU, use --simulate",
 		     "the driver finds no GPU (%s)%s", xt_result_name(result),
 		     nodes.gl_pathc ? "" : ", and there is no " RENDER_NODES);
 	globfree(&nodes);

@@ -33,8 +33,7 @@ int xt_loader_list_devices(struct xt_devices *devices)
 
 	if (result != ZE_RESULT_SUCCESS) {
 		xt_say("Level Zero found no usable GPU driver (zeInit returned %#x); check that one is "
-		       "installed and "
-		       "that you may open /dev/dri/renderD*, or try --simulate",
+		       "installed and that you may open /dev/dri/renderD*, or try --simulate",
 		       result);
 		return -ENODEV;
 	}

@@ -134,9 +134,8 @@ bool sim_faults_parse(const char *text)
 		if (parse_item(item))
 			continue;
 		sim_say("XPUTRACE_SIM_FAULTS: cannot use \"%.*s\". Items are FUNCTION=RESULT[@N[+]] for a "
-			"function of "
-			"this driver, timestamps=zero|backward[@N[+]], device_lost=N, memory=BYTES and "
-			"metrics=missing",
+			"function of this driver, timestamps=zero|backward[@N[+]], device_lost=N, "
+			"memory=BYTES and metrics=missing",
 			length, text + (item - copy));
 		valid = false;
 	}

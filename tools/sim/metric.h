@@ -102,7 +102,6 @@ bool sim_metric_group_is_active(const struct sim_metric_group *group);
 
 /* The metric clock ticks this many times for each tick of the device clock. */
 #define SIM_METRIC_CLOCK_RATIO 2
-uint64_t sim_metric_ticks(const struct sim_tile *tile, uint64_t host_ns);
 
 /* A report of this interval that has counted nothing yet. */
 struct sim_report sim_report_of(const struct sim_tile *tile, uint64_t begin, uint64_t end);

@@ -93,7 +93,7 @@ ze_result_t zetMetricGroupGetProperties(zet_metric_group_handle_t handle,
 	return ZE_RESULT_SUCCESS;
 }
 
-uint64_t sim_metric_ticks(const struct sim_tile *tile, uint64_t host_ns)
+static uint64_t metric_ticks(const struct sim_tile *tile, uint64_t host_ns)
 {
 	uint64_t ticks = SIM_METRIC_CLOCK_RATIO * sim_tile_ticks(tile, host_ns, 64);
 
@@ -102,7 +102,7 @@ uint64_t sim_metric_ticks(const struct sim_tile *tile, uint64_t host_ns)
 
 struct sim_report sim_report_of(const struct sim_tile *tile, uint64_t begin, uint64_t end)
 {
-	unsigned __int128 ticks = sim_metric_ticks(tile, begin);
+	unsigned __int128 ticks = metric_ticks(tile, begin);
 
 	return (struct sim_report){
 		.magic = SIM_REPORT_MAGIC,
@@ -122,7 +122,7 @@ ze_result_t zetMetricGroupGetGlobalTimestampsExp(zet_metric_group_handle_t handl
 	uint64_t now = sim_now();
 
 	*global = with_host ? now : sim_tile_ticks(tile, now, tile->model->timestamp_bits);
-	*metric = sim_metric_ticks(tile, now);
+	*metric = metric_ticks(tile, now);
 	return ZE_RESULT_SUCCESS;
 }
 
