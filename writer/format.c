@@ -3,14 +3,17 @@
 #include "common/text.h"
 #include "writer/digits.h"
 
-int xt_format_open(struct xt_format *format, const char *path, uint32_t sequence)
+bool xt_format_is_native(const char *path)
 {
 	const char *extension = strrchr(path, '.');
 
+	return extension && xt_equal_ignoring_case(extension, ".pftrace");
+}
+
+int xt_format_open(struct xt_format *format, const char *path, uint32_t sequence)
+{
 	*format = (struct xt_format){0};
-	return extension && xt_equal_ignoring_case(extension, ".pftrace")
-		       ? xt_protobuf_create(&format->protobuf, sequence)
-		       : 0;
+	return xt_format_is_native(path) ? xt_protobuf_create(&format->protobuf, sequence) : 0;
 }
 
 void xt_format_close(struct xt_format *format)

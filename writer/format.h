@@ -10,8 +10,10 @@ struct xt_format {
 	struct xt_protobuf *protobuf; /* NULL for JSON */
 };
 
-/* A path that ends in .pftrace gets Perfetto's protobuf, and any other JSON. `sequence` counts the writers of
- * one file, from 1. Returns 0, or a negative errno after a message. */
+/* A path that ends in .pftrace, in any letter case, gets Perfetto's protobuf, and any other JSON. */
+bool xt_format_is_native(const char *path);
+
+/* `sequence` counts the writers of one file, from 1. Returns 0, or a negative errno after a message. */
 int xt_format_open(struct xt_format *format, const char *path, uint32_t sequence);
 
 void xt_format_close(struct xt_format *format);

@@ -9,6 +9,7 @@
 #include "tools/analysis/render.h"
 #include "tools/analysis/report.h"
 #include "tools/command/analysis.h"
+#include "writer/format.h"
 
 enum { ROWS = 5, TIME_LIMIT_S = 10 };
 
@@ -47,7 +48,7 @@ static void report_on(char *const *paths, size_t count)
 	struct stat status;
 
 	for (size_t i = 0; i < count; i++)
-		if (!strcasestr(paths[i], ".pftrace") && stat(paths[i], &status) == 0 &&
+		if (!xt_format_is_native(paths[i]) && stat(paths[i], &status) == 0 &&
 		    S_ISREG(status.st_mode) && status.st_size)
 			xt_inputs_add(&inputs, paths[i]);
 	if (inputs.total_size > SIZE_LIMIT) {

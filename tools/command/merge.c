@@ -8,6 +8,7 @@
 #include "tools/analysis/export.h"
 #include "tools/analysis/render.h"
 #include "tools/command/analysis.h"
+#include "writer/format.h"
 
 enum {
 	OPTION_FORMAT = XT_OPTION_FIRST,
@@ -137,7 +138,7 @@ static int check(struct settings *settings, const char *command)
 
 	if (!path)
 		return xt_usage_error(command, "say where to write with --output");
-	if (xt_ends_with(path, ".pftrace") && settings->write != xt_export_kineto)
+	if (xt_format_is_native(path) && settings->write != xt_export_kineto)
 		settings->write = xt_export_perfetto;
 	if (!settings->write)
 		return xt_usage_error(command, "choose --format perfetto or --format kineto");

@@ -11,6 +11,7 @@
 #include "tools/analysis/render.h"
 #include "tools/analysis/server.h"
 #include "tools/command/analysis.h"
+#include "writer/format.h"
 
 enum { OPTION_PORT = XT_OPTION_FIRST, OPTION_NO_BROWSER, OPTION_JSON };
 
@@ -54,7 +55,7 @@ static double estimate_events(const struct xt_input *input)
 	struct xt_reader reader;
 	int status;
 
-	if (xt_ends_with(input->path, ".pftrace"))
+	if (xt_format_is_native(input->path))
 		return (double)input->size / NATIVE_BYTES_PER_EVENT;
 	if (xt_reader_open(&reader, input->path))
 		return -1;
