@@ -118,6 +118,7 @@ static int exec_listed(__typeof__(execve) *exec, const char *path, const char *f
 	return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `path` names a parameter, as libc's header does */
 #define LISTED_EXEC(name, path, exec, has_environment)                                                       \
 	EXPORT int name(const char *path, const char *arg, ...)                                              \
 	{                                                                                                    \
@@ -127,6 +128,8 @@ static int exec_listed(__typeof__(execve) *exec, const char *path, const char *f
 		va_end(rest);                                                                                \
 		return result;                                                                               \
 	}
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 LISTED_EXEC(execl, path, execve, false)
 LISTED_EXEC(execle, path, execve, true)

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import random
+import select
 import subprocess
 import time
 import unittest
@@ -331,7 +332,10 @@ class Forms(AnalysisTest):
             process.stdin.write(text[:400000])
             time.sleep(0.4)
             self.assertEqual(json.loads(process.communicate(text[400000:])[0])["calls"][0]["count"], 9000)
-        self.assertRegex(os.read(ours, 1000), rb"Reading.*\r\x1b\[K$")
+        shown = b""
+        while not shown.endswith(b"\r\x1b[K") and select.select([ours], [], [], 10)[0]:
+            shown += os.read(ours, 1000)
+        self.assertRegex(shown, rb"Reading.*\r\x1b\[K$")
 
     def test_usage_errors(self):
         trace = self.write([])

@@ -34,7 +34,7 @@ static const struct {
 
 START_TEST(it_puts_work_on_every_device)
 {
-	char *environment[] = {"ZE_ENABLE_ALT_DRIVERS=" SIM_LIBRARY,
+	char *environment[] = {("ZE_ENABLE_ALT_DRIVERS=" SIM_LIBRARY),
 			       "XPUTRACE_SIM_STRICT=1",
 			       "XPUTRACE_SIM_TRUTH=truth",
 			       machines[_i].preset,

@@ -21,7 +21,7 @@ enum { GRACE_MS = 200 };
 struct process {
 	struct xt_region *region;
 	pid_t pid;
-	int pidfd; /* -1 if it had ended before it was taken in */
+	int pidfd; /* -1 if it had ended before it was taken in; the program's own end is known without one */
 };
 
 static int listener = -1;
@@ -57,7 +57,8 @@ static void take_in(int connection)
 	if (!process.region)
 		return;
 	process.pidfd = (int)syscall(XT_SYS_PIDFD_OPEN, process.pid, 0);
-	if ((process.pidfd >= 0 || errno == ESRCH) && XT_GROW(processes, process_capacity, process_count + 1))
+	if ((process.pidfd >= 0 || errno == ESRCH || process.pid == program) &&
+	    XT_GROW(processes, process_capacity, process_count + 1))
 		processes[process_count++] = process;
 	else
 		xt_region_unmap(process.region);
