@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import TIMEOUT, XPUTRACE, environment
+from support import TIMEOUT, XPUTRACE, environment, unsanitized
 from traces import DEMO, TRACING, WORKLOADS, AnalysisTest
 
 RUN = [XPUTRACE, "run", "--simulate=pvc16", "--output=job/"]
@@ -49,10 +49,12 @@ class Launchers(AnalysisTest):
         )
 
     @unittest.skipUnless(shutil.which("mpirun.mpich"), "needs Debian's mpich")
+    @unsanitized
     def test_mpich(self):
         self.check("mpirun.mpich", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1", "-launcher", "fork")
 
     @unittest.skipUnless(shutil.which("mpirun.openmpi"), "needs Debian's openmpi-bin")
+    @unsanitized
     def test_open_mpi(self):
         self.check("mpirun.openmpi", *OPEN_MPI)
 

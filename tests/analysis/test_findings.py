@@ -2,6 +2,7 @@
 
 import unittest
 
+from support import IS_SANITIZED
 from traces import DEMO, WORKLOADS, AnalysisTest, call, kernel
 
 
@@ -41,6 +42,7 @@ class Findings(AnalysisTest):
         for events in launches(200, 100, 108), launches(200, 2, 5000), launches(20, 2, 10):
             self.assertEqual(self.found(self.write(events)), {})
 
+    @unittest.skipIf(IS_SANITIZED, "the gaps between launches are no longer short")
     def test_wait_after_every_launch(self):
         found = self.found_in("launches", "500", "1", "1")
         self.assertEqual(list(found), ["wait_after_launch"])

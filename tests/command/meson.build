@@ -5,7 +5,11 @@ foreach name : ['devices', 'main', 'run', 'signals']
     'xputrace_' + name,
     python,
     args: ['-B', files('test_@0@.py'.format(name))],
-    env: {'XT_BUILD_DIR': meson.project_build_root(), 'XT_FAILING_LOADER': failing_loader.full_path()},
+    env: {
+      'XT_BUILD_DIR': meson.project_build_root(),
+      'XT_FAILING_LOADER': failing_loader.full_path(),
+      'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',
+    },
     depends: [xputrace, failing_loader],
     suite: 'command',
     timeout: 120,

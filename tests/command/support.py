@@ -10,6 +10,8 @@ from pathlib import Path
 BUILD = Path(os.environ["XT_BUILD_DIR"]).resolve()
 XPUTRACE = BUILD / "xputrace"
 TIMEOUT = 20
+IS_SANITIZED = "-fsanitize" in (BUILD / "compile_commands.json").read_text()
+unsanitized = unittest.skipIf(IS_SANITIZED, "a sanitizer would get into programs that are not ours")
 
 
 def environment(**variables):

@@ -5,7 +5,7 @@ import os
 import shutil
 import unittest
 
-from support import BUILD, XPUTRACE, CommandTest
+from support import BUILD, XPUTRACE, CommandTest, unsanitized
 
 TRACER = BUILD / "libxputrace.so"
 SIMULATOR = BUILD / "libxputrace-sim.so"
@@ -58,10 +58,12 @@ class Run(CommandTest):
         self.assertEqual(variables["XPUTRACE_SIM"], "pvc16")
         self.assertEqual(self.variables("--simulate")["XPUTRACE_SIM"], "default")
 
+    @unsanitized
     def test_preload_is_extended(self):
         self.assertEqual(self.variables()["LD_PRELOAD"], str(TRACER))
         self.assertEqual(self.variables(env={"LD_PRELOAD": "libm.so.6"})["LD_PRELOAD"], f"libm.so.6:{TRACER}")
 
+    @unsanitized
     def test_preload_never_holds_the_tracer_twice(self):
         (self.folder / "alias.so").symlink_to(TRACER)
         for present in [TRACER, self.copy_to("other", TRACER), self.folder / "alias.so"]:

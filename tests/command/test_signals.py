@@ -9,7 +9,7 @@ import sys
 import termios
 import unittest
 
-from support import TIMEOUT, XPUTRACE, CommandTest, environment
+from support import TIMEOUT, XPUTRACE, CommandTest, environment, unsanitized
 
 # Prints its parent, then each signal it gets with its sender, until SIGTERM. The kernel is sender 0.
 REPORTER = """
@@ -93,6 +93,7 @@ class Signals(CommandTest):
         launcher.kill()
         self.assertEqual(self.read_numbers(launcher), [])
 
+    @unsanitized
     def test_the_launcher_dies_by_the_programs_signal(self):
         for number in [signal.SIGTERM, signal.SIGKILL, signal.SIGSEGV, signal.SIGPIPE]:
             done = self.xputrace("run", "sh", "-c", f"ulimit -c 0; kill -{int(number)} $$")

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import BUILD, CommandTest, environment
+from support import BUILD, CommandTest, environment, unsanitized
 
 SOURCE = Path(__file__).resolve().parents[2]
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
@@ -15,7 +15,6 @@ PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 BUILDING = re.compile(r"scripts/|\bmeson\b")
 ENDLESS = re.compile(r"xputrace (view|monitor)\b")
 STILL_RUNNING = 124
-IS_SANITIZED = "-fsanitize" in (BUILD / "compile_commands.json").read_text()
 
 
 def blocks(page, language):
@@ -68,7 +67,7 @@ class Pages(CommandTest):
         if "./app" in line:
             self.assertRegex(done.stderr, r"xputrace: wrote .* 0 lost", line)
 
-    @unittest.skipIf(IS_SANITIZED, "the commands do not preload a sanitizer's runtime")
+    @unsanitized
     def test_commands(self):
         for page in PAGES:
             self.setUp()
@@ -78,6 +77,7 @@ class Pages(CommandTest):
                     for line in [] if BUILDING.search(block) else block.splitlines():
                         self.check_command(line)
 
+    @unsanitized
     @unittest.skipUnless(os.environ.get("TRACE_PROCESSOR"), "TRACE_PROCESSOR is not set")
     def test_queries(self):
         self.shell("xputrace run --sample stalls --output trace.json -- xputrace-demo").check_returncode()

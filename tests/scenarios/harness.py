@@ -24,10 +24,14 @@ ENVIRONMENT = {
     for name, value in os.environ.items()
     if not name.startswith(("XPUTRACE_", "ZE", "LD_PRELOAD"))
 }
-# The scenarios leave their objects to the exit, and some are meant to die of a fault.
+# The scenarios leave their objects to the exit, and some are meant to die of a fault. GCC 12's
+# runtime misjudges the size of thread-local blocks that happen to lie 16 bytes into a page.
 for options, ours in [
     ("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0"),
-    ("TSAN_OPTIONS", "die_after_fork=0:handle_segv=0:atexit_sleep_ms=0:report_thread_leaks=0"),
+    (
+        "TSAN_OPTIONS",
+        "die_after_fork=0:handle_segv=0:atexit_sleep_ms=0:report_thread_leaks=0:intercept_tls_get_addr=0",
+    ),
 ]:
     ENVIRONMENT[options] = f"{ours}:{ENVIRONMENT.get(options, '')}"
 
