@@ -8,7 +8,7 @@ import time
 import unittest
 
 from harness import ENVIRONMENT, ScenarioTest, everywhere, on
-from machines import BUILD
+from machines import BUILD, SANITIZER
 
 on_one_gpu = on(lambda machine: machine.name == "sim-bmg")
 on_two_gpus = on(lambda machine: machine.name == "sim-composite")
@@ -68,6 +68,8 @@ class SelfTest(ScenarioTest):
         return self.finish(self.start(**variables), status)
 
     def impersonate(self, *cases):
+        if "tsan" in (SANITIZER or ""):
+            self.skipTest("a shell does not start with this sanitizer's runtime preloaded")
         for name in "xputrace", "libxputrace.so":
             shutil.copy(BUILD / name, self.folder)
         self.xputrace, impostor = self.folder / "xputrace", self.folder / "xputrace-scenarios"
