@@ -8,7 +8,8 @@
 enum { MAX_IMMEDIATE_RESCUES = 4096 };
 
 /* It takes the eraser's place in the order of things, and never waits for the event itself, which could hang.
- * If that place is too early, the copy does not pass for timestamps, and the command counts as lost. */
+ * If that place is too early, the copy does not pass for timestamps, and the command counts as lost. Only a
+ * full barrier keeps a card's other tile from erasing its part before the copy has read it. */
 static bool append_copy(struct xt_list *list, const struct xt_step *step, struct xt_timer *rescue)
 {
 	ze_command_list_handle_t handle = xt_list_handle(list);
@@ -20,7 +21,7 @@ static bool append_copy(struct xt_list *list, const struct xt_step *step, struct
 	return slot && XT_TRY(zeCommandListAppendBarrier, handle, NULL, 0, NULL) &&
 	       XT_TRY(zeCommandListAppendQueryKernelTimestamps, handle, 1, &event, slot, NULL, NULL,
 		      step->wait_count, step->waits) &&
-	       xt_list_signal_behind(list, rescue->event) == ZE_RESULT_SUCCESS;
+	       XT_TRY(zeCommandListAppendBarrier, handle, rescue->event, 0, NULL);
 }
 
 static bool can_copy(const struct xt_list *list)

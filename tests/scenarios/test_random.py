@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import ScenarioTest, with_newer_calls
+from harness import ScenarioTest, on, with_newer_calls
 from random_programs import check_seed
 
 
@@ -14,6 +14,12 @@ class Random(ScenarioTest):
             with self.subTest(seed=seed):
                 commands += len(check_seed(self.machine, seed).trace.commands)
         self.assertGreater(commands, 100)
+
+    @on(lambda machine: machine.name.endswith("composite"))
+    def test_a_rescue_has_both_tiles_times(self):
+        """The device resets a kernel's event right behind it. The tiles race, so this is repeated."""
+        for _ in range(8):
+            self.assertEqual(check_seed(self.machine, 442).trace.lost, {})
 
 
 if __name__ == "__main__":
