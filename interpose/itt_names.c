@@ -24,7 +24,8 @@ static struct {
 	size_t bytes;
 } names XT_PROCESS_STATE;
 
-static struct name overflow = {.string.text = OVERFLOW_TEXT, .domain = {1, OVERFLOW_TEXT}};
+static struct name overflow = {.string.text = OVERFLOW_TEXT,
+			       .domain = {.is_enabled = 1, .name = OVERFLOW_TEXT}};
 
 /* If there is none, *key is where it belongs. */
 static struct name *find(const char *text, size_t length, const void **key)

@@ -79,7 +79,7 @@ static struct allocation forget(const void *key)
 	const struct allocation *known = xt_handle_map_find(&allocations, key);
 
 	if (!known)
-		return (struct allocation){0};
+		return (struct allocation){.account = NULL};
 
 	struct allocation copy = {.account = known->account, .kind = known->kind, .bytes = known->bytes};
 
