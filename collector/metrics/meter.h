@@ -13,6 +13,10 @@ struct xt_meter {
 	struct xt_plan *plan;
 	_Atomic uint8_t refusal; /* the gap that all its kernels get from now on, or 0 */
 
+	/* Under the device's lock: released, but still listed as open. They are closed together, so that a
+	 * launching thread seldom finds the lock below taken. */
+	_Alignas(64) struct xt_shelf released;
+
 	_Alignas(64)
 		pthread_mutex_t lock; /* for the rest, and for its supplies; comes after the device's lock */
 	size_t active;                /* the layout that its open queries count for */
@@ -49,7 +53,7 @@ struct xt_query {
 	zet_metric_query_handle_t handle; /* NULL once the driver's query is destroyed */
 	size_t layout;
 	_Atomic(ze_event_handle_t) done; /* set once its end has been appended */
-	bool has_begun, is_recorded, is_listed;
+	bool has_begun, is_recorded, is_listed, is_reusable;
 	struct xt_sample *early; /* under the device's lock: read before its kernel was */
 };
 

@@ -79,6 +79,7 @@ struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded
 		store->spare = query->newer;
 	else if (!(query = create(supply, store)))
 		return NULL;
+	__builtin_prefetch(store->spare, 1);
 	atomic_store_explicit(&query->done, NULL, memory_order_relaxed);
 	query->is_recorded = is_recorded;
 	query->is_listed = !is_recorded;
@@ -103,6 +104,21 @@ static void close_query(struct xt_meter *meter, struct xt_query *query)
 	query->is_recorded = query->is_listed = false;
 }
 
+/* Under both locks. */
+static void close_released(struct xt_meter *meter)
+{
+	while (meter->released.count) {
+		struct xt_query *query = meter->released.items[--meter->released.count];
+		struct xt_query_store *store = &query->supply->stores[query->layout];
+
+		close_query(meter, query);
+		if (query->is_reusable) {
+			query->newer = store->spare;
+			store->spare = query;
+		}
+	}
+}
+
 bool xt_query_begin(struct xt_query *query, ze_command_list_handle_t list, uint32_t wait_count,
 		    ze_event_handle_t *waits)
 {
@@ -125,6 +141,7 @@ bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_even
 
 bool xt_meter_drain(struct xt_meter *meter)
 {
+	close_released(meter);
 	for (struct xt_query *query; (query = meter->oldest);) {
 		ze_event_handle_t done = query->done;
 
@@ -150,18 +167,16 @@ void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle
 		return;
 
 	struct xt_meter *meter = query->supply->meter;
-	struct xt_query_store *store = &query->supply->stores[query->layout];
-	bool is_reusable = is_idle && query->handle && XT_TRY(zetMetricQueryReset, query->handle);
 
+	query->is_reusable = is_idle && query->handle && XT_TRY(zetMetricQueryReset, query->handle);
 	xt_sample_free(query->early);
 	query->early = NULL;
+	meter->released.items[meter->released.count++] = query;
+	if (is_idle && !query->is_recorded && meter->released.count < XT_SHELF_SIZE)
+		return;
 	pthread_mutex_lock(&meter->lock);
-	close_query(meter, query);
 	meter->has_strays |= !is_idle;
-	if (is_reusable) {
-		query->newer = store->spare;
-		store->spare = query;
-	}
+	close_released(meter);
 	pthread_mutex_unlock(&meter->lock);
 }
 
@@ -206,6 +221,7 @@ void xt_metrics_close_pool(struct xt_pool *pool)
 	while (*link != supply)
 		link = &(*link)->next;
 	*link = supply->next;
+	close_released(meter);
 	xt_supply_withdraw(supply);
 	for (size_t layout = 0; layout < supply->store_count; layout++)
 		free_blocks(meter, supply->stores[layout].blocks);

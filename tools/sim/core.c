@@ -28,27 +28,29 @@ static void start_afresh_in_child(void)
 	sim_memory_after_fork();
 }
 
-ze_result_t sim_enter(const char *function)
+struct sim_entry sim_enter(const char *function, bool is_at_rest)
 {
 	static bool configured, valid;
 
-	pthread_mutex_lock(&sim_lock);
 	current_call = function;
+	if (is_at_rest)
+		return (struct sim_entry){ZE_RESULT_SUCCESS, false};
+	pthread_mutex_lock(&sim_lock);
 	if (!configured) {
 		configured = true;
 		valid = sim_settings_read();
 		pthread_atfork(NULL, NULL, start_afresh_in_child);
 	}
 	if (!valid)
-		return ZE_RESULT_ERROR_UNINITIALIZED;
+		return (struct sim_entry){ZE_RESULT_ERROR_UNINITIALIZED, true};
 	sim_engine_catch_up();
-	return sim_fault_of_call(function);
+	return (struct sim_entry){sim_fault_of_call(function), true};
 }
 
-void sim_leave(const ze_result_t *entered)
+void sim_leave(const struct sim_entry *entered)
 {
-	(void)entered;
-	pthread_mutex_unlock(&sim_lock);
+	if (entered->is_locked)
+		pthread_mutex_unlock(&sim_lock);
 }
 
 void *sim_object_create(enum sim_kind kind, size_t size, void *context)
@@ -70,9 +72,19 @@ void *sim_object_create(enum sim_kind kind, size_t size, void *context)
 }
 
 /* SYCL destroys its kernels and modules after their context, and the real driver lets it. */
-static bool needs_its_context(const struct sim_object *object)
+static bool lacks_its_context(const struct sim_object *object)
 {
-	return object->context.object && object->kind != sim_kind_kernel && object->kind != sim_kind_module;
+	return object->context.object && object->kind != sim_kind_kernel && object->kind != sim_kind_module &&
+	       !sim_ref_get(object->context);
+}
+
+void *sim_object_peek(enum sim_kind kind, void *handle)
+{
+	struct sim_object *object = handle;
+
+	return object && object->kind == kind && !lacks_its_context(object) && !sim_fault_of_calls_exists()
+		       ? object
+		       : NULL;
 }
 
 void *sim_object_find(enum sim_kind kind, const char *kind_name, void *handle)
@@ -85,7 +97,7 @@ void *sim_object_find(enum sim_kind kind, const char *kind_name, void *handle)
 		sim_misuse("%s %p was destroyed", kind_name, handle);
 	else if (object->kind != kind)
 		sim_misuse("%p is no %s handle", handle, kind_name);
-	else if (needs_its_context(object) && !sim_ref_get(object->context))
+	else if (lacks_its_context(object))
 		sim_misuse("the context of %s %p was destroyed", kind_name, handle);
 	else
 		return object;
@@ -105,18 +117,6 @@ void sim_object_destroy(struct sim_object *object)
 		free_objects[object->kind] = object;
 	}
 	sim_object_retire(object);
-}
-
-struct sim_ref sim_ref_to(void *object)
-{
-	struct sim_object *header = object;
-
-	return (struct sim_ref){header, header ? header->serial : 0};
-}
-
-void *sim_ref_get(struct sim_ref ref)
-{
-	return ref.object && ref.object->serial == ref.serial ? ref.object : NULL;
 }
 
 ze_result_t sim_check_same_context(const struct sim_object *object, const struct sim_object *user,

@@ -1,6 +1,7 @@
 /* What every entry point of the simulated driver uses: the lock, checked handles and misuse reports.
  *
- * One lock guards the whole driver. SIM_ENTER takes it, and every other function expects it held. */
+ * One lock guards the driver. SIM_ENTER takes it, and every other function expects it held. The calls that
+ * read the results of finished work go without it, since on the real driver they hold up no other thread. */
 #pragma once
 
 #include <level_zero/ze_api.h>
@@ -56,11 +57,22 @@ struct sim_object {
 
 extern pthread_mutex_t sim_lock;
 
+struct sim_entry {
+	ze_result_t result;
+	bool is_locked;
+};
+
 /* Opens an entry point: holds the lock until the function returns, and returns an injected fault. */
-#define SIM_ENTER()                                                                                          \
-	__attribute__((cleanup(sim_leave))) ze_result_t entered_ = sim_enter(__func__);                      \
-	if (entered_ != ZE_RESULT_SUCCESS)                                                                   \
-	return entered_
+#define SIM_ENTER() SIM_ENTER_UNLESS(false)
+
+/* For a call that changes only its own object, while that is at rest. */
+#define SIM_ENTER_UNLESS(is_at_rest)                                                                         \
+	__attribute__((cleanup(sim_leave))) struct sim_entry entered_ = sim_enter(__func__, is_at_rest);     \
+	if (entered_.result != ZE_RESULT_SUCCESS)                                                            \
+	return entered_.result
+
+/* Needs no lock. NULL for a bad handle, and while calls are to fail, which only a locked entry deals with. */
+#define SIM_PEEK(type, handle) ((struct sim_##type *)sim_object_peek(sim_kind_##type, handle))
 
 /* Declares `struct sim_TYPE *name` for a handle, or reports the handle and returns an error. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared */
@@ -81,18 +93,28 @@ extern pthread_mutex_t sim_lock;
 			return tried_;                                                                       \
 	} while (0)
 
-ze_result_t sim_enter(const char *function);
-void sim_leave(const ze_result_t *entered);
+struct sim_entry sim_enter(const char *function, bool is_at_rest);
+void sim_leave(const struct sim_entry *entered);
 
 void *sim_object_create(enum sim_kind kind, size_t size, void *context);
 void *sim_object_find(enum sim_kind kind, const char *kind_name, void *handle);
+void *sim_object_peek(enum sim_kind kind, void *handle);
 void sim_object_destroy(struct sim_object *object);
 /* As sim_object_destroy, but the contents stay and the handle is never reused. */
 void sim_object_retire(struct sim_object *object);
 
-struct sim_ref sim_ref_to(void *object);
+static inline struct sim_ref sim_ref_to(void *object)
+{
+	struct sim_object *header = object;
+
+	return (struct sim_ref){header, header ? header->serial : 0};
+}
+
 /* The object, or NULL if the reference is empty or the object was destroyed. */
-void *sim_ref_get(struct sim_ref ref);
+static inline void *sim_ref_get(struct sim_ref ref)
+{
+	return ref.object && ref.object->serial == ref.serial ? ref.object : NULL;
+}
 
 /* Reports misuse unless both belong to one context. `what` names the first. */
 ze_result_t sim_check_same_context(const struct sim_object *object, const struct sim_object *user,

@@ -102,9 +102,9 @@ static ze_result_t get_default_context(ze_driver_handle_t handle, ze_context_han
 ze_context_handle_t zeDriverGetDefaultContext(ze_driver_handle_t handle)
 {
 	ze_context_handle_t context = NULL;
-	ze_result_t entered = sim_enter(__func__);
+	struct sim_entry entered = sim_enter(__func__, false);
 
-	if (entered == ZE_RESULT_SUCCESS)
+	if (entered.result == ZE_RESULT_SUCCESS)
 		get_default_context(handle, &context);
 	sim_leave(&entered);
 	return context;

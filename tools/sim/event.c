@@ -40,7 +40,7 @@ bool sim_event_is_counter_based(const struct sim_event *event)
 void sim_event_keep_ordinary(struct sim_event *event)
 {
 	event->converted = false;
-	event->stays_ordinary = true;
+	atomic_store_explicit(&event->stays_ordinary, true, memory_order_release);
 }
 
 static void replace_signal(struct sim_event *event)
@@ -63,6 +63,8 @@ void sim_event_reserve(struct sim_event *event)
 {
 	if (event->counter_flags)
 		renew_signal(event);
+	else
+		sim_event_keep_ordinary(event);
 }
 
 struct sim_signal *sim_event_claim(struct sim_event *event, const struct sim_command *command)
@@ -78,6 +80,17 @@ struct sim_signal *sim_event_claim(struct sim_event *event, const struct sim_com
 					     command->from_in_order_immediate &&
 					     command->action == SIM_KERNEL;
 	return sim_signal_hold(event->signal);
+}
+
+/* The event, if it is set and no job has a part in it. Needs no lock. */
+static struct sim_event *find_at_rest(ze_event_handle_t handle)
+{
+	struct sim_event *event = SIM_PEEK(event, handle);
+
+	return event && event->stays_ordinary && !event->counter_flags && event->signal->holders == 1 &&
+			       sim_signal_is_set(event->signal)
+		       ? event
+		       : NULL;
 }
 
 ze_result_t zeEventDestroy(ze_event_handle_t handle)
@@ -100,6 +113,10 @@ ze_result_t zeEventHostSignal(ze_event_handle_t handle)
 
 ze_result_t zeEventHostReset(ze_event_handle_t handle)
 {
+	struct sim_event *resting = find_at_rest(handle);
+
+	if (resting)
+		return sim_signal_clear(resting->signal), ZE_RESULT_SUCCESS;
 	SIM_ENTER();
 	SIM_GET(event, event, handle);
 	if (event->counter_flags)
@@ -114,6 +131,8 @@ ze_result_t zeEventHostReset(ze_event_handle_t handle)
 
 ze_result_t zeEventHostSynchronize(ze_event_handle_t handle, uint64_t timeout)
 {
+	if (find_at_rest(handle) && !sim_printf_is_buffered())
+		return ZE_RESULT_SUCCESS;
 	SIM_ENTER();
 	SIM_GET(event, event, handle);
 	SIM_TRY(sim_engine_wait_for_signal(event->signal, timeout));
@@ -130,8 +149,20 @@ ze_result_t zeEventQueryStatus(ze_event_handle_t handle)
 	return sim_engine_wait_for_signal(event->signal, stalls ? STALL_NS : 0);
 }
 
+static void read_stamps(struct sim_event *event, const struct sim_signal *signal,
+			ze_kernel_timestamp_result_t *result)
+{
+	*result = sim_signal_span(signal);
+	for (int i = 0; i < SIM_MAX_TILES; i++)
+		event->cached_packets[i] = signal->data->packets[i];
+}
+
 ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t handle, ze_kernel_timestamp_result_t *result)
 {
+	struct sim_event *resting = find_at_rest(handle);
+
+	if (resting && resting->has_stamps)
+		return read_stamps(resting, resting->signal, result), ZE_RESULT_SUCCESS;
 	SIM_ENTER();
 	SIM_GET(event, event, handle);
 	if (!event->has_stamps)
@@ -140,11 +171,8 @@ ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t handle, ze_kernel_time
 	bool stalls = event->has_stamps && sim_event_is_counter_based(event);
 	ze_result_t status = sim_engine_wait_for_signal(signal, stalls ? STALL_NS : 0);
 
-	if (status == ZE_RESULT_SUCCESS) {
-		*result = sim_signal_span(signal);
-		for (int i = 0; i < SIM_MAX_TILES; i++)
-			event->cached_packets[i] = signal->data->packets[i];
-	}
+	if (status == ZE_RESULT_SUCCESS)
+		read_stamps(event, signal, result);
 	sim_signal_release(signal);
 	return status;
 }
@@ -153,7 +181,7 @@ ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t handle, ze_kernel_time
 ze_result_t zeEventQueryTimestampsExp(ze_event_handle_t handle, ze_device_handle_t device, uint32_t *count,
 				      ze_kernel_timestamp_result_t *packets)
 {
-	SIM_ENTER();
+	SIM_ENTER_UNLESS(find_at_rest(handle));
 	SIM_GET(event, event, handle);
 	uint32_t available = event->signal->data->packet_count;
 

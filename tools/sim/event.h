@@ -24,7 +24,7 @@ struct sim_event {
 	ze_event_counter_based_flags_t counter_flags; /* nonzero if it was created counter-based */
 	bool imported;                                /* counter-based, and signalled by another process */
 	bool converted;                               /* ordinary, but counter-based until its next reset */
-	bool stays_ordinary;
+	atomic_bool stays_ordinary;                   /* and so keeps its signal for life */
 	ze_kernel_timestamp_result_t cached_packets[SIM_MAX_TILES]; /* as of the last plain timestamp query */
 	struct sim_capture_mark captured;
 };
@@ -39,7 +39,8 @@ bool sim_event_is_counter_based(const struct sim_event *event);
 /* A reset on the device ends the event's conversions for good. */
 void sim_event_keep_ordinary(struct sim_event *event);
 
-/* A regular list has recorded a signal of the event. If it is counter-based, it stops reading as complete. */
+/* A regular list has recorded a signal of the event. If it is counter-based, it stops reading as complete,
+ * and else it is never converted. */
 void sim_event_reserve(struct sim_event *event);
 
 /* The signal that this command, now submitted, is to set. The caller holds it. */

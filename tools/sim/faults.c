@@ -154,6 +154,11 @@ ze_result_t sim_fault_of_call(const char *function)
 	return result;
 }
 
+bool sim_fault_of_calls_exists(void)
+{
+	return call_fault_count;
+}
+
 bool sim_fault_loses_device(void)
 {
 	return commands_until_loss-- <= 0;

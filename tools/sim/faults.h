@@ -9,6 +9,8 @@ bool sim_faults_parse(const char *text);
 /* Counts a call, and returns the result it must fail with, or success. */
 ze_result_t sim_fault_of_call(const char *function);
 
+bool sim_fault_of_calls_exists(void);
+
 /* Counts a kernel, copy or fill that is about to finish. True if the devices are lost instead. */
 bool sim_fault_loses_device(void);
 

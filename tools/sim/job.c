@@ -32,14 +32,18 @@ static ze_result_t check_alive(struct sim_event_ref ref)
 	return sim_misuse("a recorded command uses event %p, which was destroyed", (void *)ref.event.object);
 }
 
+static bool is_query(const struct sim_command *command)
+{
+	return command->action == SIM_QUERY_BEGIN || command->action == SIM_QUERY_END;
+}
+
 static ze_result_t check_references(const struct sim_command *command)
 {
 	SIM_TRY(check_alive(command->signal));
 	SIM_TRY(check_alive(command->subject));
 	for (uint32_t i = 0; i < command->wait_count; i++)
 		SIM_TRY(check_alive(command->waits[i]));
-	if ((command->action == SIM_QUERY_BEGIN || command->action == SIM_QUERY_END) &&
-	    !sim_ref_get(command->query))
+	if (is_query(command) && !sim_ref_get(command->query))
 		return sim_misuse("a recorded command uses query %p, which was destroyed",
 				  (void *)command->query.object);
 	return ZE_RESULT_SUCCESS;
@@ -102,8 +106,8 @@ ze_result_t sim_job_create(const struct sim_command *command, struct sim_device 
 	job->tile_count = command->action == SIM_KERNEL ? device->tile_count : 1;
 	bind_events(job, command);
 	hold_memory(job);
-	if (command->action == SIM_QUERY_BEGIN)
-		sim_query_submit(device);
+	if (is_query(command))
+		sim_query_submit(command);
 	*created = job;
 	return ZE_RESULT_SUCCESS;
 }

@@ -4,7 +4,7 @@
 
 #include <level_zero/zet_api.h>
 
-#include "machine.h"
+#include "command.h"
 
 #define SIM_EVENT_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED
 #define SIM_TIME_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED
@@ -120,8 +120,8 @@ static inline size_t sim_raw_header_size(const struct sim_device *device)
 	return device->tile_count > 1 ? sizeof(struct sim_raw_header) : 0;
 }
 
-/* A query's Begin is submitted to this device, which programs the activated group into its tiles. */
-void sim_query_submit(const struct sim_device *device);
+/* A query's Begin or End is submitted. A Begin programs the activated group into the device's tiles. */
+void sim_query_submit(const struct sim_command *command);
 
 /* The device reaches a query's Begin or End. A query that was destroyed meanwhile is reported. */
 void sim_query_begin(struct sim_ref ref, uint64_t time);

@@ -93,7 +93,7 @@ ze_result_t zetMetricGroupCalculateMetricValues(zet_metric_group_handle_t handle
 						const uint8_t *raw, uint32_t *value_count,
 						zet_typed_value_t *values)
 {
-	SIM_ENTER();
+	SIM_ENTER_UNLESS(SIM_PEEK(metric_group, handle));
 	SIM_GET(metric_group, group, handle);
 	struct report_sets sets;
 
@@ -113,7 +113,7 @@ ze_result_t zetMetricGroupCalculateMultipleMetricValuesExp(zet_metric_group_hand
 							   uint32_t *values_per_set,
 							   zet_typed_value_t *values)
 {
-	SIM_ENTER();
+	SIM_ENTER_UNLESS(SIM_PEEK(metric_group, handle));
 	SIM_GET(metric_group, group, handle);
 	struct report_sets sets;
 

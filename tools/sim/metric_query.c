@@ -19,6 +19,7 @@ struct sim_query {
 	struct sim_object object;
 	struct sim_ref pool;
 	struct sim_metric_group *group;
+	atomic_uint jobs; /* Begins and Ends that are submitted and not yet finished */
 	enum { EMPTY, COUNTING, COMPLETE } state;
 	uint64_t begin_time;
 	struct sim_counters at_begin[SIM_MAX_TILES];
@@ -102,10 +103,17 @@ ze_result_t zetMetricQueryDestroy(zet_metric_query_handle_t handle)
 	return ZE_RESULT_SUCCESS;
 }
 
+static bool is_at_rest(zet_metric_query_handle_t handle)
+{
+	const struct sim_query *query = SIM_PEEK(query, handle);
+
+	return query && !query->jobs;
+}
+
 /* Like the real one, this leaves the old data in place. */
 ze_result_t zetMetricQueryReset(zet_metric_query_handle_t handle)
 {
-	SIM_ENTER();
+	SIM_ENTER_UNLESS(is_at_rest(handle));
 	SIM_GET(query, query, handle);
 	return ZE_RESULT_SUCCESS;
 }
@@ -162,9 +170,13 @@ static struct sim_query *find_running(struct sim_ref ref)
 	return query;
 }
 
-void sim_query_submit(const struct sim_device *device)
+void sim_query_submit(const struct sim_command *command)
 {
-	for (uint32_t i = 0; i < device->tile_count; i++) {
+	struct sim_query *query = sim_ref_get(command->query);
+	const struct sim_device *device = query->group->device;
+
+	query->jobs++;
+	for (uint32_t i = 0; i < device->tile_count && command->action == SIM_QUERY_BEGIN; i++) {
 		struct sim_unit *unit = sim_unit_of(device->tiles[i]);
 
 		unit->programmed = unit->activated[SIM_COUNTERS];
@@ -192,6 +204,7 @@ void sim_query_begin(struct sim_ref ref, uint64_t time)
 	query->begin_time = time;
 	for (uint32_t i = 0; i < device->tile_count; i++)
 		query->at_begin[i] = device->tiles[i]->counters;
+	query->jobs--;
 }
 
 static struct sim_counters counted_since(const struct sim_counters *now, const struct sim_counters *then)
@@ -222,13 +235,14 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 		query->reports[i] = sim_report_of(tile, query->begin_time, time);
 		query->reports[i].counted = counted_since(&tile->counters, &query->at_begin[i]);
 	}
+	query->jobs--;
 }
 
 /* Never waits. As on the real driver, the size is always known and every failure is ZE_RESULT_ERROR_UNKNOWN.
  */
 ze_result_t zetMetricQueryGetData(zet_metric_query_handle_t handle, size_t *size, uint8_t *raw)
 {
-	SIM_ENTER();
+	SIM_ENTER_UNLESS(is_at_rest(handle));
 	SIM_GET(query, query, handle);
 	const struct sim_device *device = query->group->device;
 	size_t header_size = sim_raw_header_size(device);

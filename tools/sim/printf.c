@@ -10,6 +10,7 @@ struct output {
 };
 
 static struct output *outputs, **outputs_end = &outputs;
+static atomic_uint output_count;
 
 void sim_printf_buffer(const struct sim_job *job)
 {
@@ -19,6 +20,12 @@ void sim_printf_buffer(const struct sim_job *job)
 				  job->command.launch.code};
 	*outputs_end = output;
 	outputs_end = &output->next;
+	output_count++;
+}
+
+bool sim_printf_is_buffered(void)
+{
+	return output_count;
 }
 
 void sim_printf_flush(const void *awaited)
@@ -33,6 +40,7 @@ void sim_printf_flush(const void *awaited)
 		printf("printf in simulated kernel %u\n", output->code);
 		fflush(stdout);
 		*outputs_end = output->next;
+		output_count--;
 		free(output);
 	}
 }

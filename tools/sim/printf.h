@@ -9,3 +9,6 @@ void sim_printf_buffer(const struct sim_job *job);
 
 /* After a successful wait for this event or queue. */
 void sim_printf_flush(const void *awaited);
+
+/* Needs no lock. */
+bool sim_printf_is_buffered(void);

@@ -27,7 +27,7 @@ struct sim_shared {
 };
 
 struct sim_signal {
-	unsigned holders;
+	atomic_uint holders;
 	struct sim_signal_data *data; /* own_data, or a slot of `shared` */
 	struct sim_signal_data own_data;
 	struct sim_shared *shared;
