@@ -9,6 +9,7 @@
 #include "collector/mutable.h"
 #include "collector/policy.h"
 #include "collector/rescue.h"
+#include "collector/stand_ins.h"
 
 /* The driver's calls go deep enough to empty the processor's stack of return addresses, so each frame of ours
  * around them costs a misprediction. */
@@ -21,6 +22,7 @@ struct append {
 	struct xt_recording *recording; /* NULL if the step runs at once */
 	struct xt_event *event;
 	struct xt_command *command;
+	ze_event_handle_t *waits; /* as the driver is to get them */
 };
 
 static inline void for_each_readable_wait(const struct xt_step *step, uint32_t count,
@@ -34,21 +36,29 @@ static inline void for_each_readable_wait(const struct xt_step *step, uint32_t c
 	}
 }
 
-static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct xt_step *step)
+static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct xt_step *step,
+					     ze_event_handle_t *waits)
 {
 	uint32_t count = step->wait_count && xt_timestamp_events_exist ? step->wait_count : 0;
+	ze_event_handle_t **argument =
+		waits == step->waits ? NULL : xt_argument_at(call, xt_functions[call->function].waits_offset);
 
 	for_each_readable_wait(step, count, xt_event_enter);
+	if (argument)
+		*argument = waits;
 
 	ze_result_t result = xt_call_forward(call);
 
+	if (argument)
+		*argument = step->waits;
 	for_each_readable_wait(step, count, xt_event_leave);
 	return result;
 }
 
 ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
 {
-	return forward_waiting(call, step);
+	xt_stand_ins_end_for(step);
+	return forward_waiting(call, step, step->waits);
 }
 
 static void release_probe(const struct append *append)
@@ -73,7 +83,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 	step->is_twinned = treatment == XT_TWIN || (treatment == XT_SWAP && step->prints);
 	if (!step->borrows) {
 		bool may_offload = (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL) &&
-				   list->is_in_order && !append->recording;
+				   list->is_in_order && !list->is_copy_engine && !append->recording;
 
 		probe->timer = may_offload && list->pool->device->info.tiles > 1
 				       ? xt_timer_take_convertible(list->pool, &list->timers)
@@ -101,7 +111,7 @@ static void equip(const struct append *append)
 {
 	struct xt_step *step = append->step;
 	struct xt_list *list = append->list;
-	enum xt_treatment treatment = xt_treatment_of(step->signal, append->event, list, append->recording);
+	enum xt_treatment treatment = xt_treatment_of(step, append->event, list, append->recording);
 
 	if (treatment == XT_LEAVE)
 		step->loss = XT_LOST_UNKNOWN_HANDLE;
@@ -112,6 +122,8 @@ static void equip(const struct append *append)
 		step->loss = XT_LOST_INSIDE_GRAPH;
 	else if ((step->loss = take_probe(append, treatment)))
 		release_probe(append);
+	else if (treatment == XT_STAND_IN)
+		step->has_stand_in = xt_stand_in_begin(append->event, list->pool);
 }
 
 static void abandon(const struct append *append, bool is_idle)
@@ -132,14 +144,14 @@ static ONE_FRAME ze_result_t forward_with_timer(const struct append *append)
 	const struct xt_step *step = append->step;
 
 	if (!step->probe.timer)
-		return forward_waiting(append->call, step);
+		return forward_waiting(append->call, step, append->waits);
 
 	ze_event_handle_t *signal =
 		xt_argument_at(append->call, xt_functions[append->call->function].signal_offset);
 
 	*signal = step->probe.timer->event;
 
-	ze_result_t result = forward_waiting(append->call, step);
+	ze_result_t result = forward_waiting(append->call, step, append->waits);
 
 	*signal = step->signal;
 	return result;
@@ -156,7 +168,7 @@ static ze_result_t retry_untouched(const struct append *append, ze_result_t resu
 		xt_twin_set(append->event, NULL, NULL);
 	step->is_twinned = false;
 	if (step->probe.timer && result != ZE_RESULT_ERROR_DEVICE_LOST)
-		result = forward_waiting(append->call, step);
+		result = forward_waiting(append->call, step, append->waits);
 	if (append->recording && result != ZE_RESULT_SUCCESS && !step->probe.query)
 		release_probe(append);
 	abandon(append, !step->probe.query);
@@ -192,7 +204,7 @@ static ONE_FRAME ze_result_t forward_probed(const struct append *append)
 	if (probe->done && !(probe->query && xt_query_end(probe->query, list, probe->done->event)) &&
 	    xt_list_signal_behind(append->list, probe->done->event) != ZE_RESULT_SUCCESS)
 		abandon(append, false);
-	return probe->timer && step->signal && !signal_finished_copy(append)
+	return probe->timer && step->signal && !step->has_stand_in && !signal_finished_copy(append)
 		       ? xt_list_signal_behind(append->list, step->signal)
 		       : result;
 }
@@ -201,18 +213,26 @@ static ONE_FRAME ze_result_t forward(const struct append *append)
 {
 	const struct xt_step *step = append->step;
 
-	return step->is_command && !step->loss ? forward_probed(append) : forward_waiting(append->call, step);
+	return step->is_command && !step->loss ? forward_probed(append)
+					       : forward_waiting(append->call, step, append->waits);
 }
 
 static ONE_FRAME ze_result_t append_now(struct append *append)
 {
 	struct xt_list *list = append->list;
+	struct xt_step *step = append->step;
 	struct xt_destination to = {append->call, list->stream, &list->sequence};
 
-	append->command = xt_submit_step(&to, append->step);
+	append->command = xt_submit_step(&to, step);
+	if (step->has_stand_in && !append->command) {
+		xt_stand_in_launched(append->event, NULL);
+		step->has_stand_in = false;
+	}
 
 	ze_result_t result = forward(append);
 
+	if (step->has_stand_in)
+		xt_stand_in_launched(append->event, step->loss ? NULL : append->command);
 	if (result != ZE_RESULT_SUCCESS)
 		xt_submission_cancel(append->call);
 	return result;
@@ -239,8 +259,25 @@ static ze_result_t record(struct append *append)
 	return result;
 }
 
+/* `at_once` is the list, if it is known and runs the step at once. */
+static ze_event_handle_t *admit(struct xt_call *call, const struct xt_step *step, struct xt_list *at_once)
+{
+	ze_event_handle_t *waits = step->waits;
+
+	if (at_once)
+		waits = xt_stand_ins_admit(call->thread, at_once, step);
+	else
+		xt_stand_ins_end_for(step);
+	if (step->resets)
+		xt_stand_ins_hold_back(*(ze_command_list_handle_t *)call->args, xt_list_of(call),
+				       xt_event_find(step->signal));
+	return waits;
+}
+
 static ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step, enum xt_loss loss)
 {
+	admit(call, step, NULL);
+
 	ze_result_t result = xt_call_forward(call);
 
 	if (step->is_command && !step->is_left_out && !(call->mode & XT_MODE_PAUSED) &&
@@ -269,6 +306,11 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 	if (!append.recording && (!list->is_immediate || (list->is_wanted && !list->stream)))
 		return append_untracked(call, step,
 					list->pool ? XT_LOST_OUT_OF_MEMORY : XT_LOST_DRIVER_ERROR);
+	/* The driver may make a copy on the CPU. */
+	step->may_overtake =
+		step->work.kind == XT_WORK_COPY && (append.recording || list->sequence.awaited.count);
+	append.waits = step->signal || step->wait_count ? admit(call, step, append.recording ? NULL : list)
+							: step->waits;
 	if (append.event && xt_event_has_timestamps(append.event)) {
 		xt_rescue(list, append.recording, step, append.event);
 		append.event->appended_to = append.recording ? append.recording->serial : 0;

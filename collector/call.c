@@ -18,6 +18,7 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 	struct xt_record *record = (struct xt_record *)buffer->at;
 	char *at = (char *)(record + 1);
 
+	xt_prefetch(buffer->at + 256, 128);
 	*record =
 		(struct xt_record){.type = call->function, .small = (uint32_t)duration, .start = call->start};
 	if (detail->result || detail->correlation || detail->stack || duration > UINT32_MAX) {

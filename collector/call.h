@@ -3,6 +3,7 @@
 
 #include "collector/capture.h"
 #include "collector/thread.h"
+#include "common/prefetch.h"
 #include "common/stamp.h"
 
 /* Jumps to `target` with the packed arguments. The upper half of a result of 32 bits is then undefined. */
@@ -67,7 +68,7 @@ static inline void xt_call_record(struct xt_call *call, uintptr_t result, uint64
 
 	struct xt_record *record = (struct xt_record *)buffer->at;
 
-	__builtin_prefetch(buffer->at + 256, 1);
+	xt_prefetch(buffer->at + 256, 1);
 	*record = (struct xt_record){
 		.type = call->function, .small = (uint32_t)(end - call->start), .start = call->start};
 	xt_copy_words(record + 1, call->args, words);

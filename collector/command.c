@@ -33,7 +33,9 @@ static bool add_block(struct xt_shelf *shelf)
 		return false;
 	block->count = XT_SHELF_SIZE;
 	block->stride = sizeof(struct xt_command);
-	xt_region_link(&xt_region->pending_blocks, &block->next, ref);
+	block->next = xt_region->pending_blocks;
+	while (!atomic_compare_exchange_weak(&xt_region->pending_blocks, &block->next, ref))
+		;
 	for (size_t i = XT_SHELF_SIZE; i--;)
 		shelf->items[shelf->count++] = block->cells + i * sizeof(struct xt_command);
 	return true;
@@ -43,10 +45,33 @@ struct xt_command *xt_command_take(struct xt_shelf *shelf)
 {
 	if (!shelf->count && !xt_stock_fill(&spare_commands, shelf) && !add_block(shelf))
 		return NULL;
-	/* The next one was last written on another core. */
-	for (size_t line = 0; shelf->count > 1 && line < 4; line++)
-		__builtin_prefetch((char *)shelf->items[shelf->count - 2] + 64 * line, 1);
+	if (shelf->count > 1)
+		xt_command_prefetch(shelf->items[shelf->count - 2]);
 	return shelf->items[--shelf->count];
+}
+
+void xt_command_prefetch_probe(const struct xt_command *command)
+{
+	const struct xt_command *next = command->next;
+
+	if (!command->pending.is_unfinished)
+		return;
+	xt_timer_prefetch_event(command->probe.timer);
+	xt_timer_prefetch_event(command->probe.done);
+	if (command->stands_in_for)
+		xt_prefetch(&command->stands_in_for->debt, 1);
+	if (command->probe.query)
+		xt_query_prefetch(command->probe.query);
+	if (command->waits.count)
+		xt_prefetch(command->waits.items, 1);
+	if (command->awaited.count)
+		xt_prefetch(command->awaited.items, 1);
+	if (next && next->pending.is_unfinished && next->probe.timer)
+		xt_prefetch(next->probe.timer, 1);
+	if (next && next->pending.is_unfinished && next->probe.query) {
+		xt_prefetch(next->probe.done, 1);
+		xt_prefetch(next->probe.query, 1);
+	}
 }
 
 void xt_command_recycle(struct xt_shelf *shelf, struct xt_command *command)
@@ -54,6 +79,10 @@ void xt_command_recycle(struct xt_shelf *shelf, struct xt_command *command)
 	if (command->waits.capacity > KEPT_WAITS) {
 		free(command->waits.items);
 		command->waits = (struct xt_waits){0};
+	}
+	if (command->awaited.capacity > KEPT_WAITS) {
+		free(command->awaited.items);
+		command->awaited = (struct xt_timers){0};
 	}
 	xt_stock_give(&spare_commands, shelf, command);
 }
@@ -82,6 +111,7 @@ void xt_command_settle(struct xt_command *command, enum xt_outcome outcome, bool
 		atomic_store_explicit(command->in_run, NULL, memory_order_relaxed);
 	else
 		xt_probe_release(command->stream->pool, &command->probe, is_idle);
+	xt_timers_release(command->stream->pool, &command->awaited, outcome == XT_TIMED);
 	command->outcome = outcome;
 	atomic_store_explicit(&command->pending.is_unfinished, false, memory_order_release);
 }

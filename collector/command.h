@@ -42,10 +42,13 @@ struct xt_command {
 	struct xt_stream *stream;
 	struct xt_probe probe;                /* its own, unless it is part of a run */
 	struct xt_event *event;               /* the program's, if this is its reader */
+	struct xt_event *stands_in_for;       /* the event that its timer is a stand-in for */
 	struct xt_run *run;                   /* NULL on an immediate list */
 	_Atomic(struct xt_command *) *in_run; /* where the run refers to it */
 	struct xt_waits waits;
+	struct xt_timers awaited;
 	struct xt_sample *sample;
+	_Atomic uint32_t backlog; /* itself and those before it that the harvester had not taken */
 	uint8_t outcome, loss, tick_count;
 	struct xt_ticks ticks[XT_MAX_TILES]; /* one for each tile, or one for the whole */
 };
@@ -53,8 +56,17 @@ struct xt_command {
 /* Holds the pool. NULL without memory. */
 struct xt_stream *xt_stream_create(struct xt_pool *pool, uint8_t flags);
 
-/* A command whose fields hold nothing of use, but for the room in `waits`. NULL once the arena is full. */
+/* A command whose fields hold nothing of use, but for the room in its arrays. NULL once the arena is full. */
 struct xt_command *xt_command_take(struct xt_shelf *shelf);
+
+/* A command and its objects pass back and forth between the launching thread's cache and the harvester's. */
+static inline void xt_command_prefetch(const struct xt_command *command)
+{
+	xt_prefetch(command, offsetof(struct xt_command, ticks[1]));
+}
+
+/* Under the device's lock. */
+void xt_command_prefetch_probe(const struct xt_command *command);
 
 void xt_command_recycle(struct xt_shelf *shelf, struct xt_command *command);
 

@@ -2,7 +2,7 @@
 
 #include "common/process_state.h"
 
-static _Alignas(64) _Atomic uint64_t last_id XT_PROCESS_STATE;
+static _Atomic uint64_t last_id XT_PROCESS_STATE;
 
 /* A ticket that is this many behind the newest is forgotten, and its wait not attributed. */
 enum { TICKETS = 1 << 16 };

@@ -95,7 +95,6 @@ static struct xt_device *set_up(const struct xt_device_info *info)
 	snprintf(label->pci, sizeof label->pci, "%s", info->pci);
 	snprintf(label->model, sizeof label->model, "%.255s", info->properties.name);
 	memcpy(label->uuid, info->properties.uuid.id, sizeof label->uuid);
-	xt_region_link(&xt_region->devices, &label->next, label_ref);
 
 	*device = (struct xt_device){
 		.next = devices.in_use, .info = *info, .label_ref = label_ref, .label = label};

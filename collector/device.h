@@ -20,8 +20,7 @@ struct xt_device {
 	struct xt_recording *retired; /* under the lock: recordings that wait for their last run to end */
 
 	_Alignas(64) _Atomic(struct xt_command *)
-		incoming;          /* the newest command that the harvester has not taken */
-	_Atomic uint64_t examined; /* label->launched as of its last whole pass */
+		incoming; /* the newest command that the harvester has not taken */
 
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;

@@ -110,8 +110,9 @@ static struct xt_clock_now update(struct xt_device_clock *clock, ze_device_handl
 				     is_fresh ? INT64_MAX : clock->map.latest.x + reach};
 }
 
-static enum xt_loss place(struct xt_device_clock *clock, const struct xt_clock_now *now,
-			  struct xt_ticks ticks, int64_t submitted, int64_t earliest, struct xt_span *span)
+enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
+				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
+				   struct xt_span *span)
 {
 	if (!now->is_known || submitted < clock->first_stamp)
 		return XT_LOST_NO_CLOCK;
@@ -144,18 +145,6 @@ struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_dev
 
 	pthread_mutex_unlock(&clock->lock);
 	return now;
-}
-
-enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
-				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
-				   struct xt_span *span)
-{
-	pthread_mutex_lock(&clock->lock);
-
-	enum xt_loss loss = place(clock, now, ticks, submitted, earliest, span);
-
-	pthread_mutex_unlock(&clock->lock);
-	return loss;
 }
 
 bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t device, uint64_t ticks,

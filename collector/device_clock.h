@@ -11,7 +11,7 @@ struct xt_ticks {
 };
 
 struct xt_device_clock {
-	pthread_mutex_t lock; /* taken by each function here */
+	pthread_mutex_t lock; /* taken by each function here but xt_device_clock_place */
 	uint64_t mask;        /* the bits that a kernel's timestamps have */
 	double ns_per_tick;
 	bool has_started;
@@ -33,8 +33,9 @@ void xt_device_clock_init(struct xt_device_clock *clock, const ze_device_propert
  * run. */
 struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device);
 
-/* Places work that was submitted at `submitted` and that cannot have started before `earliest`. Refuses ticks
- * that lie outside that time, and those that fit into it in more than one way. */
+/* Under the lock, if the clock is shared. Places work that was submitted at `submitted` and that cannot have
+ * started before `earliest`. Refuses ticks that lie outside that time, and those that fit into it in more
+ * than one way. */
 enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct xt_clock_now *now,
 				   struct xt_ticks ticks, int64_t submitted, int64_t earliest,
 				   struct xt_span *span);

@@ -11,11 +11,17 @@ static struct {
 	size_t size, capacity;
 } undelivered XT_PROCESS_STATE;
 
+struct placing {
+	struct xt_span whole, tiles[XT_MAX_TILES];
+	enum xt_loss loss;
+};
+
 /* The driver's own span is wrong when one tile starts before its counter wraps and another after. */
 static enum xt_loss place(const struct xt_command *command, const struct xt_clock_now *now,
-			  struct xt_span *tiles, struct xt_span *whole)
+			  struct placing *placing)
 {
 	struct xt_stream *stream = command->stream;
+	struct xt_span *whole = &placing->whole, *tiles = placing->tiles;
 	int64_t submitted = command->pending.work.submitted;
 	int64_t earliest = stream->last_start > submitted ? stream->last_start : submitted;
 
@@ -36,15 +42,10 @@ static enum xt_loss place(const struct xt_command *command, const struct xt_cloc
 }
 
 static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *command,
-				 const struct xt_clock_now *now)
+				 const struct placing *placing)
 {
 	static struct xt_metric_value metrics[XT_MAX_METRIC_VALUES];
-	struct xt_span tiles[XT_MAX_TILES], whole;
-	enum xt_loss loss = place(command, now, tiles, &whole);
-
-	if (loss)
-		return loss;
-
+	const struct xt_span *tiles = placing->tiles;
 	size_t tile_count = command->tick_count > 1 ? command->tick_count : 0;
 	size_t metric_count =
 		command->sample ? xt_sample_evaluate(command->sample, &command->pending.work, metrics) : 0;
@@ -55,8 +56,8 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 	if (!record)
 		return XT_LOST_OUTPUT_FAILED;
 	*record = (struct xt_work_record){
-		.header = {.type = XT_RECORD_WORK, .start = whole.start},
-		.end = whole.end,
+		.header = {.type = XT_RECORD_WORK, .start = placing->whole.start},
+		.end = placing->whole.end,
 		.work = command->pending.work,
 		.tile_count = (uint16_t)tile_count,
 		.metric_count = (uint16_t)metric_count,
@@ -85,12 +86,12 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 	return XT_NOT_LOST;
 }
 
-void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct xt_clock_now *now)
+static void emit(struct xt_buffer *buffer, struct xt_command *command, const struct placing *placing)
 {
 	enum xt_loss loss = XT_NOT_LOST;
 
 	if (command->outcome == XT_TIMED)
-		loss = write_record(buffer, command, now);
+		loss = placing->loss ?: write_record(buffer, command, placing);
 	else if (command->outcome == XT_LOST)
 		loss = command->loss;
 	if (loss)
@@ -102,7 +103,7 @@ void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct 
 	xt_sample_free(command->sample);
 }
 
-void xt_emit_end_batch(void)
+static void deliver(void)
 {
 	const struct xt_work_record *records[XT_EMIT_BATCH];
 	size_t count = 0;
@@ -112,4 +113,20 @@ void xt_emit_end_batch(void)
 	if (count)
 		xt_subscribers_deliver(records, count);
 	undelivered.size = 0;
+}
+
+void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command *const *commands,
+	     size_t count)
+{
+	struct xt_clock_now now = xt_device_clock_update(&device->clock, device->info.handle);
+	struct placing placings[XT_EMIT_BATCH];
+
+	pthread_mutex_lock(&device->clock.lock);
+	for (size_t i = 0; i < count; i++)
+		placings[i].loss = commands[i]->outcome == XT_TIMED ? place(commands[i], &now, &placings[i])
+								    : XT_NOT_LOST;
+	pthread_mutex_unlock(&device->clock.lock);
+	for (size_t i = 0; i < count; i++)
+		emit(buffer, commands[i], &placings[i]);
+	deliver();
 }

@@ -4,10 +4,9 @@
 #include "collector/command.h"
 #include "writer/buffer.h"
 
-/* Records the command's slice, or counts it as lost. */
-void xt_emit(struct xt_buffer *buffer, struct xt_command *command, const struct xt_clock_now *now);
-
 enum { XT_EMIT_BATCH = 32 };
 
-/* After at most XT_EMIT_BATCH commands: hands them to the subscribers. */
-void xt_emit_end_batch(void);
+/* Records each command's slice and hands it to the subscribers, or counts it as lost. Takes at most
+ * XT_EMIT_BATCH, and keeps the device's clock up to date also with none. */
+void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command *const *commands,
+	     size_t count);

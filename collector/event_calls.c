@@ -2,6 +2,7 @@
 
 #include "collector/driver.h"
 #include "collector/reader.h"
+#include "collector/stand_ins.h"
 #include "collector/twins.h"
 
 static ze_result_t forward_using(struct xt_call *call, struct xt_event *event)
@@ -26,13 +27,21 @@ static const struct xt_timer *finished_twin(struct xt_event *event)
 	return twin;
 }
 
-ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t handle, bool prints)
+ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t *handle, uint64_t *timeout)
 {
-	struct xt_event *event = xt_event_find(handle);
-	ze_result_t result = forward_using(call, event);
+	struct xt_event *event = xt_event_find(*handle);
+	uint64_t given = timeout ? *timeout : 0;
+	ze_result_t result;
+
+	if (!event || event->kind != XT_EVENT_PLAIN ||
+	    !xt_stand_in_wait(call, event, handle, timeout, &result))
+		result = forward_using(call, event);
+	if (timeout)
+		*timeout = given;
+
 	const struct xt_timer *twin = event ? event->twin : NULL;
 
-	if (result == ZE_RESULT_SUCCESS && prints && twin && twin->holds_printf && finished_twin(event))
+	if (result == ZE_RESULT_SUCCESS && timeout && twin && twin->holds_printf && finished_twin(event))
 		xt_event_poll(twin->event);
 	return result;
 }
@@ -42,6 +51,8 @@ ze_result_t xt_event_query_timestamps(struct xt_call *call, ze_event_handle_t *h
 	ze_event_handle_t given = *handle;
 	struct xt_event *event = xt_event_find(given);
 
+	if (event && event->kind == XT_EVENT_PLAIN)
+		xt_stand_ins_end(given);
 	if (!event || !event->twin || !xt_event_has_timestamps(event))
 		return forward_using(call, event);
 
@@ -65,13 +76,18 @@ static ze_result_t set_from_host(struct xt_call *call, ze_event_handle_t handle,
 {
 	struct xt_event *event = xt_event_find(handle);
 
-	if (event && !xt_event_is_counter(event)) {
-		xt_reader_evict(event, true);
-		xt_twin_set(event, NULL, NULL);
-		xt_origin_set(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
-		atomic_store_explicit(&event->is_stale, is_signalled, memory_order_relaxed);
-	}
-	return xt_call_forward(call);
+	if (!event || xt_event_is_counter(event))
+		return xt_call_forward(call);
+	if (is_signalled && event->debt.state)
+		xt_stand_ins_end(handle);
+
+	bool is_done = !is_signalled && xt_stand_in_reset(event);
+
+	xt_reader_evict(event, true);
+	xt_twin_set(event, NULL, NULL);
+	xt_origin_set(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
+	atomic_store_explicit(&event->is_stale, is_signalled, memory_order_relaxed);
+	return is_done ? ZE_RESULT_SUCCESS : xt_call_forward(call);
 }
 
 ze_result_t xt_event_host_signal(struct xt_call *call, ze_event_handle_t handle)
@@ -92,6 +108,7 @@ static void forget(ze_event_handle_t handle)
 		return;
 	xt_reader_evict(event, true);
 	xt_twin_set(event, NULL, NULL);
+	xt_stand_in_cancel(event);
 	xt_event_remove(event);
 }
 

@@ -4,8 +4,9 @@
 
 #include "collector/call.h"
 
-/* For zeEventHostSynchronize, with `prints` set, and zeEventQueryStatus. */
-ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t handle, bool prints);
+/* For zeEventHostSynchronize, and without a timeout for zeEventQueryStatus. These are the call's own
+ * arguments. */
+ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t *handle, uint64_t *timeout);
 
 /* For every query of timestamps. `handle` is the call's own argument. */
 ze_result_t xt_event_query_timestamps(struct xt_call *call, ze_event_handle_t *handle);

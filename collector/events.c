@@ -10,6 +10,7 @@ struct event_pool {
 	struct xt_handle handle;
 	enum xt_event_kind kind;
 	ze_event_counter_based_flags_t counter_flags;
+	bool is_local;
 	struct xt_event *events;
 };
 
@@ -60,6 +61,8 @@ void xt_event_pool_add(ze_event_pool_handle_t handle, const ze_event_pool_desc_t
 
 	pool->kind = has_timestamps ? XT_EVENT_TIMESTAMP : XT_EVENT_PLAIN;
 	pool->counter_flags = desc ? pool_counter_flags(desc) : 0;
+	pool->is_local = desc && !pool->counter_flags && flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE &&
+			 !(flags & ZE_EVENT_POOL_FLAG_IPC);
 	pool->events = NULL;
 	if (pool->counter_flags && has_timestamps)
 		pool->counter_flags |= flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP
@@ -94,7 +97,7 @@ static void leave_pool(struct xt_event *event)
 	pthread_mutex_unlock(&membership_lock);
 }
 
-/* A record comes back from its last use without a reader, a twin, users or a pool. */
+/* A record comes back from its last use without a reader, a twin, a debt, users or a pool. */
 static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 		ze_event_counter_based_flags_t counter_flags, struct event_pool *pool)
 {
@@ -105,6 +108,8 @@ static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 	leave_pool(event);
 	event->kind = kind;
 	event->has_pool = pool;
+	event->is_kept_ordinary = false;
+	event->is_local = pool && pool->is_local;
 	event->counter_flags = counter_flags;
 	if (xt_event_has_timestamps(event))
 		xt_timestamp_events_exist = true;

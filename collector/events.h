@@ -16,11 +16,22 @@ enum xt_event_kind {
 	XT_EVENT_KINDS,
 };
 
+/* The signal that the tracer owes an event. It belongs to stand_ins.c, and all zero is none. */
+struct xt_debt {
+	atomic_int state;
+	bool is_awaited, is_listed;
+	struct xt_timer *timer, *marker;
+	const struct xt_pool *pool;
+	struct xt_event *next;
+};
+
 struct xt_event {
 	struct xt_handle handle;
 	enum xt_event_kind kind;
 	ze_event_counter_based_flags_t counter_flags;
 	bool has_pool;
+	bool is_local; /* ordinary, visible to the host, and to no other process */
+	atomic_bool is_kept_ordinary;
 	struct xt_origin origin;
 
 	atomic_bool is_stale; /* it may still read as signalled from an earlier use */
@@ -40,6 +51,7 @@ struct xt_event {
 	_Atomic uint64_t capture;     /* the graph capture in which it was last signalled */
 
 	struct xt_event *next_in_pool, **link_in_pool;
+	struct xt_debt debt;
 };
 
 static inline bool xt_event_is_counter(const struct xt_event *event)

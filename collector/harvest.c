@@ -5,6 +5,7 @@
 #include "collector/emit.h"
 #include "collector/reader.h"
 #include "collector/recording.h"
+#include "collector/stand_ins.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
@@ -14,7 +15,7 @@ enum {
 	NUDGE_FROM = 256,      /* commands that may pile up while the harvester dozes */
 	/* And before callers wait for it, which bounds the timers that finished work holds. The devices share
 	   it. */
-	MAX_BACKLOG = 6144,
+	MAX_BACKLOG = 3072,
 	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
 	 * a stream after a few unfinished ones, and only now and then looks further. */
 	NEAR = 8,
@@ -30,25 +31,36 @@ static struct {
 	pthread_mutex_t start_lock;
 	struct xt_worker thread;
 	atomic_uint catching_up; /* threads that wait for a pass that looks at everything */
-	struct xt_buffer buffer;
+	_Alignas(64) atomic_bool is_parked;
+	_Alignas(64) struct xt_buffer buffer;
 	struct xt_shelf commands;
 	int64_t next_far_look;
 } harvester XT_PROCESS_STATE;
 
-static void push(struct xt_device *device, struct xt_command *newest, struct xt_command *oldest)
+/* Returns how many commands the harvester has yet to take. One that it takes meanwhile is reused but never
+ * freed, and the exchange then fails. */
+static uint32_t push(struct xt_device *device, struct xt_command *newest, struct xt_command *oldest,
+		     uint32_t count)
 {
-	oldest->next = atomic_load_explicit(&device->incoming, memory_order_relaxed);
-	while (!atomic_compare_exchange_weak(&device->incoming, &oldest->next, newest))
-		;
+	struct xt_command *first = atomic_load_explicit(&device->incoming, memory_order_acquire);
+	uint32_t backlog;
+
+	do {
+		backlog = count + (first ? atomic_load_explicit(&first->backlog, memory_order_relaxed) : 0);
+		atomic_store_explicit(&newest->backlog, backlog, memory_order_relaxed);
+		oldest->next = first;
+	} while (!atomic_compare_exchange_weak(&device->incoming, &first, newest));
+	return backlog;
 }
 
 void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer)
 {
-	struct xt_device *device = submission->newest->stream->pool->device;
-	uint64_t examined = atomic_load_explicit(&device->examined, memory_order_relaxed);
-	uint64_t backlog = atomic_fetch_add(&device->label->launched, submission->count) - examined;
+	xt_buffer_count_launched(buffer, submission->count);
 
-	push(device, submission->newest, submission->oldest);
+	uint32_t backlog = push(submission->newest->stream->pool->device, submission->newest,
+				submission->oldest, submission->count) -
+			   submission->count;
+
 	if (backlog < NUDGE_FROM)
 		return;
 	xt_worker_nudge(&harvester.thread);
@@ -69,7 +81,7 @@ void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands)
 	end->stream = stream;
 	end->outcome = XT_STREAM_END;
 	end->sample = NULL;
-	push(stream->pool->device, end, end);
+	push(stream->pool->device, end, end, 1);
 }
 
 static bool take_incoming(struct xt_device *device)
@@ -80,6 +92,7 @@ static bool take_incoming(struct xt_device *device)
 		return false;
 	for (struct xt_command *command = atomic_exchange(&device->incoming, NULL); command; command = next) {
 		next = command->next;
+		xt_command_prefetch(command);
 		command->next = oldest;
 		oldest = command;
 	}
@@ -142,6 +155,8 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 			is_locked = true;
 			over_until = tries + count_over(command);
 		}
+		if (is_locked && command->next)
+			xt_command_prefetch_probe(command->next);
 		if (command->pending.is_unfinished &&
 		    !xt_command_read(command,
 				     tries < over_until && holds_up_stream(command) ? XT_READ_IS_OVER : 0)) {
@@ -169,14 +184,12 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 	while (*scan.link && scan.misses < limit) {
 		struct xt_command *batch[BATCH];
 		size_t count = take_batch(&scan, batch);
-		struct xt_clock_now now = xt_device_clock_update(&device->clock, device->info.handle);
 
+		xt_emit(&harvester.buffer, device, batch, count);
 		for (size_t i = 0; i < count; i++) {
 			stream->has_ended |= batch[i]->outcome == XT_STREAM_END;
-			xt_emit(&harvester.buffer, batch[i], &now);
 			xt_command_recycle(&harvester.commands, batch[i]);
 		}
-		xt_emit_end_batch();
 		found |= count > 0;
 		xt_worker_advance(&harvester.thread);
 	}
@@ -185,7 +198,6 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 
 static bool harvest_device(struct xt_device *device, size_t limit)
 {
-	uint64_t launched = device->label->launched;
 	bool found = take_incoming(device);
 
 	/* A second reading gives the rate, while the device is sure to answer. */
@@ -211,7 +223,6 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 		}
 	}
 	xt_recordings_reap(device);
-	atomic_store_explicit(&device->examined, launched, memory_order_relaxed);
 	return found;
 }
 
@@ -227,7 +238,9 @@ static bool harvest_pass(void)
 		harvester.next_far_look = now + FAR_PERIOD;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
 		found |= harvest_device(device, limit);
-	return found;
+	if (limit != NEAR)
+		xt_stand_ins_pay();
+	return found || xt_stand_ins_are_awaited();
 }
 
 bool xt_harvest_start(void)
@@ -260,11 +273,34 @@ void xt_harvest_await(void)
 
 void xt_harvest_park(void)
 {
-	harvester.thread.parked = true;
+	if (!atomic_exchange(&harvester.is_parked, true))
+		harvester.thread.parked++;
 	xt_harvest_catch_up();
+}
+
+bool xt_harvest_recall(void)
+{
+	if (!harvester.is_parked || !xt_stand_ins_are_awaited())
+		return false;
+	harvester.thread.parked--;
+	xt_harvest_wake();
+	return true;
+}
+
+void xt_harvest_dismiss(bool is_recalled)
+{
+	if (!is_recalled)
+		return;
+	harvester.thread.parked++;
+	xt_harvest_await();
+}
+
+void xt_harvest_wake(void)
+{
+	xt_worker_wake(&harvester.thread);
 }
 
 bool xt_harvest_is_parked(void)
 {
-	return harvester.thread.parked;
+	return harvester.is_parked;
 }

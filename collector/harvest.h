@@ -23,3 +23,9 @@ void xt_harvest_catch_up(void);
 void xt_harvest_park(void);
 
 bool xt_harvest_is_parked(void);
+
+/* Around a wait of the program's: has a parked harvester work meanwhile, if the wait may depend on it. */
+bool xt_harvest_recall(void);
+void xt_harvest_dismiss(bool is_recalled);
+
+void xt_harvest_wake(void);

@@ -156,9 +156,22 @@ static void drain_immediate(const struct xt_list *list)
 {
 	if (!list->stream || list->pool->is_closed)
 		return;
+
+	bool is_recalled = xt_harvest_recall();
+
 	if (xt_driver_require(list->pool->device->info.driver, XT_zeCommandListHostSynchronize))
 		XT_ZE(zeCommandListHostSynchronize)(xt_list_handle(list), UINT64_MAX);
+	xt_harvest_dismiss(is_recalled);
 	xt_harvest_await();
+}
+
+static void release_awaited(struct xt_list *list)
+{
+	if (!list->sequence.awaited.count)
+		return;
+	pthread_mutex_lock(&list->pool->device->lock);
+	xt_timers_release(list->pool, &list->sequence.awaited, true);
+	pthread_mutex_unlock(&list->pool->device->lock);
 }
 
 /* The record is gone before the driver can give the handle to another thread. */
@@ -175,6 +188,7 @@ ze_result_t xt_list_destroy(struct xt_call *call, ze_command_list_handle_t handl
 
 	xt_runs_catch_up(list->recording);
 	drain_immediate(list);
+	release_awaited(list);
 	xt_harvest_end_stream(list->stream, &call->thread->commands);
 	if (list->pool)
 		xt_stock_return(&list->pool->timers, &list->timers);

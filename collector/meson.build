@@ -29,6 +29,7 @@ collector_sources = files(
   'saves.c',
   'session.c',
   'stacks.c',
+  'stand_ins.c',
   'submit.c',
   'subscribers.c',
   'thread.c',

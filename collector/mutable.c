@@ -1,6 +1,7 @@
 #include "collector/mutable.h"
 
 #include "collector/kernels.h"
+#include "collector/stand_ins.h"
 #include "common/grow.h"
 
 void xt_mutable_on_next_id(ze_command_list_handle_t handle, const ze_mutable_command_id_exp_desc_t *desc,
@@ -84,6 +85,7 @@ void xt_mutable_set_signal(ze_command_list_handle_t list, uint64_t id, ze_event_
 {
 	struct xt_step *step = find_step(list, id);
 
+	xt_stand_ins_end(event);
 	if (!step)
 		return;
 	step->signal = event;
@@ -99,6 +101,8 @@ void xt_mutable_set_waits(ze_command_list_handle_t list, uint64_t id, uint32_t c
 {
 	struct xt_step *step = find_step(list, id);
 
+	for (uint32_t i = 0; events && i < count; i++)
+		xt_stand_ins_end(events[i]);
 	for (uint32_t i = 0; step && i < count && i < step->wait_count; i++)
 		step->waits[i] = events ? events[i] : NULL;
 }

@@ -12,7 +12,7 @@ static const enum xt_treatment treatments[XT_EVENT_KINDS][LIST_KINDS] = {
 	/*                                   immediate               recorded
 	 *                                   in-order   out-of-order in-order   out-of-order */
 	[XT_EVENT_NONE]                   = {XT_INJECT, XT_INJECT,   XT_INJECT, XT_INJECT},
-	[XT_EVENT_PLAIN]                  = {XT_SWAP,   XT_SWAP,     XT_SWAP,   XT_SWAP},
+	[XT_EVENT_PLAIN]                  = {XT_SWAP,   XT_STAND_IN, XT_SWAP,   XT_SWAP},
 	[XT_EVENT_TIMESTAMP]              = {XT_BORROW, XT_BORROW,   XT_BORROW, XT_BORROW},
 	[XT_EVENT_COUNTER]                = {XT_SWAP,   XT_LEAVE,    XT_SWAP,   XT_LEAVE},
 	[XT_EVENT_COUNTER_TIMESTAMP]      = {XT_TWIN,   XT_LEAVE,    XT_BORROW, XT_LEAVE},
@@ -21,10 +21,18 @@ static const enum xt_treatment treatments[XT_EVENT_KINDS][LIST_KINDS] = {
 	/* clang-format on */
 };
 
-enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_event *event,
+/* One that is sure to signal its timer, and has no output that a wait for the timer would print. */
+static bool is_plain_launch(const struct xt_step *step)
+{
+	const uint32_t *grid = step->work.launch.grid;
+
+	return step->work.kind == XT_WORK_KERNEL && !step->prints && grid[0] && grid[1] && grid[2];
+}
+
+enum xt_treatment xt_treatment_of(const struct xt_step *step, const struct xt_event *event,
 				  const struct xt_list *list, bool is_recorded)
 {
-	enum xt_event_kind kind = event ? event->kind : signal ? XT_EVENT_UNKNOWN : XT_EVENT_NONE;
+	enum xt_event_kind kind = event ? event->kind : step->signal ? XT_EVENT_UNKNOWN : XT_EVENT_NONE;
 	uint32_t needed = list->is_immediate ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
 					     : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
 
@@ -35,6 +43,8 @@ enum xt_treatment xt_treatment_of(ze_event_handle_t signal, const struct xt_even
 	enum xt_treatment treatment =
 		treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !list->is_in_order];
 
+	if (treatment == XT_STAND_IN && !is_plain_launch(step))
+		return XT_SWAP;
 	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event
 	 * that has no pool. */
 	return treatment == XT_TWIN && list->pool->device->info.tiles > 1 && !event->has_pool ? XT_BORROW

@@ -6,7 +6,7 @@
 #include "common/process_state.h"
 #include "common/stamp.h"
 
-enum { TIMERS_PER_BLOCK = 256, BRIEF_NS = 2 * XT_MILLISECOND };
+enum { TIMERS_PER_BLOCK = 256, MOST_NEVER_RUN = 512, BRIEF_NS = 2 * XT_MILLISECOND };
 
 struct xt_timer_block {
 	struct xt_timer_block *next;
@@ -30,7 +30,7 @@ struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *devic
 	while (pool && (pool->context != context || pool->device != device))
 		pool = pool->next;
 	if (!pool) {
-		pool = malloc(sizeof *pool);
+		pool = aligned_alloc(_Alignof(struct xt_pool), sizeof *pool);
 		if (pool) {
 			*pool = (struct xt_pool){
 				.next = pools.first, .context = context, .device = device, .holders = 1};
@@ -88,21 +88,32 @@ void xt_pool_close(struct xt_pool *pool)
 	}
 }
 
-/* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
- * appended to a regular list. Those share locks and allocations with their list, over which the harvester and
- * the program's thread would then fight. And after a kernel has signalled one, a refused append makes the
- * next wait for the list hang. */
-static void keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
+/* Under the growth lock. */
+static bool keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 {
 	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
 
 	if (!pool->never_run &&
 	    XT_ZE(zeCommandListCreate)(pool->context, pool->device->info.handle, &desc, &pool->never_run))
 		pool->never_run = NULL;
-	if (pool->never_run)
-		XT_ZE(zeCommandListAppendSignalEvent)(pool->never_run, event);
+	if (pool->never_run && ++pool->never_run_count % MOST_NEVER_RUN == 0)
+		XT_ZE(zeCommandListReset)(pool->never_run);
+	return pool->never_run && !XT_ZE(zeCommandListAppendSignalEvent)(pool->never_run, event);
 }
 
+bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
+{
+	pthread_mutex_lock(&pool->growth_lock);
+
+	bool is_kept = keep_ordinary(pool, event);
+
+	pthread_mutex_unlock(&pool->growth_lock);
+	return is_kept;
+}
+
+/* Counter-based timers would share locks and allocations with their list, over which the harvester and the
+ * program's thread would then fight. And after a kernel has signalled one, a refused append makes the next
+ * wait for the list hang. */
 static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 {
 	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
@@ -185,7 +196,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 	if (!timer)
 		return;
 	timer->is_spoilt |= !is_idle;
-	if (--timer->holders)
+	if (timer->holders > 1 && --timer->holders)
 		return;
 	if (!timer->block) {
 		if (!pool->is_closed)
@@ -196,6 +207,12 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 							      : XT_TRY(zeEventHostReset, timer->event))) {
 		xt_stock_give(&pool->timers, &pool->released, timer);
 	}
+}
+
+void xt_timers_release(struct xt_pool *pool, struct xt_timers *timers, bool is_idle)
+{
+	while (timers->count)
+		xt_timer_release(pool, timers->items[--timers->count], is_idle);
 }
 
 /* zeEventQueryStatus can block for seconds. */

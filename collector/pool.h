@@ -1,16 +1,17 @@
 /* Timers, which are the tracer's own timestamp events, and the pool of them for one device in one context. */
 #pragma once
 
+#include "collector/dependencies.h"
 #include "collector/device.h"
+#include "common/prefetch.h"
 #include "common/stock.h"
-
-enum { XT_EVENT_OBJECT_BYTES = 640 };
 
 struct xt_timer {
 	ze_event_handle_t event;
 	struct xt_timer_block *block; /* NULL for an adopted one */
-	uint32_t holders;
-	bool is_spoilt; /* the device may yet signal it, so it is never used again */
+	atomic_uint holders;
+	atomic_uint watchers; /* threads of the program's that wait on it as a stand-in */
+	bool is_spoilt;       /* the device may yet signal it, so it is never used again */
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
 	bool may_convert;  /* see xt_timer_take_convertible */
@@ -22,12 +23,13 @@ struct xt_pool {
 	struct xt_device *device;
 	atomic_uint holders;
 	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
-	struct xt_stock timers;
-	struct xt_shelf released;    /* under the device's lock */
-	pthread_mutex_t growth_lock; /* a leaf */
+	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
+	_Alignas(64) struct xt_stock timers;
+	_Alignas(64) struct xt_shelf released; /* under the device's lock */
+	pthread_mutex_t growth_lock;           /* a leaf */
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
-	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
+	unsigned never_run_count;
 };
 
 /* The caller holds the pool until xt_pool_release. NULL without memory. */
@@ -49,7 +51,20 @@ struct xt_pool *xt_pool_detach(ze_context_handle_t context);
 /* Destroys all that the pool has made in its context. Takes the device's lock. */
 void xt_pool_close(struct xt_pool *pool);
 
+/* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
+ * appended to another kind of list. This appends it to one that never runs. */
+bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event);
+
 bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf);
+
+/* The driver's object behind the handle. Accepts NULL. */
+static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
+{
+	enum { EVENT_OBJECT_BYTES = 640 };
+
+	if (timer)
+		xt_prefetch(timer->event, EVENT_OBJECT_BYTES);
+}
 
 /* An unsignalled timer with one holder, or NULL if the driver gives no more events. */
 static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_shelf *shelf)
@@ -59,13 +74,12 @@ static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_she
 	if (!timer && xt_pool_grow(pool, shelf))
 		timer = shelf->items[--shelf->count];
 	if (timer)
-		timer->holders = 1;
-	/* The harvester has had the next ones in its cache, and the driver's object behind the handle too. */
+		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
+	/* The harvester has had the next ones in its cache. */
 	if (shelf->count > 1)
-		__builtin_prefetch(shelf->items[shelf->count - 2], 1);
-	for (size_t at = 0; shelf->count && at < XT_EVENT_OBJECT_BYTES; at += 64)
-		__builtin_prefetch((char *)((struct xt_timer *)shelf->items[shelf->count - 1])->event + at,
-				   1);
+		xt_prefetch(shelf->items[shelf->count - 2], 1);
+	if (shelf->count)
+		xt_timer_prefetch_event(shelf->items[shelf->count - 1]);
 	return timer;
 }
 
@@ -79,6 +93,9 @@ struct xt_timer *xt_timer_adopt(ze_event_handle_t event);
 
 /* Under the device's lock. Accepts NULL. `is_idle` says that the device will not touch the timer again. */
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle);
+
+/* The same for all of these, which leaves none. */
+void xt_timers_release(struct xt_pool *pool, struct xt_timers *timers, bool is_idle);
 
 /* Never waits. */
 ze_result_t xt_event_poll(ze_event_handle_t event);

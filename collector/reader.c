@@ -3,6 +3,7 @@
 #include "collector/driver.h"
 #include "collector/metrics/metrics.h"
 #include "collector/runs.h"
+#include "collector/stand_ins.h"
 
 /* The plain query comes first, since it fills what this one copies. Packets are tiles only if they are as
  * many. */
@@ -86,9 +87,14 @@ static bool read_probe(struct xt_command *command, bool is_over, bool insist)
 bool xt_command_read(struct xt_command *command, unsigned flags)
 {
 	struct xt_run *run = command->run;
+	ze_result_t state = command->stands_in_for ? xt_stand_in_poll(command) : ZE_RESULT_SUCCESS;
 
 	if (command->stream->pool->is_closed)
 		return xt_command_lose(command, XT_LOST_UNFINISHED, false), true;
+	if (state == ZE_RESULT_NOT_READY)
+		return false;
+	if (state != ZE_RESULT_SUCCESS)
+		return xt_command_lose(command, xt_loss_of(state), false), true;
 	if (run && run->recording->untimed)
 		return xt_command_lose(command, run->recording->untimed, false), true;
 	if (run && run->recording->oldest != run->recording->latest) {
@@ -102,7 +108,7 @@ bool xt_command_read(struct xt_command *command, unsigned flags)
 		if (!no_save_is_left)
 			return false;
 	}
-	return read_probe(command, flags & XT_READ_IS_OVER, flags & XT_READ_INSIST);
+	return read_probe(command, flags & XT_READ_IS_OVER || command->stands_in_for, flags & XT_READ_INSIST);
 }
 
 struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **device)

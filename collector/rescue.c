@@ -3,6 +3,7 @@
 #include "collector/driver.h"
 #include "collector/reader.h"
 #include "collector/runs.h"
+#include "collector/stand_ins.h"
 
 /* For each one, the driver keeps 64 KiB of device memory until the list is reset or destroyed. */
 enum { MAX_IMMEDIATE_RESCUES = 4096 };
@@ -76,6 +77,7 @@ static void rescue_running(struct xt_list *list, const struct xt_step *step, str
 	if (!rescue)
 		return;
 	list->rescues++;
+	xt_stand_ins_end_for(step); /* the copy waits for the program's own events */
 	if (!append_copy(list, step, rescue) && (command = xt_reader_lock(event, &device))) {
 		xt_command_lose(command, XT_LOST_DRIVER_ERROR, false);
 		pthread_mutex_unlock(&device->lock);

@@ -9,8 +9,9 @@ struct xt_step {
 	bool is_left_out; /* it is device work, but is paused or filtered out */
 	bool resets;      /* it resets `signal` */
 	bool prints;      /* the kernel calls printf */
-	bool borrows, is_twinned;
-	uint8_t loss; /* why the command cannot be timed, if that is known already */
+	bool borrows, is_twinned, has_stand_in;
+	bool may_overtake; /* it can finish before the device is past the list's earlier waits */
+	uint8_t loss;      /* why the command cannot be timed, if that is known already */
 	uint32_t wait_count;
 	ze_event_handle_t signal, *waits;
 	struct xt_probe probe;

@@ -83,7 +83,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 
 	command->stream = to->stream;
 	command->probe = step->probe;
-	command->event = NULL;
+	command->event = command->stands_in_for = NULL;
 	command->run = NULL;
 	command->sample = NULL;
 	command->next = submission->newest;
@@ -109,8 +109,8 @@ static bool join_run(struct xt_command *command, const struct xt_step *step, con
 }
 
 /* Makes the command known to those who may read it. */
-static void open_command(struct xt_command *command, const struct xt_step *step, struct xt_event *event,
-			 const struct replay *replay)
+static void open_command(struct xt_command *command, struct xt_sequence *sequence, const struct xt_step *step,
+			 struct xt_event *event, const struct replay *replay)
 {
 	struct xt_device *device = command->stream->pool->device;
 
@@ -118,6 +118,12 @@ static void open_command(struct xt_command *command, const struct xt_step *step,
 	if (step->loss || (replay && !join_run(command, step, event, replay))) {
 		command->outcome = XT_LOST;
 		return;
+	}
+	if (sequence->awaited.count && !step->may_overtake) {
+		struct xt_timers spare = command->awaited;
+
+		command->awaited = sequence->awaited;
+		sequence->awaited = spare;
 	}
 	if (event && (step->borrows || step->is_twinned))
 		command->event = event;
@@ -154,7 +160,7 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 					 : NULL,
 			    step->is_twinned ? step->probe.timer : NULL);
 	if (command)
-		open_command(command, step, event, replay);
+		open_command(command, to->sequence, step, event, replay);
 	else if (step->is_command || step->is_left_out)
 		to->sequence->last_command = to->sequence->waits.count = 0;
 	if (!event)

@@ -28,6 +28,7 @@ static void detach(void *unused)
 	xt_commands_return(&thread->commands);
 	free(thread->queue_sequence.waits.items);
 	free(thread->lists);
+	free(thread->waits);
 	free(thread);
 }
 

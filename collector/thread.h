@@ -14,7 +14,8 @@ struct xt_thread {
 	struct xt_shelf commands;
 	struct xt_sequence queue_sequence;
 	ze_command_list_handle_t *lists; /* room for a submission's lists, with the tracer's own among them */
-	size_t list_capacity;
+	ze_event_handle_t *waits;        /* and for an append's waits, with stand-ins among them */
+	size_t list_capacity, wait_capacity;
 	struct xt_open_call own_call;
 };
 

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* Marks a static variable whose initial state is all zero. */
-#define XT_PROCESS_STATE __attribute__((section("xt_process_state")))
+/* Marks a static variable whose initial state is all zero. No two share a cache line, since different threads
+ * write them. */
+#define XT_PROCESS_STATE __attribute__((section("xt_process_state"), aligned(64)))
 
 /* Zeroes every marked variable. What they pointed to is left behind, as another thread may have been changing
  * it. */

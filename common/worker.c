@@ -37,7 +37,7 @@ static void *run(void *argument)
 		bool awaited = requested != worker->served;
 		int64_t began = xt_clock_read(CLOCK_MONOTONIC);
 
-		if ((awaited || !worker->parked) && worker->pass())
+		if ((awaited || worker->parked <= 0) && worker->pass())
 			period = BUSY_PERIOD;
 		else if (period < LONGEST_DOZE)
 			period *= 2;

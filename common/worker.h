@@ -12,11 +12,11 @@ typedef bool xt_pass_fn(void);
 /* All zero is a worker that has not been started. */
 struct xt_worker {
 	_Atomic uint32_t bell, requested, served;
-	_Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
 	_Atomic uint64_t stuck_at; /* one more than `progress` when a thread last gave up on it */
 	atomic_bool running, dozing;
-	atomic_bool parked; /* it makes only the passes that are awaited */
+	atomic_int parked; /* while above 0, it makes only the passes that are awaited */
 	xt_pass_fn *pass;
+	_Alignas(64) _Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
 };
 
 /* Set on the tracer's own threads, and on a program's thread while tracing starts: its calls are not traced.

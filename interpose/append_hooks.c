@@ -1,14 +1,13 @@
 /* Describes each kind of append to the collector. */
 #include "collector/append.h"
 #include "collector/kernels.h"
+#include "collector/stand_ins.h"
 #include "interpose/hooks.h"
 
 ze_result_t xt_hook_other_append(struct xt_call *call)
 {
-	struct xt_step step;
-
-	xt_step_init(&step, call);
-	return xt_append_step(call, &step);
+	xt_stand_ins_end(NULL); /* it may wait for memory, a semaphore or a function of the program's */
+	return xt_hook_append_wait(call);
 }
 
 static inline void init_command(struct xt_step *step, const struct xt_call *call, enum xt_work_kind kind)
@@ -159,10 +158,10 @@ ze_result_t xt_hook_append_reset(struct xt_call *call)
 
 ze_result_t xt_hook_append_wait(struct xt_call *call)
 {
-	XT_ARGS(zeCommandListAppendWaitOnEvents);
+	struct xt_step step;
 
-	return xt_append_step(call, &(struct xt_step){.wait_count = args->phEvents ? args->numEvents : 0,
-						      .waits = args->phEvents});
+	xt_step_init(&step, call);
+	return xt_append_step(call, &step);
 }
 
 ze_result_t xt_hook_append_timestamp_query(struct xt_call *call)

@@ -59,8 +59,8 @@ static __attribute__((noinline)) struct verdict judge_level_zero(void *handle, c
 	return (struct verdict){found && found == in_loader ? entry : found, NULL};
 }
 
-__attribute__((used, no_sanitize("address", "thread", "undefined"))) static struct verdict
-judge(void *handle, const char *name, const void *caller)
+__attribute__((used, no_sanitize("address", "thread", "undefined"))) struct verdict
+xt_judge_symbol(void *handle, const char *name, const void *caller)
 {
 	xt_dlsym_fn *next = xt_next_dlsym();
 
@@ -81,7 +81,7 @@ __asm__(".text\n"
 	"	mov %rdi, (%rsp)\n"
 	"	mov %rsi, 8(%rsp)\n"
 	"	mov 24(%rsp), %rdx\n"
-	"	call judge\n"
+	"	call xt_judge_symbol\n"
 	"	mov (%rsp), %rdi\n"
 	"	mov 8(%rsp), %rsi\n"
 	"	add $24, %rsp\n"

@@ -10,6 +10,7 @@
 #include "collector/mutable.h"
 #include "collector/replay.h"
 #include "collector/session.h"
+#include "collector/stand_ins.h"
 #include "interpose/hooks.h"
 
 /* Tells the collector once the call has succeeded. */
@@ -53,8 +54,9 @@ static ze_result_t initialise(struct xt_call *call)
 
 /* In an exit handler or a destructor, only the program's own waits show that the driver can still be asked.
  */
-static ze_result_t after_wait(ze_result_t result)
+static ze_result_t after_wait(ze_result_t result, bool is_recalled)
 {
+	xt_harvest_dismiss(is_recalled);
 	if (result == ZE_RESULT_SUCCESS && xt_harvest_is_parked())
 		xt_harvest_catch_up();
 	return result;
@@ -62,7 +64,16 @@ static ze_result_t after_wait(ze_result_t result)
 
 static ze_result_t wait(struct xt_call *call)
 {
-	return after_wait(xt_call_forward(call));
+	bool is_recalled = xt_harvest_recall();
+
+	return after_wait(xt_call_forward(call), is_recalled);
+}
+
+static ze_result_t wait_on(struct xt_call *call, ze_event_handle_t *event, uint64_t *timeout)
+{
+	bool is_recalled = xt_harvest_recall();
+
+	return after_wait(xt_event_wait(call, event, timeout), is_recalled);
 }
 
 static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableCommandKernelsExp_args *args)
@@ -92,9 +103,10 @@ AFTER(create_counter, zeEventCounterBasedCreate, xt_event_add_counter(*args->phE
 AFTER(create_first_counter, zexCounterBasedEventCreate,
 	xt_event_add_counter(*args->phEvent, ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE))
 AROUND(destroy_event, zeEventDestroy, xt_event_destroy(call, args->hEvent))
-AROUND(wait_for_event, zeEventHostSynchronize, after_wait(xt_event_wait(call, args->hEvent, true)))
-AROUND(query_event, zeEventQueryStatus, after_wait(xt_event_wait(call, args->hEvent, false)))
+AROUND(wait_for_event, zeEventHostSynchronize, wait_on(call, &args->hEvent, &args->timeout))
+AROUND(query_event, zeEventQueryStatus, wait_on(call, &args->hEvent, NULL))
 AROUND(query_timestamps, zeEventQueryKernelTimestamp, xt_event_query_timestamps(call, &args->hEvent))
+BEFORE(expose_event, zexEventGetDeviceAddress, xt_stand_ins_end(args->hEvent))
 AROUND(signal_event, zeEventHostSignal, xt_event_host_signal(call, args->hEvent))
 AROUND(reset_event, zeEventHostReset, xt_event_host_reset(call, args->hEvent))
 
@@ -191,6 +203,7 @@ xt_hook_fn *const xt_hooks[XT_FUNCTION_COUNT] = {
 	[XT_zeEventQueryKernelTimestamp] = query_timestamps,
 	[XT_zeEventQueryTimestampsExp] = query_timestamps,
 	[XT_zeEventQueryKernelTimestampsExt] = query_timestamps,
+	[XT_zexEventGetDeviceAddress] = expose_event,
 	[XT_zeEventHostSignal] = signal_event,
 	[XT_zeEventHostReset] = reset_event,
 

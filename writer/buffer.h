@@ -54,6 +54,16 @@ static inline void xt_buffer_add_header(struct xt_buffer *buffer, struct xt_reco
 	xt_buffer_commit(buffer, sizeof *record);
 }
 
+static inline void xt_buffer_count_launched(const struct xt_buffer *buffer, uint32_t count)
+{
+	struct xt_thread_slot *slot = buffer->slot;
+
+	if (slot)
+		atomic_store_explicit(&slot->launched, slot->launched + count, memory_order_relaxed);
+	else
+		xt_region->launched_elsewhere += count;
+}
+
 /* Records that the tracer has held this thread from `start` until now. */
 void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start);
 

@@ -33,48 +33,36 @@ static inline char *xt_write_bytes(char *out, const char *bytes, size_t length)
 	return out + length;
 }
 
-/* The eight decimal digits of a number below 10^8, one to a byte, the first in the lowest. Each step divides
- * every lane at once, by a multiplication and a shift. */
-static inline uint64_t xt_eight_digits(uint32_t number)
-{
-	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+/* The digits of each number below 10,000, one to a byte, the first in the lowest. */
+extern const uint32_t xt_four_digits[10000] __attribute__((visibility("hidden")));
 
-	return tens | (twos - tens * 10) << 8;
+static inline char *xt_write_four(char *out, uint32_t number, unsigned skipped)
+{
+	uint32_t text = (xt_four_digits[number] | 0x30303030) >> 8 * skipped;
+
+	memcpy(out, &text, 4);
+	return out + 4 - skipped;
 }
 
-static inline char *xt_write_digits(char *out, uint64_t digits, unsigned skipped)
+static inline char *xt_write_eight(char *out, uint32_t number)
 {
-	digits = (digits | 0x3030303030303030) >> 8 * skipped;
-	memcpy(out, &digits, 8);
-	return out + 8 - skipped;
+	return xt_write_four(xt_write_four(out, number / 10000, 0), number % 10000, 0);
 }
 
-static inline char *xt_write_small(char *out, uint32_t number)
+/* A number below 10^8. */
+static inline __attribute__((always_inline)) char *xt_write_small(char *out, uint32_t number)
 {
-	if (number < 10) {
-		*out = (char)('0' + number);
-		return out + 1;
-	}
-	uint64_t digits = xt_eight_digits(number);
-	return xt_write_digits(out, digits, (unsigned)__builtin_ctzll(digits) / 8);
+	uint32_t leading = number < 10000 ? number : number / 10000;
+
+	out = xt_write_four(out, leading, (unsigned)__builtin_ctz(xt_four_digits[leading] | 1 << 24) / 8);
+	return number < 10000 ? out : xt_write_four(out, number % 10000, 0);
 }
 
-static inline char *xt_write_unsigned(char *out, uint64_t number)
-{
-	const uint64_t group = 100000000;
+char *xt_write_large(char *out, uint64_t number);
 
-	if (number < group)
-		return xt_write_small(out, (uint32_t)number);
-	if (number < group * group) {
-		out = xt_write_small(out, (uint32_t)(number / group));
-	} else {
-		out = xt_write_small(out, (uint32_t)(number / group / group));
-		out = xt_write_digits(out, xt_eight_digits((uint32_t)(number / group % group)), 0);
-	}
-	return xt_write_digits(out, xt_eight_digits((uint32_t)(number % group)), 0);
+static inline __attribute__((always_inline)) char *xt_write_unsigned(char *out, uint64_t number)
+{
+	return number < 100000000 ? xt_write_small(out, (uint32_t)number) : xt_write_large(out, number);
 }
 
 static inline char *xt_write_signed(char *out, int64_t number)
@@ -86,14 +74,9 @@ static inline char *xt_write_signed(char *out, int64_t number)
 /* Nanoseconds as microseconds with three decimals. */
 static inline char *xt_write_microseconds(char *out, uint64_t ns)
 {
-	unsigned fraction = (unsigned)(ns % 1000);
-
 	out = xt_write_unsigned(out, ns / 1000);
-	out[0] = '.';
-	out[1] = (char)('0' + fraction / 100);
-	out[2] = (char)('0' + fraction / 10 % 10);
-	out[3] = (char)('0' + fraction % 10);
-	return out + 4;
+	*out++ = '.';
+	return xt_write_four(out, (uint32_t)(ns % 1000), 1);
 }
 
 /* "0x", and no leading zeros. */

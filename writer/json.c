@@ -64,21 +64,20 @@ static inline char *write_closing(char *out, char bracket)
 	return out;
 }
 
-static inline char *write_value(char *out, const struct xt_value *value)
+static inline __attribute__((always_inline)) char *write_value(char *out, const struct xt_value *value)
 {
 	if (value->key) {
 		out = write_text(out, value->key, value->key_length, value->key_is_plain);
 		*out++ = ':';
 	}
+	/* The commonest case comes first. Perfetto corrupts integers beyond int64, so those are text. */
+	if (value->kind == XT_VALUE_UNSIGNED && value->number <= INT64_MAX)
+		return XT_WRITE_LITERAL(xt_write_unsigned(out, value->number), ",");
 	switch ((enum xt_value_kind)value->kind) {
-	case XT_VALUE_UNSIGNED:
-		/* Perfetto corrupts integers beyond int64. */
-		out = value->number > INT64_MAX ? write_address(out, value->number)
-						: xt_write_unsigned(out, value->number);
-		break;
 	case XT_VALUE_SIGNED:
 		out = xt_write_signed(out, (int64_t)value->number);
 		break;
+	case XT_VALUE_UNSIGNED:
 	case XT_VALUE_ADDRESS:
 		out = write_address(out, value->number);
 		break;

@@ -22,16 +22,18 @@ static struct xt_text name_at(struct xt_trace *trace, xt_ref ref)
 	return xt_text_of(name, strnlen(name, UINT8_MAX));
 }
 
-static struct xt_value *put_value(struct xt_trace *trace, struct xt_value *at,
-				  const struct xt_metric_value *metric)
+static inline struct xt_text name_of(struct xt_trace *trace, const struct xt_metric_value *metric)
 {
-	struct xt_text key = metric->plain_length
-				     ? (struct xt_text){xt_region_at(trace->region, metric->name),
-							metric->plain_length, true}
-				     : name_at(trace, metric->name);
+	return metric->plain_length ? (struct xt_text){xt_region_at(trace->region, metric->name),
+						       metric->plain_length, true}
+				    : name_at(trace, metric->name);
+}
 
-	return metric->is_real ? xt_put_real(at, key, metric->real)
-			       : xt_put(at, key, XT_VALUE_UNSIGNED, metric->whole);
+static inline struct xt_value *put_value(struct xt_trace *trace, struct xt_value *at,
+					 const struct xt_metric_value *metric)
+{
+	return xt_put(at, name_of(trace, metric), metric->is_real ? XT_VALUE_REAL : XT_VALUE_UNSIGNED,
+		      metric->whole);
 }
 
 static struct xt_value *put_object(struct xt_trace *trace, struct xt_value *at, struct xt_text key,
@@ -62,7 +64,7 @@ struct xt_value *xt_put_metric_outcome(struct xt_trace *trace, struct xt_value *
 	if (work->is_serialised)
 		at = xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true);
 	if (work->metric_outcome == XT_METRICS_MEASURED)
-		return xt_put_text(at, XT_PLAIN("metric_group"), name_at(trace, metrics->name));
+		return xt_put_text(at, XT_PLAIN("metric_group"), name_of(trace, metrics));
 	if (work->metric_outcome >= FIRST_GAP)
 		return xt_put_text(at, XT_PLAIN("metric_gap"),
 				   xt_text_of_string(gap_names[work->metric_outcome]));

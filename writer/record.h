@@ -80,8 +80,6 @@ struct xt_runtime_call_record {
 
 /* In the arena, once for each device that is used. */
 struct xt_device_label {
-	_Atomic uint64_t launched; /* commands submitted to it */
-	xt_ref next;
 	int32_t index;
 	int32_t tile;       /* -1 for a whole card */
 	bool is_sub_device; /* it shares its index with the other tiles of its card */

@@ -72,10 +72,3 @@ xt_ref xt_region_allocate(size_t size)
 
 	return sizeof *xt_region + start + padded <= xt_region->size ? (xt_ref)start : 0;
 }
-
-void xt_region_link(_Atomic xt_ref *head, xt_ref *next, xt_ref object)
-{
-	*next = *head;
-	while (!atomic_compare_exchange_weak(head, next, object))
-		;
-}

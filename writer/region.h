@@ -48,6 +48,7 @@ struct xt_open_call {
 
 struct xt_thread_slot {
 	_Alignas(64) struct xt_open_call call;
+	_Atomic uint64_t launched; /* commands, by all the threads that have had this slot */
 	_Alignas(64) _Atomic uint32_t state;
 	uint32_t tid;
 	char name[16];
@@ -118,12 +119,12 @@ struct xt_region {
 
 	uint64_t timed, timed_in_text;
 	_Atomic uint64_t lost[XT_LOSS_COUNT];
-	_Atomic uint64_t launched_elsewhere; /* on lists whose device is not known */
+	_Atomic uint64_t launched_elsewhere; /* without a record, or by a thread without a slot */
 	_Atomic uint64_t dropped_calls;
 	atomic_bool was_paused;
 	struct xt_metric_counts metrics;
 
-	_Alignas(64) _Atomic xt_ref devices, pending_blocks; /* the heads of two lists */
+	_Alignas(64) _Atomic xt_ref pending_blocks; /* the head of a list */
 	_Atomic uint64_t arena_used;
 	_Atomic uint32_t thread_count; /* slots that have ever been used */
 	struct xt_thread_slot threads[XT_MAX_THREADS];
@@ -148,9 +149,6 @@ void xt_region_abandon(void);
 
 /* Zeroed memory, aligned to 64 bytes, that lasts as long as the process; 0 once the arena is full. */
 xt_ref xt_region_allocate(size_t size);
-
-/* Puts an object of the arena at the head of one of the region's lists. */
-void xt_region_link(_Atomic xt_ref *head, xt_ref *next, xt_ref object);
 
 static inline void *xt_region_at(struct xt_region *region, xt_ref ref)
 {

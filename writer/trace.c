@@ -110,12 +110,8 @@ static struct counts count_commands(struct xt_region *region)
 	for (int reason = 1; reason < XT_LOSS_COUNT; reason++)
 		counts.lost += counts.lost_by[reason] = region->lost[reason];
 	counts.launched = region->launched_elsewhere;
-	for (xt_ref ref = region->devices; ref;) {
-		const struct xt_device_label *device = xt_region_at(region, ref);
-
-		counts.launched += device->launched;
-		ref = device->next;
-	}
+	for (uint32_t i = 0; i < region->thread_count; i++)
+		counts.launched += region->threads[i].launched;
 	if (counts.launched > counts.timed + counts.lost) {
 		counts.lost_by[XT_LOST_UNFINISHED] += counts.launched - counts.timed - counts.lost;
 		counts.lost = counts.launched - counts.timed;

@@ -13,6 +13,13 @@ xt_ref xt_metric_name(const char *text)
 	return name ? name + (xt_ref)offsetof(struct xt_kernel_name, text) : 0;
 }
 
+static uint8_t plain_length(const char *name)
+{
+	struct xt_text text = xt_text_of_string(name);
+
+	return text.is_plain ? (uint8_t)text.length : 0;
+}
+
 struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 {
 	uint32_t count = group->properties.metricCount, wanted = 0;
@@ -24,6 +31,7 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 	*layout = (struct xt_layout){
 		.handle = group->handle,
 		.name = name,
+		.plain_length = plain_length(group->properties.name),
 		.samples_stalls = xt_metric_group_samples_stalls(group),
 		.duration_column = -1,
 		.timestamp_column = -1,
@@ -35,11 +43,9 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 		const zet_metric_properties_t *metric = &group->metrics[i].properties;
 		bool is_wanted = group->metrics[i].is_wanted && metric->resultType <= ZET_VALUE_TYPE_BOOL8 &&
 				 wanted++ < XT_MAX_WANTED;
-		struct xt_text text = xt_text_of_string(metric->name);
 
-		layout->columns[i] =
-			(struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
-					   text.is_plain ? (uint8_t)text.length : 0, xt_total_rule(metric)};
+		layout->columns[i] = (struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
+							plain_length(metric->name), xt_total_rule(metric)};
 		if (!strcmp(metric->name, "GpuTime"))
 			layout->duration_column = (int)i;
 		if (!strcmp(metric->name, "QueryBeginTime"))

@@ -16,6 +16,7 @@ struct xt_column {
 struct xt_layout {
 	zet_metric_group_handle_t handle;
 	xt_ref name;
+	uint8_t plain_length;                      /* of that, as in a value */
 	bool samples_stalls;                       /* the first column is the address */
 	int duration_column, timestamp_column;     /* -1 if there is none */
 	uint64_t ticks_per_second, timestamp_bits; /* as in the group */

@@ -33,7 +33,6 @@ struct xt_meter {
 struct xt_query_store {
 	struct xt_query_block *blocks;
 	struct xt_query *spare;
-	size_t raw_size; /* under the device's lock; 0 until it is known */
 	unsigned count;
 };
 
@@ -50,8 +49,10 @@ struct xt_query_supply {
 struct xt_query {
 	struct xt_query *older, *newer; /* `newer` also chains the spare ones */
 	struct xt_query_supply *supply;
+	struct xt_meter *meter;           /* the supply's, which the launching thread keeps in its cache */
 	zet_metric_query_handle_t handle; /* NULL once the driver's query is destroyed */
 	size_t layout;
+	size_t raw_size;                 /* under the device's lock; 0 until it is known */
 	_Atomic(ze_event_handle_t) done; /* set once its end has been appended */
 	bool has_begun, is_recorded, is_listed, is_reusable;
 	struct xt_sample *early; /* under the device's lock: read before its kernel was */
@@ -86,4 +87,4 @@ bool xt_meter_drain(struct xt_meter *meter);
 void xt_meter_note_failure(struct xt_meter *meter, enum xt_function_id function, ze_result_t result);
 
 /* Copies an ended query's data. A failure gives a sample that says why. */
-struct xt_sample *xt_sample_read(const struct xt_query *query);
+struct xt_sample *xt_sample_read(struct xt_query *query);

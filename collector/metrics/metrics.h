@@ -27,6 +27,8 @@ bool xt_query_begin(struct xt_query *query, ze_command_list_handle_t list, uint3
  * xt_query_begin did not, the query gives no values. */
 bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_event_handle_t done);
 
+void xt_query_prefetch(const struct xt_query *query);
+
 /* Under the device's lock, once `done` is signalled. */
 struct xt_sample *xt_query_read(struct xt_query *query);
 

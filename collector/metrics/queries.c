@@ -9,6 +9,7 @@ enum {
 	MOST_QUERIES = 32768, /* of one group in one context; each holds device memory */
 	EAGER_TRIES = 3,      /* after which a driver that gives no more is asked only now and then */
 	RETRY_PERIOD = 256,
+	QUERY_OBJECT_BYTES = 384, /* about what the driver keeps behind the handle */
 };
 
 struct xt_query_block {
@@ -65,8 +66,14 @@ static struct xt_query *create(struct xt_query_supply *supply, struct xt_query_s
 	block->count++;
 	store->count++;
 	query->supply = supply;
+	query->meter = meter;
 	query->layout = meter->active;
 	return query;
+}
+
+void xt_query_prefetch(const struct xt_query *query)
+{
+	xt_prefetch(query->handle, QUERY_OBJECT_BYTES);
 }
 
 struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded)
@@ -79,7 +86,10 @@ struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded
 		store->spare = query->newer;
 	else if (!(query = create(supply, store)))
 		return NULL;
-	__builtin_prefetch(store->spare, 1);
+	if (store->spare) {
+		xt_query_prefetch(store->spare);
+		xt_prefetch(store->spare->newer, sizeof *query);
+	}
 	atomic_store_explicit(&query->done, NULL, memory_order_relaxed);
 	query->is_recorded = is_recorded;
 	query->is_listed = !is_recorded;
@@ -166,7 +176,7 @@ void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle
 	if (pool->is_closed)
 		return;
 
-	struct xt_meter *meter = query->supply->meter;
+	struct xt_meter *meter = query->meter;
 
 	query->is_reusable = is_idle && query->handle && XT_TRY(zetMetricQueryReset, query->handle);
 	xt_sample_free(query->early);

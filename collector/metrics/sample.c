@@ -24,10 +24,10 @@ static struct {
 	size_t capacity;
 } typed XT_PROCESS_STATE;
 
-struct xt_sample *xt_sample_read(const struct xt_query *query)
+struct xt_sample *xt_sample_read(struct xt_query *query)
 {
-	const struct xt_meter *meter = query->supply->meter;
-	size_t *raw_size = &query->supply->stores[query->layout].raw_size;
+	const struct xt_meter *meter = query->meter;
+	size_t *raw_size = &query->raw_size;
 
 	if (meter->refusal == XT_GAP_HANDED_OVER)
 		return &handed_over;
@@ -106,7 +106,8 @@ size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
 	work->metric_outcome = tiles ? XT_METRICS_MEASURED : layout ? XT_GAP_DRIVER_ERROR : sample->gap;
 	if (!tiles)
 		return 0;
-	*at++ = (struct xt_metric_value){.name = layout->name, .tile = XT_NAMES_GROUP};
+	*at++ = (struct xt_metric_value){
+		.name = layout->name, .plain_length = layout->plain_length, .tile = XT_NAMES_GROUP};
 	for (uint32_t i = 0; i < layout->count; i++) {
 		if (layout->columns[i].name && tiles > 1)
 			at = put_tiles_and_total(at, layout, i, tiles);

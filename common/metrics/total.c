@@ -2,22 +2,6 @@
 
 #include "common/text.h"
 
-struct xt_number xt_number_of(const zet_typed_value_t *value)
-{
-	switch (value->type) {
-	case ZET_VALUE_TYPE_FLOAT32:
-		return (struct xt_number){.is_real = true, .real = value->value.fp32};
-	case ZET_VALUE_TYPE_FLOAT64:
-		return (struct xt_number){.is_real = true, .real = value->value.fp64};
-	case ZET_VALUE_TYPE_UINT32:
-		return (struct xt_number){.whole = value->value.ui32};
-	case ZET_VALUE_TYPE_BOOL8:
-		return (struct xt_number){.whole = value->value.b8 != 0};
-	default:
-		return (struct xt_number){.whole = value->value.ui64};
-	}
-}
-
 /* The type alone does not tell: a share of time may be typed as a duration, and a frequency as an event. */
 enum xt_total xt_total_rule(const zet_metric_properties_t *metric)
 {

@@ -13,7 +13,21 @@ struct xt_number {
 	};
 };
 
-struct xt_number xt_number_of(const zet_typed_value_t *value);
+static inline struct xt_number xt_number_of(const zet_typed_value_t *value)
+{
+	switch (value->type) {
+	case ZET_VALUE_TYPE_FLOAT32:
+		return (struct xt_number){.is_real = true, .real = value->value.fp32};
+	case ZET_VALUE_TYPE_FLOAT64:
+		return (struct xt_number){.is_real = true, .real = value->value.fp64};
+	case ZET_VALUE_TYPE_UINT32:
+		return (struct xt_number){.whole = value->value.ui32};
+	case ZET_VALUE_TYPE_BOOL8:
+		return (struct xt_number){.whole = value->value.b8 != 0};
+	default:
+		return (struct xt_number){.whole = value->value.ui64};
+	}
+}
 
 static inline double xt_number_as_real(struct xt_number number)
 {

@@ -162,7 +162,9 @@ class Tables:
             found = [p.name for p in parameters if p.name == name and "Append" in function.name]
             return f"offsetof({args_struct(function)}, {found[0]})" if found else "0"
 
-        events = map(offset, ("hSignalEvent", "numWaitEvents", "phWaitEvents"))
+        only_waits = function.name.startswith("zeCommandListAppendWaitOnEvents")
+        waits = ("numEvents", "phEvents") if only_waits else ("numWaitEvents", "phWaitEvents")
+        events = map(offset, ("hSignalEvent", *waits))
         return row(
             self.name(function.name),
             int(function.returns == "ze_result_t"),

@@ -19,6 +19,7 @@ scenario_sources = files(
   'programs/random.c',
   'programs/random_steps.c',
   'programs/route.c',
+  'programs/stand_ins.c',
 )
 scenario_deps = [ze_headers, cc.find_library('dl', required: false)]
 scenario_programs = [

@@ -1,5 +1,6 @@
 """Each kind of event in each use, and the dependencies that events make."""
 
+import itertools
 import unittest
 
 from harness import ScenarioTest, everywhere, simulated, with_newer_calls
@@ -100,6 +101,33 @@ class Situations(ScenarioTest):
             with self.subTest(kind):
                 run = self.verify("kernel_printf", kind, usual_kernels=False)
                 self.assertIn(b"in_order: before the wait\nprintf", run.stdout)
+
+
+class StandIns(ScenarioTest):
+    USES = (
+        "query wait_in_vain reset_on_host signal_on_host reset_on_device signal_again replace "
+        "wait_in_recording wait_on_other_list wait_on_other_device wait_unseen wait_at_exit use_in_order"
+    )
+
+    @with_newer_calls
+    def test_the_event_behaves_as_untraced_whatever_is_first_done_with_it(self):
+        for use, state in itertools.product(self.USES.split(), ["running", "finished"]):
+            with self.subTest(use=use, state=state):
+                kernels = self.verify("first_use", use, state).trace.kernels
+                (first,) = (kernel for kernel in kernels if size_of(kernel) != 11)
+                for dependent in (kernel for kernel in kernels if kernel is not first):
+                    self.assertGreater(dependent["end_ns"], first["end_ns"])
+
+    @with_newer_calls
+    def test_a_chain_over_two_lists_keeps_its_order(self):
+        kernels = sorted(self.verify("chain", kernels=600).trace.kernels, key=size_of)
+        for earlier, later in zip(kernels, kernels[1:]):
+            self.assertGreater(later["end_ns"], earlier["end_ns"])
+
+    @simulated
+    def test_independent_kernels_still_overlap(self):
+        short, long = sorted(self.verify("independent_kernels", kernels=2).trace.kernels, key=size_of)
+        self.assertLess(short["end_ns"], long["end_ns"])
 
 
 class Dependencies(ScenarioTest):

@@ -18,11 +18,6 @@ void sim_agenda_add(struct sim_agenda *agenda, struct sim_job *job)
 	agenda->heap[hole] = job;
 }
 
-uint64_t sim_agenda_next_end(const struct sim_agenda *agenda)
-{
-	return agenda->count ? agenda->heap[0]->end_ns : SIM_FOREVER;
-}
-
 struct sim_job *sim_agenda_take(struct sim_agenda *agenda)
 {
 	struct sim_job **heap = agenda->heap;

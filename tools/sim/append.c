@@ -72,18 +72,23 @@ static void record(struct sim_list *list, struct sim_command *command)
 	sim_commands_add(&list->commands, command);
 }
 
-/* Takes the command by value, because recording and capturing adjust it. */
-static ze_result_t deliver(struct sim_list *list, struct sim_command command)
+/* Recording and capturing adjust the command. */
+static ze_result_t deliver(struct sim_list *list, struct sim_command *command)
 {
-	SIM_TRY(sim_graph_follow_waits(list, &command));
-	if (sim_graph_capture(list, &command))
+	SIM_TRY(sim_graph_follow_waits(list, command));
+	if (sim_graph_capture(list, command))
 		return ZE_RESULT_SUCCESS;
 	if (list->queue)
-		return sim_engine_submit(list->queue, &command);
+		return sim_engine_submit(list->queue, command);
 	if (list->closed)
 		return sim_misuse("list %p is closed", (void *)list);
-	record(list, &command);
+	record(list, command);
 	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t deliver_copy(struct sim_list *list, struct sim_command command)
+{
+	return deliver(list, &command);
 }
 
 static ze_result_t append_without_waiting(struct sim_list *list, struct sim_command *command,
@@ -97,7 +102,7 @@ static ze_result_t append_without_waiting(struct sim_list *list, struct sim_comm
 	command->after_earlier |= list->in_order || list->ordinal == SIM_COPY_ORDINAL;
 	command->on_copy_engine = list->ordinal == SIM_COPY_ORDINAL || (is_transfer && list->offloads_copies);
 	command->from_in_order_immediate = list->in_order && list->queue;
-	ze_result_t result = deliver(list, *command);
+	ze_result_t result = deliver(list, command);
 
 	free(command->waits);
 	command->waits = NULL;
@@ -122,9 +127,9 @@ ze_result_t sim_list_append_span(struct sim_list *list, const struct sim_command
 	SIM_TRY(append_without_waiting(list, &opening, SIM_SYNC(NULL, sync.wait_count, sync.waits)));
 	for (uint32_t run = 0; run < run_count; run++) {
 		if (run > 0)
-			SIM_TRY(deliver(list, edge));
+			SIM_TRY(deliver_copy(list, edge));
 		for (size_t i = 0; i < runs[run]->count; i++)
-			SIM_TRY(deliver(list, runs[run]->items[i]));
+			SIM_TRY(deliver_copy(list, runs[run]->items[i]));
 	}
 	return sim_list_append(list, &closing, SIM_SYNC(sync.signal, 0, NULL));
 }

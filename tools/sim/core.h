@@ -6,6 +6,7 @@
 
 #include <level_zero/ze_api.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -56,6 +57,15 @@ struct sim_object {
 };
 
 extern pthread_mutex_t sim_lock;
+
+/* A count that changes under the lock and is read without it. Gives the new value. */
+static inline unsigned sim_count(atomic_uint *count, int change)
+{
+	unsigned value = atomic_load_explicit(count, memory_order_relaxed) + (unsigned)change;
+
+	atomic_store_explicit(count, value, memory_order_release);
+	return value;
+}
 
 struct sim_entry {
 	ze_result_t result;

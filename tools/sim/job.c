@@ -98,12 +98,13 @@ ze_result_t sim_job_create(const struct sim_command *command, struct sim_device 
 			   struct sim_job **created)
 {
 	SIM_TRY(check_references(command));
-	struct sim_job *job = sim_alloc(sizeof(*job) + (command->wait_count + 1) * sizeof(job->waits[0]));
+	struct sim_job *job =
+		sim_resize(NULL, sizeof(*job) + (command->wait_count + 1) * sizeof(job->waits[0]));
 
-	job->command = *command;
+	*job = (struct sim_job){.command = *command,
+				.device = device,
+				.tile_count = command->action == SIM_KERNEL ? device->tile_count : 1};
 	job->command.waits = NULL;
-	job->device = device;
-	job->tile_count = command->action == SIM_KERNEL ? device->tile_count : 1;
 	bind_events(job, command);
 	hold_memory(job);
 	if (is_query(command))

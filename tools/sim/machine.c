@@ -53,8 +53,8 @@ static uint64_t clock_origin_ns; /* 0 unless a wrap is scheduled, so that proces
 
 uint64_t sim_tile_ticks(const struct sim_tile *tile, uint64_t host_ns, uint32_t bits)
 {
-	unsigned __int128 rate = tile->model->ticks_per_second * (uint64_t)(1000000 + sim_settings.drift_ppm);
-	uint64_t ticks = tile->epoch + (uint64_t)((host_ns - clock_origin_ns) * rate / 1000000000000000);
+	uint64_t ticks = tile->epoch +
+			 (uint64_t)((unsigned __int128)(host_ns - clock_origin_ns) * tile->tick_rate >> 64);
 
 	return ticks & (UINT64_MAX >> (64 - bits));
 }
@@ -66,6 +66,14 @@ static uint64_t choose_epoch(const struct sim_model *model, uint32_t clock)
 		return (1ull << 36) -
 		       ((uint64_t)sim_settings.wrap_after_ms + clock) * model->ticks_per_second / 1000;
 	return (clock + 1) * 2654435761ull;
+}
+
+static uint64_t tick_rate_of(const struct sim_model *model)
+{
+	unsigned __int128 per_million_seconds =
+		model->ticks_per_second * (uint64_t)(1000000 + sim_settings.drift_ppm);
+
+	return (uint64_t)((per_million_seconds << 64) / 1000000000000000) + 1;
 }
 
 static void add_cards(const struct sim_model *model, uint32_t count)
@@ -82,6 +90,7 @@ static void add_cards(const struct sim_model *model, uint32_t count)
 							   .card = card_count,
 							   .index = i,
 							   .number = tile_count,
+							   .tick_rate = tick_rate_of(model),
 							   .epoch = choose_epoch(model, clock)};
 		}
 	}

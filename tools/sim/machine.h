@@ -29,6 +29,7 @@ struct sim_tile {
 	const struct sim_model *model;
 	uint32_t card, index; /* on the whole machine, and on the card, whatever the affinity mask */
 	uint32_t number;      /* counts all tiles of the machine */
+	uint64_t tick_rate;   /* for each nanosecond, times 2^64 */
 	uint64_t epoch;       /* ticks at the clock's origin */
 	struct sim_counters counters;
 };

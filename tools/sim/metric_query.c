@@ -175,7 +175,7 @@ void sim_query_submit(const struct sim_command *command)
 	struct sim_query *query = sim_ref_get(command->query);
 	const struct sim_device *device = query->group->device;
 
-	query->jobs++;
+	sim_count(&query->jobs, 1);
 	for (uint32_t i = 0; i < device->tile_count && command->action == SIM_QUERY_BEGIN; i++) {
 		struct sim_unit *unit = sim_unit_of(device->tiles[i]);
 
@@ -204,7 +204,7 @@ void sim_query_begin(struct sim_ref ref, uint64_t time)
 	query->begin_time = time;
 	for (uint32_t i = 0; i < device->tile_count; i++)
 		query->at_begin[i] = device->tiles[i]->counters;
-	query->jobs--;
+	sim_count(&query->jobs, -1);
 }
 
 static struct sim_counters counted_since(const struct sim_counters *now, const struct sim_counters *then)
@@ -235,7 +235,7 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 		query->reports[i] = sim_report_of(tile, query->begin_time, time);
 		query->reports[i].counted = counted_since(&tile->counters, &query->at_begin[i]);
 	}
-	query->jobs--;
+	sim_count(&query->jobs, -1);
 }
 
 /* Never waits. As on the real driver, the size is always known and every failure is ZE_RESULT_ERROR_UNKNOWN.

@@ -20,7 +20,7 @@ void sim_printf_buffer(const struct sim_job *job)
 				  job->command.launch.code};
 	*outputs_end = output;
 	outputs_end = &output->next;
-	output_count++;
+	sim_count(&output_count, 1);
 }
 
 bool sim_printf_is_buffered(void)
@@ -40,7 +40,7 @@ void sim_printf_flush(const void *awaited)
 		printf("printf in simulated kernel %u\n", output->code);
 		fflush(stdout);
 		*outputs_end = output->next;
-		output_count--;
+		sim_count(&output_count, -1);
 		free(output);
 	}
 }

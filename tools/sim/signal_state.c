@@ -19,13 +19,13 @@ struct sim_signal *sim_signal_create(void)
 
 struct sim_signal *sim_signal_hold(struct sim_signal *signal)
 {
-	signal->holders++;
+	sim_count(&signal->holders, 1);
 	return signal;
 }
 
 void sim_signal_release(struct sim_signal *signal)
 {
-	if (!signal || --signal->holders > 0)
+	if (!signal || sim_count(&signal->holders, -1) > 0)
 		return;
 	sim_shared_release(signal->shared);
 	free(signal);

@@ -23,8 +23,10 @@ static void *run_walk(void *argument)
 	bool kernels_go_first = pick(walk, 2);
 
 	for (unsigned rounds = 1 + pick(walk, 4); rounds > 0; rounds--) {
-		for (unsigned steps = 5 + pick(walk, 30); steps > 0; steps--)
+		for (unsigned steps = 5 + pick(walk, 30); steps > 0; steps--) {
+			walk->is_tame &= pick(walk, 60) > 0;
 			walk_step(walk);
+		}
 		walk_drain(walk);
 		for (unsigned count = pick(walk, 6); count > 0; count--)
 			destroy_something(walk);
@@ -52,6 +54,7 @@ SCENARIO(random)
 	struct walk chooser = {.state = strtoull(argument(0), NULL, 10)};
 	pthread_t threads[MAX_THREADS];
 	unsigned count = pick(&chooser, 2) ? 1 : 2 + pick(&chooser, MAX_THREADS - 1);
+	bool starts_tame = pick(&chooser, 2);
 
 	for (unsigned i = 0; i < count; i++) {
 		struct device device = devices[pick(&chooser, 2) ? 0 : pick(&chooser, device_count)];
@@ -60,6 +63,7 @@ SCENARIO(random)
 		walks[i] = (struct walk){.state = pick(&chooser, UINT32_MAX),
 					 .next_size = FIRST_SIZE + i,
 					 .thread_count = count,
+					 .is_tame = starts_tame,
 					 .gpu = gpu_open(device, shares_context ? gpu.context : NULL)};
 	}
 	for (unsigned i = 0; i < count; i++)

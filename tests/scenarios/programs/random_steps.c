@@ -133,7 +133,8 @@ static struct slot *pick_slot(struct walk *walk)
 	struct slot *slot = &walk->slots[pick(walk, SLOTS)];
 
 	if (!slot->event.handle)
-		slot->event = event_create(&walk->gpu, pick(walk, event_kind_count()));
+		slot->event = event_create(&walk->gpu,
+					   walk->is_tame ? EVENT_PLAIN : pick(walk, event_kind_count()));
 	return slot;
 }
 
@@ -145,7 +146,8 @@ static struct waits pick_waits(struct walk *walk, const struct lane *lane)
 		struct slot *slot = pick_slot(walk);
 
 		if (slot->state == SLOT_CLEAR && !slot->event.is_counter && slot->event.is_host_visible &&
-		    !slot->was_converted && !lane->route.traits->is_synchronous && !pick(walk, 3))
+		    !walk->is_tame && !slot->was_converted && !lane->route.traits->is_synchronous &&
+		    !pick(walk, 3))
 			*slot = (struct slot){.event = slot->event, .state = SLOT_GATE};
 		if (slot->state != SLOT_GATE && slot->state != SLOT_SIGNALLED)
 			continue;
@@ -185,6 +187,8 @@ static struct slot *pick_signal(struct walk *walk, struct lane *lane, const stru
 		if (waits->events[i] == slot->event.handle)
 			return NULL;
 	if (!pick(walk, 4) || (slot->event.is_counter ? !is_in_order : !may_overwrite(slot, lane)))
+		return NULL;
+	if (walk->is_tame && slot->state != SLOT_CLEAR)
 		return NULL;
 	if (slot->lane)
 		report_erasure(&lane->route, &slot->event, slot->command);
@@ -339,8 +343,9 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 		return;
 	if (!pick(walk, 3)) {
 		open_gates(walk);
-		/* The event may go while its work runs, but on Intel's driver its pool's memory may not. */
-		if (event->is_counter && event->pool && !gpu.is_simulated)
+		/* The event may go while its work runs, but on Intel's driver its pool's memory may not: the
+		 * device still writes to it after the host has seen the signal. */
+		if (event->pool && !gpu.is_simulated)
 			walk_drain(walk);
 		slot_destroy(slot);
 	} else if (!event->is_counter) {
@@ -351,12 +356,17 @@ static void use_on_host(struct walk *walk, struct slot *slot)
 
 void walk_step(struct walk *walk)
 {
+	static const enum route_kind tame_routes[] = {ROUTE_OUT_OF_ORDER, ROUTE_OUT_OF_ORDER,
+						      ROUTE_OUT_OF_ORDER, ROUTE_SYNCHRONOUS,
+						      ROUTE_IN_ORDER,     ROUTE_COPY};
 	struct lane *lane = &walk->lanes[pick(walk, LANES)];
 	unsigned action = pick(walk, 20);
 
 	if (!lane->route.list) {
 		open_gates(walk);
-		lane->route = route_open(&walk->gpu, pick(walk, ROUTE_KINDS));
+		lane->route =
+			route_open(&walk->gpu, walk->is_tame ? tame_routes[pick(walk, COUNT(tame_routes))]
+							     : pick(walk, ROUTE_KINDS));
 	}
 	if (action < 5)
 		use_on_host(walk, pick_slot(walk));
@@ -366,7 +376,7 @@ void walk_step(struct walk *walk)
 		usleep(pick(walk, 1500)); /* the tracer's threads get a turn */
 	else if (lane->route.traits->is_recorded)
 		replay(walk, lane);
-	else if (action == 7 && gpu.is_simulated && !lane->route.traits->is_synchronous)
+	else if (action == 7 && !walk->is_tame && gpu.is_simulated && !lane->route.traits->is_synchronous)
 		open_gate_by_kernel(walk, lane);
 	else
 		append_immediately(walk, lane);

@@ -41,6 +41,8 @@ struct slot {
 struct walk {
 	uint64_t state;
 	uint32_t next_size, thread_count;
+	bool is_tame; /* it keeps to immediate lists and plain events, each signalled once before it is waited
+			 for */
 	struct gpu gpu;
 	struct lane lanes[LANES];
 	struct slot slots[SLOTS];
