@@ -306,6 +306,8 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 	if (!append.recording && (!list->is_immediate || (list->is_wanted && !list->stream)))
 		return append_untracked(call, step,
 					list->pool ? XT_LOST_OUT_OF_MEMORY : XT_LOST_DRIVER_ERROR);
+	if (append.event)
+		xt_event_anticipate(&call->thread->last_signal, append.event);
 	/* The driver may make a copy on the CPU. */
 	step->may_overtake =
 		step->work.kind == XT_WORK_COPY && (append.recording || list->sequence.awaited.count);

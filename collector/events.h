@@ -4,6 +4,7 @@
 #include "collector/dependencies.h"
 #include "common/api.h"
 #include "common/handle_map.h"
+#include "common/prefetch.h"
 
 enum xt_event_kind {
 	XT_EVENT_NONE,
@@ -50,6 +51,10 @@ struct xt_event {
 	_Atomic uint64_t appended_to; /* the recording that got its last signal, or 0 for an immediate list */
 	_Atomic uint64_t capture;     /* the graph capture in which it was last signalled */
 
+	/* What the thread that last signalled it signalled next: a hint, which may be stale. */
+	_Atomic(struct xt_event *) successor;
+	_Atomic(ze_event_handle_t) successor_handle;
+
 	struct xt_event *next_in_pool, **link_in_pool;
 	struct xt_debt debt;
 };
@@ -85,6 +90,20 @@ extern atomic_bool xt_timestamp_events_exist __attribute__((visibility("hidden")
 static inline struct xt_event *xt_event_find(ze_event_handle_t handle)
 {
 	return xt_handle_map_find(&xt_events, handle);
+}
+
+/* Runtimes recycle events in a ring, which may be larger than the cache. So this asks for the record of the
+ * one that followed `event` the last time round. `last` is the calling thread's previous event. */
+static inline void xt_event_anticipate(struct xt_event **last, struct xt_event *event)
+{
+	xt_prefetch(event->successor, sizeof *event);
+	xt_handle_map_prefetch(&xt_events, event->successor_handle);
+	if (*last && (*last)->successor != event) {
+		atomic_store_explicit(&(*last)->successor, event, memory_order_relaxed);
+		atomic_store_explicit(&(*last)->successor_handle, xt_event_handle(event),
+				      memory_order_relaxed);
+	}
+	*last = event;
 }
 
 /* `desc` is NULL for a pool that was opened from another process. */

@@ -186,8 +186,8 @@ void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *lis
 /* A query needs the kernel's waits as well, and holds up the list in any case. */
 bool xt_stand_in_begin(struct xt_event *event, struct xt_pool *pool)
 {
-	if (stand_ins.have_ended || !event->is_local || event->is_stale || xt_metrics_are_on ||
-	    xt_harvest_is_parked())
+	if (stand_ins.have_ended || !event->is_local || event->is_stale || event->debt.state ||
+	    xt_metrics_are_on || xt_harvest_is_parked())
 		return false;
 	/* As the launch itself would have made it, and only then can the host signal it. */
 	if (!event->is_kept_ordinary &&
@@ -195,7 +195,8 @@ bool xt_stand_in_begin(struct xt_event *event, struct xt_pool *pool)
 		return false;
 	if (!stand_ins.have_begun)
 		stand_ins.have_begun = true;
-	return atomic_compare_exchange_strong(&event->debt.state, &(int){NONE}, LAUNCHING);
+	unlock(&event->debt, LAUNCHING);
+	return true;
 }
 
 void xt_stand_in_launched(struct xt_event *event, struct xt_command *command)

@@ -11,6 +11,7 @@ struct xt_thread {
 	int *errno_at;
 	uint32_t tid;
 	bool has_polled; /* without success, since the last range began */
+	struct xt_event *last_signal;
 	struct xt_shelf commands;
 	struct xt_sequence queue_sequence;
 	ze_command_list_handle_t *lists; /* room for a submission's lists, with the tracer's own among them */

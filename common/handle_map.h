@@ -67,3 +67,11 @@ static inline void *xt_handle_map_find(struct xt_handle_map *map, const void *ke
 	void *record = xt_handle_table_find(table, key);
 	return record ? record : xt_handle_map_find_slowly(map, key);
 }
+
+/* For a map that is not empty. */
+static inline void xt_handle_map_prefetch(struct xt_handle_map *map, const void *key)
+{
+	struct xt_handle_table *table = atomic_load_explicit(&map->table, memory_order_acquire);
+
+	__builtin_prefetch(&table->slots[xt_handle_hash(key) & table->mask]);
+}
