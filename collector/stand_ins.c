@@ -190,8 +190,9 @@ bool xt_stand_in_begin(struct xt_event *event, struct xt_pool *pool)
 	    xt_metrics_are_on || xt_harvest_is_parked())
 		return false;
 	/* As the launch itself would have made it, and only then can the host signal it. */
-	if (!event->is_kept_ordinary &&
-	    !(event->is_kept_ordinary = xt_pool_keep_ordinary(pool, xt_event_handle(event))))
+	if (!event->is_kept_ordinary)
+		event->is_kept_ordinary = xt_pool_keep_ordinary(pool, xt_event_handle(event));
+	if (!event->is_kept_ordinary)
 		return false;
 	if (!stand_ins.have_begun)
 		stand_ins.have_begun = true;

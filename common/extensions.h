@@ -26,6 +26,11 @@ ZE_APIEXPORT ze_result_t ZE_APICALL zexCounterBasedEventGetIpcHandle(
 	ze_event_handle_t hEvent,
 	void *phIpc
 );
+ZE_APIEXPORT ze_result_t ZE_APICALL zexCounterBasedEventOpenIpcHandle(
+	ze_context_handle_t hContext,
+	ze_ipc_event_counter_based_handle_t hIpc,
+	ze_event_handle_t *phEvent ///< [out]
+);
 ZE_APIEXPORT ze_result_t ZE_APICALL zexCounterBasedEventCloseIpcHandle(
 	ze_event_handle_t hEvent
 );
@@ -91,6 +96,10 @@ ZE_APIEXPORT ze_result_t ZE_APICALL zexDriverReleaseImportedPointer(
 	ze_driver_handle_t hDriver,
 	void *ptr
 );
+ZE_APIEXPORT ze_result_t ZE_APICALL zexKernelGetBaseAddress(
+	ze_kernel_handle_t hKernel,
+	uint64_t *baseAddress ///< [out]
+);
 ZE_APIEXPORT ze_result_t ZE_APICALL zeGraphCreateExp(
 	ze_context_handle_t hContext,
 	ze_graph_handle_t *phGraph, ///< [out]
@@ -125,6 +134,9 @@ ZE_APIEXPORT ze_result_t ZE_APICALL zeCommandListAppendGraphExp(
 );
 ZE_APIEXPORT ze_result_t ZE_APICALL zeCommandListIsGraphCaptureEnabledExp(
 	ze_command_list_handle_t hCommandList
+);
+ZE_APIEXPORT ze_result_t ZE_APICALL zeGraphIsEmptyExp(
+	ze_graph_handle_t hGraph
 );
 ZE_APIEXPORT ze_result_t ZE_APICALL zeGraphDestroyExp(
 	ze_graph_handle_t hGraph

@@ -175,9 +175,13 @@ static int open_unless_taken(char *path)
 	const int flags = O_WRONLY | O_NONBLOCK;
 	struct stat file;
 
-	if (stat(path, &file) == 0)
-		return S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode) ? xt_open_private(path, flags, 0)
-								       : -EEXIST;
+	if (stat(path, &file) == 0) {
+		if (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode))
+			return xt_open_private(path, flags, 0);
+		/* A descriptor's file is the program's, and a numbered name beside it would land in /dev. */
+		return xt_starts_with(path, "/dev/std") || xt_starts_with(path, "/dev/fd/") ? -EBUSY
+											    : -EEXIST;
+	}
 	if (errno != ENOENT)
 		return -errno;
 	return make_folders(path) ?: xt_open_private(path, flags | O_CREAT | O_EXCL, 0666);

@@ -5,11 +5,6 @@
 
 typedef bool matcher_fn(const char *pattern, const char *name);
 
-static bool same_letter(char a, char b)
-{
-	return a == b || ((a ^ b) == 0x20 && (a | 0x20) >= 'a' && (a | 0x20) <= 'z');
-}
-
 /* With `is_loose`, as if the pattern began and ended with a star. Only the last star is ever tried again. */
 static bool glob(const char *pattern, const char *name, bool is_loose)
 {
@@ -19,7 +14,7 @@ static bool glob(const char *pattern, const char *name, bool is_loose)
 		if (*pattern == '*') {
 			after_star = ++pattern;
 			resume = name;
-		} else if (*name && same_letter(*pattern, *name)) {
+		} else if (*name && xt_lower_case(*pattern) == xt_lower_case(*name)) {
 			pattern++;
 			name++;
 		} else if (after_star && *resume) {

@@ -1,5 +1,7 @@
 #include "common/quantity.h"
 
+#include <errno.h>
+
 #include "common/text.h"
 
 struct unit {
@@ -71,4 +73,20 @@ bool xt_parse_switch(const char *text, bool *is_on)
 		}
 	}
 	return false;
+}
+
+int xt_parse_interval(const char *text, bool needs_unit, const char *least, const char *most, int64_t *ns,
+		      char *fault, size_t fault_size)
+{
+	int64_t given, least_ns, most_ns;
+
+	if (xt_parse_duration(text, needs_unit, &given) && xt_parse_duration(least, true, &least_ns) &&
+	    xt_parse_duration(most, true, &most_ns) && given >= least_ns && given <= most_ns) {
+		*ns = given;
+		return 0;
+	}
+	xt_append(fault, fault_size,
+		  "\"%.100s\" is not an interval from %s to %s; write a number such as 2.5, then us, ms or s",
+		  text, least, most);
+	return -EINVAL;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define XT_DURATION_UNITS "us, ms, s, min or h"
@@ -15,3 +16,9 @@ bool xt_parse_size(const char *text, int64_t *bytes);
 
 /* On, yes, true or 1, or their opposites, between any spaces. Allocates nothing. */
 bool xt_parse_switch(const char *text, bool *is_on);
+
+/* As xt_parse_duration, within bounds that are written in the same way. Returns 0, or -EINVAL after saying
+ * why in `fault`.
+ */
+int xt_parse_interval(const char *text, bool needs_unit, const char *least, const char *most, int64_t *ns,
+		      char *fault, size_t fault_size);

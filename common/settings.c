@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/metrics/request.h"
+#include "common/metrics/sensors.h"
 #include "common/number_list.h"
 #include "common/output_path.h"
 #include "common/patterns.h"
@@ -80,9 +80,15 @@ static int choose(const char *value, const char *what, const char *const *choice
 	}
 
 PARSER(parse_output, parse_path(&settings->output, value, fault, fault_size))
-PARSER(parse_log, parse_path(&settings->log, value, fault, fault_size))
+PARSER(parse_metrics_kernels, xt_words_split(&settings->metrics_kernels, value))
+PARSER(parse_metrics_file, copy_text(&settings->metrics_file, value))
+PARSER(parse_metrics_locks, copy_text(&settings->metrics_locks, value))
+PARSER(parse_sample_interval,
+       xt_parse_interval(value, true, "10us", "1s", &settings->sample_interval_ns, fault, fault_size))
+PARSER(parse_sensor_interval,
+       xt_parse_interval(value, false, "10ms", "60s", &settings->sensor_interval_ns, fault, fault_size))
 PARSER(parse_kernels, xt_words_split(&settings->kernels, value))
-PARSER(parse_subscribers, xt_words_split(&settings->subscribers, value))
+PARSER(parse_subscribers, xt_words_split_paths(&settings->subscribers, value))
 PARSER(parse_delay, parse_time(&settings->delay_ns, value, fault, fault_size))
 PARSER(parse_duration, parse_time(&settings->duration_ns, value, fault, fault_size))
 PARSER(parse_capture_range, copy_text(&settings->capture_range, value))
@@ -136,6 +142,18 @@ static int parse_start(struct xt_settings *settings, const char *value, char *fa
 	return choice < 0 ? choice : 0;
 }
 
+/* XPUTRACE_KEEP has been read by now. */
+static int parse_log(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	if (!settings->keep_ns && !settings->keep_bytes)
+		return parse_path(&settings->log, strcmp(value, "/dev/stderr") ? value : "-", fault,
+				  fault_size);
+	xt_append(fault, fault_size,
+		  "calls that are only kept are not decoded as they happen, so this cannot go with "
+		  "XPUTRACE_KEEP (--keep)");
+	return -EINVAL;
+}
+
 static int parse_log_mode(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
 	static const char *const modes[] = {"all", "failed", "unbuffered"};
@@ -167,6 +185,40 @@ static int parse_metrics(struct xt_settings *settings, const char *value, char *
 {
 	(void)fault, (void)fault_size;
 	return xt_words_split(&settings->metrics, value);
+}
+
+static int parse_metrics_every(struct xt_settings *settings, const char *value, char *fault,
+			       size_t fault_size)
+{
+	int every;
+
+	if (!xt_parse_number(value, &every) || !every) {
+		xt_append(fault, fault_size, "\"%.100s\" is not a whole number from 1 up", value);
+		return -EINVAL;
+	}
+	settings->metrics_every = (unsigned)every;
+	return 0;
+}
+
+/* XPUTRACE_METRICS has been read by now. */
+static int parse_sample(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	if (!settings->metrics.count)
+		return xt_words_split(&settings->sample, value);
+	xt_append(fault, fault_size,
+		  "a device counts either per kernel or over time, so this cannot go with XPUTRACE_METRICS "
+		  "(--metrics); make two runs");
+	return -EINVAL;
+}
+
+static int parse_sensors(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	struct xt_sensor_list list;
+	int status = xt_sensor_list_parse(&list, value, fault, fault_size);
+
+	if (!status)
+		settings->sensors = xt_sensor_list_mask(&list);
+	return status;
 }
 
 static int parse_clock(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
@@ -222,7 +274,7 @@ const struct xt_setting xt_setting_table[] = {
 		.variable = "XPUTRACE_METRICS_KERNELS",
 		.flag = "metrics-kernels",
 		.argument = "LIST",
-		.parse = xt_parse_metrics_kernels,
+		.parse = parse_metrics_kernels,
 		.help = "The kernels to measure, written as for --kernels. The others are only timed.",
 	},
 	{
@@ -230,22 +282,22 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "metrics-every",
 		.argument = "N",
 		.default_value = "1",
-		.parse = xt_parse_metrics_every,
+		.parse = parse_metrics_every,
 		.help = "Measure every Nth launch of each kernel on each device.",
 	},
 	{
 		.variable = "XPUTRACE_METRICS_FILE",
 		.flag = "metrics-file",
 		.argument = "PATH",
-		.parse = xt_parse_metrics_file,
+		.parse = parse_metrics_file,
 		.help = "A JSON file that describes a custom group, which is collected for each kernel "
 			"unless --metrics or --sample says otherwise.",
 	},
 	{
-		.variable = "XPUTRACE_METRICS_LOCKS",
+		.variable = XT_LOCKS_VARIABLE,
 		.flag = "metrics-locks",
 		.argument = "FOLDER",
-		.parse = xt_parse_metrics_locks,
+		.parse = parse_metrics_locks,
 		.help = "Where processes that share a tile agree on which one measures it, in place of "
 			"/dev/shm.",
 	},
@@ -253,7 +305,7 @@ const struct xt_setting xt_setting_table[] = {
 		.variable = "XPUTRACE_SAMPLE",
 		.flag = "sample",
 		.argument = "LIST",
-		.parse = xt_parse_sample,
+		.parse = parse_sample,
 		.help = "A metric group or metric names to sample over time, or stalls to find where kernels "
 			"stall. Not with --metrics.",
 	},
@@ -262,14 +314,14 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "sample-interval",
 		.argument = "TIME",
 		.default_value = "1ms",
-		.parse = xt_parse_sample_interval,
+		.parse = parse_sample_interval,
 		.help = "The time between two samples.",
 	},
 	{
 		.variable = "XPUTRACE_SENSORS",
 		.flag = "sensors",
 		.argument = "LIST",
-		.parse = xt_parse_sensors,
+		.parse = parse_sensors,
 		.help = "Sensors to draw over time: all, or power, frequency, temperature, memory, activity.",
 	},
 	{
@@ -277,7 +329,7 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "sensor-interval",
 		.argument = "TIME",
 		.default_value = "100ms",
-		.parse = xt_parse_sensor_interval,
+		.parse = parse_sensor_interval,
 		.help = "The time between two readings of the sensors.",
 	},
 	{

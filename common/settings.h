@@ -7,6 +7,8 @@
 
 #include "common/words.h"
 
+#define XT_LOCKS_VARIABLE "XPUTRACE_METRICS_LOCKS"
+
 enum xt_clock_kind {
 	XT_CLOCK_REALTIME,
 	XT_CLOCK_MONOTONIC,
@@ -59,5 +61,8 @@ const char *xt_clock_name(enum xt_clock_kind clock);
  * Returns the number of such faults. */
 int xt_settings_read(struct xt_settings *settings);
 
-/* Frees what xt_settings_read allocated. */
+/* The same for one variable, leaving the other fields zero. */
+void xt_settings_read_one(struct xt_settings *settings, const char *variable);
+
+/* Frees what either allocated. */
 void xt_settings_free(struct xt_settings *settings);

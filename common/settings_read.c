@@ -43,8 +43,8 @@ static bool assigns(const char *entry, const char *variable)
 
 static bool is_unknown(const char *entry)
 {
-	if (!xt_starts_with(entry, VARIABLE_PREFIX) || xt_starts_with(entry, SIMULATOR_PREFIX) ||
-	    assigns(entry, XT_LAUNCHER_VARIABLE))
+	if (!xt_starts_with(entry, VARIABLE_PREFIX) || assigns(entry, SIMULATOR_PREFIX) ||
+	    xt_starts_with(entry, SIMULATOR_PREFIX "_") || assigns(entry, XT_LAUNCHER_VARIABLE))
 		return false;
 	for (size_t i = 0; i < xt_setting_count; i++)
 		if (assigns(entry, xt_setting_table[i].variable))
@@ -75,4 +75,12 @@ int xt_settings_read(struct xt_settings *settings)
 		}
 	}
 	return faults;
+}
+
+void xt_settings_read_one(struct xt_settings *settings, const char *variable)
+{
+	*settings = (struct xt_settings){0};
+	for (size_t i = 0; i < xt_setting_count; i++)
+		if (!strcmp(xt_setting_table[i].variable, variable))
+			read_setting(settings, &xt_setting_table[i]);
 }

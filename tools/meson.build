@@ -24,7 +24,7 @@ command_sources = files(
   'command/status.c',
   'command/view.c',
 )
-command_deps = [analysis_dep, writer_dep, jansson, cc.find_library('dl', required: false)]
+command_deps = [analysis_dep, writer_dep, jansson]
 
 # The installed command finds its other files by relative paths, so an installation can be moved.
 command_args = []

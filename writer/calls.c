@@ -24,8 +24,9 @@ static void announce(struct xt_trace *trace, const struct xt_thread_slot *thread
 }
 
 static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-		      const struct xt_call_view *call, uint64_t count)
+		      const struct xt_call_view *call, const struct xt_fold *fold)
 {
+	uint64_t count = fold ? fold->count : 1;
 	struct xt_trace_event event =
 		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->detail.end});
 	struct xt_value *at = xt_decode_arguments(&trace->values, call);
@@ -43,8 +44,15 @@ static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *threa
 		event.flow_count = (uint32_t)call->detail.command_count;
 		at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, call->detail.correlation);
 	}
-	if (count > 1)
+	if (count > 1) {
+		double share = fold->end > call->start
+				       ? (double)fold->in_calls / (double)(fold->end - call->start)
+				       : 0;
+
 		at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, count);
+		at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED,
+			    (uint64_t)(share * (double)(event.end - event.start)));
+	}
 	if (call->detail.stack)
 		at = xt_put_stack(trace, at, call->detail.stack);
 	event.values_end = at;
@@ -61,7 +69,7 @@ void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
 	struct xt_call_view call = xt_call_view((const struct xt_record *)fold->first);
 
 	call.detail.end = fold->end;
-	add_slice(trace, thread, &call, fold->count);
+	add_slice(trace, thread, &call, fold);
 	fold->count = 0;
 }
 
@@ -89,13 +97,15 @@ void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 	}
 	if (call.detail.result != ZE_RESULT_NOT_READY || record->words > XT_FOLD_WORDS) {
 		xt_end_fold(trace, thread);
-		add_slice(trace, thread, &call, 1);
+		add_slice(trace, thread, &call, NULL);
 		return;
 	}
-	if (!continues(fold, &call)) {
+	if (!continues(fold, &call) || xt_fold_is_over(trace, fold, call.start)) {
 		xt_end_fold(trace, thread);
 		memcpy(fold->first, record, (size_t)8 * record->words);
+		fold->in_calls = 0;
 	}
+	fold->in_calls += call.detail.end > call.start ? call.detail.end - call.start : 0;
 	fold->end = call.detail.end;
 	fold->count++;
 }

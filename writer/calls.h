@@ -1,6 +1,7 @@
 /* The slices on a program's threads. */
 #pragma once
 
+#include "common/stamp.h"
 #include "writer/trace.h"
 
 /* A slice between these stamps, without category, name or values so far. */
@@ -26,6 +27,12 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 
 /* For a process that has died: writes the call that the thread was in, if any, as lasting until `end`. */
 void xt_add_open_call(struct xt_trace *trace, struct xt_thread_slot *thread, int64_t end);
+
+/* A run of polls is over once its thread has been silent for a while before this stamp. */
+static inline bool xt_fold_is_over(const struct xt_trace *trace, const struct xt_fold *fold, int64_t stamp)
+{
+	return (double)(stamp - fold->end) * trace->region->clock.slope > 100 * XT_MILLISECOND;
+}
 
 /* Writes the polls that are held back, if any. */
 void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread);

@@ -16,6 +16,7 @@ void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 		xt_add_work(trace, (const struct xt_work_record *)record);
 		break;
 	case XT_RECORD_STREAM_END:
+		xt_ranges_end_stream(trace, record->small);
 		xt_tracks_forget_stream(trace, record->small);
 		break;
 	case XT_RECORD_COUNTERS:

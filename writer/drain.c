@@ -7,9 +7,6 @@
 #include "writer/ranges.h"
 #include "writer/window.h"
 
-/* A run of polls is over once its thread has been silent for this long. */
-enum { FOLD_QUIET = 100 * XT_MILLISECOND };
-
 /* How far a thread had got at some moment. */
 struct mark {
 	uint32_t chunk, offset;
@@ -77,8 +74,7 @@ static bool drain_thread(struct xt_trace *trace, struct xt_thread_slot *thread, 
 		found |= drain_chunk(trace, thread, mark.chunk, mark.offset);
 	}
 	if (thread->fold.count &&
-	    (is_last || mark.has_ended ||
-	     (!found && (double)(xt_stamp() - thread->fold.end) * trace->region->clock.slope > FOLD_QUIET))) {
+	    (is_last || mark.has_ended || (!found && xt_fold_is_over(trace, &thread->fold, xt_stamp())))) {
 		xt_end_fold(trace, thread);
 		xt_trace_commit(trace, 0, 0);
 	}

@@ -26,5 +26,5 @@ writer_sources = files(
   'writer.c',
 )
 
-writer_lib = static_library('writer', writer_sources, dependencies: common_dep, pic: true)
+writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers], pic: true)
 writer_dep = declare_dependency(link_with: writer_lib, dependencies: common_dep)

@@ -51,20 +51,24 @@ static void add_thread_slice(struct xt_trace *trace, enum xt_phase phase, uint32
 	xt_trace_add(trace, &event);
 }
 
+static struct extent *find_extent(const struct xt_range *range, uint32_t stream)
+{
+	for (size_t i = range->extent_count; i--;)
+		if (range->extents[i].place.stream == stream)
+			return &range->extents[i];
+	return NULL;
+}
+
 static void extend(struct xt_range *range, const struct xt_work *place, struct xt_span span)
 {
-	size_t i = range->extent_count;
+	struct extent *known = find_extent(range, place->stream);
 
-	while (i && range->extents[i - 1].place.stream != place->stream)
-		i--;
-	if (i) {
-		struct xt_span *known = &range->extents[i - 1].span;
-
-		*known = (struct xt_span){span.start < known->start ? span.start : known->start,
-					  span.end > known->end ? span.end : known->end};
-	} else if (XT_GROW(range->extents, range->extent_capacity, range->extent_count + 1)) {
+	if (known)
+		known->span =
+			(struct xt_span){span.start < known->span.start ? span.start : known->span.start,
+					 span.end > known->span.end ? span.end : known->span.end};
+	else if (XT_GROW(range->extents, range->extent_capacity, range->extent_count + 1))
 		range->extents[range->extent_count++] = (struct extent){*place, span};
-	}
 }
 
 /* Each level has a track of its own: a range often starts with its child, and siblings may overlap. */
@@ -85,15 +89,18 @@ static void project(struct xt_trace *trace, const struct xt_range *range, const 
 	xt_trace_add(trace, &slice);
 }
 
+static void finish_extent(struct xt_trace *trace, const struct xt_range *range, const struct extent *extent)
+{
+	if (range->depth < XT_RANGE_TRACKS && !range->is_source)
+		project(trace, range, extent);
+	if (range->parent)
+		extend(range->parent, &extent->place, extent->span);
+}
+
 static void finish(struct xt_trace *trace, struct xt_range *range)
 {
-	for (const struct extent *extent = range->extents; extent < range->extents + range->extent_count;
-	     extent++) {
-		if (range->depth < XT_RANGE_TRACKS && !range->is_source)
-			project(trace, range, extent);
-		if (range->parent)
-			extend(range->parent, &extent->place, extent->span);
-	}
+	for (size_t i = 0; i < range->extent_count; i++)
+		finish_extent(trace, range, &range->extents[i]);
 	if (range->parent) {
 		range->parent->seen += range->seen;
 		range->parent->children--;
@@ -183,7 +190,19 @@ void xt_range_add_work(struct xt_trace *trace, struct xt_range *range, const str
 	finish_if_complete(trace, range);
 }
 
-/* A child is newer than its parent, so it comes first. */
+/* Here and below, a child is newer than its parent, so it comes first. */
+void xt_ranges_end_stream(struct xt_trace *trace, uint32_t stream)
+{
+	for (struct xt_range *range = trace->newest_range; range; range = range->older) {
+		struct extent *extent = find_extent(range, stream);
+
+		if (extent) {
+			finish_extent(trace, range, extent);
+			*extent = range->extents[--range->extent_count];
+		}
+	}
+}
+
 void xt_ranges_finish(struct xt_trace *trace)
 {
 	int64_t now = xt_stamp();

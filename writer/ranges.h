@@ -18,5 +18,9 @@ struct xt_value *xt_put_range(struct xt_value *at, const struct xt_range *range,
 void xt_range_add_work(struct xt_trace *trace, struct xt_range *range, const struct xt_work *work,
 		       const struct xt_span *slice);
 
+/* Writes what the ranges cover on a stream that takes no more work, so that a long range holds only live
+ * streams. */
+void xt_ranges_end_stream(struct xt_trace *trace, uint32_t stream);
+
 /* Writes the ranges that are still open or still wait for work. */
 void xt_ranges_finish(struct xt_trace *trace);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/descriptor.h"
+#include "common/hash.h"
 
 #define ARENA_BYTES (UINT64_C(1) << 30)
 
@@ -13,8 +14,10 @@ struct xt_region *xt_region;
 
 uint64_t xt_region_layout(void)
 {
-	return (uint64_t)sizeof(struct xt_region) << 32 ^ sizeof(struct xt_work_record) << 24 ^
-	       xt_type_count << 12 ^ XT_FUNCTION_COUNT;
+	const uint64_t sizes[] = {sizeof(struct xt_region), sizeof(struct xt_work_record), xt_type_count,
+				  XT_FUNCTION_COUNT};
+
+	return xt_hash(sizes, sizeof sizes, xt_hash(XT_VERSION, sizeof XT_VERSION, 0));
 }
 
 static uint64_t limit_of(int resource)

@@ -35,7 +35,7 @@ enum xt_thread_state { XT_THREAD_FREE, XT_THREAD_STARTING, XT_THREAD_LIVE, XT_TH
 /* A run of identical unsuccessful polls that is not yet over. */
 struct xt_fold {
 	uint64_t count;
-	int64_t end;
+	int64_t end, in_calls;         /* stamps */
 	uint64_t first[XT_FOLD_WORDS]; /* the record of the first */
 };
 
@@ -94,6 +94,7 @@ struct xt_window {
 	uint64_t most_bytes;
 	int64_t cutoff; /* the stamp before which calls are left out */
 	xt_ref oldest, newest, spare;
+	xt_ref ranges; /* a block with what the dropped ones knew of ranges that outlast them */
 	uint32_t block_count;
 };
 

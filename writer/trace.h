@@ -2,14 +2,12 @@
 #pragma once
 
 #include "common/handle_map.h"
+#include "common/trace_format.h"
 #include "writer/decode.h"
 #include "writer/file.h"
 #include "writer/format.h"
 #include "writer/log.h"
 #include "writer/region.h"
-
-/* Above the highest process and thread id that Linux gives out. */
-enum { XT_FIRST_SYNTHETIC_ID = (1 << 22) + 1 };
 
 /* All zero but for `region`, `file` and `format` to begin with. */
 struct xt_trace {

@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 #include "common/grow.h"
+#include "common/simulated.h"
 #include "common/text.h"
 
-enum { FIRST_DEVICE_ORDER = 5000000, ORDERS_PER_TRACK = 100, NEAR_LANES = 16 };
+enum { ORDERS_PER_TRACK = 100, NEAR_LANES = 16 };
 
 struct lane {
 	uint32_t tid;
@@ -50,7 +51,7 @@ static void describe_device(struct xt_trace *trace, const struct xt_device_label
 		xt_append(name, sizeof name, ", %s", device->pci);
 	if (is_tile)
 		xt_append(name, sizeof name, ", tile %d", device->tile);
-	xt_trace_name_track(trace, pid, 0, name, FIRST_DEVICE_ORDER + device->index);
+	xt_trace_name_track(trace, pid, 0, name, XT_FIRST_DEVICE_ORDER + device->index);
 
 	for (size_t i = 0; i < sizeof device->uuid; i++)
 		xt_append(uuid, sizeof uuid, "%02x", device->uuid[i]);
@@ -60,7 +61,7 @@ static void describe_device(struct xt_trace *trace, const struct xt_device_label
 	at = xt_put_text(at, XT_PLAIN("pci"), xt_text_of_string(device->pci));
 	at = xt_put(at, XT_PLAIN("tile"), is_tile ? XT_VALUE_SIGNED : XT_VALUE_NULL, (uint64_t)device->tile);
 	at = xt_put_text(at, XT_PLAIN("uuid"), xt_text_of_string(uuid));
-	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, strstr(device->model, "(simulated)") != NULL);
+	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, xt_model_is_simulated(device->model));
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, at);
 }
 

@@ -26,5 +26,5 @@ bool xt_tracks_is_new(struct xt_trace *trace, uint32_t id);
 
 void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream);
 
-/* What the tracks call a stream, such as "immediate list 3 (in-order)". */
+/* What the tracks call a stream, such as "in-order list 3". */
 void xt_stream_describe(char *text, size_t size, const struct xt_work *work);

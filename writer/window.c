@@ -7,6 +7,7 @@
 #include "writer/buffer.h"
 #include "writer/calls.h"
 #include "writer/dispatch.h"
+#include "writer/ranges.h"
 
 enum { MOST_BYTES_FOR_TIME = 256 << 20, ROOM_FOR_METADATA = 16 << 10, PERIODS = 4096 };
 
@@ -35,6 +36,22 @@ static struct block *block_at(struct xt_trace *trace, xt_ref ref)
 	return ref ? xt_region_at(trace->region, ref) : NULL;
 }
 
+static const struct xt_record *record_at(const char *at)
+{
+	return (const struct xt_record *)at;
+}
+
+static bool has_room(const struct block *block, size_t size)
+{
+	return block && block->used + sizeof(struct segment) + size <= sizeof block->segments;
+}
+
+static void add_segment(struct block *block, const struct segment *segment, const void *records)
+{
+	memcpy(mempcpy(block->segments + block->used, segment, sizeof *segment), records, segment->size);
+	block->used += sizeof *segment + segment->size;
+}
+
 static int64_t stamp_ago(const struct xt_trace *trace, int64_t ns)
 {
 	return xt_stamp() - (int64_t)((double)ns / trace->region->clock.slope);
@@ -54,6 +71,46 @@ static void remove_oldest(struct xt_trace *trace)
 	window->block_count--;
 }
 
+static uint64_t range_id(const struct xt_record *record)
+{
+	return ((const struct xt_range_detail *)(record + 1))->id;
+}
+
+/* Each segment of this block is one record. */
+static void forget_range(struct block *ranges, uint64_t id)
+{
+	for (char *at = ranges->segments, *end = at + ranges->used, *next; at < end; at = next) {
+		next = at + sizeof(struct segment) + ((struct segment *)at)->size;
+		if (range_id(record_at(at + sizeof(struct segment))) == id) {
+			memmove(at, next, (size_t)(end - next));
+			ranges->used -= (uint32_t)(next - at);
+			return;
+		}
+	}
+}
+
+/* Kept work may belong to a range that began long ago, and a range that an earlier writing left open has to
+ * end. */
+static void save_range(struct xt_trace *trace, struct segment segment, const struct xt_record *record)
+{
+	struct xt_window *window = &trace->region->window;
+	unsigned type = record->type ^ XT_RECORD_DETAILED;
+	bool ends = type == XT_RECORD_RANGE || type == XT_RECORD_SOURCE;
+
+	if (!ends && type != XT_RECORD_RANGE_OPEN && type != XT_RECORD_SOURCE_OPEN)
+		return;
+	if (!window->ranges && trace->region == xt_region)
+		window->ranges = xt_region_allocate(sizeof(struct block));
+
+	struct block *ranges = block_at(trace, window->ranges);
+
+	segment.size = 8u * record->words;
+	if (ranges && ends && !xt_range_find(trace, range_id(record)))
+		forget_range(ranges, range_id(record));
+	else if (has_room(ranges, segment.size))
+		add_segment(ranges, &segment, record);
+}
+
 /* A call that began before the cutoff may have been dropped, so the work that it submitted is left out too.
  */
 static void drop_oldest(struct xt_trace *trace)
@@ -61,6 +118,13 @@ static void drop_oldest(struct xt_trace *trace)
 	struct xt_window *window = &trace->region->window;
 	const struct block *block = block_at(trace, window->oldest);
 
+	for (const char *at = block->segments; at < block->segments + block->used;) {
+		const struct segment *segment = (const struct segment *)at;
+
+		for (const char *end = (at += sizeof *segment) + segment->size; at < end;
+		     at += (size_t)8 * record_at(at)->words)
+			save_range(trace, *segment, record_at(at));
+	}
 	if (window->cutoff <= block->last_call)
 		window->cutoff = block->last_call + 1;
 	trace->region->lost[XT_LOST_NOT_KEPT] += block->commands;
@@ -103,11 +167,6 @@ static bool add_block(struct xt_trace *trace)
 	return true;
 }
 
-static const struct xt_record *record_at(const char *at)
-{
-	return (const struct xt_record *)at;
-}
-
 void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, const char *records,
 		   size_t size)
 {
@@ -122,18 +181,17 @@ void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, 
 		    record_at(at)->start > last_call)
 			last_call = record_at(at)->start;
 	}
-	if ((!block || block->used + sizeof segment + size > sizeof block->segments) && !add_block(trace)) {
+	if (!has_room(block, size) && !add_block(trace)) {
 		trace->region->lost[XT_LOST_OUT_OF_MEMORY] += commands;
 		return;
 	}
 	block = block_at(trace, trace->region->window.newest);
 	memcpy(segment.name, thread->name, sizeof segment.name);
-	memcpy(mempcpy(block->segments + block->used, &segment, sizeof segment), records, size);
+	add_segment(block, &segment, records);
 	block->commands += commands;
 	block->last_added = xt_stamp();
 	if (block->last_call < last_call)
 		block->last_call = last_call;
-	block->used += sizeof segment + size;
 }
 
 /* The moment by which a record is kept or not; INT64_MAX for one that only keeps the writer's books. */
@@ -239,6 +297,8 @@ static int64_t fit_once(struct xt_trace *trace, int64_t until)
 	uint64_t size = ROOM_FOR_METADATA;
 	int period = PERIODS;
 
+	if (window->ranges)
+		add_text(trace->trial, &thread, block_at(trace, window->ranges), &histogram);
 	for (const struct block *block = block_at(trace, window->oldest); block;
 	     block = block_at(trace, block->next))
 		add_text(trace->trial, &thread, block, &histogram);
@@ -284,6 +344,10 @@ void xt_window_write(struct xt_trace *trace)
 		window->cutoff = stamp_ago(trace, window->most_ns);
 	if (window->most_bytes && !trace->format.protobuf)
 		cut_to_size(trace);
+	if (window->ranges) {
+		add_text(trace, &thread, block_at(trace, window->ranges), NULL);
+		block_at(trace, window->ranges)->used = 0;
+	}
 	while (window->oldest) {
 		add_text(trace, &thread, block_at(trace, window->oldest), NULL);
 		xt_trace_commit(trace, 0, 0);

@@ -12,6 +12,7 @@
 #include "common/output_path.h"
 #include "common/process_state.h"
 #include "common/rank.h"
+#include "common/simulated.h"
 #include "common/stamp.h"
 #include "common/text.h"
 #include "common/trace_clock.h"
@@ -19,7 +20,7 @@
 #include "writer/drain.h"
 #include "writer/window.h"
 
-enum { FORMAT_VERSION = 1, CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
+enum { CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
 
 static struct writer {
 	struct xt_trace *trace;
@@ -61,7 +62,7 @@ static struct xt_value *put_clock_leads(struct xt_value *at, const struct xt_tra
 static void add_header(struct xt_trace *trace, const struct xt_trace_clock *clock, int64_t base,
 		       const struct xt_settings *settings)
 {
-	const char *drivers = getenv("ZE_ENABLE_ALT_DRIVERS"), *program = program_invocation_short_name;
+	const char *program = program_invocation_short_name;
 	uint32_t pid = (uint32_t)trace->region->pid;
 	char host[HOST_NAME_MAX + 1] = "", base_text[24], leads[XT_CLOCK_TAI + 1][24],
 				  title[NAME_MAX + 32] = "";
@@ -71,7 +72,7 @@ static void add_header(struct xt_trace *trace, const struct xt_trace_clock *cloc
 	snprintf(base_text, sizeof base_text, "%" PRId64, base);
 
 	struct xt_value *at =
-		xt_put(trace->values.items, XT_PLAIN("format"), XT_VALUE_UNSIGNED, FORMAT_VERSION);
+		xt_put(trace->values.items, XT_PLAIN("format"), XT_VALUE_UNSIGNED, XT_FORMAT_VERSION);
 
 	at = xt_put_text(at, XT_PLAIN("clock"), xt_text_of_string(xt_clock_name(clock->kind)));
 	at = xt_put_text(at, XT_PLAIN("base_ns"), xt_text_of_string(base_text));
@@ -86,7 +87,7 @@ static void add_header(struct xt_trace *trace, const struct xt_trace_clock *cloc
 	    settings->delay_ns || settings->duration_ns || settings->capture_range || settings->keep_ns ||
 	    settings->keep_bytes)
 		at = xt_put(at, XT_PLAIN("excerpt"), XT_VALUE_BOOL, true);
-	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, drivers && strstr(drivers, "libxputrace-sim"));
+	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, xt_driver_is_simulated());
 	at = xt_put_text(at, XT_PLAIN("version"), XT_PLAIN(XT_VERSION));
 	at = put_clock_leads(at, clock, leads);
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace"), pid, 0, at);
@@ -184,11 +185,12 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 		xt_trace_resume(trace);
 		if (region_fd >= 0)
 			xt_file_adopt(&writer.region_file, region_fd, NULL);
-		error = xt_format_open(&trace->format, settings->output ? settings->output : "", 1);
-		if (!error)
-			error = create_file(trace, settings->output, directory);
+		error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
+		error = xt_format_open(&trace->format, xt_region->path, 1);
+	}
+	if (!error) {
 		add_header(trace, clock, start_clock(xt_region, clock), settings);
 		trace->log = xt_log_open(settings, directory, xt_trace_time(trace, clock->first.stamp));
 		if (region_fd >= 0)

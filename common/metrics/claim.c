@@ -12,6 +12,7 @@
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
+#include "common/simulated.h"
 
 #define DEFAULT_FOLDER "/dev/shm"
 
@@ -38,7 +39,7 @@ static int open_file(const char *folder, const struct xt_device_info *device)
 {
 	char path[PATH_MAX];
 
-	if (!folder && strstr(device->properties.name, "(simulated)"))
+	if (!folder && xt_model_is_simulated(device->properties.name))
 		return -1;
 	if (is_still_open())
 		return file.fd;

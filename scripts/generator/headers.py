@@ -1,5 +1,7 @@
 """Reads the declarations of the Level Zero headers, and the annotations in their comments."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 

@@ -34,6 +34,22 @@ class Ranges(ApiTest):
         )
         self.assertEqual(marks(trace), ["early mark"])
 
+    @simulated_once
+    def test_a_range_covers_each_list_that_came_and_went_inside_it(self):
+        trace = self.verify("long_range", 200, 2, kernels=400).trace
+        self.check_ranges(trace)
+        self.assertEqual(names(trace.of("gpu_user_annotation")).count("whole"), 200)
+
+    @simulated_once
+    def test_kept_work_stays_in_a_range_whose_beginning_was_dropped(self):
+        variables = {"XPUTRACE_KEEP": "1MB", "XPUTRACE_SIM_NS_PER_GROUP": 10}
+        run = self.compare("long_range", 1, 20000, variables=variables)
+        run.read_traces(1, cut_off=0)
+        self.assertGreater(run.trace.lost["not_kept"], 10000)
+        self.assertEqual(ranges_by_size(run.trace), {10: "whole", 11: "short"})
+        self.assertEqual(names(run.trace.of("gpu_user_annotation")).count("whole"), 1)
+        self.assertLess(len(run.trace.of("user_annotation")), len(run.trace.kernels) // 2 + 5)
+
     @once
     def test_ranges_alone_make_no_file(self):
         run = self.compare("ranges_around_start_and_exit", "stop")

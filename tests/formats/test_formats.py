@@ -64,6 +64,11 @@ class Protobuf(ScenarioTest):
             self.assertAlmostEqual(kernel["dur"], lengths[kernel["args"]["grid"][0]], delta=300)
         self.assertLess((run.folder / PFTRACE["XPUTRACE_OUTPUT"]).stat().st_size, 60 * 5000)
 
+    @simulated_once
+    def test_the_format_goes_by_the_name_that_the_file_gets(self):
+        run = self.compare("plain", variables={"XPUTRACE_OUTPUT": "%q{NAME}", "NAME": PFTRACE["XPUTRACE_OUTPUT"]})
+        self.assertTrue(self.read(run)[0])
+
     @once
     def test_a_file_that_is_cut_anywhere_keeps_its_whole_packets(self):
         run = self.compare("plain", 5000, variables=PFTRACE)

@@ -216,7 +216,7 @@ class Doctor(MetricTest):
 
     def test_a_tile_that_another_process_measures(self):
         env = {
-            "XPUTRACE_METRICS_LOCKS": str(self.folder),
+            "XPUTRACE_METRICS_LOCKS": f" {self.folder} ",
             "XPUTRACE_SIM_SHARED": str(self.folder / "machine"),
         }
         owner = self.hold("device 3 step 1 1", metrics="GpuTime", env=env)

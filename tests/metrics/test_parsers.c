@@ -4,6 +4,7 @@
 #include "common/metrics/group_file.h"
 #include "common/metrics/nearest.h"
 #include "common/metrics/request.h"
+#include "common/quantity.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
 
@@ -17,7 +18,7 @@ static int64_t interval(const char *text)
 
 	*fault = '\0';
 
-	int status = xt_interval_parse(text, true, "10us", "1s", &ns, fault, sizeof fault);
+	int status = xt_parse_interval(text, true, "10us", "1s", &ns, fault, sizeof fault);
 
 	ck_assert_int_eq(!status, !*fault);
 	return ns;

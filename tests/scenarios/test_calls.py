@@ -85,6 +85,8 @@ class Polls(ScenarioTest):
         self.assertEqual([poll.get("count") for poll in polls], [1000, 5, None, None, None])
         self.assertEqual([poll.get("result") for poll in polls], ["ZE_RESULT_NOT_READY"] * 2 + [None] * 3)
         self.assertEqual(arguments(trace, "zeEventHostSynchronize")[-1]["count"], 7)
+        folded = trace.calls("zeEventQueryStatus")[0]
+        self.assertIn(folded["args"]["in_calls_ns"], range(1, folded["end_ns"] - folded["start_ns"]))
 
     @once
     def test_millions_of_polls_take_bounded_memory_and_space(self):

@@ -90,6 +90,29 @@ START_TEST(lists_skip_empty_items_and_repeats)
 	}
 }
 
+START_TEST(paths_that_differ_in_case_are_no_repeats)
+{
+	read_with("XPUTRACE_SUBSCRIBERS", "a.so, A.so,a.so");
+	ck_assert_str_eq(joined(&settings.subscribers), "a.so,A.so");
+}
+
+START_TEST(commas_in_closed_brackets_belong_to_the_name)
+{
+	read_with("XPUTRACE_KERNELS", "gemm<float, tile<4, 4>>(int, int) , a<1,2>::b<, -operator<, c");
+	ck_assert_uint_eq(settings.kernels.count, 4);
+	ck_assert_str_eq(joined(&settings.kernels),
+			 "gemm<float, tile<4, 4>>(int, int),a<1,2>::b<,-operator<,c");
+}
+
+START_TEST(the_log_is_refused_when_records_are_only_kept)
+{
+	setenv("XPUTRACE_KEEP", "30s", 1);
+	ck_assert_int_eq(read_with("XPUTRACE_LOG", "-"), 1);
+	assert_contains(xt_note(0), "cannot go with XPUTRACE_KEEP");
+	ck_assert_ptr_null(settings.log);
+	ck_assert_int_eq(read_with("XPUTRACE_KEEP", "all"), 0);
+}
+
 START_TEST(only_unknown_names_are_reported)
 {
 	setenv("XPUTRACE_LAUNCHER", "1", 1);
@@ -97,7 +120,8 @@ START_TEST(only_unknown_names_are_reported)
 	setenv("XPUTRACE_SIM_ANYTHING", "1", 1);
 	setenv("XPUTRACER", "1", 1);
 	setenv("XPUTRACE_CLOCKS", "tai", 1);
-	ck_assert_int_eq(read_with("XPUTRACE_DEVICE", "private value"), 2);
+	setenv("XPUTRACE_SIMULATE", "pvc16", 1);
+	ck_assert_int_eq(read_with("XPUTRACE_DEVICE", "private value"), 3);
 	assert_contains(xt_test_stderr(), "XPUTRACE_CLOCKS is not a setting");
 	assert_contains(xt_test_stderr(), "XPUTRACE_DEVICE is not a setting; choose from XPUTRACE_OUTPUT, ");
 	ck_assert_ptr_null(strstr(xt_test_stderr(), "private value"));
@@ -129,6 +153,9 @@ void xt_add_tests(TCase *tests)
 	tcase_add_test(tests, a_bad_clock_is_named_with_the_choices_and_spoils_nothing_else);
 	tcase_add_test(tests, a_bad_placeholder_gives_the_default_output);
 	tcase_add_test(tests, lists_skip_empty_items_and_repeats);
+	tcase_add_test(tests, paths_that_differ_in_case_are_no_repeats);
+	tcase_add_test(tests, commas_in_closed_brackets_belong_to_the_name);
+	tcase_add_test(tests, the_log_is_refused_when_records_are_only_kept);
 	tcase_add_test(tests, only_unknown_names_are_reported);
 	tcase_add_test(tests, any_list_keeps_each_of_its_names_exactly_once);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/simulated.h"
 #include "common/text.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
@@ -128,7 +129,7 @@ int xt_command_devices(int argc, char **argv)
 	if (xt_loader_list_devices(&devices) != 0)
 		return EXIT_FAILURE;
 	make_names_printable(&devices);
-	status = (as_json ? print_json : print_table)(&devices, xt_environment_is_simulated());
+	status = (as_json ? print_json : print_table)(&devices, xt_driver_is_simulated());
 	free(devices.items);
 	return status;
 }

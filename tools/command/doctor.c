@@ -9,10 +9,11 @@
 
 #include "common/metrics/claim.h"
 #include "common/metrics/sensors.h"
+#include "common/settings.h"
+#include "common/simulated.h"
 #include "common/stamp.h"
 #include "common/text.h"
 #include "tools/analysis/token.h"
-#include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 #include "tools/command/loader.h"
 #include "tools/command/self_test/self_test.h"
@@ -91,11 +92,11 @@ __attribute__((format(printf, 3, 4))) static void find(struct finding *finding, 
 static const char *find_driver_fault(void)
 {
 	const char *names =
-		getenv("ZE_ENABLE_ALT_DRIVERS") ?: "libze_intel_gpu_legacy1.so.1,libze_intel_gpu.so.1";
+		getenv(XT_DRIVERS_VARIABLE) ?: "libze_intel_gpu_legacy1.so.1,libze_intel_gpu.so.1";
 	struct xt_words drivers = {0};
 	bool is_found = false;
 
-	xt_words_split(&drivers, names);
+	xt_words_split_paths(&drivers, names);
 	for (size_t i = 0; i < drivers.count && !is_found; i++)
 		is_found = dlopen(drivers.items[i], RTLD_LAZY | RTLD_LOCAL);
 	xt_words_free(&drivers);
@@ -158,7 +159,7 @@ static bool start(struct examination *examination)
 		return false;
 	}
 	find(&findings[DRIVER], NULL, "%s",
-	     xt_environment_is_simulated() ? "the simulated one" : "it has started");
+	     xt_driver_is_simulated() ? "the simulated one" : "it has started");
 	result = xt_devices_enumerate(devices, xt_loader_look_up, false);
 	if (!devices->count)
 		find(&findings[DEVICES], "check the kernel's log for the GPU, and update its driver",
@@ -209,9 +210,13 @@ static ze_result_t try_streaming(const struct xt_device_info *device, zet_metric
 static void check_access(struct finding *findings, const struct xt_device_info *device,
 			 zet_metric_group_handle_t group)
 {
-	const char *locks = getenv("XPUTRACE_METRICS_LOCKS");
-	int owner = xt_tiles_find_owner(locks && *locks ? locks : NULL, device);
+	struct xt_settings settings;
 
+	xt_settings_read_one(&settings, XT_LOCKS_VARIABLE);
+
+	int owner = xt_tiles_find_owner(settings.metrics_locks, device);
+
+	xt_settings_free(&settings);
 	if (owner) {
 		find(&findings[BUSY], xt_trouble_fix(XT_TROUBLE_BUSY),
 		     owner > 0 ? "%s: xputrace measures it in process %d"
@@ -283,7 +288,7 @@ static int report(const struct examination *examination)
 		json_array_append_new(
 			checks, json_pack("{s:s, s:s, s:o, s:s?, s:b}", "check", check_names[check], "status",
 					  verdict_names[finding->verdict], "detail", xt_json_string(detail),
-					  "fix", finding->fix, "simulated", xt_environment_is_simulated()));
+					  "fix", finding->fix, "simulated", xt_driver_is_simulated()));
 		if (examination->inspection.as_json)
 			continue;
 		printf("%-8s %-16s %s\n", verdict_names[finding->verdict], check_names[check], detail);

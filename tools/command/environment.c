@@ -10,13 +10,12 @@
 
 #include "common/descriptor.h"
 #include "common/message.h"
+#include "common/simulated.h"
 #include "common/text.h"
 #include "tools/command/commands.h"
 #include "tools/sim/presets.h"
 
 #define TRACER_LIBRARY "libxputrace.so"
-#define SIMULATOR_LIBRARY "libxputrace-sim.so"
-#define DRIVERS_VARIABLE "ZE_ENABLE_ALT_DRIVERS"
 
 #define PRELOAD_SEPARATORS " :"
 /* What LD_PRELOAD or ZE_ENABLE_ALT_DRIVERS splits at or expands. Neither has a way to quote it. */
@@ -135,16 +134,11 @@ int xt_environment_simulate(const char *preset)
 	if (!found)
 		return -EINVAL;
 
-	int status = find_library(library, SIMULATOR_LIBRARY);
+	int status = find_library(library, XT_SIMULATOR_LIBRARY);
 
 	if (!status)
-		status = xt_environment_set(DRIVERS_VARIABLE, library);
+		status = xt_environment_set(XT_DRIVERS_VARIABLE, library);
 	return status ?: xt_environment_set(XT_SIM_PRESET_VARIABLE, found->name);
-}
-
-bool xt_environment_is_simulated(void)
-{
-	return strstr(getenv(DRIVERS_VARIABLE) ?: "", SIMULATOR_LIBRARY) != NULL;
 }
 
 void xt_print_simulate_help(void)

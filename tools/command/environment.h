@@ -3,7 +3,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
 
 /* Looks beside the executable, as in the build folder, then in `folder`, which starts with a slash and leads
  * from there to where `meson install` puts the file. */
@@ -17,8 +16,5 @@ int xt_environment_preload_tracer(void);
 /* Makes the loader use the simulated driver with this preset, NULL for the default. -EINVAL if there is none
  * such. */
 int xt_environment_simulate(const char *preset);
-
-/* Whether the loader is told to use the simulated driver, by --simulate or by the user. */
-bool xt_environment_is_simulated(void);
 
 void xt_print_simulate_help(void);

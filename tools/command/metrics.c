@@ -5,9 +5,9 @@
 #include "common/message.h"
 #include "common/metrics/programmable.h"
 #include "common/metrics/total.h"
+#include "common/simulated.h"
 #include "common/text.h"
 #include "tools/analysis/token.h"
-#include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 
 enum { OPTION_PROGRAMMABLE = XT_OPTION_OWN, OPTION_FILE };
@@ -255,7 +255,7 @@ static int list(struct listing *listing)
 					      json_pack("{s:o, s:o, s:b, s:O}", "model",
 							xt_json_string(device->properties.name), "devices",
 							indices_of_model(devices, device), "simulated",
-							xt_environment_is_simulated(), key, items));
+							xt_driver_is_simulated(), key, items));
 		json_decref(items);
 	}
 	if (!listing->found && status == EXIT_SUCCESS) {

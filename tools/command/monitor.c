@@ -8,9 +8,10 @@
 #include "common/message.h"
 #include "common/metrics/request.h"
 #include "common/metrics/sensors.h"
+#include "common/quantity.h"
+#include "common/simulated.h"
 #include "common/stamp.h"
 #include "common/text.h"
-#include "tools/command/environment.h"
 #include "tools/command/inspect.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
@@ -54,7 +55,7 @@ static void print_help(void)
 static bool take_value(struct monitor *monitor, int option, const char *value, char *fault, size_t size)
 {
 	if (option == OPTION_INTERVAL)
-		return !xt_interval_parse(value, false, "10ms", "3600s", &monitor->interval_ns, fault, size);
+		return !xt_parse_interval(value, false, "10ms", "3600s", &monitor->interval_ns, fault, size);
 	if (option == OPTION_FIELDS)
 		return !xt_sensor_list_parse(&monitor->fields, value, fault, size);
 	if (option == OPTION_COUNT) {
@@ -182,7 +183,7 @@ static void print_table(const struct monitor *monitor, bool is_first)
 	       isatty(STDOUT_FILENO) ? CLEAR_SCREEN
 	       : is_first            ? ""
 				     : "\n",
-	       monitor->time, xt_environment_is_simulated() ? "  These devices are simulated." : "",
+	       monitor->time, xt_driver_is_simulated() ? "  These devices are simulated." : "",
 	       monitor->per_card ? "card" : "tile", "PCI address");
 	for (size_t i = 0; i < monitor->fields.count; i++)
 		print_heading(monitor->fields.items[i], true);
@@ -222,7 +223,7 @@ static void print_csv(const struct monitor *monitor, bool is_first)
 
 			printf(isnan(value) ? "," : ",%.1f", value);
 		}
-		puts(xt_environment_is_simulated() ? ",true" : ",false");
+		puts(xt_driver_is_simulated() ? ",true" : ",false");
 	}
 }
 
@@ -239,7 +240,7 @@ static int print_json(const struct monitor *monitor)
 		for (size_t i = 0; i < monitor->fields.count; i++)
 			json_object_set_new(object, key_of(monitor->fields.items[i]),
 					    json_real(row->values[monitor->fields.items[i]]) ?: json_null());
-		json_object_set_new(object, "simulated", json_boolean(xt_environment_is_simulated()));
+		json_object_set_new(object, "simulated", json_boolean(xt_driver_is_simulated()));
 		status = xt_json_print(object, JSON_REAL_PRECISION(7));
 	}
 	return status;

@@ -7,6 +7,8 @@
 #include "faults.h"
 #include "settings.h"
 
+#include "common/simulated.h"
+
 #define MAX_CARDS (SIM_MAX_DEVICES / SIM_MAX_TILES)
 
 enum hierarchy { FLAT, COMPOSITE, COMBINED };
@@ -17,7 +19,7 @@ struct card {
 };
 
 static const struct sim_model pvc = {
-	.name = "Intel(R) Data Center GPU Max 1550 (simulated)",
+	.name = "Intel(R) Data Center GPU Max 1550 " XT_SIMULATED_MARK,
 	.device_id = 0x0bd5,
 	.ip_version = 0x030f0007,
 	.tiles = 2,
@@ -31,7 +33,7 @@ static const struct sim_model pvc = {
 };
 
 static const struct sim_model bmg = {
-	.name = "Intel(R) Arc(TM) B580 Graphics (simulated)",
+	.name = "Intel(R) Arc(TM) B580 Graphics " XT_SIMULATED_MARK,
 	.device_id = 0xe20b,
 	.ip_version = 0x05004000,
 	.tiles = 1,

@@ -102,7 +102,7 @@ const char *sim_spirv_read(const uint32_t *words, size_t size, struct sim_entry_
 	bool valid = true;
 
 	if (size % sizeof(*words) || word_count < HEADER_WORDS || words[0] != MAGIC)
-		return "The simulated driver takes only SPIR-V, and this is none.";
+		return "The simulated driver finds no SPIR-V in this module.";
 	for (size_t at = HEADER_WORDS, length; valid && at < word_count; at += length) {
 		length = words[at] >> 16;
 		valid = length > 0 && length <= word_count - at &&

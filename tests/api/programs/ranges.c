@@ -169,3 +169,23 @@ SCENARIO(runtime_in_range)
 	xputrace_range_pop();
 	REQUIRE(!getenv("XPTI_SUBSCRIBERS"));
 }
+
+/* long_range LISTS LAUNCHES: one range over that many lists, each gone before the next, among short ones. */
+SCENARIO(long_range)
+{
+	xputrace_range_push("whole");
+	for (int list = 0; list < (int)strtol(argument(0), NULL, 10); list++) {
+		struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+		for (int i = 0; i < (int)strtol(argument(1), NULL, 10); i++) {
+			if (i % 2)
+				xputrace_range_push("short");
+			launch(&route, 10 + i % 2, NULL, NULL);
+			if (i % 2)
+				xputrace_range_pop();
+		}
+		route_wait(&route);
+		ZE(zeCommandListDestroy(route.list));
+	}
+	xputrace_range_pop();
+}

@@ -8,6 +8,7 @@
 
 #include "common/message.h"
 #include "common/settings.h"
+#include "common/simulated.h"
 #include "common/text.h"
 #include "tools/analysis/token.h"
 #include "tools/command/commands.h"
@@ -226,7 +227,7 @@ static void print_system(void)
 	uname(&system);
 	printf("xputrace " XT_VERSION " self-test, Linux %s, glibc %s\n", system.release,
 	       gnu_get_libc_version());
-	if (xt_environment_is_simulated())
+	if (xt_driver_is_simulated())
 		puts("SIMULATED: this says nothing about hardware");
 }
 
@@ -253,7 +254,7 @@ static int print_verdict(const struct self_test *test)
 		if (!test->gpus[i].has_passed_some)
 			fault = "NOT TESTED, since on some GPU nothing runs untraced";
 	printf("\n%s%s: %u ok, %u skipped, %u failed\n", fault ?: "PASSED",
-	       xt_environment_is_simulated() ? " (simulated)" : "", test->grades[XT_PASSED],
+	       xt_driver_is_simulated() ? " (simulated)" : "", test->grades[XT_PASSED],
 	       test->grades[XT_SKIPPED], test->grades[XT_FAILED]);
 	return fault ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -302,7 +303,7 @@ int xt_self_test(void)
 		return XT_EXIT_USAGE;
 	/* The user's settings would leave work out of the traces. The locks guard other people's runs. */
 	for (size_t i = 0; i < xt_setting_count; i++)
-		if (strcmp(xt_setting_table[i].variable, "XPUTRACE_METRICS_LOCKS") != 0)
+		if (strcmp(xt_setting_table[i].variable, XT_LOCKS_VARIABLE) != 0)
 			unsetenv(xt_setting_table[i].variable);
 	if (xt_find_own_file(test.scenarios, "/" XT_LIBEXECDIR_FROM_BINDIR, SCENARIOS) != 0 ||
 	    xt_trials_begin(limit_seconds) != 0)
