@@ -4,6 +4,7 @@
 
 #include "collector/driver.h"
 #include "collector/graphs.h"
+#include "collector/harvest.h"
 #include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/mutable.h"
@@ -47,8 +48,10 @@ static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct 
 	if (argument)
 		*argument = waits;
 
+	bool is_recalled = xt_harvest_recall(); /* a synchronous queue or list waits in this call */
 	ze_result_t result = xt_call_forward(call);
 
+	xt_harvest_dismiss(is_recalled);
 	if (argument)
 		*argument = step->waits;
 	for_each_readable_wait(step, count, xt_event_leave);
@@ -202,10 +205,10 @@ static ONE_FRAME ze_result_t forward_probed(const struct append *append)
 	if (result != ZE_RESULT_SUCCESS)
 		return retry_untouched(append, result);
 	if (probe->done && !(probe->query && xt_query_end(probe->query, list, probe->done->event)) &&
-	    xt_list_signal_behind(append->list, probe->done->event) != ZE_RESULT_SUCCESS)
+	    xt_list_signal_behind(append->list, append->recording, probe->done->event) != ZE_RESULT_SUCCESS)
 		abandon(append, false);
 	return probe->timer && step->signal && !step->has_stand_in && !signal_finished_copy(append)
-		       ? xt_list_signal_behind(append->list, step->signal)
+		       ? xt_list_signal_behind(append->list, append->recording, step->signal)
 		       : result;
 }
 
@@ -253,8 +256,10 @@ static ze_result_t record(struct append *append)
 			xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
 		return result;
 	}
-	if (append->list->is_closed)
+	if (append->list->is_closed) {
 		append->recording->late_count++;
+		append->recording->revision++;
+	}
 	xt_mutable_on_append(append->list, step);
 	return result;
 }
@@ -299,7 +304,7 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 		.call = call,
 		.step = step,
 		.list = list,
-		.recording = list->is_immediate ? xt_capture_of(list, step) : list->recording,
+		.recording = list->is_immediate ? xt_graph_capture_of(list, step) : list->recording,
 		.event = xt_event_find(step->signal),
 	};
 
@@ -308,9 +313,10 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 					list->pool ? XT_LOST_OUT_OF_MEMORY : XT_LOST_DRIVER_ERROR);
 	if (append.event)
 		xt_event_anticipate(&call->thread->last_signal, append.event);
-	/* The driver may make a copy on the CPU. */
+	/* The driver may make a copy on the CPU, or give it or a fill to another engine. */
 	step->may_overtake =
-		step->work.kind == XT_WORK_COPY && (append.recording || list->sequence.awaited.count);
+		(step->work.kind == XT_WORK_COPY || (step->work.kind == XT_WORK_FILL && list->may_offload)) &&
+		(append.recording || list->sequence.awaited.count);
 	append.waits = step->signal || step->wait_count ? admit(call, step, append.recording ? NULL : list)
 							: step->waits;
 	if (append.event && xt_event_has_timestamps(append.event)) {
@@ -345,6 +351,8 @@ ze_result_t xt_append_timestamp_query(struct xt_call *call, uint32_t count, ze_e
 
 	ze_result_t result = xt_append_step(call, &step);
 
+	if (list && list->stream && !list->capture)
+		xt_twins_pass_on(&list->held, list->pool, &list->sequence.awaited);
 	*events = given;
 	free(holders);
 	return result;

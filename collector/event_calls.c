@@ -1,6 +1,7 @@
 #include "collector/event_calls.h"
 
 #include "collector/driver.h"
+#include "collector/harvest.h"
 #include "collector/reader.h"
 #include "collector/stand_ins.h"
 #include "collector/twins.h"
@@ -34,8 +35,12 @@ ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t *handle, uint6
 	ze_result_t result;
 
 	if (!event || event->kind != XT_EVENT_PLAIN ||
-	    !xt_stand_in_wait(call, event, handle, timeout, &result))
+	    !xt_stand_in_wait(call, event, handle, timeout, &result)) {
+		bool is_recalled = xt_harvest_recall();
+
 		result = forward_using(call, event);
+		xt_harvest_dismiss(is_recalled);
+	}
 	if (timeout)
 		*timeout = given;
 
@@ -81,12 +86,12 @@ static ze_result_t set_from_host(struct xt_call *call, ze_event_handle_t handle,
 	if (is_signalled && event->debt.state)
 		xt_stand_ins_end(handle);
 
-	bool is_done = !is_signalled && xt_stand_in_reset(event);
+	bool is_stale = is_signalled, is_done = !is_signalled && xt_stand_in_reset(event, &is_stale);
 
 	xt_reader_evict(event, true);
 	xt_twin_set(event, NULL, NULL);
 	xt_origin_set(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
-	atomic_store_explicit(&event->is_stale, is_signalled, memory_order_relaxed);
+	atomic_store_explicit(&event->is_stale, is_stale, memory_order_relaxed);
 	return is_done ? ZE_RESULT_SUCCESS : xt_call_forward(call);
 }
 

@@ -42,8 +42,7 @@ struct xt_event {
 	atomic_int users; /* calls of the program's that are using it; see xt_event_enter */
 	atomic_bool is_being_read;
 
-	/* The timer that stood in for it on the command that it last signals, where the program needs that.
-	 */
+	/* The timer of the command that last signals it, where the program needs that; see twins.h. */
 	_Atomic(struct xt_timer *) twin;
 	struct xt_pool *twin_pool;
 

@@ -28,8 +28,8 @@ static struct capture *find_capture(uint64_t serial)
 	return xt_handle_map_find(&captures, (void *)serial);
 }
 
-void xt_capture_begin(ze_command_list_handle_t handle, ze_graph_handle_t graph,
-		      enum xt_function_id is_enabled)
+void xt_graph_capture_begin(ze_command_list_handle_t handle, ze_graph_handle_t graph,
+			    enum xt_function_id is_enabled)
 {
 	struct xt_list *list = xt_list_find(handle);
 	struct xt_recording *recording = list ? xt_recording_create(list->pool, list->ordinal) : NULL;
@@ -73,7 +73,8 @@ static bool is_capturing(const struct xt_list *list, const struct capture *captu
 	return answer != ZE_RESULT_QUERY_FALSE && answer != EXPERIMENTAL_QUERY_FALSE;
 }
 
-ze_result_t xt_capture_end(struct xt_call *call, ze_command_list_handle_t handle, ze_graph_handle_t *graph)
+ze_result_t xt_graph_capture_end(struct xt_call *call, ze_command_list_handle_t handle,
+				 ze_graph_handle_t *graph)
 {
 	struct xt_list *list = xt_list_find(handle);
 	struct capture *capture = list ? find_capture(list->capture) : NULL;
@@ -110,7 +111,7 @@ static struct capture *capture_to_join(const struct xt_step *step)
 	return NULL;
 }
 
-struct xt_recording *xt_capture_of(struct xt_list *list, const struct xt_step *step)
+struct xt_recording *xt_graph_capture_of(struct xt_list *list, const struct xt_step *step)
 {
 	if (!atomic_load_explicit(&open_captures, memory_order_relaxed))
 		return NULL;

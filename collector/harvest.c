@@ -25,8 +25,6 @@ enum {
 	FAR_PERIOD = 50 * XT_MILLISECOND,
 };
 
-#define PATIENCE (XT_WRITER_PATIENCE + XT_SECOND)
-
 static struct {
 	pthread_mutex_t start_lock;
 	struct xt_worker thread;
@@ -67,7 +65,7 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	if (backlog >= NUDGE_FROM + MAX_BACKLOG / xt_devices_in_use_count()) {
 		int64_t start = xt_stamp();
 
-		if (xt_worker_await(&harvester.thread, PATIENCE))
+		if (xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE))
 			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER, start);
 	}
 }
@@ -268,7 +266,7 @@ void xt_harvest_catch_up(void)
 
 void xt_harvest_await(void)
 {
-	xt_worker_await(&harvester.thread, PATIENCE);
+	xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE);
 }
 
 void xt_harvest_park(void)
@@ -280,10 +278,11 @@ void xt_harvest_park(void)
 
 bool xt_harvest_recall(void)
 {
-	if (!harvester.is_parked || !xt_stand_ins_are_awaited())
+	if (!xt_stand_ins_are_awaited())
 		return false;
 	harvester.thread.parked--;
-	xt_harvest_wake();
+	if (harvester.is_parked)
+		xt_harvest_wake();
 	return true;
 }
 
@@ -292,7 +291,8 @@ void xt_harvest_dismiss(bool is_recalled)
 	if (!is_recalled)
 		return;
 	harvester.thread.parked++;
-	xt_harvest_await();
+	if (harvester.is_parked)
+		xt_harvest_await();
 }
 
 void xt_harvest_wake(void)

@@ -24,7 +24,8 @@ void xt_harvest_park(void);
 
 bool xt_harvest_is_parked(void);
 
-/* Around a wait of the program's: has a parked harvester work meanwhile, if the wait may depend on it. */
+/* Around a call of the program's that may block until a stand-in is paid for. The call shows that the driver
+ * is alive, so the harvester works meanwhile even if it is parked. */
 bool xt_harvest_recall(void);
 void xt_harvest_dismiss(bool is_recalled);
 

@@ -76,7 +76,7 @@ void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t co
 
 	if (!list)
 		return;
-	list->is_immediate = false;
+	list->is_immediate = list->may_offload = false;
 	list->is_in_order = desc->flags & ZE_COMMAND_LIST_FLAG_IN_ORDER;
 	xt_handle_map_publish(&lists, list, handle);
 }
@@ -84,14 +84,13 @@ void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t co
 /* After a full barrier on an immediate list, a copy that the driver makes on the CPU first waits for all of
  * the list's work, which may itself be waiting for the program. A barrier over no memory has no such effect,
  * but holds only a compute engine. A copy engine flushes before every signal. */
-static bool try_signal_behind(const struct xt_list *list, ze_event_handle_t event)
+static bool try_signal_behind(const struct xt_list *list, bool is_recorded, ze_event_handle_t event)
 {
 	ze_command_list_handle_t handle = xt_list_handle(list);
-	bool runs_now = list->is_immediate && !list->capture;
 
-	if (list->is_in_order || (runs_now && list->is_copy_engine))
+	if (list->is_in_order || (!is_recorded && list->is_copy_engine))
 		return XT_TRY(zeCommandListAppendSignalEvent, handle, event);
-	if (runs_now && !list->may_offload)
+	if (!is_recorded && !list->may_offload)
 		return XT_TRY(zeCommandListAppendMemoryRangesBarrier, handle, 0, &(size_t){0},
 			      &(const void *){NULL}, event, 0, NULL);
 	return XT_TRY(zeCommandListAppendBarrier, handle, event, 0, NULL);
@@ -100,9 +99,9 @@ static bool try_signal_behind(const struct xt_list *list, ze_event_handle_t even
 /* A wait on the timer would do on an out-of-order list, and stalls the engine just as a barrier does. But the
  * timer could then not be reset until the device was known to be past that wait. A barrier is also the second
  * try. */
-ze_result_t xt_list_signal_behind(const struct xt_list *list, ze_event_handle_t event)
+ze_result_t xt_list_signal_behind(const struct xt_list *list, bool is_recorded, ze_event_handle_t event)
 {
-	if (try_signal_behind(list, event))
+	if (try_signal_behind(list, is_recorded, event))
 		return ZE_RESULT_SUCCESS;
 	return XT_ZE(zeCommandListAppendBarrier)(xt_list_handle(list), event, 0, NULL);
 }
@@ -115,7 +114,7 @@ void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
 	struct xt_timer *end = xt_timer_take(list->pool, &list->timers);
 
 	xt_stock_return(&list->pool->timers, &list->timers);
-	if (end && xt_list_signal_behind(list, end->event) == ZE_RESULT_SUCCESS)
+	if (end && xt_list_signal_behind(list, true, end->event) == ZE_RESULT_SUCCESS)
 		recording->end = end;
 }
 

@@ -48,7 +48,7 @@ void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t co
 			 ze_device_handle_t device, const ze_command_list_desc_t *desc);
 
 /* Appends a signal of this event that comes once all that was appended before it is over. */
-ze_result_t xt_list_signal_behind(const struct xt_list *list, ze_event_handle_t event);
+ze_result_t xt_list_signal_behind(const struct xt_list *list, bool is_recorded, ze_event_handle_t event);
 
 /* Before the program closes a list, or ends the capture of a graph on it. */
 void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording);

@@ -97,7 +97,7 @@ ze_result_t xt_replay_on_list(struct xt_call *call, uint32_t *count, ze_command_
 	xt_step_init(&step, call);
 	if (!list || !list->is_immediate)
 		return xt_call_forward(call);
-	if (!xt_capture_of(list, &step))
+	if (!xt_graph_capture_of(list, &step))
 		return replay_lists(&(struct xt_destination){call, list->stream, &list->sequence}, count,
 				    lists);
 	for (uint32_t i = 0; *lists && i < *count; i++)
@@ -124,7 +124,7 @@ ze_result_t xt_replay_graph(struct xt_call *call, ze_executable_graph_handle_t g
 	xt_step_init(&step, call);
 	if (!list || !recording)
 		return xt_append_step(call, &step);
-	if (!list->is_immediate || xt_capture_of(list, &step)) {
+	if (!list->is_immediate || xt_graph_capture_of(list, &step)) {
 		xt_runs_give_up(recording, XT_LOST_INSIDE_GRAPH);
 		return replay_in_graph(call, &step);
 	}

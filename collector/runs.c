@@ -10,7 +10,7 @@ enum { MAX_SAVES = 4096 };
 
 static void lose_run(struct xt_run *run, enum xt_loss loss)
 {
-	for (size_t i = 0; i < run->recording->count; i++)
+	for (size_t i = 0; i < run->count; i++)
 		if (run->commands[i])
 			xt_command_lose(run->commands[i], loss, false);
 }
@@ -57,7 +57,7 @@ void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss)
 
 static void take_saved(struct xt_recording *recording, struct xt_run *run)
 {
-	for (size_t i = 0; i < recording->count; i++)
+	for (size_t i = 0; i < run->count; i++)
 		if (run->commands[i] && run->save->slot_of[i])
 			xt_command_settle_from(run->commands[i], run->save->slot_of[i]);
 	lose_run(run, XT_LOST_REPLAY_OVERLAP);
@@ -92,7 +92,7 @@ bool xt_runs_read(struct xt_recording *recording)
 {
 	if (!xt_runs_collect(recording))
 		return false;
-	for (struct xt_run *run = recording->latest; run && run->first_unread < recording->count;
+	for (struct xt_run *run = recording->latest; run && run->first_unread < run->count;
 	     run->first_unread++)
 		if (run->commands[run->first_unread] && !xt_command_read(run->commands[run->first_unread], 0))
 			return false;
@@ -127,7 +127,7 @@ static void finish_latest(struct xt_recording *recording)
 {
 	struct xt_run *run = recording->latest;
 
-	for (size_t i = 0; i < recording->count; i++)
+	for (size_t i = 0; i < run->count; i++)
 		if (run->commands[i] && !xt_command_read(run->commands[i], XT_READ_INSIST | XT_READ_IS_OVER))
 			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
 	recording->oldest = recording->latest = NULL;
@@ -177,7 +177,10 @@ static struct xt_run *new_run(struct xt_recording *recording)
 	struct xt_run *run = recording->spare_run;
 
 	recording->spare_run = NULL;
-	return run ? run : calloc(1, sizeof *run + recording->count * sizeof(struct xt_command *));
+	if (run && run->count == recording->count)
+		return run;
+	free(run);
+	return calloc(1, sizeof *run + recording->count * sizeof(struct xt_command *));
 }
 
 struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation,
@@ -204,7 +207,8 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 	struct xt_run *run = recording->untimed ? NULL : new_run(recording);
 
 	if (run) {
-		*run = (struct xt_run){.recording = recording, .correlation = correlation};
+		*run = (struct xt_run){
+			.recording = recording, .correlation = correlation, .count = recording->count};
 		if (taken) {
 			run->number = recording->latest->number + 1;
 			recording->latest->save = taken;

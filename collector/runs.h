@@ -10,7 +10,7 @@ struct xt_run {
 	struct xt_run *newer;
 	struct xt_save *save;
 	uint64_t number, correlation;
-	size_t first_unread;
+	size_t count, first_unread; /* of `commands`; the recording may have grown since */
 	_Atomic(struct xt_command *)
 		commands[]; /* for each step, until it is settled; filled in without the lock */
 };

@@ -4,17 +4,20 @@
 
 #include "collector/driver.h"
 #include "collector/harvest.h"
-#include "collector/metrics/metrics.h"
+#include "collector/session.h"
 #include "common/grow.h"
+#include "common/metrics/request.h"
 #include "common/process_state.h"
 
-/* A debt's state is also its lock, a leaf, which only an open debt has. */
+/* A debt's state is also its lock, which only an open debt has. It comes after a device's and before a
+ * pool's. */
 enum { NONE, LAUNCHING, RUNNING, FINISHED, LOCKED };
 
 enum {
 	MOST_HELD = 4096, /* by a list that has no timed command to pass them to */
 	WAIT_SLICE =
 		10 * XT_MILLISECOND, /* after which a waiting thread looks whether another has signalled */
+	MOST_SLICES = 50, /* the driver looks for a hung GPU only in a wait that lasts half a second */
 };
 
 static struct {
@@ -117,6 +120,13 @@ static struct xt_timer *hold(struct xt_event *event, const struct xt_pool *pool)
 	return timer;
 }
 
+/* The list's next kernel would then not show that the device is past this step's waits. */
+static bool may_change_engine(const struct xt_list *list, const struct xt_step *step)
+{
+	return list->may_offload && !list->is_in_order &&
+	       (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL);
+}
+
 /* Returns false on meeting a wait that stand-ins cannot serve. */
 static bool redirect(struct xt_thread *thread, struct xt_list *list, const struct xt_step *step,
 		     ze_event_handle_t **waits)
@@ -130,7 +140,8 @@ static bool redirect(struct xt_thread *thread, struct xt_list *list, const struc
 			return false;
 		if (!event->debt.state)
 			continue;
-		if (held->count == MOST_HELD || !XT_GROW(held->items, held->capacity, held->count + 1) ||
+		if (held->count >= MOST_HELD || may_change_engine(list, step) ||
+		    !XT_GROW(held->items, held->capacity, held->count + 1) ||
 		    !XT_GROW(thread->waits, thread->wait_capacity, step->wait_count))
 			return false;
 
@@ -180,14 +191,16 @@ void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *lis
 	ze_event_handle_t paid = event->debt.marker ? event->debt.marker->event : xt_event_handle(event);
 
 	unlock(&event->debt, state);
-	XT_TRY(zeCommandListAppendWaitOnEvents, handle, 1, &paid);
+	/* A recorded wait for the event itself would hold up every later run. */
+	if (paid != xt_event_handle(event) || !list || list->is_immediate)
+		XT_TRY(zeCommandListAppendWaitOnEvents, handle, 1, &paid);
 }
 
 /* A query needs the kernel's waits as well, and holds up the list in any case. */
 bool xt_stand_in_begin(struct xt_event *event, struct xt_pool *pool)
 {
 	if (stand_ins.have_ended || !event->is_local || event->is_stale || event->debt.state ||
-	    xt_metrics_are_on || xt_harvest_is_parked())
+	    xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL || xt_harvest_is_parked())
 		return false;
 	/* As the launch itself would have made it, and only then can the host signal it. */
 	if (!event->is_kept_ordinary)
@@ -210,7 +223,7 @@ void xt_stand_in_launched(struct xt_event *event, struct xt_command *command)
 	unlock(&event->debt, command ? RUNNING : NONE);
 }
 
-/* The harvester leaves a timer alone while it is watched. NULL if the event itself has the answer, or will.
+/* The harvester leaves a timer alone while it is watched. NULL if the kernel is over, or the payment awaited.
  */
 static struct xt_timer *watch(struct xt_event *event)
 {
@@ -222,8 +235,6 @@ static struct xt_timer *watch(struct xt_event *event)
 		timer->watchers++;
 	if (state)
 		unlock(debt, state);
-	if (!timer)
-		demand(event);
 	return timer;
 }
 
@@ -244,7 +255,14 @@ bool xt_stand_in_wait(struct xt_call *call, struct xt_event *event, ze_event_han
 	/* A thread that blocks on the event itself would not learn of a stand-in that comes later. */
 	if (left && (!event->is_stale || event->debt.state == LAUNCHING))
 		xt_stand_ins_end(NULL);
-	for (struct xt_timer *timer; event->debt.state && (timer = watch(event));) {
+	for (int slices = 0; event->debt.state; slices++) {
+		struct xt_timer *timer = slices < MOST_SLICES ? watch(event) : NULL;
+
+		if (!timer) {
+			demand(event);
+			break;
+		}
+
 		uint64_t slice = left < WAIT_SLICE ? left : WAIT_SLICE;
 
 		*handle = timer->event;
@@ -261,13 +279,13 @@ bool xt_stand_in_wait(struct xt_call *call, struct xt_event *event, ze_event_han
 	return false;
 }
 
-bool xt_stand_in_reset(struct xt_event *event)
+bool xt_stand_in_reset(struct xt_event *event, bool *will_be_signalled)
 {
 	int state = lock(&event->debt);
 
+	*will_be_signalled = state && refresh(&event->debt, state) == RUNNING;
 	if (state)
-		unlock(&event->debt,
-		       refresh(&event->debt, state) == FINISHED ? write_off(&event->debt) : RUNNING);
+		unlock(&event->debt, *will_be_signalled ? RUNNING : write_off(&event->debt));
 	return state && !stand_ins.have_ended;
 }
 
@@ -279,7 +297,7 @@ void xt_stand_in_cancel(struct xt_event *event)
 
 static int finish(struct xt_event *event)
 {
-	if (stand_ins.have_ended)
+	if (stand_ins.have_ended || event->debt.is_awaited)
 		return pay(event);
 	if (!event->debt.is_listed) {
 		event->debt.is_listed = true;

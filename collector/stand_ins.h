@@ -39,7 +39,7 @@ bool xt_stand_in_wait(struct xt_call *call, struct xt_event *event, ze_event_han
 
 /* Before the host resets the event. Returns true if that was all there is to reset, since the event itself
  * was never signalled. A kernel that still runs will signal it all the same. */
-bool xt_stand_in_reset(struct xt_event *event);
+bool xt_stand_in_reset(struct xt_event *event, bool *will_be_signalled);
 
 /* Before the event is destroyed. */
 void xt_stand_in_cancel(struct xt_event *event);

@@ -3,6 +3,7 @@
 #include "collector/modes.h"
 #include "collector/ranges.h"
 #include "collector/reader.h"
+#include "collector/stand_ins.h"
 #include "collector/twins.h"
 #include "common/grow.h"
 
@@ -144,6 +145,8 @@ static struct xt_command *submit(const struct xt_destination *to, const struct x
 
 	if (to->stream && !(to->call->mode & XT_MODE_PAUSED))
 		add_waits(&to->sequence->waits, step);
+	if (replay && step->resets)
+		xt_stand_ins_end(step->signal);
 	/* A reset leaves the reader be: it is either read in time, or never reads as finished. */
 	if (event && !step->resets)
 		xt_reader_evict(event, false);

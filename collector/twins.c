@@ -46,6 +46,15 @@ ze_event_handle_t xt_twin_hold(struct xt_held_twins *held, ze_event_handle_t han
 	return twin->event;
 }
 
+void xt_twins_pass_on(struct xt_held_twins *held, struct xt_pool *pool, struct xt_timers *timers)
+{
+	while (held->count && held->items[held->count - 1].pool == pool &&
+	       XT_GROW(timers->items, timers->capacity, timers->count + 1)) {
+		timers->items[timers->count++] = held->items[--held->count].timer;
+		xt_pool_release(pool);
+	}
+}
+
 void xt_twins_release(struct xt_held_twins *held, bool is_idle)
 {
 	while (held->count)

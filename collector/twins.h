@@ -1,5 +1,5 @@
-/* A twin is the timer that stood in for one of the program's events, kept so that it can answer for that
- * event. */
+/* A twin is a timer that a command signalled ahead of the program's event, kept so that it can answer for
+ * that event. */
 #pragma once
 
 #include "collector/command.h"
@@ -18,5 +18,9 @@ struct xt_held_twins {
 
 /* The handle that holds this event's timestamps: its own, or its twin's, which is then added to `held`. */
 ze_event_handle_t xt_twin_hold(struct xt_held_twins *held, ze_event_handle_t handle);
+
+/* Moves those of this pool to `timers`, for a list whose next timed command shows that it is done with them.
+ */
+void xt_twins_pass_on(struct xt_held_twins *held, struct xt_pool *pool, struct xt_timers *timers);
 
 void xt_twins_release(struct xt_held_twins *held, bool is_idle);

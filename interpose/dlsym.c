@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "collector/driver.h"
-#include "interpose/routes.h"
+#include "interpose/entries.h"
 
 /* Returned in two registers. */
 struct verdict {

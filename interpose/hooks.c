@@ -54,9 +54,8 @@ static ze_result_t initialise(struct xt_call *call)
 
 /* In an exit handler or a destructor, only the program's own waits show that the driver can still be asked.
  */
-static ze_result_t after_wait(ze_result_t result, bool is_recalled)
+static ze_result_t after_wait(ze_result_t result)
 {
-	xt_harvest_dismiss(is_recalled);
 	if (result == ZE_RESULT_SUCCESS && xt_harvest_is_parked())
 		xt_harvest_catch_up();
 	return result;
@@ -65,15 +64,15 @@ static ze_result_t after_wait(ze_result_t result, bool is_recalled)
 static ze_result_t wait(struct xt_call *call)
 {
 	bool is_recalled = xt_harvest_recall();
+	ze_result_t result = xt_call_forward(call);
 
-	return after_wait(xt_call_forward(call), is_recalled);
+	xt_harvest_dismiss(is_recalled);
+	return after_wait(result);
 }
 
 static ze_result_t wait_on(struct xt_call *call, ze_event_handle_t *event, uint64_t *timeout)
 {
-	bool is_recalled = xt_harvest_recall();
-
-	return after_wait(xt_event_wait(call, event, timeout), is_recalled);
+	return after_wait(xt_event_wait(call, event, timeout));
 }
 
 static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableCommandKernelsExp_args *args)
@@ -138,19 +137,19 @@ AFTER(update_waits, zeCommandListUpdateMutableCommandWaitEventsExp,
 	xt_mutable_set_waits(args->hCommandList, args->commandId, args->numWaitEvents, args->phWaitEvents))
 
 AFTER(begin_capture_exp, zeCommandListBeginGraphCaptureExp,
-	xt_capture_begin(args->hCommandList, NULL, XT_zeCommandListIsGraphCaptureEnabledExp))
+	xt_graph_capture_begin(args->hCommandList, NULL, XT_zeCommandListIsGraphCaptureEnabledExp))
 AFTER(begin_capture_into_exp, zeCommandListBeginCaptureIntoGraphExp,
-	xt_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExp))
+	xt_graph_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExp))
 AROUND(end_capture_exp, zeCommandListEndGraphCaptureExp,
-	xt_capture_end(call, args->hCommandList, args->phGraph))
+	xt_graph_capture_end(call, args->hCommandList, args->phGraph))
 AROUND(instantiate_exp, zeCommandListInstantiateGraphExp,
 	xt_graph_instantiate(call, args->hGraph, args->phExecutableGraph))
 AFTER(begin_capture_ext, zeCommandListBeginGraphCaptureExt,
-	xt_capture_begin(args->hCommandList, NULL, XT_zeCommandListIsGraphCaptureEnabledExt))
+	xt_graph_capture_begin(args->hCommandList, NULL, XT_zeCommandListIsGraphCaptureEnabledExt))
 AFTER(begin_capture_into_ext, zeCommandListBeginCaptureIntoGraphExt,
-	xt_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExt))
+	xt_graph_capture_begin(args->hCommandList, args->hGraph, XT_zeCommandListIsGraphCaptureEnabledExt))
 AROUND(end_capture_ext, zeCommandListEndGraphCaptureExt,
-	xt_capture_end(call, args->hCommandList, args->phGraph))
+	xt_graph_capture_end(call, args->hCommandList, args->phGraph))
 AROUND(instantiate_ext, zeGraphInstantiateExt, xt_graph_instantiate(call, args->hGraph, args->phExecutableGraph))
 AROUND(append_graph, zeCommandListAppendGraphExt, xt_replay_graph(call, args->hGraph))
 AROUND(destroy_graph, zeGraphDestroyExt, xt_graph_destroy(call, args->hGraph))

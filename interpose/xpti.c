@@ -7,13 +7,14 @@
 #include "collector/driver.h"
 #include "collector/modes.h"
 #include "collector/ranges.h"
+#include "collector/runtime_calls.h"
 #include "collector/session.h"
 #include "common/message.h"
 #include "common/stamp.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { MAX_DEPTH = 8, MAX_NAME = 128, MAX_ARGUMENTS = 8 << 10 };
+enum { MAX_DEPTH = 8 };
 
 /* XPTI's binary interface, as far as it is used here. */
 enum trace_point { TASK_BEGIN = 10, TASK_END = 11, CALL_BEGIN = 28, CALL_END = 29 };
@@ -62,11 +63,12 @@ static void on_call_begin(uint16_t point, void *parent, void *event, uint64_t in
 }
 
 /* The printer follows pointers, which only a call that succeeded vouches for. Returns the text's end. */
-static char *describe(char *text, const struct runtime_call *call)
+static char *describe(char *text, const void *data)
 {
+	const struct runtime_call *call = data;
 	bool has_failed = call->result && *call->result;
 	char *value = has_failed ? stpcpy(text, ".result = ") : text;
-	size_t room = MAX_ARGUMENTS - (size_t)(value - text), size;
+	size_t room = XT_MAX_RUNTIME_ARGUMENTS - (size_t)(value - text), size;
 	int error = !printers.arguments || !printers.result ? -1
 		    : has_failed ? printers.result(*call->result, value, room, &size)
 				 : printers.arguments(call->function, call->arguments, value, room, &size);
@@ -78,24 +80,6 @@ static char *describe(char *text, const struct runtime_call *call)
 	return value + strnlen(value, room - 1);
 }
 
-static void record(struct xt_buffer *buffer, const struct runtime_call *call, struct xt_span span)
-{
-	struct xt_runtime_call_record *record =
-		xt_buffer_reserve(buffer, xt_pad(sizeof *record + MAX_NAME + 1 + MAX_ARGUMENTS));
-
-	if (!record)
-		return;
-	*record = (struct xt_runtime_call_record){{.type = XT_RECORD_RUNTIME_CALL, .start = span.start},
-						  span.end};
-
-	char *end = mempcpy(record->texts, call->name, strnlen(call->name, MAX_NAME));
-
-	*end = '\0';
-	end = describe(end + 1, call);
-	*end++ = '\0';
-	xt_buffer_commit(buffer, xt_pad((size_t)(end - (char *)record)));
-}
-
 static void on_call_end(uint16_t point, void *parent, void *event, uint64_t instance, const void *data)
 {
 	(void)point, (void)parent, (void)event, (void)instance;
@@ -103,12 +87,9 @@ static void on_call_end(uint16_t point, void *parent, void *event, uint64_t inst
 		return;
 
 	int saved_errno = errno;
-	struct xt_span span = {open_calls.starts[open_calls.depth], xt_stamp()};
-	struct xt_thread *thread =
-		xt_self || !xt_session_is_running() ? xt_self : xt_thread_attach(XT_zeInit);
 
-	if (thread)
-		record(&thread->buffer, data, span);
+	xt_runtime_call_record(((const struct runtime_call *)data)->name, open_calls.starts[open_calls.depth],
+			       describe, data);
 	errno = saved_errno;
 }
 

@@ -7,6 +7,9 @@
 /* Longer than the writer waits for a stalled reader, so that the writer gives up first. */
 #define XT_WRITER_PATIENCE (INT64_C(6) * 1000 * 1000 * 1000)
 
+/* For a thread that may itself be waiting for the writer. */
+#define XT_FEEDER_PATIENCE (XT_WRITER_PATIENCE + XT_SECOND)
+
 struct xt_buffer {
 	char *at, *end; /* the room in the current chunk */
 	char *start;

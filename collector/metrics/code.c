@@ -1,6 +1,6 @@
 #include "collector/metrics/code.h"
 
-#include "collector/kernels.h"
+#include "collector/intern.h"
 #include "collector/metrics/machine.h"
 #include "collector/metrics/metrics.h"
 #include "collector/metrics/sorted.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collector/kernels.h"
+#include "collector/intern.h"
 #include "common/message.h"
 #include "writer/event.h"
 

@@ -1,6 +1,8 @@
 #include "collector/metrics/memory.h"
 
-#include "collector/metrics/sampler.h"
+#include "collector/device.h"
+#include "collector/metrics/counters.h"
+#include "collector/metrics/layout.h"
 #include "collector/modes.h"
 #include "common/handle_map.h"
 #include "common/process_state.h"

@@ -1,5 +1,6 @@
 collector_sources += files(
   'code.c',
+  'counters.c',
   'layout.c',
   'machine.c',
   'memory.c',

@@ -11,8 +11,6 @@
 
 enum { LONGEST_SETTLING = 20 * XT_MILLISECOND };
 
-#define PATIENCE (XT_WRITER_PATIENCE + XT_SECOND)
-
 static struct {
 	pthread_mutex_t lock; /* held to read or close a tap, and to add one */
 	struct xt_worker thread;
@@ -22,25 +20,6 @@ static struct {
 	atomic_uint flushing; /* threads that wait for a pass that reads everything */
 	atomic_bool should_close;
 } sampler XT_PROCESS_STATE;
-
-bool xt_record_counters(struct xt_buffer *buffer, struct xt_place place, xt_ref name, int64_t stamp,
-			const struct xt_metric_value *values, size_t count)
-{
-	size_t size = sizeof(struct xt_counter_record) + count * sizeof *values;
-	struct xt_counter_record *record = xt_buffer_reserve(buffer, size);
-
-	if (!record)
-		return false;
-	*record = (struct xt_counter_record){
-		.header = {.type = XT_RECORD_COUNTERS, .small = (uint32_t)count, .start = stamp},
-		.device = place.device,
-		.name = name,
-		.tile = place.tile,
-	};
-	memcpy(record + 1, values, count * sizeof *values);
-	xt_buffer_commit(buffer, size);
-	return true;
-}
 
 static void close_tap(struct xt_tap *tap)
 {
@@ -112,7 +91,7 @@ static void add_tile(const struct xt_device *device, struct xt_plan *plan)
 		return;
 	plan->is_sampled = true;
 	if (xt_settings.sample.count && !plan->is_handed_over)
-		add_tap(xt_stream_open(plan), device, plan, tile);
+		add_tap(xt_streamer_open(plan), device, plan, tile);
 	if (xt_settings.sensors)
 		add_tap(xt_sensor_tap_open(plan, false), device, plan, tile);
 	if (xt_settings.sensors >> XT_POWER & 1 && plan->device->tile >= 0 && is_first_of_card(plan))
@@ -156,7 +135,7 @@ void xt_metrics_flush(void)
 		return;
 	let_streams_settle();
 	sampler.flushing++;
-	xt_worker_await(&sampler.thread, PATIENCE);
+	xt_worker_await(&sampler.thread, XT_FEEDER_PATIENCE);
 	sampler.flushing--;
 }
 
@@ -167,5 +146,5 @@ void xt_metrics_park(void)
 	let_streams_settle();
 	sampler.should_close = true;
 	sampler.thread.parked = true;
-	xt_worker_await(&sampler.thread, PATIENCE);
+	xt_worker_await(&sampler.thread, XT_FEEDER_PATIENCE);
 }

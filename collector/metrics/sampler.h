@@ -2,14 +2,8 @@
 #pragma once
 
 #include "collector/device.h"
+#include "collector/metrics/counters.h"
 #include "collector/metrics/machine.h"
-#include "writer/buffer.h"
-
-/* The tracks that a record goes to. */
-struct xt_place {
-	xt_ref device;
-	int tile; /* -1 unless the device's tracks are shared with other tiles */
-};
 
 /* The first member of whatever the sampler reads. It stays for good. */
 struct xt_tap {
@@ -31,11 +25,6 @@ void xt_sampler_add_device(const struct xt_device *device, struct xt_plan *plan)
 void xt_sampler_hand_over(void);
 
 /* Each fills in the tap's period and functions. NULL, after a message, if the device has nothing to give. */
-struct xt_tap *xt_stream_open(struct xt_plan *plan);
+struct xt_tap *xt_streamer_open(struct xt_plan *plan);
 /* With `is_card_of_tile`, the power of the whole card, which is more than that of its tiles. */
 struct xt_tap *xt_sensor_tap_open(const struct xt_plan *plan, bool is_card_of_tile);
-
-/* Adds a value to each of several counter tracks. Returns false if the writer takes no more. Safe on any
- * thread, with its own buffer. */
-bool xt_record_counters(struct xt_buffer *buffer, struct xt_place place, xt_ref name, int64_t stamp,
-			const struct xt_metric_value *values, size_t count);

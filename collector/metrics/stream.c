@@ -231,7 +231,7 @@ static ze_result_t start_streamer(struct stream *stream)
 	return result;
 }
 
-struct xt_tap *xt_stream_open(struct xt_plan *plan)
+struct xt_tap *xt_streamer_open(struct xt_plan *plan)
 {
 	xt_plan_make(plan);
 

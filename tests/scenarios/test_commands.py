@@ -114,7 +114,7 @@ class DriverShortcuts(ScenarioTest):
 
     @on(lambda machine: machine.name in ("bmg", "pvc"))
     def test_an_empty_copy_and_an_append_to_a_closed_list_are_not_counted(self):
-        self.assert_has(self.verify("nothing_to_run", kernels=1).trace.summary, launched=1)
+        self.assert_has(self.verify("nothing_to_run", kernels=2).trace.summary, launched=2)
 
 
 class Demo(ScenarioTest):

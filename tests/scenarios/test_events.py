@@ -106,7 +106,8 @@ class Situations(ScenarioTest):
 class StandIns(ScenarioTest):
     USES = (
         "query wait_in_vain reset_on_host signal_on_host reset_on_device signal_again replace "
-        "wait_in_recording wait_on_other_list wait_on_other_device wait_unseen wait_at_exit use_in_order"
+        "wait_in_recording wait_on_other_list wait_on_other_device wait_unseen wait_at_exit use_in_order "
+        "wait_long reset_early_and_reuse submit_at_exit"
     )
 
     @with_newer_calls

@@ -208,4 +208,7 @@ SCENARIO(nothing_to_run)
 	recorded.is_closed = true;
 	launch(&recorded, 11, NULL, NULL);
 	route_run(&recorded);
+	for (int i = 0; i < 20; i++)
+		launch(&recorded, 11, NULL, NULL);
+	route_run(&recorded);
 }

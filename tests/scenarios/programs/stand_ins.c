@@ -41,6 +41,26 @@ static void wait_in_vain(void)
 	require_clear_for_good();
 }
 
+static void wait_long(void)
+{
+	ZE(zeEventHostSynchronize(event, FOREVER));
+	REQUIRE(!goes_on());
+	ZE(zeEventHostReset(event));
+	require_clear_for_good();
+}
+
+/* The first kernel's signal is still there when the second is launched. */
+static void reset_early_and_reuse(void)
+{
+	ZE(zeEventHostReset(event));
+	route_wait(&first);
+	usleep(LATER_US);
+	launch(&first, 11, event, NULL);
+	route_wait(&first);
+	ZE(zeEventHostReset(event));
+	require_clear_for_good();
+}
+
 /* A kernel that still runs signals it afterwards. */
 static void reset_on_host(void)
 {
@@ -147,14 +167,28 @@ static void use_in_order(void)
 
 static void wait_for_second(void)
 {
+	ze_command_queue_handle_t queue;
+	const ze_command_queue_desc_t synchronous = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+						     .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+
+	if (second.queue && !second.runs) {
+		ZE(zeCommandQueueCreate(gpu.context, gpu.device, &synchronous, &queue));
+		ZE(zeCommandListClose(second.list));
+		ZE(zeCommandQueueExecuteCommandLists(queue, 1, &second.list, NULL));
+	}
 	route_wait(&second);
 }
 
-/* Its handler is registered first, and so runs after a tracer's. */
-static void wait_at_exit(void)
+/* The handler is registered first, and so runs after a tracer's. */
+static void submit_at_exit(void)
 {
 	second = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER);
 	launch(&second, 11, NULL, event);
+}
+
+static void wait_at_exit(void)
+{
+	submit_at_exit();
 	route_submit(&second);
 }
 
@@ -172,11 +206,15 @@ BARE_SCENARIO(first_use)
 					    "wait_on_other_device",
 					    "wait_unseen",
 					    "wait_at_exit",
-					    "use_in_order"};
+					    "use_in_order",
+					    "wait_long",
+					    "reset_early_and_reuse",
+					    "submit_at_exit"};
 	static void (*const uses[])(void) = {
-		query,        wait_in_vain, reset_on_host,     signal_on_host,     reset_on_device,
-		signal_again, replace,      wait_in_recording, wait_on_other_list, wait_on_other_device,
-		wait_unseen,  wait_at_exit, use_in_order};
+		query,         wait_in_vain, reset_on_host,     signal_on_host,     reset_on_device,
+		signal_again,  replace,      wait_in_recording, wait_on_other_list, wait_on_other_device,
+		wait_unseen,   wait_at_exit, use_in_order,      wait_long,          reset_early_and_reuse,
+		submit_at_exit};
 	void (*use)(void) = uses[choice(0, names, COUNT(names))];
 
 	atexit(wait_for_second);
@@ -186,13 +224,17 @@ BARE_SCENARIO(first_use)
 	second = route_open(&gpu, ROUTE_OUT_OF_ORDER);
 	event = plain_event();
 	is_running = !strcmp(argument(1), "running");
-	launch(&first, !is_running ? 10 : use == signal_on_host ? 6 * LONG_GROUPS : LONG_GROUPS, event, NULL);
+	launch(&first,
+	       !is_running                                 ? 10
+	       : use == signal_on_host || use == wait_long ? 6 * LONG_GROUPS
+							   : LONG_GROUPS,
+	       event, NULL);
 	if (!is_running) {
 		route_wait(&first);
 		usleep(4000);
 	}
 	use();
-	if (use != wait_at_exit)
+	if (use != wait_at_exit && use != submit_at_exit)
 		route_wait(&first);
 }
 
