@@ -217,3 +217,11 @@ void xt_ranges_finish(struct xt_trace *trace)
 		xt_trace_flush_if_full(trace);
 	}
 }
+
+void xt_ranges_forget(struct xt_trace *trace)
+{
+	while (trace->newest_range) {
+		trace->newest_range->extent_count = 0;
+		finish(trace, trace->newest_range);
+	}
+}

@@ -24,3 +24,6 @@ void xt_ranges_end_stream(struct xt_trace *trace, uint32_t stream);
 
 /* Writes the ranges that are still open or still wait for work. */
 void xt_ranges_finish(struct xt_trace *trace);
+
+/* Drops them instead. */
+void xt_ranges_forget(struct xt_trace *trace);

@@ -302,6 +302,7 @@ static int64_t fit_once(struct xt_trace *trace, int64_t until)
 	for (const struct block *block = block_at(trace, window->oldest); block;
 	     block = block_at(trace, block->next))
 		add_text(trace->trial, &thread, block, &histogram);
+	xt_ranges_forget(trace->trial);
 	while (period && size + histogram.bytes[period - 1] <= window->most_bytes)
 		size += histogram.bytes[--period];
 	if (!period)
