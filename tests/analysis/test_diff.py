@@ -4,7 +4,7 @@ import json
 import random
 import unittest
 
-from traces import WORKLOADS, AnalysisTest, by_name, call, kernel
+from traces import WORKLOADS, AnalysisTest, as_text, by_name, call, header, kernel, summary
 
 
 def runs(name, durations, **args):
@@ -88,6 +88,24 @@ class Diff(AnalysisTest):
         done = self.xputrace("diff", good, crashed, "--fail-above=5")
         self.assertEqual(done.returncode, 3)
         self.assertIn("incomplete", done.stdout)
+
+    def test_an_excerpt_does_not_pass_as_faster_than_a_whole_run(self):
+        whole = self.record(WORKLOADS, "launches", "9", "2", "9")
+        filtered = self.record(
+            WORKLOADS, "launches", "9", "2", "9", name="f.json", options=["--kernels=-scale"]
+        )
+        paused = self.folder / "p.json"
+        paused.write_text(as_text([header(), summary(paused=True)]))
+        for excerpt in filtered, paused:
+            for before, after, status, key, text in [
+                (whole, excerpt, 3, "failures", "Only the second run's trace is an excerpt"),
+                (excerpt, excerpt, 0, "notes", "Both traces are excerpts"),
+            ]:
+                done = self.xputrace("diff", "--json", before, after, "--fail-above=5")
+                self.assertEqual(done.returncode, status, done.stdout)
+                self.assertIn(text, " ".join(json.loads(done.stdout)[key]))
+            self.assertIn("Only the second run's trace is an excerpt", self.output("diff", whole, excerpt))
+            self.assertIn("Only the first run's trace is an excerpt", self.output("diff", excerpt, whole))
 
     def test_two_ranks_of_a_job_are_complete_but_half_a_job_is_not(self):
         ranks = [self.write(runs("k", [100]), f"{rank}/t.json", rank=rank, world_size=2) for rank in range(2)]

@@ -149,6 +149,24 @@ static void compare_table(json_t *diff, const json_t *before, const json_t *afte
 		judge_table(diff, rows, json_array_get(totals, json_array_size(totals) - 1), tolerance);
 }
 
+/* Two excerpts are taken to be of the same part of the program. */
+static void note_excerpts(json_t *diff, const json_t *before, const json_t *after, bool can_fail)
+{
+	bool was_excerpt = json_is_true(json_object_get(before, "excerpt"));
+	bool is_excerpt = json_is_true(json_object_get(after, "excerpt"));
+
+	if (was_excerpt != is_excerpt)
+		add_sentence(
+			diff, is_excerpt && can_fail ? "failures" : "notes",
+			xt_sprintf("Only the %s run's trace is an excerpt, so its totals may be too low.",
+				   is_excerpt ? "second" : "first"));
+	else if (is_excerpt)
+		add_sentence(
+			diff, "notes",
+			xt_sprintf(
+				"Both traces are excerpts, and compare only if they cover the same work."));
+}
+
 json_t *xt_compare(const json_t *before, const json_t *after, const struct xt_tolerance *tolerance)
 {
 	bool was_simulated = json_is_true(json_object_get(before, "simulated"));
@@ -168,6 +186,7 @@ json_t *xt_compare(const json_t *before, const json_t *after, const struct xt_to
 		add_sentence(
 			diff, tolerance->failing_percent < 0 ? "notes" : "failures",
 			xt_sprintf("The second run's trace is incomplete, so its totals may be too low."));
+	note_excerpts(diff, before, after, tolerance->failing_percent >= 0);
 	for (size_t i = 0; i < XT_COUNT(rules); i++)
 		compare_table(diff, before, after, &rules[i], tolerance);
 	return diff;

@@ -29,7 +29,7 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 {
 	const struct xt_table *tables[] = {&profile->kernels, &profile->shapes, &profile->ranges,
 					   &profile->call_sites};
-	bool is_excerpt = false, is_foreign = false, is_full = false, is_approximate = false;
+	bool is_foreign = false, is_full = false, is_approximate = false;
 	size_t unfinished = 0;
 	int repeated_rank = -1;
 	json_t *device;
@@ -37,7 +37,6 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 	for (size_t i = 0; i < profile->process_count; i++) {
 		const struct xt_process *process = profile->processes[i];
 
-		is_excerpt |= process->origin.is_excerpt;
 		is_foreign |= !process->has_header;
 		if (i && repeated_rank < 0 && process->origin.rank == profile->processes[i - 1]->origin.rank)
 			repeated_rank = process->origin.rank;
@@ -62,7 +61,7 @@ static void add_notes(json_t *report, const struct xt_profile *profile)
 					    "totals add the runs up.",
 					    repeated_rank));
 	add_lost_notes(report);
-	if (is_excerpt)
+	if (json_is_true(json_object_get(report, "excerpt")))
 		add_note(report, xt_sprintf("This is an excerpt: totals cover only what the tracer was set "
 					    "to record or a merge kept, and the rest counts as idle."));
 	if (is_foreign)
@@ -102,11 +101,14 @@ json_t *xt_report_build(struct xt_profile *profile)
 {
 	json_t *report = xt_must(json_object()), *process;
 	char *missing = xt_census_missing(&profile->census, NULL);
-	bool is_simulated = false, is_complete = !*missing;
+	bool is_simulated = false, is_excerpt = false, is_complete = !*missing;
 
-	for (size_t i = 0; i < profile->process_count; i++)
+	for (size_t i = 0; i < profile->process_count; i++) {
 		is_simulated |= is_simulated_process(profile->processes[i]);
+		is_excerpt |= profile->processes[i]->origin.is_excerpt;
+	}
 	xt_set(report, "simulated", json_boolean(is_simulated));
+	xt_set(report, "excerpt", json_boolean(is_excerpt));
 	xt_set(report, "missing_ranks", json_string(missing));
 	xt_set_integer(report, "events", (int64_t)profile->event_count);
 	xt_set(report, "notes", json_array());

@@ -22,7 +22,7 @@ static void print_help(void)
 	xt_print_help_entry(
 		"--fail-above PERCENT",
 		"Exit with 3 if a kernel or copy, or all of them together, became this much slower "
-		"and that is beyond the noise, or if AFTER is incomplete.");
+		"and that is beyond the noise, if AFTER is incomplete, or if only AFTER is an excerpt.");
 	xt_print_help_entry("--fail-on-calls", "Hold Level Zero calls to that threshold too.");
 	xt_print_help_entry("--noise PERCENT",
 			    "The change in a kernel's time that is put down to noise even if its "
