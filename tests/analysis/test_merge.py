@@ -266,6 +266,17 @@ class Cut(RanksTest):
                 ([p["rank"] for p in report["processes"]], report["missing_ranks"]), ([0, 2], "")
             )
 
+    def test_a_process_whose_pid_was_replaced_keeps_its_summary(self):
+        paths = [
+            self.write([call("c", 0), kernel("k", 1, 1)], f"{rank}.json", rank=rank) for rank in range(2)
+        ]
+        self.merge(*paths, name="all.json")
+        events = self.merge("all.json", "--categories=kernel")
+        headers = named(events, "xputrace")
+        self.assertEqual([e["pid"] for e in named(events, "xputrace_summary")], [e["pid"] for e in headers])
+        self.assertEqual([e["args"]["pid"] for e in headers], [HOST_PID] * 2)
+        self.assertEqual([p["ending"] for p in self.report("merged.json")["processes"]], ["normal"] * 2)
+
     def test_by_device_and_category(self):
         events = self.merge(self.record(DEMO), "--devices=1,3", "--categories", "kernel, gpu_memset")
         kept = Counter((e["cat"], e["args"]["device"]) for e in events if e["ph"] == "X")

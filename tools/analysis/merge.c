@@ -156,7 +156,7 @@ static void emit_header(struct merger *merger)
 {
 	const struct xt_plan *plan = merger->plan;
 	json_t *header = xt_must(json_copy(merger->origin->header));
-	char *pid = xt_sprintf("%" PRId64, merger->origin->pid);
+	char *pid = xt_sprintf("%" PRId64, merger->origin->track_pid);
 	struct xt_track_group *group = group_of(merger, (struct xt_token){pid, strlen(pid)});
 
 	free(pid);

@@ -60,8 +60,9 @@ int xt_origin_read(struct xt_origin *origin, const struct xt_reader *reader)
 	const struct xt_read_event *event = &reader->event;
 
 	adopt(origin, xt_token_load(XT_MEMBER(&event->fields, "args")));
+	origin->track_pid = xt_token_count(event->pid, 0);
 	if (origin->pid < 0)
-		origin->pid = xt_token_count(event->pid, 0);
+		origin->pid = origin->track_pid;
 
 	int format = small_number(origin->header, "format");
 

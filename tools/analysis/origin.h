@@ -9,6 +9,7 @@ struct xt_origin {
 	const char *host, *program, *clock;
 	int rank, world_size; /* -1 if unknown */
 	int64_t pid, base_ns;
+	int64_t track_pid; /* of its events, which differs from `pid` if a merge replaced it */
 	bool is_simulated;
 	bool is_imported; /* written by another tool */
 	bool is_merged;

@@ -28,7 +28,7 @@ static int read_beginning(struct xt_source *source, struct xt_reader *reader)
 		return status;
 	if (!source->origin.header) {
 		xt_origin_import(&source->origin, reader);
-		source->origin.pid = first_pid;
+		source->origin.pid = source->origin.track_pid = first_pid;
 	}
 	source->start_ns = xt_origin_time(&source->origin, "start_ns",
 					  first < 0 ? -1 : xt_sum(source->origin.base_ns, first));
