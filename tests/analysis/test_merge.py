@@ -221,6 +221,18 @@ class Torch(AnalysisTest):
         )
         self.assertEqual((by_name(report["kernels"], "count"), report["notes"]), ({"k": 6}, []))
 
+    def test_the_report_finds_operators_when_only_torch_knows_the_rank(self):
+        for rank in 1, 2:
+            (self.folder / f"torch{rank}.json").write_text(torch_trace(distributedInfo={"rank": rank}))
+        self.assertEqual(
+            by_name(self.report(self.ours, "torch1.json")["operators"], "device_ns"), {"aten::mul": 4000}
+        )
+        with self.subTest("two ranks have that thread id"):
+            self.assertEqual(self.report(self.ours, "torch1.json", "torch2.json")["operators"], [])
+        with self.subTest("ours is of another rank"):
+            other = self.write(json.loads(self.ours.read_text())[1:-1], "other.json", rank=0)
+            self.assertEqual(self.report(other, "torch1.json")["operators"], [])
+
     def test_the_native_format_nests_slices_that_start_together(self):
         (self.folder / "torch.json").write_text(torch_trace())
         self.assertIn(

@@ -18,6 +18,13 @@ void xt_operators_add(struct xt_operators *operators, const struct xt_origin *or
 		start = xt_sum(origin->base_ns, slice->start);
 	struct thread *thread = xt_table_get(&operators->threads, key, sizeof key, sizeof *thread);
 
+	if (!thread->count) {
+		size_t known = operators->owners.count;
+		struct thread **owner =
+			xt_table_get(&operators->owners, &key[1], sizeof key[1], sizeof *owner);
+
+		*owner = operators->owners.count > known ? thread : NULL;
+	}
 	XT_RESERVE(thread->spans, thread->capacity, thread->count + 1);
 	thread->spans[thread->count++] = (struct span){start, start + slice->duration, totals, NULL};
 }
@@ -54,17 +61,25 @@ static const struct thread *find_thread(const struct xt_operators *operators, in
 	return xt_table_find(&operators->threads, key, sizeof key);
 }
 
+/* Thread ids repeat between hosts, but either trace may lack the rank: PyTorch's if it has joined no process
+ * group, and ours if no launcher started the process. */
+static const struct thread *match_thread(const struct xt_operators *operators, int64_t rank, int64_t tid)
+{
+	struct thread **owner = rank < 0 ? xt_table_find(&operators->owners, &tid, sizeof tid) : NULL;
+
+	if (owner && *owner)
+		return *owner;
+	return find_thread(operators, rank, tid) ?: find_thread(operators, -1, tid);
+}
+
 void *xt_operators_find(const struct xt_operators *operators, const struct xt_origin *origin,
 			const struct xt_read_event *call)
 {
 	if (!operators->threads.count)
 		return NULL;
 
-	/* Thread ids repeat between hosts, but PyTorch knows its rank only if it has joined a process group.
-	 */
-	int64_t tid = xt_token_count(call->tid, 0), time = xt_sum(origin->base_ns, call->start);
-	const struct thread *thread =
-		find_thread(operators, origin->rank, tid) ?: find_thread(operators, -1, tid);
+	const struct thread *thread = match_thread(operators, origin->rank, xt_token_count(call->tid, 0));
+	int64_t time = xt_sum(origin->base_ns, call->start);
 	size_t begun = 0;
 
 	for (size_t limit = thread ? thread->count : 0; begun < limit;) {
@@ -89,4 +104,5 @@ static void free_thread(void *thread)
 void xt_operators_free(struct xt_operators *operators)
 {
 	xt_table_free(&operators->threads, free_thread);
+	xt_table_free(&operators->owners, NULL);
 }

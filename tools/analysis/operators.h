@@ -7,6 +7,7 @@
 /* All zero is empty. */
 struct xt_operators {
 	struct xt_table threads;
+	struct xt_table owners; /* by thread id: the thread, or NULL if several ranks have that id */
 };
 
 /* `totals` is what xt_operators_find returns for it. */
