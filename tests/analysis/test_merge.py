@@ -387,6 +387,44 @@ class Export(RanksTest):
             [len(of(load(self.folder / f"hta/rank-{rank}.json"), "cpu_op")) for rank in range(3)], [0, 3, 0]
         )
 
+    def kineto_files(self, our_ranks, torch_properties, pids=(201, 202, 203), hosts="nnn"):
+        """Each file's kernels and operators, from a trace of ours and one of PyTorch's for each pid."""
+        for i, pid in enumerate(pids):
+            ours = self.write([kernel(f"k{i}", 0, 1)], f"job/ours{i}.json", rank=our_ranks[i], host=hosts[i])
+            ours.write_text(ours.read_text().replace(f'"pid":{HOST_PID},', f'"pid":{pid},'))
+            events = [
+                kernel("its own", 0, 1, category="gpu_memset") | {"pid": 1},
+                host_slice("cpu_op", f"op{i}", 0, 1) | {"pid": pid},
+            ]
+            torch = {"baseTimeNanoseconds": BASE_NS, **torch_properties[i], "traceEvents": events}
+            (self.folder / f"job/a-torch{9 - i}.json").write_text(json.dumps(torch))
+        self.succeed("export", "--format=kineto", "job", "--output=hta")
+        return {
+            path.name: [event["name"] for event in of(load(path), "kernel", "cpu_op")]
+            for path in (self.folder / "hta").iterdir()
+        }
+
+    def assert_pairs(self, files, ranks):
+        self.assertEqual(files, {f"rank-{rank}.json": [f"k{i}", f"op{i}"] for i, rank in enumerate(ranks)})
+
+    def test_kineto_puts_a_torch_trace_without_a_rank_with_its_process(self):
+        self.assert_pairs(self.kineto_files([0, 1, 2], [{}] * 3), [0, 1, 2])
+
+    def test_kineto_pairs_processes_when_neither_trace_has_a_rank(self):
+        self.assert_pairs(self.kineto_files([None] * 3, [{}] * 3), [0, 1, 2])
+
+    def test_kineto_takes_a_rank_that_only_torch_knows(self):
+        jobs = [{"distributedInfo": {"rank": rank}} for rank in (2, 0, 1)]
+        self.assert_pairs(self.kineto_files([None] * 3, jobs), [2, 0, 1])
+
+    def test_kineto_tells_equal_pids_apart_by_host(self):
+        hosts = [{"host_name": host} for host in "ab"]
+        self.assert_pairs(self.kineto_files([0, 1], hosts, pids=(7, 7), hosts="ab"), [0, 1])
+
+    def test_kineto_does_not_guess_between_equal_pids(self):
+        files = self.kineto_files([0, 1], [{}] * 2, pids=(7, 7), hosts="ab")
+        self.assertEqual((files["rank-0.json"], files["rank-1.json"]), (["k0"], ["k1"]))
+
 
 if __name__ == "__main__":
     unittest.main()

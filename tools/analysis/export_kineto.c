@@ -12,6 +12,7 @@ struct writer {
 	struct xt_output output;
 	bool is_open, is_imported, is_first;
 	int64_t rank, next_free_rank;
+	int64_t unranked_pid; /* of the latest process, or -1 if that has a rank */
 	struct xt_read_event event;
 	struct xt_bytes line;
 };
@@ -48,13 +49,16 @@ static int open_file(struct writer *writer, int64_t rank, const struct xt_read_e
 }
 
 /* The processes of one rank share a file. One without a rank gets a number of its own, but another tool's
- * trace without one joins the process before it. */
+ * trace without one joins the process before it if it is of that process. */
 static int begin_process(struct writer *writer, const struct xt_read_event *header)
 {
-	int64_t rank = xt_token_count(XT_ARG(header, "rank"), -1);
+	int64_t rank = xt_token_count(XT_ARG(header, "rank"), -1),
+		pid = xt_token_count(XT_ARG(header, "pid"), 0);
+	bool is_same_process = rank < 0 && pid == writer->unranked_pid;
 
+	writer->unranked_pid = rank < 0 ? pid : -1;
 	writer->is_imported = XT_IS(XT_ARG(header, "imported"), "true");
-	if (writer->is_open && (rank == writer->rank || (rank < 0 && writer->is_imported)))
+	if (writer->is_open && (rank == writer->rank || (is_same_process && writer->is_imported)))
 		return 0;
 	if (rank >= 0 && rank < writer->next_free_rank) {
 		xt_say("rank %" PRId64 " comes after rank %" PRId64

@@ -5,8 +5,10 @@
 #include "common/message.h"
 #include "common/trace_clock.h"
 #include "tools/analysis/progress.h"
+#include "tools/analysis/rows.h"
 
-/* Some versions of PyTorch write the base after the events, and old ones not at all. */
+/* Some versions of PyTorch write the base after the events, and old ones not at all. Its device work has the
+ * device's index for a pid. */
 static int read_beginning(struct xt_source *source, struct xt_reader *reader)
 {
 	int64_t first = -1, first_pid = 0;
@@ -16,12 +18,14 @@ static int read_beginning(struct xt_source *source, struct xt_reader *reader)
 		if (xt_event_is_header(&reader->event) && !source->origin.header) {
 			if (xt_origin_read(&source->origin, reader))
 				return -EINVAL;
-		} else if (reader->event.has_time && first < 0) {
-			first = reader->event.start;
-			first_pid = xt_token_count(reader->event.pid, 0);
+		} else if (reader->event.has_time) {
+			first = first < 0 ? reader->event.start : first;
+			if (!first_pid && !XT_ARG(&reader->event, "device").length)
+				first_pid = xt_token_count(reader->event.pid, 0);
 		}
-		if (first >= 0 &&
-		    (source->origin.header || json_object_get(reader->properties, "baseTimeNanoseconds")))
+		if (source->origin.header
+			    ? first >= 0
+			    : first_pid && json_object_get(reader->properties, "baseTimeNanoseconds"))
 			break;
 	}
 	if (status < 0)
@@ -56,13 +60,57 @@ int xt_source_probe(struct xt_source *source, const struct xt_input *input)
 	return error;
 }
 
+/* Our trace of the process that another tool's trace is of. NULL if there is none, or several might be. */
+static struct xt_source *find_partner(const struct xt_plan *plan, const struct xt_origin *import)
+{
+	struct xt_source *partner = NULL;
+
+	for (struct xt_source *source = plan->sources; source < plan->sources + plan->count; source++) {
+		const struct xt_origin *origin = &source->origin;
+
+		if (origin->is_imported || origin->pid != import->pid ||
+		    (*import->host && strcmp(origin->host, import->host) != 0))
+			continue;
+		if (partner &&
+		    (partner->origin.rank != origin->rank || strcmp(partner->origin.host, origin->host) != 0))
+			return NULL;
+		partner = source;
+	}
+	return partner;
+}
+
+static void lend_rank(struct xt_origin *to, const struct xt_origin *from)
+{
+	if (to->rank < 0 && from->rank >= 0 && !to->is_merged) {
+		to->rank = from->rank;
+		xt_set_integer(to->header, "rank", from->rank);
+	}
+}
+
+/* Another tool's trace follows ours of the same process, or else all of ours that have its rank. */
+static void place_imports(struct xt_plan *plan, size_t input_count)
+{
+	for (struct xt_source *source = plan->sources; source < plan->sources + plan->count; source++) {
+		if (!source->origin.is_imported)
+			continue;
+
+		struct xt_source *partner = find_partner(plan, &source->origin);
+
+		source->position = partner ? partner->position : source->position + input_count;
+		if (partner) {
+			lend_rank(&source->origin, &partner->origin);
+			lend_rank(&partner->origin, &source->origin);
+		}
+	}
+}
+
 static int by_rank(const void *a, const void *b)
 {
 	const struct xt_source *x = a, *y = b;
 
 	/* Unsigned, so that traces without a rank come last. */
 	return XT_ORDER((unsigned)x->origin.rank, (unsigned)y->origin.rank)
-		       ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: XT_ORDER(x->position, y->position);
+		       ?: XT_ORDER(x->position, y->position) ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: strcmp(x->path, y->path);
 }
 
 /* Traces on different clocks, or on clocks that each host counts for itself, all move to the realtime clock.
@@ -118,6 +166,7 @@ int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const str
 	xt_progress_clear();
 	if (error)
 		return error;
+	place_imports(plan, inputs->files.count);
 	qsort(plan->sources, plan->count, sizeof *plan->sources, by_rank);
 	plan->is_one_named_trace = xt_inputs_is_one_named(inputs);
 	error = unify_clocks(plan);
