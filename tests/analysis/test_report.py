@@ -242,6 +242,19 @@ class Memory(AnalysisTest):
         self.assertEqual([row["leaked_bytes"] for row in report["memory"]], [None, None])
         self.assertIn("excerpt", report["notes"][0])
 
+    def test_a_call_site_claims_no_leak_unless_every_free_was_seen(self):
+        allocation = call("zeMemAllocDevice", 5, size=64, pptr="0x10", call_site="setup")
+        whole = self.write([allocation])
+        for events in (
+            [header(excerpt=True), allocation, summary()],
+            [header(), allocation, summary(paused=True)],
+            [header(), allocation, summary(ending="killed by SIGKILL")],
+            [header(), allocation],
+        ):
+            (self.folder / "part.json").write_text(as_text(events))
+            for paths in ["part.json"], ["part.json", whole]:
+                self.assertEqual(by_name(self.report(*paths)["call_sites"], "leaked_bytes"), {"setup": None})
+
     def test_threads_calls_count_in_the_order_of_time(self):
         events = [call("zeMemAllocDevice", 10 * i, size=100, pptr="0x10", hDevice="0x1") for i in range(3)]
         events += [call("zeMemFree", 10 * i + 5, tid=101, ptr="0x10") for i in range(3)]

@@ -17,6 +17,17 @@ static inline int64_t xt_process_span(const struct xt_process *process)
 	return xt_max(process->last - process->first, 0);
 }
 
+static inline bool xt_process_ended_normally(const struct xt_process *process)
+{
+	return process->summary && !json_object_get(process->summary, "ending");
+}
+
+/* Only then is memory that the trace leaves unfreed a leak. */
+static inline bool xt_process_saw_every_free(const struct xt_process *process)
+{
+	return xt_process_ended_normally(process) && !process->origin.is_excerpt;
+}
+
 /* The busy time of its busiest device. */
 int64_t xt_process_busy(const struct xt_process *process);
 

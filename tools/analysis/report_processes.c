@@ -69,16 +69,11 @@ static void add_device(json_t *report, const struct xt_process *process, const s
 	xt_set(row, "approximate", json_boolean(is_approximate));
 }
 
-static bool ended_normally(const struct xt_process *process)
-{
-	return process->summary && !json_object_get(process->summary, "ending");
-}
-
 static void add_memory(json_t *report, const struct xt_process *process)
 {
 	for (int kind = XT_ALLOCATION_DEVICE; kind < XT_ALLOCATION_KINDS; kind++) {
 		const struct xt_memory_use *use = &process->allocations.kinds[kind];
-		bool saw_every_free = ended_normally(process) && !process->origin.is_excerpt;
+		bool saw_every_free = xt_process_saw_every_free(process);
 
 		if (!use->allocation_count)
 			continue;
@@ -135,11 +130,11 @@ static void set_completeness(json_t *row, const struct xt_process *process)
 	xt_set(row, "lost", summary ? json_integer(lost) : json_null());
 	xt_set(row, "dropped_calls", summary ? json_integer(dropped) : json_null());
 	xt_set(row, "ending",
-	       xt_json_string(ended_normally(process) ? "normal"
-			      : summary               ? xt_get_text(summary, "ending")
-			      : process->has_header   ? "cut off"
-						      : "unknown"));
-	xt_set(row, "complete", json_boolean(ended_normally(process) && !lost && !dropped));
+	       xt_json_string(xt_process_ended_normally(process) ? "normal"
+			      : summary                          ? xt_get_text(summary, "ending")
+			      : process->has_header              ? "cut off"
+								 : "unknown"));
+	xt_set(row, "complete", json_boolean(xt_process_ended_normally(process) && !lost && !dropped));
 }
 
 static void add_process(json_t *report, const struct xt_process *process)
@@ -169,7 +164,7 @@ void xt_report_add_processes(json_t *report, const struct xt_profile *profile)
 		for (size_t k = 0; k < process->devices.count; k++)
 			add_device(report, process, process->devices.records[k]);
 		add_memory(report, process);
-		if (!ended_normally(process))
+		if (!xt_process_ended_normally(process))
 			add_last_calls(report, process);
 	}
 }

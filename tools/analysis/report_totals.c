@@ -142,7 +142,7 @@ static void add_copies(json_t *rows, const struct xt_table *copies)
 	rank_by_total(rows);
 }
 
-static void add_places(json_t *rows, const struct xt_table *places, bool can_allocate)
+static void add_places(json_t *rows, const struct xt_table *places)
 {
 	for (size_t i = 0; i < places->count; i++) {
 		const struct xt_place_totals *place = places->records[i];
@@ -152,17 +152,31 @@ static void add_places(json_t *rows, const struct xt_table *places, bool can_all
 		xt_set_integer(row, "host_ns", place->host_ns);
 		xt_set_integer(row, "commands", place->command_count);
 		xt_set_integer(row, "device_ns", place->device_ns);
-		if (can_allocate)
-			xt_set_integer(row, "leaked_bytes", place->unfreed_bytes);
 	}
 	xt_sort_rows(rows, "host_ns");
 	xt_sort_rows(rows, "device_ns");
 }
 
+static void add_call_sites(json_t *rows, const struct xt_profile *profile)
+{
+	bool saw_every_free = true;
+	json_t *row;
+
+	for (size_t i = 0; i < profile->process_count; i++)
+		saw_every_free &= xt_process_saw_every_free(profile->processes[i]);
+	add_places(rows, &profile->call_sites);
+	for (XT_EACH_ROW(row, rows)) {
+		const char *name = xt_get_text(row, "name");
+		const struct xt_place_totals *site = xt_table_find(&profile->call_sites, name, strlen(name));
+
+		xt_set(row, "leaked_bytes", saw_every_free ? json_integer(site->unfreed_bytes) : json_null());
+	}
+}
+
 /* Most operators launch nothing themselves. */
 static void add_operators(json_t *rows, const struct xt_table *operators)
 {
-	add_places(rows, operators, false);
+	add_places(rows, operators);
 	for (size_t i = json_array_size(rows); i--;)
 		if (!xt_get_integer(json_array_get(rows, i), "commands"))
 			json_array_remove(rows, i);
@@ -174,6 +188,6 @@ void xt_report_add_totals(json_t *report, const struct xt_profile *profile)
 	add_calls(report, profile);
 	add_copies(xt_set(report, "copies", json_array()), &profile->copies);
 	add_operators(xt_set(report, "operators", json_array()), &profile->operators);
-	add_places(xt_set(report, "ranges", json_array()), &profile->ranges, false);
-	add_places(xt_set(report, "call_sites", json_array()), &profile->call_sites, true);
+	add_places(xt_set(report, "ranges", json_array()), &profile->ranges);
+	add_call_sites(xt_set(report, "call_sites", json_array()), profile);
 }
