@@ -16,6 +16,7 @@ import truth
 from machines import SELECTED, TRACER
 from support import XPUTRACE, environment
 from traces import (
+    BASE_NS,
     DEMO,
     TRACE_PROCESSOR,
     TRACING,
@@ -316,6 +317,31 @@ class Forms(AnalysisTest):
         rows = list(csv.DictReader(io.StringIO((self.folder / "k.csv").read_bytes().decode())))
         self.assertEqual([row["name"] for row in rows], ["'" + name for name in names[:6]] + names[6:])
         self.assertEqual(rows[0]["total_ns"], "10000")
+
+    def test_a_csv_header_has_the_members_of_json_even_without_rows(self):
+        (self.folder / "torch.json").write_text(
+            json.dumps({"baseTimeNanoseconds": BASE_NS, "traceEvents": [host_slice("cpu_op", "op", 0, 5)]})
+        )
+        events = [
+            header(),
+            host_slice("user_annotation", "step", 0, 50),
+            call("zeCommandListAppendLaunchKernel", 1, correlation=1, call_site="main"),
+            call("zeMemAllocDevice", 3, size=64, pptr="0x10"),
+            call("zeMemFree", 5, result="ZE_RESULT_ERROR_INVALID_ARGUMENT"),
+            kernel("k", 10, 1, correlation=1, metrics={"m": 1}),
+            kernel("c", 20, 1, category="gpu_memcpy"),
+        ]
+        (self.folder / "full.json").write_text(as_text(events))
+        full, empty = ["full.json", "torch.json"], [self.write([])]
+        report = self.report(*full)
+        for table in {key for key, value in report.items() if isinstance(value, list)} - {
+            "notes",
+            "findings",
+        }:
+            for paths in full, empty:
+                with self.subTest(table=table, paths=paths):
+                    heading = self.output("report", "--csv", f"--table={table}", *paths).splitlines()[0]
+                    self.assertEqual(heading.split(","), [*report[table][0], "simulated"])
 
     def test_every_form_marks_simulated_data(self):
         trace = self.record(DEMO)

@@ -1,4 +1,5 @@
 /* JSON and CSV, for other programs. */
+#include "common/words.h"
 #include "tools/analysis/render.h"
 
 #define REAL_DIGITS JSON_REAL_PRECISION(15)
@@ -39,19 +40,19 @@ static void print_csv_cell(FILE *stream, const json_t *value)
 
 void xt_print_csv(FILE *stream, const struct xt_section *section, const json_t *report)
 {
-	json_t *rows = json_object_get(report, section->key), *first = json_array_get(rows, 0), *row, *value;
-	const char *key;
+	struct xt_words keys;
+	const json_t *row;
 
-	json_object_foreach(first, key, value) fprintf(stream, "%s,", key);
-	for (const struct xt_column *column = section->columns; !first && column->key; column++)
-		fprintf(stream, "%s,", column->key);
-	fputs("simulated\r\n", stream);
-	for (XT_EACH_ROW(row, rows)) {
-		for (XT_EACH_MEMBER(key, value, first)) {
-			print_csv_cell(stream, json_object_get(row, key));
+	if (xt_words_split(&keys, section->csv_header))
+		xt_out_of_memory();
+	fprintf(stream, "%s,simulated\r\n", section->csv_header);
+	for (XT_EACH_ROW(row, json_object_get(report, section->key))) {
+		for (size_t i = 0; i < keys.count; i++) {
+			print_csv_cell(stream, json_object_get(row, keys.items[i]));
 			fputc(',', stream);
 		}
 		print_csv_cell(stream, json_object_get(report, "simulated"));
 		fputs("\r\n", stream);
 	}
+	xt_words_free(&keys);
 }

@@ -20,51 +20,69 @@
 #define CHANGE {"verdict", "Verdict", XT_COLUMN_TEXT, 0}, {"change_percent", "Change", XT_COLUMN_CHANGE, 0}, \
 	TIME("before_ns", "Before", 0), TIME("after_ns", "After", 0), TIME("noise_ns", "Noise", 2), \
 	COUNT("before_count", "Count before", 1), COUNT("after_count", "Count after", 1)
+#define TIMED_MEMBERS "name,count,total_ns,mean_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,"
+#define PLACE_MEMBERS "name,count,host_ns,commands,device_ns"
 
 const struct xt_section xt_report_sections[] = {
 	{"kernels", "Kernels", NULL, {
 		NAME("Kernel"), TOTALS, PERCENTILES, {"grid", "Grid", XT_COLUMN_SHAPE, 2},
 		{"block", "Block", XT_COLUMN_SHAPE, 2}, COUNT("shapes", "Shapes", 7), COUNT("simd", "SIMD", 9),
-		BYTES("spill_bytes", "Spill", 8)}},
+		BYTES("spill_bytes", "Spill", 8)},
+		TIMED_MEMBERS "total_error_ns,grid,block,shapes,simd,slm_bytes,private_bytes,spill_bytes,percent"},
 	{"shapes", "Kernels by shape", NULL, {
 		NAME("Kernel"), {"grid", "Grid", XT_COLUMN_SHAPE, 0}, {"block", "Block", XT_COLUMN_SHAPE, 0}, TOTALS,
-		PERCENTILES}},
+		PERCENTILES},
+		TIMED_MEMBERS "grid,block,percent"},
 	{"copies", "Copies and fills", NULL, {
-		NAME("Kind"), TOTALS, BYTES("bytes", "Size", 0), {"gb_per_s", "GB/s", XT_COLUMN_REAL, 0}}},
+		NAME("Kind"), TOTALS, BYTES("bytes", "Size", 0), {"gb_per_s", "GB/s", XT_COLUMN_REAL, 0}},
+		TIMED_MEMBERS "total_error_ns,bytes,gb_per_s,percent"},
 	{"devices", "Devices, with idle time by cause", "busy_ns", {
 		NAME("Device"), {"process", "Process", XT_COLUMN_NAME, 2}, COUNT("index", "Index", 4),
 		TIME("busy_ns", "Busy", 0), {"busy_percent", "Share", XT_COLUMN_PERCENT, 1}, TIME("idle_ns", "Idle", 3),
 		TIME("idle_nothing_submitted_ns", "No work", 0), TIME("idle_dependency_ns", "Dependency", 0),
-		TIME("idle_queued_ns", "Queued", 0), TIME("idle_compiling_ns", "Compiling", 0)}},
-	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)}},
+		TIME("idle_queued_ns", "Queued", 0), TIME("idle_compiling_ns", "Compiling", 0)},
+		"process,rank,name,index,host,pci,tile,model,kernels,busy_percent,idle_ns,busy_ns,"
+		"idle_dependency_ns,idle_queued_ns,idle_compiling_ns,idle_nothing_submitted_ns,approximate"},
+	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
+		TIMED_MEMBERS "total_error_ns,failures,percent"},
 	{"failures", "Failed calls", NULL, {
-		NAME("Function"), {"result", "Result", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0)}},
-	{"operators", "PyTorch operators, with the work that each launched itself", NULL, {NAME("Operator"), PLACE}},
-	{"ranges", "Ranges", NULL, {NAME("Range"), PLACE}},
-	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)}},
+		NAME("Function"), {"result", "Result", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0)},
+		"name,result,count"},
+	{"operators", "PyTorch operators, with the work that each launched itself", NULL, {NAME("Operator"), PLACE},
+		PLACE_MEMBERS},
+	{"ranges", "Ranges", NULL, {NAME("Range"), PLACE},
+		PLACE_MEMBERS},
+	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)},
+		PLACE_MEMBERS ",leaked_bytes"},
 	{"metrics", "Metrics", NULL, {
 		NAME("Kernel"), {"metric", "Metric", XT_COLUMN_NAME, 0}, {"mean", "Mean", XT_COLUMN_REAL, 0},
-		{"min", "Min", XT_COLUMN_REAL, 1}, {"max", "Max", XT_COLUMN_REAL, 1}, COUNT("count", "Runs", 2)}},
+		{"min", "Min", XT_COLUMN_REAL, 1}, {"max", "Max", XT_COLUMN_REAL, 1}, COUNT("count", "Runs", 2)},
+		"name,metric,count,mean,min,max,total"},
 	{"memory", "Memory", "peak_bytes", {
 		PROCESS, {"kind", "Kind", XT_COLUMN_TEXT, 0}, COUNT("allocations", "Allocations", 2),
 		BYTES("peak_bytes", "Peak", 0), BYTES("device_peak_bytes", "Peak on a device", 1),
-		BYTES("leaked_bytes", "Leaked", 0), COUNT("leaked_allocations", "Leaks", 3)}},
+		BYTES("leaked_bytes", "Leaked", 0), COUNT("leaked_allocations", "Leaks", 3)},
+		"process,rank,kind,allocations,allocated_bytes,peak_bytes,device_peak_bytes,"
+		"leaked_allocations,leaked_bytes"},
 	{"processes", "Completeness and the tracer's cost", "busy_ns", {
 		PROCESS, {"host", "Host", XT_COLUMN_NAME, 3}, TIME("span_ns", "Traced for", 1),
 		COUNT("launched", "Launched", 0), COUNT("timed", "Timed", 0), COUNT("lost", "Lost", 0),
 		COUNT("dropped_calls", "Calls dropped", 2), TIME("overhead_ns", "Held by tracer", 0),
-		{"ending", "Ending", XT_COLUMN_NAME, 0}}},
+		{"ending", "Ending", XT_COLUMN_NAME, 0}},
+		"process,rank,host,program,pid,file,span_ns,busy_ns,overhead_ns,lost_by_reason,launched,"
+		"timed,lost,dropped_calls,ending,complete"},
 	{"last_calls", "Each thread's last call, where a process did not end normally", NULL, {
 		PROCESS, COUNT("thread", "Thread", 0), NAME("Function"), TIME("at_ns", "At", 0),
-		{"returned", "Returned", XT_COLUMN_TEXT, 1}}},
+		{"returned", "Returned", XT_COLUMN_TEXT, 1}},
+		"process,rank,thread,name,at_ns,returned"},
 	{0},
 };
 
 const struct xt_section xt_diff_sections[] = {
-	{"totals", "Totals", NULL, {NAME("Time in"), CHANGE}},
-	{"kernels", "Kernels", NULL, {NAME("Kernel"), CHANGE}},
-	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}},
-	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}},
+	{"totals", "Totals", NULL, {NAME("Time in"), CHANGE}, NULL},
+	{"kernels", "Kernels", NULL, {NAME("Kernel"), CHANGE}, NULL},
+	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
+	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{0},
 };
 // clang-format on

@@ -30,6 +30,7 @@ struct xt_section {
 	const char *key, *title;
 	const char *ranked_by; /* if not all rows are shown, those highest in this are; NULL for the first */
 	struct xt_column columns[XT_COLUMN_LIMIT]; /* up to one without a key */
+	const char *csv_header;                    /* every member of a report's row */
 };
 
 /* Each ends with a section without a key. */
