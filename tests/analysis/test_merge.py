@@ -304,6 +304,12 @@ class Cut(RanksTest):
         )
         self.assertFalse(any("bind_id" in event for event in events))
 
+    def test_categories_are_read_like_other_lists_of_words(self):
+        trace = self.write([call("c", 0), kernel("k", 1, 1), host_slice("Trace", "t", 2, 1)])
+        done = self.succeed("merge", trace, "--categories= Kernel,,kernel,trace,ker", "--output=m.json")
+        self.assertEqual([e["name"] for e in load(self.folder / "m.json") if e["ph"] == "X"], ["k", "t"])
+        self.assertEqual(re.findall(r'no event has the category "(.*)"', done.stderr), ["ker"])
+
     def test_a_begin_and_its_end_stay_together(self):
         marks = [
             {"ph": ph, "name": "s", "pid": HOST_PID, "tid": 1, "ts": ts}

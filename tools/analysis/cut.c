@@ -1,8 +1,9 @@
 #include "tools/analysis/cut.h"
 
+#include <strings.h>
+
 #include "common/message.h"
 #include "common/number_list.h"
-#include "common/text.h"
 
 void xt_cut_init(struct xt_cut *cut, const struct xt_selection *selection, int64_t start)
 {
@@ -12,17 +13,10 @@ void xt_cut_init(struct xt_cut *cut, const struct xt_selection *selection, int64
 		.from = selection->from ? xt_sum(start, selection->from) : INT64_MIN,
 		.to = selection->has_window ? xt_sum(start, selection->to) : XT_VALUE_LIMIT,
 	};
-	for (const char *at = selection->categories ?: ""; *at; at += *at == ',') {
-		size_t length = strcspn(at, ",");
-		char *name = xt_must(xt_trimmed_copy(at, length));
-
-		if (*name)
-			xt_table_get(&cut->categories, name, strlen(name), sizeof(bool));
-		free(name);
-		at += length;
-	}
-	cut->keeps_calls =
-		!selection->categories || xt_table_find(&cut->categories, "xpu_driver", strlen("xpu_driver"));
+	if (xt_words_split(&cut->categories, selection->categories ?: ""))
+		xt_out_of_memory();
+	cut->is_seen = xt_must(calloc(cut->categories.count + 1, sizeof *cut->is_seen));
+	cut->keeps_calls = !selection->categories || xt_words_have(&cut->categories, "xpu_driver");
 }
 
 bool xt_cut_keeps_process(const struct xt_cut *cut, const struct xt_origin *origin)
@@ -47,11 +41,16 @@ static bool keeps_category(struct xt_cut *cut, struct xt_token category)
 		return true;
 
 	struct xt_token name = xt_token_text(category, &cut->scratch);
-	bool *is_seen = xt_table_find(&cut->categories, name.at, name.length);
 
-	if (is_seen)
-		*is_seen = true;
-	return is_seen;
+	for (size_t i = 0; i < cut->categories.count; i++) {
+		const char *word = cut->categories.items[i];
+
+		if (strlen(word) == name.length && strncasecmp(word, name.at, name.length) == 0) {
+			cut->is_seen[i] = true;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool xt_cut_keeps_event(struct xt_cut *cut, const struct xt_read_event *event, int64_t start,
@@ -83,12 +82,13 @@ bool xt_cut_breaks_arrow(const struct xt_cut *cut, const struct xt_read_event *e
 void xt_cut_warn(const struct xt_cut *cut)
 {
 	for (size_t i = 0; i < cut->categories.count; i++)
-		if (!*(bool *)cut->categories.records[i])
-			xt_say("no event has the category \"%s\"", xt_table_key(cut->categories.records[i]));
+		if (!cut->is_seen[i])
+			xt_say("no event has the category \"%s\"", cut->categories.items[i]);
 }
 
 void xt_cut_free(struct xt_cut *cut)
 {
-	xt_table_free(&cut->categories, NULL);
+	xt_words_free(&cut->categories);
+	free(cut->is_seen);
 	free(cut->scratch.data);
 }

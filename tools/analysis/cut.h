@@ -1,8 +1,8 @@
 /* Decides what a merge keeps. Times are nanoseconds since the merged trace's base. */
 #pragma once
 
+#include "common/words.h"
 #include "tools/analysis/origin.h"
-#include "tools/analysis/table.h"
 
 /* What to keep. All zero keeps everything. */
 struct xt_selection {
@@ -18,7 +18,8 @@ struct xt_cut {
 	bool drops_events; /* rather than only whole ranks */
 	bool keeps_calls;
 	int64_t from, to;
-	struct xt_table categories; /* the selected ones, each with whether it has been seen */
+	struct xt_words categories; /* the selected ones */
+	bool *is_seen;              /* for each of them */
 	struct xt_bytes scratch;
 };
 
