@@ -227,8 +227,7 @@ static void find_straggler(json_t *report, const struct xt_profile *profile)
 		struct rank_load load = {process->origin.rank, xt_process_busy(process),
 					 process->origin.host};
 
-		if (load.rank < 0 || !load.busy_ns || !process->summary ||
-		    json_object_get(process->summary, "ending"))
+		if (load.rank < 0 || !load.busy_ns || !xt_process_ended_normally(process))
 			continue;
 		if (!count || loads[count - 1].rank != load.rank)
 			loads[count++] = load;
