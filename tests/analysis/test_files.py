@@ -3,9 +3,11 @@
 import gzip
 import json
 import os
+import re
 import resource
 import unittest
 
+from support import XPUTRACE
 from traces import DEMO, AnalysisTest, as_text, by_name, call, header, kernel, load, of, summary
 
 
@@ -32,6 +34,10 @@ class Forms(AnalysisTest):
                 (self.folder / "again").write_bytes(content)
                 self.assertEqual(totals(self.report("again")), expected)
                 self.assertEqual(of(self.merge("again"), "kernel", "xpu_driver"), merged)
+
+    def test_reading_needs_no_function_that_came_with_jansson_2_14(self):
+        newer = rb"json_object_(?:getn|setn|deln|iter_key_len)\w*"
+        self.assertEqual(re.findall(newer, XPUTRACE.read_bytes()), [])
 
     def test_escaped_and_raw_names_are_one_name(self):
         name = 'é "😀" \\'

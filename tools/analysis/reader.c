@@ -88,6 +88,7 @@ static const char *step_start(struct xt_reader *reader, const char *at)
 
 static const char *step_property(struct xt_reader *reader, const char *at)
 {
+	static const char *const kept[] = {"baseTimeNanoseconds", "distributedInfo", "host_name"};
 	struct xt_scanner *scanner = &reader->scanner;
 
 	if (*at == '}' && !reader->has_event_list)
@@ -118,9 +119,10 @@ static const char *step_property(struct xt_reader *reader, const char *at)
 	end = xt_scan_value(scanner, at);
 	if (!end || !*end) /* a number may go on in the next block */
 		return end ? expect(reader, end, "a comma or }") : NULL;
-	if (XT_IS(key, "baseTimeNanoseconds") || XT_IS(key, "distributedInfo") || XT_IS(key, "host_name"))
-		json_object_setn_new(reader->properties, key.at, key.length,
-				     xt_token_load((struct xt_token){at, (size_t)(end - at)}));
+	for (size_t i = 0; i < XT_COUNT(kept); i++)
+		if (key.length == strlen(kept[i]) && memcmp(key.at, kept[i], key.length) == 0)
+			json_object_set_new(reader->properties, kept[i],
+					    xt_token_load((struct xt_token){at, (size_t)(end - at)}));
 	return end;
 }
 
