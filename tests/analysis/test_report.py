@@ -125,6 +125,23 @@ class Totals(AnalysisTest):
         )
         self.assertEqual(report["memory"], [])
 
+    def test_folded_polls_count_their_time_in_calls_or_else_their_span(self):
+        folded = {"result": "ZE_RESULT_NOT_READY", "count": 10}
+        trace = self.write(
+            [
+                call("zeEventQueryStatus", 0, 5000, **folded, in_calls_ns=2500, call_site="poll"),
+                call("zeFenceQueryStatus", 6000, 50, **folded),
+            ]
+        )
+        self.merge(trace)
+        for report in self.report(trace), self.report("merged.json"):
+            self.assertEqual(
+                by_name(report["calls"], "count", "total_ns", "max_ns"),
+                {"zeEventQueryStatus": (10, 2500, 250), "zeFenceQueryStatus": (10, 50000, 5000)},
+            )
+            self.assertEqual(by_name(report["call_sites"], "host_ns"), {"poll": 2500})
+            self.assertEqual(report["processes"][0]["span_ns"], 6050000)
+
     def test_bandwidth_leaves_out_copies_of_unknown_size(self):
         copies = [
             kernel("c", 0, 100, category="gpu_memcpy", bytes=10**6),

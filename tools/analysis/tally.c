@@ -153,11 +153,14 @@ static void tally_call(struct xt_profile *profile, const struct xt_read_event *e
 	struct xt_token result = XT_ARG(event, "result");
 	int64_t correlation = xt_token_count(XT_ARG(event, "correlation"), -1);
 	bool is_poll = XT_IS_STRING(result, "ZE_RESULT_NOT_READY");
+	/* A folded run of polls also spans the time between them. */
+	int64_t in_calls =
+		is_poll ? xt_token_count(XT_ARG(event, "in_calls_ns"), event->duration) : event->duration;
 
 	/* Another call may have a parameter named count. */
-	xt_durations_add(&call->durations, event->duration,
+	xt_durations_add(&call->durations, in_calls,
 			 is_poll ? xt_token_count(XT_ARG(event, "count"), 1) ?: 1 : 1);
-	add_host_time(call_site, event->duration);
+	add_host_time(call_site, in_calls);
 	if (call->compiles)
 		note_compiling(process, event->start, event->start + event->duration);
 	if (result.length && !is_poll) {
