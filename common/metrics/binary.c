@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <gelf.h>
+#include <search.h>
 #include <stdio.h>
 
 #include "common/grow.h"
@@ -28,6 +29,17 @@ struct libelf {
 struct relocation {
 	uint64_t place, offset;
 	uint32_t section;
+};
+
+/* A path of the binary's, and its place among them. */
+struct known_file {
+	const char *path;
+	uint32_t index;
+};
+
+struct line_reader {
+	struct xt_binary *binary;
+	void *files; /* a tsearch tree of struct known_file */
 };
 
 struct reader {
@@ -134,9 +146,15 @@ static void relocate(const struct reader *reader, Elf_Scn *section, const GElf_S
 	free(relocations);
 }
 
-/* Returns false without memory. */
-static bool find_file(struct xt_binary *binary, const struct xt_line_range *range, uint32_t *index)
+static int compare_files(const void *left, const void *right)
 {
+	return strcmp(((const struct known_file *)left)->path, ((const struct known_file *)right)->path);
+}
+
+/* Returns false without memory. */
+static bool find_file(struct line_reader *reader, const struct xt_line_range *range, uint32_t *index)
+{
+	struct xt_binary *binary = reader->binary;
 	bool has_folder = *range->folder && *range->file != '/';
 	char *path;
 
@@ -144,22 +162,32 @@ static bool find_file(struct xt_binary *binary, const struct xt_line_range *rang
 	    asprintf(&path, "%s%s%s", has_folder ? range->folder : "", has_folder ? "/" : "", range->file) <
 		    0)
 		return false;
-	for (*index = 0; *index < binary->file_count && strcmp(binary->files[*index], path) != 0;)
-		++*index;
-	if (*index == binary->file_count)
+
+	struct known_file *fresh = malloc(sizeof *fresh), **known = NULL;
+
+	if (fresh) {
+		*fresh = (struct known_file){path, (uint32_t)binary->file_count};
+		known = tsearch(fresh, &reader->files, compare_files);
+	}
+	if (known)
+		*index = (*known)->index;
+	if (known && *known == fresh) {
 		binary->files[binary->file_count++] = path;
-	else
+	} else {
+		free(fresh);
 		free(path);
-	return true;
+	}
+	return known;
 }
 
 static void add_line(const struct xt_line_range *range, void *context)
 {
-	struct xt_binary *binary = context;
+	struct line_reader *reader = context;
+	struct xt_binary *binary = reader->binary;
 	struct xt_binary_line line = {(uint32_t)(range->start >> 32), (uint32_t)range->start,
 				      (uint32_t)range->end, range->line, 0};
 
-	if (line.section && line.section == range->end >> 32 && find_file(binary, range, &line.file) &&
+	if (line.section && line.section == range->end >> 32 && find_file(reader, range, &line.file) &&
 	    XT_GROW(binary->lines, binary->line_capacity, binary->line_count + 1))
 		binary->lines[binary->line_count++] = line;
 }
@@ -177,6 +205,7 @@ static void read_lines(const struct reader *reader, Elf_Scn *lines)
 {
 	const struct libelf *lib = &reader->lib;
 	struct xt_binary *binary = reader->binary;
+	struct line_reader line_reader = {.binary = binary};
 	Elf_Data *data = lib->elf_getdata(lines, NULL);
 	GElf_Shdr header;
 
@@ -186,7 +215,9 @@ static void read_lines(const struct reader *reader, Elf_Scn *lines)
 		if (lib->gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_info == lib->elf_ndxscn(lines))
 			relocate(reader, section, &header, data);
-	binary->has_unreadable_lines |= !xt_line_table_read(data->d_buf, data->d_size, add_line, binary);
+	binary->has_unreadable_lines |=
+		!xt_line_table_read(data->d_buf, data->d_size, add_line, &line_reader);
+	tdestroy(line_reader.files, free);
 	if (binary->line_count)
 		qsort(binary->lines, binary->line_count, sizeof *binary->lines, compare_lines);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/grow.h"
+
 enum { OLDEST_VERSION = 2, NEWEST_VERSION = 4, LAST_OPCODE = 255 };
 
 enum opcode {
@@ -26,9 +28,20 @@ struct row {
 	uint64_t address, file, line;
 };
 
+struct name {
+	const char *text;
+	uint64_t folder; /* of a file */
+};
+
+struct names {
+	struct name *items;
+	size_t count, capacity;
+};
+
 struct unit {
 	struct cursor program;
-	struct cursor operand_counts, folders, files;
+	struct cursor operand_counts;
+	struct names folders, files;
 	unsigned instruction_size, line_range, opcode_base;
 	int line_base;
 	struct row row, previous;
@@ -80,20 +93,26 @@ static const char *take_string(struct cursor *cursor)
 	return text.is_broken ? "" : (const char *)text.at;
 }
 
-/* Both tables count from 1. An entry that is not there is empty. */
-static void find_file(const struct unit *unit, uint64_t number, struct xt_line_range *range)
+/* Returns false without memory. */
+static bool take_names(struct cursor *header, struct names *names, bool are_files)
 {
-	struct cursor files = unit->files, folders = unit->folders;
-	uint64_t folder = 0;
-
-	range->file = range->folder = "";
-	for (; number && *(range->file = take_string(&files)); number--) {
-		folder = take_leb128(&files, false);
-		take_leb128(&files, false);
-		take_leb128(&files, false);
+	for (struct name name = {0}; *(name.text = take_string(header));) {
+		if (are_files) {
+			name.folder = take_leb128(header, false);
+			take_leb128(header, false); /* its time and size */
+			take_leb128(header, false);
+		}
+		if (!XT_GROW(names->items, names->capacity, names->count + 1))
+			return false;
+		names->items[names->count++] = name;
 	}
-	while (folder-- && *(range->folder = take_string(&folders)))
-		;
+	return true;
+}
+
+/* Both tables count from 1. An entry that is not there is empty. */
+static struct name find_name(const struct names *names, uint64_t number)
+{
+	return number && number <= names->count ? names->items[number - 1] : (struct name){"", 0};
 }
 
 /* Line 0 stands for instructions that come from no line. */
@@ -103,10 +122,13 @@ static void add_row(struct unit *unit)
 
 	if (unit->has_previous && from->address < unit->row.address && from->line &&
 	    from->line <= INT32_MAX) {
-		struct xt_line_range range = {
-			.start = from->address, .end = unit->row.address, .line = (uint32_t)from->line};
+		struct name file = find_name(&unit->files, from->file);
+		struct xt_line_range range = {.start = from->address,
+					      .end = unit->row.address,
+					      .line = (uint32_t)from->line,
+					      .folder = find_name(&unit->folders, file.folder).text,
+					      .file = file.text};
 
-		find_file(unit, from->file, &range);
 		unit->visit(&range, unit->context);
 	}
 	unit->previous = unit->row;
@@ -186,11 +208,8 @@ static bool read_header(struct unit *unit, size_t offset_size)
 	unit->line_range = (unsigned)take_fixed(&header, 1);
 	unit->opcode_base = (unsigned)take_fixed(&header, 1);
 	unit->operand_counts = take_bytes(&header, unit->opcode_base - 1);
-	unit->folders = header;
-	while (*take_string(&header))
-		;
-	unit->files = header;
-	return !header.is_broken && unit->line_range && unit->opcode_base;
+	return take_names(&header, &unit->folders, false) && take_names(&header, &unit->files, true) &&
+	       !header.is_broken && unit->line_range && unit->opcode_base;
 }
 
 static bool run_program(struct unit *unit)
@@ -224,6 +243,8 @@ bool xt_line_table_read(const uint8_t *section, size_t size, xt_line_range_fn *v
 				    .context = context};
 
 		is_sound &= read_header(&unit, is_wide ? 8 : 4) && run_program(&unit);
+		free(unit.folders.items);
+		free(unit.files.items);
 	}
 	return is_sound;
 }

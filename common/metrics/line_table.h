@@ -15,5 +15,5 @@ struct xt_line_range {
 typedef void xt_line_range_fn(const struct xt_line_range *range, void *context);
 
 /* Visits the ranges of a section whose addresses have been relocated. Reads nothing outside it, whatever it
- * holds. Returns false if some part was damaged or of another version. */
+ * holds. Returns false if some part was damaged or of another version, or without memory. */
 bool xt_line_table_read(const uint8_t *section, size_t size, xt_line_range_fn *visit, void *context);

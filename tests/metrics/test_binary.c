@@ -1,4 +1,5 @@
 /* Kernels and lines in a binary from Intel's compiler, and the line programs of DWARF. */
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -141,10 +142,82 @@ START_TEST(a_cut_or_newer_table_is_reported)
 }
 END_TEST
 
+/* Two units with the same files, in two kernels. Instruction i of each comes from file i + 1. */
+static void write_units(FILE *out, uint32_t file_count)
+{
+	for (uint64_t section = 1; section <= 2; section++) {
+		long start = ftell(out);
+
+		fwrite(version_2, 1, 29, out); /* as far as its files */
+		for (uint32_t i = 0; i < file_count; i++)
+			fprintf(out, "%u%c%c%c%c", i, 0, i % 2, 0, 0);
+		fputc(0, out);
+
+		uint32_t header_length = (uint32_t)(ftell(out) - start - 10);
+
+		fwrite("\0\11\2", 1, 3, out); /* the address */
+		fwrite(&(uint64_t){section << 32}, 8, 1, out);
+		/* The file, a row, and one instruction on. The last file is not in the table. */
+		for (uint32_t file = 1; file <= file_count + 1; file++)
+			fprintf(out, "\4%c%c%c\1\2\1", file | 0x80, file >> 7 | 0x80, file >> 14);
+		fwrite("\0\1\1", 1, 3, out);
+
+		long end = ftell(out);
+
+		fseek(out, start, SEEK_SET);
+		fwrite(&(uint32_t){(uint32_t)(end - start - 4)}, 4, 1, out);
+		fseek(out, start + 6, SEEK_SET);
+		fwrite(&header_length, 4, 1, out);
+		fseek(out, end, SEEK_SET);
+	}
+}
+
+START_TEST(each_of_very_many_files_is_kept_once)
+{
+	enum { FILES = 100000 };
+	struct {
+		Elf64_Ehdr header;
+		Elf64_Shdr sections[3];
+		char names[16];
+	} start = {.names = "\0.debug_line"};
+	char *image, path[32];
+	FILE *out = open_memstream(&image, &size);
+
+	load();
+	memcpy(&start.header, original, sizeof start.header);
+	start.header.e_shoff = sizeof start.header;
+	start.header.e_shnum = XT_COUNT(start.sections);
+	start.header.e_shstrndx = 1;
+	fwrite(&start, sizeof start, 1, out);
+	write_units(out, FILES);
+	fclose(out);
+	start.sections[1] = (Elf64_Shdr){.sh_type = SHT_STRTAB,
+					 .sh_offset = sizeof start - sizeof start.names,
+					 .sh_size = sizeof start.names};
+	start.sections[2] = (Elf64_Shdr){.sh_name = 1,
+					 .sh_type = SHT_PROGBITS,
+					 .sh_offset = sizeof start,
+					 .sh_size = size - sizeof start};
+	memcpy(image, &start, sizeof start);
+
+	ck_assert(xt_binary_read(&binary, image, size) && !binary.has_unreadable_lines);
+	ck_assert_uint_eq(binary.file_count, FILES + 1);
+	for (uint32_t i = 0; i < FILES; i += 997) {
+		snprintf(path, sizeof path, "%s%u", i % 2 ? "src/" : "", i);
+		ck_assert_str_eq(binary.files[xt_binary_find_line(&binary, 1 + i % 3 % 2, 4 * i)->file],
+				 path);
+	}
+	ck_assert_str_eq(binary.files[xt_binary_find_line(&binary, 1, 4 * FILES)->file], "");
+	xt_binary_free(&binary);
+	free(image);
+}
+END_TEST
+
 void xt_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_instruction_has_the_line_that_readelf_gives);
 	tcase_add_test(tests, damage_never_gives_a_line_outside_the_tables);
 	tcase_add_test(tests, the_opcodes_that_the_compiler_does_not_use);
 	tcase_add_test(tests, a_cut_or_newer_table_is_reported);
+	tcase_add_test(tests, each_of_very_many_files_is_kept_once);
 }
