@@ -107,10 +107,11 @@ static void place_imports(struct xt_plan *plan, size_t input_count)
 static int by_rank(const void *a, const void *b)
 {
 	const struct xt_source *x = a, *y = b;
-
 	/* Unsigned, so that traces without a rank come last. */
-	return XT_ORDER((unsigned)x->origin.rank, (unsigned)y->origin.rank)
-		       ?: XT_ORDER(x->position, y->position) ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: strcmp(x->path, y->path);
+	int order = XT_ORDER((unsigned)x->origin.rank, (unsigned)y->origin.rank)
+			    ?: XT_ORDER(x->position, y->position);
+
+	return order ?: XT_ORDER(x->origin.is_imported, y->origin.is_imported) ?: strcmp(x->path, y->path);
 }
 
 /* Traces on different clocks, or on clocks that each host counts for itself, all move to the realtime clock.
