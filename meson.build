@@ -42,7 +42,7 @@ endif
 # Naming /usr/include would put it ahead of the compiler's own headers.
 ze_headers = declare_dependency(compile_args: ze_include_dir == '/usr/include' ? [] : ['-isystem' + ze_include_dir])
 ze_loader = dependency('libze_loader').partial_dependency(link_args: true, links: true)
-jansson = dependency('jansson')
+jansson = dependency('jansson', version: '>=2.11')
 check = dependency('check')
 
 subdir('common')

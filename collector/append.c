@@ -238,6 +238,8 @@ static ONE_FRAME ze_result_t append_now(struct append *append)
 		xt_stand_in_launched(append->event, step->loss ? NULL : append->command);
 	if (result != ZE_RESULT_SUCCESS)
 		xt_submission_cancel(append->call);
+	else if (append->command && !step->probe.query)
+		xt_recent_add(&list->recent, append->command);
 	return result;
 }
 

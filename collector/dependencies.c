@@ -12,9 +12,9 @@ static struct filed {
 	_Atomic uint64_t ticket, command;
 } filed[TICKETS];
 
-uint64_t xt_new_id(void)
+uint64_t xt_new_ids(uint32_t count)
 {
-	return atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
+	return atomic_fetch_add_explicit(&last_id, count, memory_order_relaxed) + 1;
 }
 
 uint64_t xt_origin_ticket(struct xt_origin *origin)

@@ -41,8 +41,8 @@ struct xt_sequence {
 	uint64_t last_command;
 };
 
-/* For commands and correlations alike. */
-uint64_t xt_new_id(void);
+/* For commands, correlations and ranges alike. Returns the first of this many. */
+uint64_t xt_new_ids(uint32_t count);
 
 uint64_t xt_origin_ticket(struct xt_origin *origin);
 

@@ -20,11 +20,13 @@ struct xt_device {
 	struct xt_recording *retired; /* under the lock: recordings that wait for their last run to end */
 
 	_Alignas(64) _Atomic(struct xt_command *)
-		incoming; /* the newest command that the harvester has not taken */
+		incoming;             /* the newest command that the harvester has not taken */
+	atomic_bool is_reading_cheap; /* for the harvester; see recent.h */
 
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;
 	bool has_rate;
+	int64_t reading_ns; /* of one command, lately */
 	struct xt_device_clock clock;
 };
 

@@ -20,7 +20,8 @@ enum xt_event_kind {
 /* The signal that the tracer owes an event. It belongs to stand_ins.c, and all zero is none. */
 struct xt_debt {
 	atomic_int state;
-	bool is_awaited, is_listed;
+	bool is_awaited;
+	atomic_bool is_listed;
 	struct xt_timer *timer, *marker;
 	const struct xt_pool *pool;
 	struct xt_event *next;

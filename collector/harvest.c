@@ -4,6 +4,7 @@
 
 #include "collector/emit.h"
 #include "collector/reader.h"
+#include "collector/recent.h"
 #include "collector/recording.h"
 #include "collector/stand_ins.h"
 #include "common/libc.h"
@@ -116,12 +117,6 @@ struct scan {
 	size_t misses, limit;
 };
 
-/* A timer on an in-order list that is not yet signalled shows that none behind it is. */
-static bool holds_up_stream(const struct xt_command *command)
-{
-	return command->stream->flags & XT_STREAM_IN_ORDER && command->probe.timer && !command->run;
-}
-
 /* How many of the commands from this one on are shown to be over by one poll of the last of them. */
 static int count_over(const struct xt_command *command)
 {
@@ -129,36 +124,34 @@ static int count_over(const struct xt_command *command)
 
 	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
 		command = command->next;
-	return count > 1 && holds_up_stream(command) && !command->probe.done &&
-			       !command->stream->pool->is_closed &&
-			       xt_event_poll(command->probe.timer->event) == ZE_RESULT_SUCCESS
-		       ? count
-		       : 0;
+	return count > 1 && xt_command_ends_earlier(command) ? count : 0;
 }
 
 /* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
  */
 static size_t take_batch(struct scan *scan, struct xt_command **batch)
 {
-	pthread_mutex_t *lock = &scan->stream->pool->device->lock;
-	bool is_locked = false;
+	struct xt_device *device = scan->stream->pool->device;
+	int64_t locked_at = 0;
 	size_t count = 0;
-	int over_until = 0;
+	int over_until = 0, reads = 0;
 
 	for (int tries = 0; tries < BATCH && *scan->link && scan->misses < scan->limit; tries++) {
 		struct xt_command *command = *scan->link;
 
-		if (!is_locked && command->pending.is_unfinished) {
-			pthread_mutex_lock(lock);
-			is_locked = true;
+		if (!locked_at && command->pending.is_unfinished) {
+			pthread_mutex_lock(&device->lock);
+			locked_at = xt_clock_read(CLOCK_MONOTONIC);
 			over_until = tries + count_over(command);
 		}
-		if (is_locked && command->next)
+		if (locked_at && command->next)
 			xt_command_prefetch_probe(command->next);
+		reads += command->pending.is_unfinished;
 		if (command->pending.is_unfinished &&
-		    !xt_command_read(command,
-				     tries < over_until && holds_up_stream(command) ? XT_READ_IS_OVER : 0)) {
-			scan->misses += holds_up_stream(command) ? IN_ORDER_MISS : 1;
+		    !xt_command_read(command, tries < over_until && xt_command_holds_up_stream(command)
+						      ? XT_READ_IS_OVER
+						      : 0)) {
+			scan->misses += xt_command_holds_up_stream(command) ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
 			continue;
 		}
@@ -168,8 +161,10 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		batch[count++] = command;
 		scan->misses = 0;
 	}
-	if (is_locked)
-		pthread_mutex_unlock(lock);
+	if (locked_at) {
+		pthread_mutex_unlock(&device->lock);
+		xt_recent_note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
+	}
 	return count;
 }
 

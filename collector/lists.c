@@ -49,7 +49,7 @@ static struct xt_list *claim_list(ze_context_handle_t context, ze_device_handle_
 	list->stream = NULL;
 	list->recording = NULL;
 	list->sequence.waits.count = list->held.count = list->timers.count = 0;
-	list->sequence.last_command = list->capture = list->rescues = 0;
+	list->sequence.last_command = list->capture = list->rescues = list->recent.count = 0;
 	list->is_closed = list->next_is_mutable = list->began_capture = false;
 	return list;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/call.h"
+#include "collector/recent.h"
 #include "collector/recording.h"
 #include "collector/twins.h"
 
@@ -27,6 +28,7 @@ struct xt_list {
 	uint64_t next_id;
 
 	struct xt_shelf timers;
+	struct xt_recent recent;
 };
 
 struct xt_queue {

@@ -23,6 +23,7 @@ collector_sources = files(
   'pool.c',
   'ranges.c',
   'reader.c',
+  'recent.c',
   'recording.c',
   'replay.c',
   'rescue.c',

@@ -60,7 +60,7 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf);
 /* The driver's object behind the handle. Accepts NULL. */
 static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
 {
-	enum { EVENT_OBJECT_BYTES = 640 };
+	enum { EVENT_OBJECT_BYTES = 768 };
 
 	if (timer)
 		xt_prefetch(timer->event, EVENT_OBJECT_BYTES);

@@ -303,7 +303,7 @@ uint64_t xt_ranges_declare(void)
 	while (first && !open[first - 1].id)
 		first--;
 	for (uint32_t i = first; i < depth; i++) {
-		open[i].id = xt_new_id();
+		open[i].id = xt_new_ids(1);
 		record(open[i].owner == XT_OWNER_SOURCE ? XT_RECORD_SOURCE_OPEN : XT_RECORD_RANGE_OPEN,
 		       &open[i],
 		       &(struct xt_range_detail){

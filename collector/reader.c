@@ -111,6 +111,13 @@ bool xt_command_read(struct xt_command *command, unsigned flags)
 	return read_probe(command, flags & XT_READ_IS_OVER || command->stands_in_for, flags & XT_READ_INSIST);
 }
 
+bool xt_command_ends_earlier(const struct xt_command *command)
+{
+	return xt_command_holds_up_stream(command) && !command->probe.done &&
+	       !command->stream->pool->is_closed &&
+	       xt_event_poll(command->probe.timer->event) == ZE_RESULT_SUCCESS;
+}
+
 struct xt_command *xt_reader_lock(struct xt_event *event, struct xt_device **device)
 {
 	while (event->reader) {

@@ -27,3 +27,12 @@ bool xt_reader_adopt(struct xt_event *event);
  * no other copy of its timestamps. With `may_wait`, a `done` timer right behind a finished command is waited
  * for. */
 void xt_reader_evict(struct xt_event *event, bool may_wait);
+
+/* A timer on an in-order list that is not yet signalled shows that none behind it is. */
+static inline bool xt_command_holds_up_stream(const struct xt_command *command)
+{
+	return command->stream->flags & XT_STREAM_IN_ORDER && command->probe.timer && !command->run;
+}
+
+/* Under the device's lock: whether one poll of this command shows that all such earlier ones are over. */
+bool xt_command_ends_earlier(const struct xt_command *command);

@@ -23,7 +23,7 @@ enum {
 static struct {
 	atomic_bool have_begun, have_ended;
 	atomic_uint awaited;
-	_Alignas(64) struct xt_event *finished; /* the harvester's own */
+	_Alignas(64) _Atomic(struct xt_event *) finished; /* the head of a list */
 } stand_ins XT_PROCESS_STATE;
 
 static bool is_open(int state)
@@ -302,7 +302,8 @@ static int finish(struct xt_event *event)
 	if (!event->debt.is_listed) {
 		event->debt.is_listed = true;
 		event->debt.next = stand_ins.finished;
-		stand_ins.finished = event;
+		while (!atomic_compare_exchange_weak(&stand_ins.finished, &event->debt.next, event))
+			;
 	}
 	return FINISHED;
 }
@@ -336,11 +337,13 @@ ze_result_t xt_stand_in_poll(const struct xt_command *command)
 
 void xt_stand_ins_pay(void)
 {
-	for (struct xt_event *event; (event = stand_ins.finished);) {
+	for (struct xt_event *event = atomic_exchange(&stand_ins.finished, NULL), *next; event;
+	     event = next) {
+		next = event->debt.next;
+		event->debt.is_listed = false;
+
 		int state = lock(&event->debt);
 
-		stand_ins.finished = event->debt.next;
-		event->debt.is_listed = false;
 		if (state)
 			unlock(&event->debt, state == FINISHED ? pay(event) : state);
 	}

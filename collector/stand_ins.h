@@ -44,10 +44,10 @@ bool xt_stand_in_reset(struct xt_event *event, bool *will_be_signalled);
 /* Before the event is destroyed. */
 void xt_stand_in_cancel(struct xt_event *event);
 
-/* For the harvester: whether the command's kernel is over, as from xt_event_poll. */
+/* Under the device's lock: whether the command's kernel is over, as from xt_event_poll. */
 ze_result_t xt_stand_in_poll(const struct xt_command *command);
 
-/* For the harvester: pays for the kernels that it has found finished. */
+/* For the harvester: pays for the kernels that have been found finished. */
 void xt_stand_ins_pay(void);
 
 /* Whether work or a thread may be held up until the harvester has paid. */

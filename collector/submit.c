@@ -21,6 +21,17 @@ void xt_count_untracked(enum xt_loss loss)
 	xt_count_lost(loss, 1);
 }
 
+static uint64_t new_id(struct xt_thread *thread)
+{
+	enum { IDS_AT_ONCE = 64 };
+
+	if (thread->next_id == thread->end_of_ids) {
+		thread->next_id = xt_new_ids(IDS_AT_ONCE);
+		thread->end_of_ids = thread->next_id + IDS_AT_ONCE;
+	}
+	return thread->next_id++;
+}
+
 /* Those beyond XT_MAX_WAITS are left out. */
 static void add_waits(struct xt_waits *waits, const struct xt_step *step)
 {
@@ -49,6 +60,7 @@ static void take_waits(struct xt_command *command, struct xt_sequence *sequence)
 	command->pending.early_waits = 0;
 	command->waits = sequence->waits;
 	sequence->waits = spare;
+	xt_prefetch(spare.items, 1);
 	for (size_t i = 0; i < command->waits.count && i < XT_SHOWN_WAITS; i++) {
 		command->pending.waits[i] = (uintptr_t)command->waits.items[i].event;
 		command->pending.early_waits |= command->waits.items[i].is_early << i;
@@ -68,7 +80,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	struct xt_work *work = &command->pending.work;
 
 	*work = step->work;
-	work->id = to->sequence->last_command = xt_new_id();
+	work->id = to->sequence->last_command = new_id(to->call->thread);
 	if (!submission->correlation)
 		submission->correlation = work->id;
 	work->correlation = submission->correlation;
@@ -189,7 +201,7 @@ ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, st
 	ze_command_list_handle_t save = NULL;
 
 	if (!submission->correlation)
-		submission->correlation = xt_new_id();
+		submission->correlation = new_id(to->call->thread);
 	if (recording->end && to->stream && to->stream->pool == recording->pool) {
 		replay.run = xt_run_begin(recording, submission->correlation, &save);
 		replay.loss = replay.run ? XT_NOT_LOST : recording->untimed;

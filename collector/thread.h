@@ -11,6 +11,7 @@ struct xt_thread {
 	int *errno_at;
 	uint32_t tid;
 	bool has_polled; /* without success, since the last range began */
+	uint64_t next_id, end_of_ids;
 	struct xt_event *last_signal;
 	struct xt_shelf commands;
 	struct xt_sequence queue_sequence;
