@@ -66,7 +66,9 @@ class Protobuf(ScenarioTest):
 
     @simulated_once
     def test_the_format_goes_by_the_name_that_the_file_gets(self):
-        run = self.compare("plain", variables={"XPUTRACE_OUTPUT": "%q{NAME}", "NAME": PFTRACE["XPUTRACE_OUTPUT"]})
+        run = self.compare(
+            "plain", variables={"XPUTRACE_OUTPUT": "%q{NAME}", "NAME": PFTRACE["XPUTRACE_OUTPUT"]}
+        )
         self.assertTrue(self.read(run)[0])
 
     @once
