@@ -4,8 +4,8 @@
 
 #include "collector/reader.h"
 
-/* A command takes the harvester 250 to 600 ns beside a near core, and from 1,500 beside a far one. */
-enum { SLOW_NS = 800, SLOWEST_NS = 2 * SLOW_NS, REMEMBERED_COMMANDS = 256 };
+/* A command takes the harvester about 300 ns beside a near core, and 500 to 1,500 beside a far one. */
+enum { SLOW_NS = 400, SLOWEST_NS = 2 * SLOW_NS, REMEMBERED_COMMANDS = 256 };
 
 void xt_recent_note_reading(struct xt_device *device, int64_t ns, int count)
 {
