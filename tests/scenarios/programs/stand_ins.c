@@ -143,12 +143,14 @@ static void wait_on_other_device(void)
 	route_run(&there);
 }
 
-/* The loader's own table leads past a preloaded library. */
+/* The loader's own table leads past a preloaded library. Some loaders give it for no version but theirs. */
 static void wait_unseen(void)
 {
 	ze_event_dditable_t table = {0};
 
-	ZE(zeGetEventProcAddrTable(ZE_API_VERSION_1_0, &table));
+	for (ze_api_version_t version = ZE_API_VERSION_1_0; zeGetEventProcAddrTable(version, &table);
+	     version++)
+		REQUIRE(version < ZE_API_VERSION_CURRENT);
 	ZE(table.pfnHostSynchronize(event, FOREVER));
 }
 
