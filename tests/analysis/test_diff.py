@@ -112,6 +112,15 @@ class Diff(AnalysisTest):
         self.assertIn("Passed", self.output("diff", *ranks, "--fail-above=5"))
         self.assertEqual(self.xputrace("diff", "0", "1", "--fail-above=5").returncode, 3)
 
+    def test_some_ranks_do_not_pass_as_faster_than_all(self):
+        for rank in range(2):
+            self.write(runs("k", [100]), f"job/{rank}.json", rank=rank, world_size=2)
+        for ranks, status in ("0", 3), ("0-1", 0):
+            self.xputrace("merge", "job", f"--ranks={ranks}", f"--output={ranks}.json")
+            done = self.xputrace("diff", "job", f"{ranks}.json", "--fail-above=5")
+            self.assertEqual(done.returncode, status, done.stdout)
+            self.assertEqual("is an excerpt" in done.stdout, status == 3)
+
     def test_usage_errors(self):
         self.assert_fails(self.xputrace("diff", "a"), 2, "name two")
         self.assert_fails(self.xputrace("diff", "a", "b", "--fail-above=2,5"), 2, '"2,5"')

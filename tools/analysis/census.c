@@ -49,8 +49,11 @@ static void each_gap(struct xt_census *ranges, int end, void (*visit)(void *, in
 	}
 }
 
-static void excuse(void *census, int first, int last)
+static void excuse(void *context, int first, int last)
 {
+	struct xt_census *census = context;
+
+	census->leaves_ranks_out |= first < census->world_size;
 	add_range(census, first, last);
 }
 

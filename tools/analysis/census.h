@@ -13,6 +13,7 @@ struct xt_census {
 	size_t count, capacity;
 	int world_size;
 	char *chosen_ranks, *merged_ranks; /* the --ranks of the run, and of a merge */
+	bool leaves_ranks_out;             /* by those; known after xt_census_missing */
 };
 
 void xt_census_add(struct xt_census *census, const struct xt_origin *origin);

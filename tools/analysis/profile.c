@@ -204,7 +204,7 @@ int xt_profile_read(struct xt_profile *profile, const struct xt_inputs *inputs)
 	free(is_done);
 	xt_progress_clear();
 	order_processes(profile);
-	if (xt_inputs_is_one_named(inputs) && profile->census.count == 1)
+	if (xt_inputs_is_one_named(inputs) && profile->census.count == 1 && !profile->census.merged_ranks)
 		profile->census.world_size = 0;
 	return error;
 }

@@ -101,7 +101,7 @@ json_t *xt_report_build(struct xt_profile *profile)
 {
 	json_t *report = xt_must(json_object()), *process;
 	char *missing = xt_census_missing(&profile->census, NULL);
-	bool is_simulated = false, is_excerpt = false, is_complete = !*missing;
+	bool is_simulated = false, is_excerpt = profile->census.leaves_ranks_out, is_complete = !*missing;
 
 	for (size_t i = 0; i < profile->process_count; i++) {
 		is_simulated |= is_simulated_process(profile->processes[i]);
