@@ -31,7 +31,7 @@ CASES = [
     *((f"launch, waits for {n}", "wait_lists", 20_000, n, {}) for n in (1, 256)),
     *((f"launch and wait, {n} events", "live_events", 100_000, n, {}) for n in (1, 50_000)),
     ("copy", "copies", 100_000, 1, {}),
-    *((f"allocation, {n} live", "allocations", 20_000, n, {}) for n in (1, 10_000)),
+    *((f"allocation, {n} live", "allocations", 100_000, n, {}) for n in (1, 50_000)),
     ("idle, for each ms", "idle", 2000, 1, {}),
 ]
 
