@@ -10,7 +10,7 @@ metrics_env = {
   'PYTHONPATH': ':'.join([meson.current_source_dir() / '../command', meson.current_source_dir() / '../scenarios']),
 }
 
-foreach name : ['commands', 'custom', 'failures', 'kernels', 'over_time']
+foreach name : ['commands', 'custom', 'failures', 'kernels', 'over_time', 'sensors']
   script = files('test_@0@.py'.format(name))
   test('metrics_' + name, python, args: ['-B', script], env: metrics_env, depends: metrics_programs, suite: 'metrics', timeout: 300)
 endforeach
