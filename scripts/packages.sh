@@ -35,24 +35,24 @@ debian_archive() {
     apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | sed -n 1p
 }
 
-# unpack_unstable_package PACKAGE FOLDER: unpacks a package of Debian unstable, leaving apt's own state alone.
-unpack_unstable_package() (
-    package=$1 folder=$2
+# unpack_packages RELEASE FOLDER PACKAGE...: unpacks packages of a Debian release, leaving apt's own state alone.
+unpack_packages() (
+    release=$1 folder=$(realpath -m "$2")
+    shift 2
     [[ $(debian_archive) ]] || as_root apt-get -qq update
     archive=$(debian_archive)
-    [[ $archive ]] || { echo "${0##*/}: apt knows no Debian archive to take $package from" >&2; exit 1; }
+    [[ $archive ]] || { echo "${0##*/}: apt knows no Debian archive to take $1 from" >&2; exit 1; }
 
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     cd "$scratch" || exit
     mkdir -p lists/partial
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive sid main" >sid.list
-    apt=(apt-get -qq -oDir::Etc::SourceList="$scratch/sid.list" -oDir::Etc::SourceParts=/nonexistent
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive $release main" >sources.list
+    apt=(apt-get -qq -oDir::Etc::SourceList="$scratch/sources.list" -oDir::Etc::SourceParts=/nonexistent
         -oDir::State::Lists="$scratch/lists" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache=
         -oAcquire::Languages=none -oAPT::Sandbox::User="$(id -un)")
     "${apt[@]}" update
-    "${apt[@]}" download "$package"
-    dpkg-deb -x "$package"_*.deb unpacked
-    rm -rf "$folder"
-    mv unpacked "$folder"
+    "${apt[@]}" download "$@"
+    for package in *.deb; do dpkg-deb -x "$package" "$folder.partial"; done
+    mv "$folder.partial" "$folder"
 )

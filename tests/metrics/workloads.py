@@ -1,13 +1,15 @@
-"""Runs workload.c on the simulated driver under the tracer, and reads what comes of it."""
+"""Runs workload.c under the tracer, on the simulated driver or the real one, and reads what comes of it."""
 
 import os
 import subprocess
+import unittest
 from collections import Counter, defaultdict
 from decimal import Decimal
 from pathlib import Path
 
-from machines import SANITIZER, TRACER
-from support import BUILD, TIMEOUT, CommandTest, environment
+import truth
+from machines import TRACER, Machine
+from support import BUILD, TIMEOUT, XPUTRACE, CommandTest, environment
 from tracefile import Trace
 
 DATA = Path(__file__).resolve().parent / "data"
@@ -16,6 +18,7 @@ WORKLOAD = [str(PROGRAMS / "workload"), "steps"]
 SIMULATOR = BUILD / "libxputrace-sim.so"
 GROUP_SIZE = 64
 HIERARCHY = "ZE_FLAT_DEVICE_HIERARCHY"
+with_counters = unittest.skipUnless(os.environ.get("RIG_METRICS"), "RIG_METRICS is not set")
 
 
 def on_each(devices, steps):
@@ -56,28 +59,28 @@ class MetricTrace(Trace):
 class MetricTest(CommandTest):
     def start(self, steps, preset="pvc16", env=None, faults="", program=WORKLOAD, **settings):
         """Settings are named as their variables are, in lower case and without XPUTRACE_."""
+        settings = {"sim": preset, "sim_faults": faults} | settings
+        return self.start_on(Machine("sim"), steps, env, program, settings)
+
+    def start_on(self, machine, steps, env, program, settings):
         self.runs = getattr(self, "runs", 0) + 1
         path = self.folder / f"trace{self.runs}.json"
         variables = {
-            "ZE_ENABLE_ALT_DRIVERS": SIMULATOR,
-            "LD_PRELOAD": f"{SANITIZER}:{TRACER}",
             "ASAN_OPTIONS": "detect_leaks=0",
             "TSAN_OPTIONS": "report_thread_leaks=0:atexit_sleep_ms=0:" + os.environ.get("TSAN_OPTIONS", ""),
             "XPUTRACE_OUTPUT": path,
-            "XPUTRACE_SIM": preset,
-            "XPUTRACE_SIM_STRICT": 1,
-            "XPUTRACE_SIM_FAULTS": faults,
             **{f"XPUTRACE_{name.upper()}": value for name, value in settings.items()},
             **(env or {}),
         }
+        launcher = machine.command([TRACER], variables, machine.in_rig and path.with_suffix(".truth"))
         process = subprocess.Popen(
-            program + (steps.split() if isinstance(steps, str) else steps),
-            env=environment(**{name: str(value) for name, value in variables.items()}),
+            launcher + program + (steps.split() if isinstance(steps, str) else steps),
+            env=environment(),
             cwd=self.folder,
             text=True,
             **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
         )
-        process.trace_path = path
+        process.trace_path, process.machine = path, machine
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
@@ -121,3 +124,27 @@ class MetricTest(CommandTest):
             ],
             [1, groups, 1000 * groups, frequency_of(tile_number)],
         )
+
+
+def stub_gpu(model, cards, env):
+    variables = {"STUBGPU_MODEL": model, "STUBGPU_CARDS": cards} | (env or {})
+    return Machine(model, variables, tiles=2 if model == "pvc" else 1, in_rig=True)
+
+
+class RealMetricTest(MetricTest):
+    """Runs on Intel's driver in tests/rig. `env` takes the STUBGPU_ variables of its README."""
+
+    def start(self, steps, model="bmg", cards=1, env=None, program=WORKLOAD, **settings):
+        settings = {"clock": "monotonic_raw"} | settings
+        return self.start_on(stub_gpu(model, cards, env), steps, env, program, settings)
+
+    def finish(self, process, warnings=()):
+        """Each kernel also has its true times. `trace.executions` are those that the stub GPU ran."""
+        trace = super().finish(process, warnings)
+        trace.executions = truth.read_executions(process.trace_path.with_suffix(".truth"), process.machine)
+        truth.match(trace, trace.executions, process.machine)
+        return trace
+
+    def xputrace(self, *arguments, model="bmg", cards=1, env=None, **options):
+        first, *launcher = stub_gpu(model, cards, env).command([], {}, None)
+        return super().xputrace(*launcher, XPUTRACE, *arguments, executable=first, **options)

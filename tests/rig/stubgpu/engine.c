@@ -1,5 +1,6 @@
 /* The stub GPU's thread, its clock and its log of what ran. */
 #include "engine.h"
+#include "counters.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -56,6 +57,8 @@ bool spend(struct queue *q, const char *kind, uint32_t code, uint64_t amount, ui
 	if (!q->busy_until) {
 		q->started = now;
 		q->busy_until = now + (run_inline ? 0 : ns);
+		if (code)
+			counters_note_run(q->card, (struct run){now, q->busy_until, amount, code});
 	}
 	if (now < q->busy_until)
 		return false;

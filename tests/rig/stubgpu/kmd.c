@@ -1,8 +1,6 @@
 /* The device nodes and ioctls that the user-space driver expects from xe. */
-#include "stubgpu.h"
+#include "counters.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,13 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The header comes with the rig. Without it a linter still reads this file, but the stub does not link. */
-#if __has_include(<drm/xe_drm.h>)
-#include <drm/xe_drm.h>
+#ifdef HAS_XE_HEADER
 
-#define NODES "/dev/dri/by-path"
 #define ARENA_BYTES ((uint64_t)setting("STUBGPU_ARENA_GB", 4096) << 30)
-enum { MAX_FILES = 64, MAX_VMS = 16, MAX_QUEUES = 4096, FIRST_BUS = 0x18 };
+enum { MAX_FILES = 64, MAX_VMS = 16, MAX_QUEUES = 4096 };
 
 static const struct model models[] = {
 	{"bmg", 0xe20b, 0, 20, 1, 0, 1, 5, 20, 1, 2, 48, 64, 8, 19200000},
@@ -64,21 +59,30 @@ void gpu_fault(const char *what, uint64_t value)
 	abort();
 }
 
-DIR *opendir(const char *path)
+unsigned card_count(void)
 {
-	char folder[64], node[128];
-	if (!strncmp(path, NODES, strlen(NODES))) {
-		long cards = setting("STUBGPU_CARDS", 1);
-		snprintf(folder, sizeof folder, "/tmp/stubgpu-%d-%ld", getuid(), cards);
-		mkdir(folder, 0700);
-		for (int card = 0; card < cards && card < MAX_CARDS; card++) {
-			snprintf(node, sizeof node, "%s/pci-0000:%02x:00.0-render", folder, FIRST_BUS + card);
-			mkdir(node, 0700);
-		}
-		path = folder;
-	}
-	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return fd < 0 ? NULL : fdopendir(fd);
+	long count = setting("STUBGPU_CARDS", 1);
+	return count < MAX_CARDS ? count : MAX_CARDS;
+}
+
+static ino_t inode_of(int fd)
+{
+	struct stat info;
+	return syscall(SYS_fstat, fd, &info) ? 0 : info.st_ino;
+}
+
+static struct file *file_of(int fd)
+{
+	for (int i = 0; i < MAX_FILES && files[i]; i++)
+		if (files[i]->fd == fd)
+			return files[i];
+	return NULL;
+}
+
+int card_of(int fd)
+{
+	const struct file *file = file_of(fd);
+	return file && inode_of(fd) == inode_of(arena.fd) ? (int)file->card : -1;
 }
 
 static void create_arena(void)
@@ -95,33 +99,23 @@ static void create_arena(void)
 	madvise(arena.memory, ARENA_BYTES, MADV_DONTDUMP);
 }
 
-static int open_card(unsigned card)
+int card_open(unsigned card)
 {
 	const char *name = getenv("STUBGPU_MODEL");
 	model = name && !strcmp(name, "pvc") ? &models[1] : &models[0];
 	pthread_mutex_lock(&gpu_lock);
 	if (arena.owner != getpid())
 		create_arena();
-	struct file *file = calloc(1, sizeof *file);
-	*file = (struct file){.fd = fcntl(arena.fd, F_DUPFD_CLOEXEC, 3), .card = card};
-	int slot = 0;
-	while (slot < MAX_FILES - 1 && files[slot] && files[slot]->fd != file->fd)
+	int fd = fcntl(arena.fd, F_DUPFD_CLOEXEC, 3), slot = 0;
+	while (slot < MAX_FILES - 1 && files[slot] && files[slot]->fd != fd)
 		slot++;
-	files[slot] = file;
+	/* Sysman opens the node anew for each query, so a file that never had a vm is used again. */
+	if (!files[slot] || files[slot]->vm_count)
+		files[slot] = calloc(1, sizeof *files[slot]);
+	files[slot]->fd = fd;
+	files[slot]->card = card;
 	pthread_mutex_unlock(&gpu_lock);
-	return file->fd;
-}
-
-int open(const char *path, int flags, ...)
-{
-	const char *pci = strncmp(path, NODES, strlen(NODES)) ? NULL : strstr(path, "pci-0000:");
-	if (pci)
-		return open_card((unsigned)strtoul(pci + 9, NULL, 16) - FIRST_BUS);
-	va_list rest;
-	va_start(rest, flags);
-	mode_t mode = va_arg(rest, mode_t);
-	va_end(rest);
-	return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+	return fd;
 }
 
 static int bind(struct file *file, const struct drm_xe_vm_bind *request)
@@ -194,9 +188,10 @@ static int dispatch(struct file *file, unsigned long request, void *argument)
 	switch (request) {
 	case DRM_IOCTL_VERSION: {
 		struct drm_version *version = argument;
-		if (version->name && version->name_len > 2)
-			strcpy(version->name, "xe");
+		if (version->name && version->name_len >= 2)
+			memcpy(version->name, "xe", version->name_len > 2 ? 3 : 2);
 		version->name_len = 2;
+		version->date_len = version->desc_len = 1;
 		return 0;
 	}
 	case DRM_IOCTL_XE_DEVICE_QUERY:
@@ -270,22 +265,21 @@ int ioctl(int fd, unsigned long request, ...)
 	void *argument = va_arg(rest, void *);
 	va_end(rest);
 	request &= 0xffffffff;
-	struct file *file = NULL;
-	for (int i = 0; _IOC_TYPE(request) == DRM_IOCTL_BASE && i < MAX_FILES && files[i]; i++)
-		if (files[i]->fd == fd)
-			file = files[i];
-	if (!file)
+	struct file *file = _IOC_TYPE(request) == DRM_IOCTL_BASE ? file_of(fd) : NULL;
+	struct stream *stream = stream_of(fd);
+	if (!file && !stream)
 		return (int)syscall(SYS_ioctl, fd, request, argument);
-	int error;
-	if (request == DRM_IOCTL_XE_WAIT_USER_FENCE) {
-		error = wait_fence(argument);
-	} else {
-		pthread_mutex_lock(&gpu_lock);
-		error = dispatch(file, request, argument);
-		pthread_mutex_unlock(&gpu_lock);
-	}
-	if (error)
-		errno = error;
-	return error ? -1 : 0;
+	if (request == DRM_IOCTL_XE_WAIT_USER_FENCE)
+		return (int)with_errno(-wait_fence(argument));
+	int result;
+	pthread_mutex_lock(&gpu_lock);
+	if (stream)
+		result = stream_control(stream, request, argument);
+	else if (request == DRM_IOCTL_XE_OBSERVATION)
+		result = observe(file->card, argument);
+	else
+		result = -dispatch(file, request, argument);
+	pthread_mutex_unlock(&gpu_lock);
+	return (int)with_errno(result);
 }
 #endif

@@ -1,13 +1,10 @@
 /* What xe tells the user-space driver about a card. */
-#include "stubgpu.h"
+#include "counters.h"
+#include "sysfs.h"
 
-#include <errno.h>
 #include <string.h>
 
-/* The header comes with the rig. Without it a linter still reads this file, but the stub does not link. */
-#if __has_include(<drm/xe_drm.h>)
-#include <drm/xe_drm.h>
-
+#ifdef HAS_XE_HEADER
 #define TILE_MEMORY (16ull << 30)
 
 static size_t describe_engines(struct drm_xe_query_engines *out)
@@ -23,7 +20,7 @@ static size_t describe_engines(struct drm_xe_query_engines *out)
 	return sizeof *out + out->num_engines * sizeof *out->engines;
 }
 
-static size_t describe_memory(struct drm_xe_query_mem_regions *out)
+static size_t describe_memory(unsigned card, struct drm_xe_query_mem_regions *out)
 {
 	out->num_mem_regions = model->tiles + 1;
 	for (uint16_t i = 0; i <= model->tiles; i++)
@@ -31,6 +28,7 @@ static size_t describe_memory(struct drm_xe_query_mem_regions *out)
 			.mem_class = i ? DRM_XE_MEM_REGION_CLASS_VRAM : DRM_XE_MEM_REGION_CLASS_SYSMEM,
 			.instance = i,
 			.min_page_size = i ? 65536 : 4096,
+			.used = i ? sensors_memory_used(card, i - 1) : 0,
 			.total_size = TILE_MEMORY,
 			.cpu_visible_size = i ? TILE_MEMORY : 0};
 	return sizeof *out + out->num_mem_regions * sizeof *out->mem_regions;
@@ -62,19 +60,46 @@ static size_t describe_tiles(struct drm_xe_query_gt_list *out)
 	return sizeof *out + out->num_gt * sizeof *out->gt_list;
 }
 
+static char *put_mask(char *out, uint16_t gt, uint16_t type, uint64_t mask)
+{
+	struct drm_xe_query_topology_mask head = {gt, type, sizeof mask};
+	return mempcpy(mempcpy(out, &head, sizeof head), &mask, sizeof mask);
+}
+
 static size_t describe_topology(char *out)
 {
-	size_t size = 0;
-	for (uint16_t gt = 0; gt < model->tiles; gt++)
-		for (int eus = 0; eus < 2; eus++) {
-			struct drm_xe_query_topology_mask head = {
-				gt, eus ? DRM_XE_TOPO_SIMD16_EU_PER_DSS : DRM_XE_TOPO_DSS_COMPUTE, 8};
-			uint64_t mask = eus ? 0xff : ~0ull >> (64 - model->subslices);
-			memcpy(out + size, &head, sizeof head);
-			memcpy(out + size + sizeof head, &mask, 8);
-			size += sizeof head + 8;
-		}
-	return size;
+	char *end = out;
+	for (uint16_t gt = 0; gt < model->tiles; gt++) {
+		end = put_mask(end, gt, DRM_XE_TOPO_DSS_COMPUTE, ~0ull >> (64 - model->subslices));
+		end = put_mask(end, gt, DRM_XE_TOPO_SIMD16_EU_PER_DSS, 0xff);
+	}
+	if (model->tiles == 1)
+		end = put_mask(end, 0, DRM_XE_TOPO_L3_BANK, 0xfffff);
+	return end - out;
+}
+
+static size_t describe_counters(struct drm_xe_query_oa_units *out)
+{
+	struct drm_xe_oa_unit *unit = (void *)out->oa_units;
+	out->num_oa_units = 1;
+	*unit = (struct drm_xe_oa_unit){.oa_unit_type = DRM_XE_OA_UNIT_TYPE_OAG,
+					.oa_timestamp_freq = model->clock_hz,
+					.num_engines = 1,
+					.capabilities = DRM_XE_OA_CAPS_BASE | DRM_XE_OA_CAPS_OA_BUFFER_SIZE |
+							DRM_XE_OA_CAPS_WAIT_NUM_REPORTS};
+	unit->eci[0].engine_class = DRM_XE_ENGINE_CLASS_COMPUTE;
+	return sizeof *out + sizeof *unit + sizeof *unit->eci;
+}
+
+static size_t describe_stalls(struct drm_xe_query_eu_stall *out)
+{
+	*out = (struct drm_xe_query_eu_stall){.capabilities = DRM_XE_EU_STALL_CAPS_BASE,
+					      .record_size = STALL_RECORD_BYTES,
+					      .per_xecore_buf_size = STALL_BYTES_PER_CORE,
+					      .num_sampling_rates = 7};
+	for (int i = 0; i < 7; i++)
+		out->sampling_rates[i] = 251 * (i + 1);
+	return sizeof *out + 7 * sizeof *out->sampling_rates;
 }
 
 static size_t describe_hardware(uint32_t *out)
@@ -96,7 +121,7 @@ int device_query(unsigned card, void *argument)
 		size = describe_engines((void *)reply);
 		break;
 	case DRM_XE_DEVICE_QUERY_MEM_REGIONS:
-		size = describe_memory((void *)reply);
+		size = describe_memory(card, (void *)reply);
 		break;
 	case DRM_XE_DEVICE_QUERY_CONFIG:
 		size = describe_config((void *)reply);
@@ -109,6 +134,12 @@ int device_query(unsigned card, void *argument)
 		break;
 	case DRM_XE_DEVICE_QUERY_HWCONFIG:
 		size = describe_hardware((void *)reply);
+		break;
+	case DRM_XE_DEVICE_QUERY_OA_UNITS:
+		size = describe_counters((void *)reply);
+		break;
+	case DRM_XE_DEVICE_QUERY_EU_STALL:
+		size = describe_stalls((void *)reply);
 		break;
 	case DRM_XE_DEVICE_QUERY_ENGINE_CYCLES: {
 		uint64_t now = host_ns();

@@ -1,10 +1,15 @@
 /* Interprets the driver's real batch buffers. */
+#include "counters.h"
 #include "engine.h"
 
 #include <string.h>
 
+enum { OA_TAIL = 0xdb04, OA_BUFFER = 0xdb08, OA_TRIGGER = 0xdb1c };
+
 static uint32_t read_register(struct queue *q, uint32_t offset)
 {
+	if (offset == OA_TAIL || offset == OA_BUFFER)
+		return offset == OA_TAIL ? counters_tail(q->card) : 0;
 	switch (offset & 0xffc) {
 	case 0x358:
 	case 0x3a8:
@@ -133,7 +138,10 @@ static enum step run_mi(struct queue *q, const uint32_t *w, unsigned length)
 		break;
 	case 0x22: /* LOAD_REGISTER_IMM */
 		for (unsigned i = 1; i + 1 < length; i += 2)
-			*slot(q, w[i]) = w[i + 1];
+			if (w[i] == OA_TRIGGER)
+				counters_trigger(q->card, w[i + 1]);
+			else
+				*slot(q, w[i]) = w[i + 1];
 		break;
 	case 0x24: /* STORE_REGISTER_MEM */
 		if (!bits(w[0], 21, 21) || *slot(q, PREDICATE) & 1)

@@ -58,6 +58,7 @@ enum step run_walker(struct queue *q, const uint32_t *w, unsigned length)
 	const uint32_t *sync = w + length - 13;
 	bool partitioned = bits(w[0], 9, 9);
 	uint64_t start = gpu_ticks(q->card, q->started), end = gpu_ticks(q->card, q->busy_until);
+	end += end == start; /* On hardware a kernel lasts at least one tick. */
 	unsigned bytes = model->stamp_bytes;
 	if (bits(sync[0], 0, 1) == 1) {
 		store(q, target(q, sync + 1, partitioned), quad(sync + 3), 8);
