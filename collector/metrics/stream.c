@@ -26,9 +26,12 @@ struct stream {
 	zet_metric_streamer_handle_t handle;
 	struct xt_device_clock clock;
 	int64_t opened;
-	int64_t covered; /* the end of the last report */
-	int64_t period;  /* in stamps */
+	int64_t covered; /* the end of the last row */
+	uint64_t period_ns;
+	double stamps_per_ns;
 	bool is_in_gap;
+	bool has_rows;
+	bool has_skipped; /* reports were read but not calculated, so the next row reaches back over them */
 	unsigned failures;
 	xt_ref gap_name;
 	uint8_t *raw;
@@ -74,11 +77,17 @@ static void start_clock(struct stream *stream)
 	stream->covered = stream->opened = xt_stamp();
 }
 
-static bool place_report(struct stream *stream, const struct xt_clock_now *now, const zet_typed_value_t *row,
-			 int64_t *stamp)
+static uint64_t ticks_of(const struct stream *stream, uint64_t ns)
 {
-	unsigned __int128 ns = xt_number_of(&row[stream->layout->timestamp_column]).whole;
-	uint64_t ticks = (uint64_t)(ns * stream->device->properties.timerResolution / XT_SECOND);
+	return (uint64_t)((unsigned __int128)ns * stream->device->properties.timerResolution / XT_SECOND);
+}
+
+/* A row is the difference of two reports. Despite its name, QueryBeginTime is the time of the later one. */
+static bool place_row(struct stream *stream, const struct xt_clock_now *now, const zet_typed_value_t *row,
+		      uint64_t duration_ns, int64_t *stamp)
+{
+	uint64_t end_ns = xt_number_of(&row[stream->layout->timestamp_column]).whole;
+	uint64_t ticks = ticks_of(stream, end_ns) - ticks_of(stream, duration_ns);
 	struct xt_span span;
 
 	/* Ticks that are all zero would be taken for missing ones. */
@@ -90,14 +99,25 @@ static bool place_report(struct stream *stream, const struct xt_clock_now *now, 
 	return true;
 }
 
-static void add_report(struct stream *stream, struct xt_buffer *buffer, const struct xt_clock_now *now,
-		       const zet_typed_value_t *row)
+/* The driver joins the reports on either side of lost ones into one long row, in which a counter may have
+ * wrapped. For a single lost report that is the only sign. */
+static void add_row(struct stream *stream, struct xt_buffer *buffer, const struct xt_clock_now *now,
+		    const zet_typed_value_t *row)
 {
 	const struct xt_layout *layout = stream->layout;
 	struct xt_metric_value values[XT_MAX_WANTED], *at = values;
+	uint64_t duration_ns = layout->duration_column < 0
+				       ? stream->period_ns
+				       : xt_number_of(&row[layout->duration_column]).whole;
 	int64_t stamp;
 
-	if (!place_report(stream, now, row, &stamp)) {
+	stream->has_rows = true;
+	if (stream->has_skipped) {
+		stream->has_skipped = false;
+		return;
+	}
+	if (duration_ns > stream->period_ns + stream->period_ns / 2 ||
+	    !place_row(stream, now, row, duration_ns, &stamp)) {
 		open_gap(stream, buffer);
 		return;
 	}
@@ -107,7 +127,7 @@ static void add_report(struct stream *stream, struct xt_buffer *buffer, const st
 		if (layout->columns[i].name && (int)i != layout->timestamp_column)
 			*at++ = xt_metric_value_of(&layout->columns[i], -1, xt_number_of(&row[i]));
 	if (xt_record_counters(buffer, stream->tap.place, layout->name, stamp, values, (size_t)(at - values)))
-		stream->covered = stamp + stream->period;
+		stream->covered = stamp + (int64_t)((double)duration_ns * stream->stamps_per_ns);
 	else
 		open_gap(stream, buffer);
 }
@@ -159,6 +179,7 @@ static bool read_once(struct stream *stream, struct xt_buffer *buffer)
 
 	if (stream->tap.is_muted) {
 		stream->covered = xt_stamp();
+		stream->has_skipped = true;
 		return has_data(result) && size > stream->raw_size / 2;
 	}
 	if (!judge(stream, buffer, XT_zetMetricStreamerReadData, result) || !size ||
@@ -172,7 +193,7 @@ static bool read_once(struct stream *stream, struct xt_buffer *buffer)
 		if (layout->samples_stalls)
 			xt_stalls_add(&stream->stalls, &stream->tap, buffer, &stream->typed[at]);
 		else
-			add_report(stream, buffer, &now, &stream->typed[at]);
+			add_row(stream, buffer, &now, &stream->typed[at]);
 	}
 	return size > stream->raw_size / 2;
 }
@@ -197,6 +218,9 @@ static void close_stream(struct xt_tap *tap)
 {
 	struct stream *stream = (struct stream *)tap;
 
+	if (tap->plan && !stream->layout->samples_stalls && !stream->has_rows && !stream->has_skipped &&
+	    !stream->is_in_gap)
+		xt_warn("sampling ended before its first interval did; choose a shorter --sample-interval");
 	if (stream->handle)
 		XT_ZE(zetMetricStreamerClose)(stream->handle);
 	XT_ZE(zetContextActivateMetricGroups)(stream->context, stream->device->handle, 0, NULL);
@@ -223,8 +247,8 @@ static ze_result_t start_streamer(struct stream *stream)
 		return result;
 	}
 	/* The driver has rounded the period to one that the hardware has. */
-	stream->period =
-		(int64_t)(desc.samplingPeriod * xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW)));
+	stream->period_ns = desc.samplingPeriod;
+	stream->stamps_per_ns = xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW));
 	result = XT_ZE(zetMetricStreamerReadData)(stream->handle, REPORTS_PER_READ, &stream->raw_size, NULL);
 	if (result == ZE_RESULT_SUCCESS && !(stream->raw = malloc(stream->raw_size ?: 1)))
 		result = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;

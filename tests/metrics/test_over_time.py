@@ -6,6 +6,7 @@ from collections import Counter
 from workloads import DATA, HIERARCHY, MetricTest, frequency_of, on_each
 
 MICROSECOND = 1000
+GROUPS = "GPGPU_THREADGROUP_COUNT"  # a work group takes a microsecond
 WORKLOAD_BUFFER = 16 << 20
 
 
@@ -36,20 +37,20 @@ class Streams(MetricTest):
             trace = self.trace(
                 steps,
                 preset="mixed",
-                sample="GpuTime",
+                sample=GROUPS,
                 sample_interval="200us",
                 sim_wrap_after_ms=60,
                 sim_drift_ppm=drift,
             )
-            samples = trace.tracks[device, "ComputeBasic GpuTime"]
+            samples = trace.tracks[device, f"ComputeBasic {GROUPS}"]
             self.assertGreater(len(samples), 700)
             self.assertNotIn("stream_gaps", trace.summary)
-            for start, busy_ns in samples:
+            for start, groups in samples:
                 overlap = sum(
                     max(0, min(start + period, k["end_ns"]) - max(start, k["start_ns"]))
                     for k in trace.kernels
                 )
-                self.assertAlmostEqual(busy_ns, overlap, delta=period / 10)
+                self.assertAlmostEqual(groups * MICROSECOND, overlap, delta=period / 10)
 
     def test_dropped_samples_are_marked_where_they_are_missing(self):
         trace = self.trace(
@@ -68,17 +69,18 @@ class Streams(MetricTest):
         jumps = {later for earlier, later in zip(times, times[1:]) if later - earlier > 150 * MICROSECOND}
         self.assertTrue(jumps)
         self.assertLessEqual(jumps, gap_ends)
+        self.assertEqual(set(trace.values(0, "ComputeBasic GpuTime")), {100 * MICROSECOND})
         self.assertIn("gaps in the samples", trace.report)
 
     def test_one_tile_that_refuses_leaves_the_others(self):
         trace = self.trace(
             on_each(range(3), "step 500 1"),
             ["on GPU 1: .*busy"],
-            sample="GpuTime",
+            sample=GROUPS,
             faults="zetMetricStreamerOpen=HANDLE_OBJECT_IN_USE@2",
         )
         self.assertEqual(
-            [sum(trace.values(tile, "ComputeBasic GpuTime")) for tile in range(3)], [500000, 0, 500000]
+            [sum(trace.values(tile, f"ComputeBasic {GROUPS}")) for tile in range(3)], [500, 0, 500]
         )
 
     def test_a_stream_that_keeps_failing_is_one_gap(self):
@@ -107,8 +109,16 @@ class Streams(MetricTest):
         self.assertEqual(trace.tracks, {})
 
     def test_samples_outlive_the_context_and_an_abrupt_exit(self):
-        trace = self.trace("device 0 step 500 1 destroy device 0 step 300 1 quit", sample="GpuTime")
-        self.assertEqual(sum(trace.values(0, "ComputeBasic GpuTime")), 800000)
+        trace = self.trace("device 0 step 500 1 destroy device 0 step 300 1 quit", sample=GROUPS)
+        self.assertEqual(sum(trace.values(0, f"ComputeBasic {GROUPS}")), 800)
+
+    def test_a_run_shorter_than_the_interval_is_told_why_it_has_no_tracks(self):
+        process = self.start("device 0 step 1 1", sample=GROUPS, sample_interval="1s")
+        trace = self.finish(process, warnings=None)
+        has_track = bool(trace.values(0, f"ComputeBasic {GROUPS}"))
+        self.assertEqual(
+            ["shorter --sample-interval" in text for text in trace.warnings], [True] * (not has_track)
+        )
 
 
 class Memory(MetricTest):

@@ -19,8 +19,9 @@ enum sim_models { SIM_ANY_MODEL, SIM_ONLY_PVC, SIM_ONLY_BMG };
 struct sim_report {
 	uint32_t magic;
 	uint32_t tile_number;
-	uint64_t begin_ns; /* on the metric clock */
+	uint64_t begin_ns; /* on the metric clock; as on Intel's stack, a streamed report has its end here */
 	uint64_t elapsed_ns;
+	bool is_streamed;
 	struct sim_counters counted;
 	uint32_t ip, quarter; /* of a stall sample: where the kernel was, and in which quarter of its run */
 };

@@ -3,7 +3,7 @@
 
 static uint64_t gpu_time(const struct sim_report *report)
 {
-	return report->counted.busy_ns;
+	return report->is_streamed ? report->elapsed_ns : report->counted.busy_ns;
 }
 
 static uint64_t frequency_mhz(const struct sim_report *report)
@@ -18,9 +18,9 @@ static uint64_t core_clocks(const struct sim_report *report)
 
 static float busy_share(const struct sim_report *report)
 {
-	if (gpu_time(report) >= report->elapsed_ns)
+	if (report->counted.busy_ns >= report->elapsed_ns)
 		return 100;
-	return 100 * (float)gpu_time(report) / (float)report->elapsed_ns;
+	return 100 * (float)report->counted.busy_ns / (float)report->elapsed_ns;
 }
 
 static uint64_t kernels(const struct sim_report *report)
@@ -99,7 +99,7 @@ IN_QUARTER(0) IN_QUARTER(1) IN_QUARTER(2) IN_QUARTER(3)
 #define METRIC(name, description, units, type, formula) \
 	static const struct sim_metric_type name = {#name, description, units, ZET_METRIC_TYPE_##type, formula}
 
-METRIC(GpuTime, "Time that the measured work ran", "ns", DURATION, .count = gpu_time);
+METRIC(GpuTime, "Time that the measurement took", "ns", DURATION, .count = gpu_time);
 METRIC(GpuCoreClocks, "Core clocks during that time", "cycles", EVENT, .count = core_clocks);
 METRIC(AvgGpuCoreFrequencyMHz, "Average core frequency", "MHz", EVENT, .count = frequency_mhz);
 METRIC(GPU_BUSY, "Share of the interval with work running", "percent", RATIO, .ratio = busy_share);

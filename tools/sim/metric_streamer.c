@@ -23,7 +23,8 @@ struct sim_stream {
 	const struct sim_tile *tile;
 	enum sim_source source;
 	uint64_t period, capacity;
-	uint64_t next; /* when the oldest unread period began */
+	uint64_t next;     /* when the oldest unread period began */
+	uint64_t reported; /* the end of the last one that was read, which is earlier if some were dropped */
 	bool has_dropped;
 	struct work *work;
 	size_t count, room;
@@ -47,7 +48,7 @@ static void catch_up(struct sim_stream *stream, uint64_t now)
 		stream->has_dropped = true;
 	}
 	for (size_t i = 0; i < stream->count; i++) {
-		if (stream->work[i].end >= stream->next)
+		if (stream->work[i].end >= stream->reported)
 			stream->work[kept++] = stream->work[i];
 	}
 	stream->count = kept;
@@ -103,12 +104,16 @@ static bool sample_stall(struct sim_report *report, const struct work *work, uin
 	return true;
 }
 
-/* Returns whether the next period gives a report; an idle tile gives no stall sample. */
+/* Returns whether the next period gives a report; an idle tile gives no stall sample. The counters run on
+ * while periods are dropped, so the report after those covers them too. */
 static bool take_period(struct sim_stream *stream, struct sim_report *report)
 {
-	uint64_t from = stream->next, to = stream->next += stream->period;
+	uint64_t from = stream->source == SIM_COUNTERS ? stream->reported : stream->next;
+	uint64_t to = stream->reported = stream->next += stream->period;
 
-	*report = sim_report_of(stream->tile, from, to);
+	*report = sim_report_of(stream->tile, to, to);
+	report->elapsed_ns = to - from;
+	report->is_streamed = true;
 	for (const struct work *work = stream->work; work < stream->work + stream->count; work++) {
 		if (stream->source == SIM_COUNTERS && work->start < to && work->end >= from)
 			count_share(&report->counted, work, from, to);
@@ -211,6 +216,7 @@ ze_result_t zetMetricStreamerOpen(zet_context_handle_t context_handle, zet_devic
 	for (uint32_t i = 0; i < device->tile_count; i++)
 		SIM_TRY(check_available(group, device->tiles[i]));
 	struct sim_streamer *streamer = SIM_NEW(streamer, context);
+	uint64_t now = sim_now();
 
 	if (desc->samplingPeriod < SHORTEST_PERIOD_NS)
 		desc->samplingPeriod = SHORTEST_PERIOD_NS;
@@ -222,7 +228,8 @@ ze_result_t zetMetricStreamerOpen(zet_context_handle_t context_handle, zet_devic
 			.source = group->type->source,
 			.period = desc->samplingPeriod,
 			.capacity = (uint64_t)sim_settings.stream_reports ?: 2 * (uint64_t)desc->notifyEveryNReports ?: 2,
-			.next = sim_now(),
+			.next = now,
+			.reported = now,
 		};
 		sim_unit_of(device->tiles[i])->streams[group->type->source] = &streamer->streams[i];
 		sim_activity_mark_streamed(device->tiles[i], true);
