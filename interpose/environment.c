@@ -68,8 +68,6 @@ static __attribute__((noinline)) char *answer(const char *name, const void *call
 
 	if (!strcmp(name, XT_ITT_COLLECTOR_VARIABLE))
 		return !xt_inside_tracer && is_on("XPUTRACE_ITT", true) ? OWN_SONAME : given;
-	if (!strcmp(name, "CCL_ITT_LEVEL"))
-		return !given && is_on("XPUTRACE_ITT", true) ? "1" : given;
 	if (!strncmp(name, "XPTI_", strlen("XPTI_")) || !strncmp(name, "UR_", strlen("UR_")))
 		return is_on("XPUTRACE_SYCL", false) ? answer_for_sycl(name, given, caller) : given;
 	return given;
@@ -79,7 +77,7 @@ static __attribute__((noinline)) char *answer(const char *name, const void *call
 __attribute__((visibility("default"), no_sanitize("address", "thread", "undefined"))) char *
 getenv(const char *name)
 {
-	bool may_be_ours = *name == 'I' || *name == 'C' || *name == 'X' || *name == 'U';
+	bool may_be_ours = *name == 'I' || *name == 'X' || *name == 'U';
 
 	return may_be_ours ? answer(name, __builtin_return_address(0)) : next_getenv(name);
 }

@@ -52,8 +52,8 @@ class StandInClient(ApiTest):
         self.assertEqual(ranges_by_size(run.trace), {10: None, 12: "task 0x1234"})
 
     @once
-    def test_oneccl_is_asked_for_its_ranges_unless_the_user_says_otherwise(self):
-        for variables, level in ({}, "1"), ({"CCL_ITT_LEVEL": 0}, "0"), ({"XPUTRACE_ITT": "No"}, ""):
+    def test_oneccls_level_is_the_users_alone(self):
+        for variables, level in ({}, ""), ({"CCL_ITT_LEVEL": 0}, "0"), ({"CCL_ITT_LEVEL": 1}, "1"):
             self.assertEqual(self.compare("itt_pause", variables=variables).facts[0]["level"], level)
 
     @once
