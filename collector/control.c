@@ -54,9 +54,12 @@ static int64_t keep_time(void)
  */
 static bool only_our_threads_are_left(void)
 {
+	/* Read first: one of ours that starts after the folder was counted must not pass for the program's.
+	 */
+	unsigned ours = xt_background_thread_count();
 	struct stat tasks;
 
-	return !stat("/proc/self/task", &tasks) && tasks.st_nlink == 2 + 1 + xt_background_thread_count() &&
+	return !stat("/proc/self/task", &tasks) && tasks.st_nlink == 2 + 1 + ours &&
 	       readlink("/proc/self/exe", &(char){0}, 1) < 0;
 }
 
@@ -79,6 +82,7 @@ static void *run(void *unused)
 
 		xt_wait_while(&requests->made, made, rest < LONGEST_SLEEP ? rest : LONGEST_SLEEP);
 		if (only_our_threads_are_left()) {
+			/* What glibc would have done as the program's last thread ended. */
 			xt_inside_tracer = false;
 			exit(EXIT_SUCCESS);
 		}
