@@ -36,8 +36,10 @@ static void publish(enum xt_function_id function)
 static void publish_all_and_unlock(void)
 {
 	xt_is_idle = wishes.is_paused || (modes.needs_capture && wishes.captures <= 0);
-	if (xt_is_idle && modes.is_enabled && xt_region)
-		xt_region->was_paused = true;
+	if (modes.is_enabled && xt_region) {
+		xt_region->is_paused = xt_is_idle;
+		xt_region->was_paused |= xt_is_idle;
+	}
 	if (!xt_is_idle && !modes.first_active)
 		modes.first_active = xt_clock_read(CLOCK_MONOTONIC);
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++)

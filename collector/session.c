@@ -14,6 +14,7 @@
 #include "collector/stacks.h"
 #include "collector/subscribers.h"
 #include "collector/thread.h"
+#include "common/launcher.h"
 #include "common/message.h"
 #include "common/number_list.h"
 #include "common/process_state.h"
@@ -114,6 +115,7 @@ static void remember_start(void)
 	if (!getcwd(first_directory, sizeof first_directory))
 		strcpy(first_directory, ".");
 	xt_message_init();
+	xt_launcher_find();
 	pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
@@ -176,8 +178,12 @@ static enum phase start(void)
 {
 	session.pid = getpid();
 	xt_session_prepare();
-	if (!is_chosen_rank() || xt_writer_start(&xt_settings, &xt_trace_clock, first_directory))
+	if (!is_chosen_rank() || xt_writer_start(&xt_settings, &xt_trace_clock, first_directory)) {
+		xt_launcher_tell(XT_NOTICE_EXPLAINED, "untraced");
 		return OFF;
+	}
+	xt_region->filters_calls = xt_settings.calls.count;
+	xt_region->filters_work = xt_settings.kernels.count || xt_settings.devices.count;
 	if (xt_settings.records_stacks)
 		xt_stacks_start();
 	xt_subscribers_load();

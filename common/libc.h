@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Numbers of the kernel's interface. An older kernel refuses them. */
-enum { XT_MADV_POPULATE_WRITE = 23, XT_SYS_PIDFD_OPEN = 434 };
+/* An older kernel refuses it. */
+enum { XT_MADV_POPULATE_WRITE = 23 };
 
 static inline pid_t xt_thread_id(void)
 {

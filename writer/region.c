@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "common/descriptor.h"
 #include "common/hash.h"
+#include "common/libc.h"
+#include "common/message.h"
 
 #define ARENA_BYTES (UINT64_C(1) << 30)
 
@@ -39,21 +42,48 @@ static int create_memory_file(uint64_t size)
 	return fd < 0 ? -1 : xt_move_aside(fd);
 }
 
+/* Marked as removed at once, so that it goes with its last user. Others can attach it until then. */
+static void *attach_new_segment(uint64_t size, int *segment)
+{
+	*segment = shmget(XT_REGION_KEY | getpid(), size, IPC_CREAT | IPC_EXCL | SHM_NORESERVE | 0600);
+
+	void *start = *segment < 0 ? MAP_FAILED : shmat(*segment, NULL, 0);
+	int error = errno;
+
+	if (*segment >= 0)
+		shmctl(*segment, IPC_RMID, NULL);
+	if (start != MAP_FAILED)
+		return start;
+	*segment = -1;
+	xt_warn("cannot share the tracer's memory, as a file of %llu MB (see `ulimit -f`) or as a System V "
+		"segment (%s); so `xputrace status`, `pause`, `resume` and `flush` will not find this "
+		"process, "
+		"and its trace will not be finished after a crash",
+		(unsigned long long)size / 1000000 + 1, xt_error_text(error));
+	return MAP_FAILED;
+}
+
 int xt_region_create(int *fd)
 {
 	/* Under a limit on address space, nearly all of it is the program's. */
 	uint64_t share = limit_of(RLIMIT_AS) / 32;
 	uint64_t size = sizeof *xt_region + (share < ARENA_BYTES ? share : ARENA_BYTES);
+	int segment = -1;
 
 	*fd = create_memory_file(size);
+
 	int sharing = *fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
-	struct xt_region *region = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_NORESERVE, *fd, 0);
+	struct xt_region *region = *fd < 0 ? attach_new_segment(size, &segment) : MAP_FAILED;
+
+	if (region == MAP_FAILED)
+		region = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_NORESERVE, *fd, 0);
 	if (region == MAP_FAILED)
 		return -errno;
 	madvise(region, size, MADV_DONTDUMP);
 	region->layout = xt_region_layout();
 	region->size = size;
 	region->pid = getpid();
+	region->segment = segment;
 	region->arena_used = 64;
 	xt_region = region;
 	return 0;

@@ -12,6 +12,10 @@
 
 #define XT_REGION_NAME "xputrace-region"
 
+/* Where a limit on file sizes rules out the memory file, the region is a System V segment. Its key, which
+ * /proc/PID/maps shows, is this one with the process id in the low bits. */
+enum { XT_REGION_KEY = 0x78400000, XT_REGION_KEY_PID_BITS = 22 };
+
 enum {
 	XT_MAX_THREADS = 4096,
 	XT_CHUNK_BYTES = 32 << 10, /* also the largest record */
@@ -102,6 +106,7 @@ struct xt_region {
 	uint64_t layout; /* xt_region_layout() of the library that made it */
 	uint64_t size;
 	int32_t pid;
+	int32_t segment; /* -1 unless it is one */
 	struct xt_requests requests;
 
 	clockid_t system_clock;
@@ -122,7 +127,8 @@ struct xt_region {
 	_Atomic uint64_t lost[XT_LOSS_COUNT];
 	_Atomic uint64_t launched_elsewhere; /* without a record, or by a thread without a slot */
 	_Atomic uint64_t dropped_calls;
-	atomic_bool was_paused;
+	atomic_bool was_paused, is_paused;
+	bool filters_calls, filters_work;
 	struct xt_metric_counts metrics;
 
 	_Alignas(64) _Atomic xt_ref pending_blocks; /* the head of a list */

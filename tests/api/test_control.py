@@ -69,6 +69,22 @@ class FromOutside(ApiTest):
         self.verify_part("controlled_from_outside", variables=COMMAND, sizes=[10, 12])
 
     @once
+    def test_pause_and_resume_under_a_limit_on_file_sizes(self):
+        launcher = ["prlimit", "--fsize=1000000", "--nofile=64", XPUTRACE, "run", "--"]
+        self.verify_part("controlled_from_outside", variables=COMMAND, launcher=launcher, sizes=[10, 12])
+
+    @once
+    def test_status_does_not_call_work_finished_that_it_has_not_followed(self):
+        for arguments, cause in ([], "recording is paused"), (["resume"], "an earlier pause"):
+            run = self.compare("unfinished_in_a_pause", *arguments, variables=COMMAND)
+            answer = (run.folder / "answer").read_text()
+            self.assertRegex(answer, f"{cause}.* is unknown")
+            self.assertNotIn("no device command is unfinished", answer)
+            self.assertEqual("not in a Level Zero call" in answer, bool(arguments))
+        run = self.compare("hang", variables=COMMAND | {"XPUTRACE_KERNELS": "absent"})
+        self.assertRegex((run.folder / "answer").read_text(), r"--kernels .* is unknown\n$")
+
+    @once
     def test_finished_work_is_in_the_file_when_a_flush_returns(self):
         for arguments in [], ["by command"]:
             run = self.verify("flush", *arguments, variables=COMMAND | {"XPUTRACE_OUTPUT": "trace.json"})

@@ -1,6 +1,7 @@
 failing_loader = shared_module('failing-loader', 'failing_loader.c', dependencies: ze_headers)
+guest = executable('guest', 'guest.c', dependencies: [ze_headers, ze_loader])
 
-foreach name : ['devices', 'main', 'run', 'signals']
+foreach name : ['devices', 'limits', 'main', 'run', 'signals']
   test(
     'xputrace_' + name,
     python,
@@ -10,7 +11,7 @@ foreach name : ['devices', 'main', 'run', 'signals']
       'XT_FAILING_LOADER': failing_loader.full_path(),
       'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',
     },
-    depends: [xputrace, failing_loader],
+    depends: [xputrace, tracer, sim, failing_loader, guest],
     suite: 'command',
     timeout: 120,
   )

@@ -60,6 +60,8 @@ static void print_thread(const struct scene *scene, const struct xt_thread_slot 
 	} else if (function >= 0 && function < XT_FUNCTION_COUNT) {
 		fputs("): in ", scene->out);
 		print_call(scene, function, thread->call.first_argument, thread->call.start);
+	} else if (scene->region->is_paused || scene->region->filters_calls) {
+		fputs("): not in a call that is being followed", scene->out);
 	} else {
 		fputs("): not in a Level Zero call", scene->out);
 	}
@@ -162,6 +164,21 @@ static size_t print_stream(struct scene *scene, const struct xt_pending *first)
 	return count;
 }
 
+/* Only a command that is timed is known to have finished or not. Returns whether all are. */
+static bool print_unknown_work(FILE *out, const struct xt_region *region)
+{
+	if (region->is_paused)
+		fputs("  recording is paused; whether commands submitted during a pause have finished is "
+		      "unknown\n",
+		      out);
+	else if (region->was_paused)
+		fputs("  whether commands submitted during an earlier pause have finished is unknown\n", out);
+	if (region->filters_work)
+		fputs("  whether commands that --kernels or --devices leaves out have finished is unknown\n",
+		      out);
+	return !region->was_paused && !region->filters_work;
+}
+
 bool xt_explain(FILE *out, struct xt_region *region)
 {
 	struct scene scene = {.out = out, .region = region};
@@ -171,9 +188,9 @@ bool xt_explain(FILE *out, struct xt_region *region)
 		if (region->threads[i].state == XT_THREAD_LIVE && !region->threads[i].holds_device_records)
 			print_thread(&scene, &region->threads[i]);
 
-	bool is_whole = copy_unfinished(&scene);
+	bool is_whole = copy_unfinished(&scene), knows_all = print_unknown_work(out, region);
 
-	if (is_whole && !scene.count)
+	if (is_whole && knows_all && !scene.count)
 		fputs("  no device command is unfinished\n", out);
 	for (size_t i = 0; is_whole && i < scene.count;)
 		i += print_stream(&scene, &scene.commands[i]);

@@ -1,27 +1,29 @@
 #include "tools/command/regions.h"
 
 #include <errno.h>
-#include <poll.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/grow.h"
 #include "common/launcher.h"
-#include "common/libc.h"
+#include "common/message.h"
+#include "common/stamp.h"
+#include "common/worker.h"
 #include "tools/command/recover.h"
 #include "tools/command/running.h"
 
 /* A signal to the whole process group takes a moment to end them all. */
-enum { GRACE_MS = 200 };
+enum { GRACE_MS = 200, GRACE_STEP_MS = 5 };
 
+/* No descriptor is kept for it, since there may be more processes than the limit on those. */
 struct process {
 	struct xt_region *region;
 	pid_t pid;
-	int pidfd; /* -1 if it had ended before it was taken in; the program's own end is known without one */
 };
 
 static int listener = -1;
@@ -39,29 +41,67 @@ void xt_regions_listen(void)
 	listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address.sun_family) ||
 	    getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) ||
-	    listen(listener, SOMAXCONN))
+	    listen(listener, SOMAXCONN)) {
+		xt_say("cannot listen to the program's processes (%s), so a trace will not be finished after "
+		       "a "
+		       "crash",
+		       strerror(errno));
 		unsetenv(XT_LAUNCHER_VARIABLE);
-	else
-		setenv(XT_LAUNCHER_VARIABLE, address.sun_path + 1, 1);
+		return;
+	}
+	setenv(XT_LAUNCHER_VARIABLE, address.sun_path + 1, 1);
+	/* A process may be waiting to be taken in. This signal ends our sleep, and is not passed on. */
+	fcntl(listener, F_SETSIG, SIGCHLD);
+	fcntl(listener, F_SETOWN, getpid());
+	fcntl(listener, F_SETFL, O_NONBLOCK | O_ASYNC);
 }
 
 static void take_in(int connection)
 {
-	struct process process;
-	int fd = xt_launcher_receive(connection, &process.pid);
+	struct process process = {0};
+	struct xt_notice notice;
+	int fd;
 
-	if (fd < 0)
+	if (!xt_launcher_receive(connection, &notice, &process.pid, &fd))
 		return;
-	process.region = xt_region_map(fd);
-	close(fd);
-	if (!process.region)
-		return;
-	process.pidfd = (int)syscall(XT_SYS_PIDFD_OPEN, process.pid, 0);
-	if ((process.pidfd >= 0 || errno == ESRCH || process.pid == program) &&
-	    XT_GROW(processes, process_capacity, process_count + 1))
+	if (fd >= 0) {
+		process.region = xt_region_map(fd);
+		close(fd);
+	} else if (notice.segment >= 0) {
+		process.region = xt_region_attach(notice.segment, process.pid);
+	}
+	if (process.region && XT_GROW(processes, process_capacity, process_count + 1))
 		processes[process_count++] = process;
-	else
+	else if (process.region)
 		xt_region_unmap(process.region);
+}
+
+/* Its parent may not have waited for it yet. A main thread that has ended before the others is a zombie too.
+ */
+static bool has_ended(pid_t pid)
+{
+	char line[256], state = 0;
+	int threads = 0;
+
+	snprintf(line, sizeof line, "/proc/%d/status", (int)pid);
+
+	FILE *status = fopen(line, "re");
+
+	while (status && fgets(line, sizeof line, status) && sscanf(line, "Threads: %d", &threads) != 1)
+		sscanf(line, "State: %c", &state);
+	if (status)
+		fclose(status);
+	return (state == 'Z' && threads == 1) || (kill(pid, 0) && errno == ESRCH);
+}
+
+static bool ends_within(pid_t pid, int *ms)
+{
+	for (; !has_ended(pid); *ms -= GRACE_STEP_MS) {
+		if (*ms <= 0)
+			return false;
+		xt_nap((int64_t)GRACE_STEP_MS * XT_MILLISECOND);
+	}
+	return true;
 }
 
 static void see_off(const struct process *process, const char *ending)
@@ -75,8 +115,6 @@ static void see_off(const struct process *process, const char *ending)
 		trace_count += traces[trace_count] != NULL;
 	}
 	xt_region_unmap(region);
-	if (process->pidfd >= 0)
-		close(process->pidfd);
 }
 
 /* `program_ending` is NULL until the program's status is known, and its trace waits for that. */
@@ -91,13 +129,10 @@ static void tend(int grace_ms, const char *program_ending)
 		struct process process = processes[i];
 		const char *ending = process.pid == program ? program_ending : "ended abruptly";
 
-		if (ending && (process.pidfd < 0 ||
-			       poll(&(struct pollfd){process.pidfd, POLLIN, 0}, 1, grace_ms) > 0)) {
+		if (ending && ends_within(process.pid, &grace_ms))
 			see_off(&process, ending);
-		} else {
+		else
 			processes[kept++] = process;
-			grace_ms = 0;
-		}
 	}
 	process_count = kept;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,25 +20,83 @@ struct search {
 	unsigned found, failed;
 };
 
+static struct xt_region *accept_mapping(struct xt_region *region, size_t size)
+{
+	if (region == MAP_FAILED) {
+		xt_say("cannot map the memory of a traced process (%s), so it cannot be looked into or have "
+		       "its "
+		       "trace finished after a crash",
+		       strerror(errno));
+		return NULL;
+	}
+	if (size >= sizeof *region && region->layout == xt_region_layout() && region->size == size)
+		return region;
+	munmap(region, size);
+	xt_say("cannot look into a process that is traced by another build of xputrace");
+	return NULL;
+}
+
 struct xt_region *xt_region_map(int fd)
 {
 	struct stat file;
-	struct xt_region *region = MAP_FAILED;
 
-	if (!fstat(fd, &file) && (size_t)file.st_size >= sizeof *region)
-		region = mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (region != MAP_FAILED && region->layout == xt_region_layout() &&
-	    region->size == (uint64_t)file.st_size)
-		return region;
-	if (region != MAP_FAILED)
-		munmap(region, (size_t)file.st_size);
-	xt_say("cannot look into a process that is traced by another build of xputrace");
-	return NULL;
+	if (fstat(fd, &file))
+		return accept_mapping(MAP_FAILED, 0);
+	return accept_mapping(mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0),
+			      (size_t)file.st_size);
+}
+
+/* In another IPC namespace the same number is another segment. */
+static bool is_made_by(int segment, pid_t pid, struct shmid_ds *facts)
+{
+	if (shmctl(segment, IPC_STAT, facts))
+		return false;
+	errno = EIDRM;
+	return facts->shm_cpid == pid;
+}
+
+struct xt_region *xt_region_attach(int segment, pid_t pid)
+{
+	struct shmid_ds facts = {0};
+	void *start = is_made_by(segment, pid, &facts) ? shmat(segment, NULL, 0) : MAP_FAILED;
+
+	return accept_mapping(start, facts.shm_segsz);
 }
 
 void xt_region_unmap(struct xt_region *region)
 {
 	munmap(region, region->size);
+}
+
+static void visit_region(struct search *search, struct xt_region *region)
+{
+	search->found++;
+	search->failed += !region || !search->visit(region);
+	if (region)
+		xt_region_unmap(region);
+}
+
+/* A launcher has its processes' segments attached too. */
+static void visit_segments(struct search *search, int pid)
+{
+	char line[256];
+
+	snprintf(line, sizeof line, "/proc/%d/maps", pid);
+
+	FILE *maps = fopen(line, "re");
+
+	if (!maps)
+		return;
+	while (fgets(line, sizeof line, maps)) {
+		unsigned key;
+		int segment;
+
+		if (sscanf(line, "%*s %*s 00000000 %*s %d /SYSV%x", &segment, &key) == 2 &&
+		    key >> XT_REGION_KEY_PID_BITS == XT_REGION_KEY >> XT_REGION_KEY_PID_BITS &&
+		    is_made_by(segment, pid, &(struct shmid_ds){0}))
+			visit_region(search, xt_region_attach(segment, pid));
+	}
+	fclose(maps);
 }
 
 static void visit_descriptor(struct search *search, const char *path)
@@ -53,10 +112,7 @@ static void visit_descriptor(struct search *search, const char *path)
 	struct xt_region *region = xt_region_map(fd);
 
 	close(fd);
-	search->found++;
-	search->failed += !region || !search->visit(region);
-	if (region)
-		xt_region_unmap(region);
+	visit_region(search, region);
 }
 
 static void visit_process(struct search *search, int pid);
@@ -89,6 +145,7 @@ static void visit_matches(struct search *search, int pid, const char *pattern,
 static void visit_process(struct search *search, int pid)
 {
 	visit_matches(search, pid, "fd/*", visit_descriptor);
+	visit_segments(search, pid);
 	visit_matches(search, pid, "task/*/children", visit_children);
 }
 

@@ -5,8 +5,11 @@
 
 #include "writer/region.h"
 
-/* Maps a region's memory file. NULL after a message if it is of another build of xputrace. */
+/* Maps a region's memory file. NULL after a message, as for that of another build of xputrace. */
 struct xt_region *xt_region_map(int fd);
+
+/* The same for the System V segment that this process has made. */
+struct xt_region *xt_region_attach(int segment, pid_t pid);
 
 void xt_region_unmap(struct xt_region *region);
 

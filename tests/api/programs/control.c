@@ -101,6 +101,21 @@ SCENARIO(controlled_from_outside)
 	run_kernel(12);
 }
 
+/* Asks for the status while a kernel waits. It is submitted in a pause, which an argument ends first. */
+SCENARIO(unfinished_in_a_pause)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+	ze_event_handle_t gate = plain_event();
+
+	xputrace_pause();
+	launch(&route, 11, NULL, gate);
+	if (*argument(0))
+		xputrace_resume();
+	ask_xputrace("status");
+	ZE(zeEventHostSignal(gate));
+	route_wait(&route);
+}
+
 /* Keeps what the file held when the flush returned. */
 SCENARIO(flush)
 {
