@@ -1,12 +1,11 @@
 /* A successful call has itself read or written what its parameters point to, so that is copied directly. Any
  * other pointer may be wild: a failed call may not have got that far, and the driver ignores many a pNext.
- * Those are read through the kernel. */
+ * Those are read only where the kernel says that they can be. */
 #include "collector/capture.h"
 
-#include <sys/uio.h>
+#include <errno.h>
+#include <sys/syscall.h>
 #include <unistd.h>
-
-#include "common/libc.h"
 
 enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, MAX_STRING = 16 << 10, PAGE = 4096 };
 
@@ -18,21 +17,32 @@ struct owner {
 
 static void capture_struct(struct xt_capture *capture, const struct owner *owner);
 
-/* Returns how many bytes it could read. */
-static size_t read_safely(void *to, const void *from, size_t size)
+/* rt_sigprocmask reads its mask before it refuses the operation. Unlike process_vm_readv, it is a call that
+ * every sandbox allows. It takes address 0 for no mask. */
+static bool is_readable(uintptr_t page)
 {
-	ssize_t copied = process_vm_readv(xt_thread_id(), &(struct iovec){to, size}, 1,
-					  &(struct iovec){(void *)from, size}, 1, 0);
+	enum { NO_OPERATION = -1, MASK_BYTES = 8 };
 
-	return copied < 0 ? 0 : (size_t)copied;
+	return page && syscall(SYS_rt_sigprocmask, NO_OPERATION, page, NULL, MASK_BYTES) && errno == EINVAL;
+}
+
+/* Copies all or nothing. Not with memcpy, which a program's sanitizer would check. */
+static bool read_safely(void *to, const void *from, size_t size)
+{
+	uintptr_t first = (uintptr_t)from / PAGE * PAGE;
+
+	for (size_t at = 0; size && at < (uintptr_t)from % PAGE + size; at += PAGE)
+		if (!is_readable(first + at))
+			return false;
+	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+	return true;
 }
 
 const void *xt_chain_find(const void *chain, ze_structure_type_t stype)
 {
-	ze_base_desc_t link;
+	ze_base_desc_t link = {0};
 
-	for (int i = 0; chain && i < MAX_DEPTH && read_safely(&link, chain, sizeof link) == sizeof link;
-	     i++) {
+	for (int i = 0; chain && i < MAX_DEPTH && read_safely(&link, chain, sizeof link); i++) {
 		if (link.stype == stype)
 			return chain;
 		chain = link.pNext;
@@ -85,7 +95,7 @@ static void capture_string(struct xt_capture *capture, struct xt_pointee *pointe
 
 		if (piece > limit - length)
 			piece = limit - length;
-		if (read_safely(capture->at + length, string + length, piece) != piece)
+		if (!read_safely(capture->at + length, string + length, piece))
 			return;
 
 		size_t found = strnlen(capture->at + length, piece);
@@ -123,7 +133,7 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 	struct xt_pointee found = {.count = 1, .type = field->type, .was_read = true};
 	char *copy = capture->at += sizeof *pointee;
 	size_t size = field->size, room = (size_t)(capture->end - copy);
-	uint32_t stype;
+	uint32_t stype = 0;
 
 	*pointee = (struct xt_pointee){0};
 	if ((field->is_output && !capture->succeeded) || owner->depth >= MAX_DEPTH)
@@ -133,7 +143,7 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 		return;
 	}
 	if (field->shape == XT_SHAPE_CHAIN) {
-		if (read_safely(&stype, pointer, sizeof stype) != sizeof stype)
+		if (!read_safely(&stype, pointer, sizeof stype))
 			return;
 		found.type = xt_link_type(owner->type->family, stype);
 		size = xt_types[found.type].size;
@@ -152,7 +162,7 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 	size *= found.count;
 	if (capture->succeeded && !owner->depth && field->shape != XT_SHAPE_CHAIN)
 		memcpy(copy, pointer, size);
-	else if (read_safely(copy, pointer, size) != size)
+	else if (!read_safely(copy, pointer, size))
 		return;
 	*pointee = found;
 	capture->at += xt_pad(size);
