@@ -149,6 +149,7 @@ ze_result_t xt_graph_instantiate(struct xt_call *call, ze_graph_handle_t graph,
 	if (recording && result == ZE_RESULT_SUCCESS) {
 		xt_runs_untie(recording);
 		recording->holders++;
+		recording->instances++;
 		add_graph(*executable, recording);
 	}
 	return result;

@@ -22,7 +22,8 @@ struct xt_recording {
 	struct xt_mutable *mutables; /* sorted by id */
 	size_t mutable_count, mutable_capacity;
 	bool has_commands;
-	struct xt_timer *end; /* signalled behind everything else; NULL until the recording is closed */
+	atomic_uint instances; /* of a graph */
+	struct xt_timer *end;  /* signalled behind everything else; NULL until the recording is closed */
 
 	/* Under the device's lock; see runs.h. */
 	enum xt_loss untimed; /* why a run could not be told from the next; from then on none is timed */

@@ -105,13 +105,15 @@ ze_result_t xt_replay_on_list(struct xt_call *call, uint32_t *count, ze_command_
 	return replay_in_graph(call, &step);
 }
 
-static void append_save(struct xt_list *list, struct xt_recording *recording, ze_command_list_handle_t save)
+static void append_save(struct xt_list *list, struct xt_recording *recording, ze_command_list_handle_t save,
+			const struct xt_step *step)
 {
 	ze_command_list_handle_t handle = xt_list_handle(list);
 
 	if (!xt_driver_require(list->pool->device->info.driver,
 			       XT_zeCommandListImmediateAppendCommandListsExp) ||
-	    !XT_TRY(zeCommandListImmediateAppendCommandListsExp, handle, 1, &save, NULL, 0, NULL))
+	    !XT_TRY(zeCommandListImmediateAppendCommandListsExp, handle, 1, &save, NULL, step->wait_count,
+		    step->waits))
 		xt_runs_give_up(recording, XT_LOST_REPLAY_OVERLAP);
 }
 
@@ -136,7 +138,7 @@ ze_result_t xt_replay_graph(struct xt_call *call, ze_executable_graph_handle_t g
 	ze_command_list_handle_t save = xt_submit_recording(&to, recording);
 
 	if (save)
-		append_save(list, recording, save);
+		append_save(list, recording, save, &step);
 	submit_signal(&to, &step);
 
 	ze_result_t result = xt_forward_waiting(call, &step);

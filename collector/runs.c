@@ -183,8 +183,22 @@ static struct xt_run *new_run(struct xt_recording *recording)
 	return calloc(1, sizeof *run + recording->count * sizeof(struct xt_command *));
 }
 
-struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation,
-			    ze_command_list_handle_t *save)
+/* Whether a save on this stream is sure to come between the latest run and the next. The program itself must
+ * keep one list's runs apart, but instances of a graph may overlap, and a save may overtake one that is still
+ * queued on another stream. */
+static bool follows_latest(const struct xt_recording *recording, uint32_t stream,
+			   const struct xt_waits *waits)
+{
+	const struct xt_run *latest = recording->latest;
+
+	for (size_t i = 0; i < waits->count && latest->last_command; i++)
+		if (xt_wait_resolve(&waits->items[i]) == latest->last_command)
+			return true;
+	return stream == latest->stream || (recording->instances < 2 && recording->oldest == latest);
+}
+
+struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation, uint32_t stream,
+			    const struct xt_waits *waits, ze_command_list_handle_t *save)
 {
 	struct xt_device *device = recording->pool->device;
 	struct xt_save *taken = NULL;
@@ -199,7 +213,7 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 		finish_latest(recording);
 	} else if (recording->latest && !recording->untimed) {
 		xt_runs_read(recording);
-		taken = take_save(recording);
+		taken = follows_latest(recording, stream, waits) ? take_save(recording) : NULL;
 		if (!taken)
 			give_up(recording, XT_LOST_REPLAY_OVERLAP);
 	}
@@ -207,8 +221,10 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 	struct xt_run *run = recording->untimed ? NULL : new_run(recording);
 
 	if (run) {
-		*run = (struct xt_run){
-			.recording = recording, .correlation = correlation, .count = recording->count};
+		*run = (struct xt_run){.recording = recording,
+				       .correlation = correlation,
+				       .stream = stream,
+				       .count = recording->count};
 		if (taken) {
 			run->number = recording->latest->number + 1;
 			recording->latest->save = taken;

@@ -10,15 +10,17 @@ struct xt_run {
 	struct xt_run *newer;
 	struct xt_save *save;
 	uint64_t number, correlation;
+	uint32_t stream;            /* its number */
+	uint64_t last_command;      /* its id, or 0 */
 	size_t count, first_unread; /* of `commands`; the recording may have grown since */
 	_Atomic(struct xt_command *)
 		commands[]; /* for each step, until it is settled; filled in without the lock */
 };
 
 /* Makes way for another run, and returns it; NULL if it cannot be timed. *save is a list to submit right
- * before it, or NULL. Takes the device's lock. */
-struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation,
-			    ze_command_list_handle_t *save);
+ * before it, or NULL. `waits` are those that come before both. Takes the device's lock. */
+struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation, uint32_t stream,
+			    const struct xt_waits *waits, ze_command_list_handle_t *save);
 
 /* Undoes xt_run_begin for a submission that failed, once its commands are settled. Takes the device's lock.
  */

@@ -203,11 +203,14 @@ ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, st
 	if (!submission->correlation)
 		submission->correlation = new_id(to->call->thread);
 	if (recording->end && to->stream && to->stream->pool == recording->pool) {
-		replay.run = xt_run_begin(recording, submission->correlation, &save);
+		replay.run = xt_run_begin(recording, submission->correlation, to->stream->number,
+					  &to->sequence->waits, &save);
 		replay.loss = replay.run ? XT_NOT_LOST : recording->untimed;
 	}
 	for (; replay.index < recording->count - recording->late_count; replay.index++)
 		submit(to, &recording->steps[replay.index], &replay);
+	if (replay.run)
+		replay.run->last_command = to->sequence->last_command;
 	return save;
 }
 

@@ -54,6 +54,15 @@ class Lists(ScenarioTest):
         self.verify("forked_graph", kernels=13)
 
     @with_newer_calls
+    def test_instances_of_a_graph_that_take_turns_on_two_lists(self):
+        self.verify("graph_on_two_lists", "ordered", kernels=12)
+
+    # On the stub GPU the two lists share an engine, and the program hangs untraced.
+    @simulated
+    def test_instances_of_a_graph_that_overlap_are_counted(self):
+        self.verify("graph_on_two_lists", kernels=0, lost={"replay_overlap": 12})
+
+    @with_newer_calls
     def test_mutable_group_count(self):
         for kind in "plain", "timestamp", "counter":
             with self.subTest(kind):

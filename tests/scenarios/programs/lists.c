@@ -239,6 +239,37 @@ SCENARIO(forked_graph)
 	fact("waits", "\"command\":30,\"for\":[21]");
 }
 
+/* graph_on_two_lists [ordered]: two instances of one graph take turns on two lists, far ahead of the device.
+ * Unless each run waits for the last, the first waits for the second, so they have to overlap. */
+SCENARIO(graph_on_two_lists)
+{
+	enum { RUNS = 6 };
+	bool is_ordered = *argument(0);
+	struct route routes[] = {route_open(&gpu, ROUTE_IN_ORDER), route_open(&gpu, ROUTE_IN_ORDER)};
+	ze_event_handle_t gate = plain_event(), done[RUNS];
+	ze_graph_handle_t graph;
+	ze_executable_graph_handle_t executables[2];
+
+	ZE(NEWER(zeCommandListBeginGraphCaptureExt)(routes[0].list, NULL));
+	launch(&routes[0], 300, NULL, NULL);
+	launch(&routes[0], 501, NULL, NULL);
+	ZE(NEWER(zeCommandListEndGraphCaptureExt)(routes[0].list, NULL, &graph));
+	for (size_t i = 0; i < COUNT(executables); i++)
+		ZE(NEWER(zeGraphInstantiateExt)(graph, NULL, &executables[i]));
+	for (int run = 0; run < RUNS; run++) {
+		ze_event_handle_t *wait = !run ? &gate : is_ordered ? &done[run - 1] : NULL;
+
+		done[run] = plain_event();
+		ZE(NEWER(zeCommandListAppendGraphExt)(routes[run % 2].list, executables[run % 2], NULL,
+						      done[run], wait != NULL, wait));
+	}
+	if (!is_ordered)
+		ZE(zeEventHostSynchronize(done[1], FOREVER));
+	ZE(zeEventHostSignal(gate));
+	route_wait(&routes[0]);
+	route_wait(&routes[1]);
+}
+
 static void set_groups(ze_command_list_handle_t list, uint64_t id, uint32_t groups)
 {
 	ze_mutable_group_count_exp_desc_t count = {.stype = ZE_STRUCTURE_TYPE_MUTABLE_GROUP_COUNT_EXP_DESC,
