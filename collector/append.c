@@ -90,7 +90,9 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 
 		probe->timer = may_offload && list->pool->device->info.tiles > 1
 				       ? xt_timer_take_convertible(list->pool, &list->timers)
-				       : xt_timer_take(list->pool, &list->timers);
+				       : xt_timer_take_scoped(
+						 list->pool, &list->timers,
+						 xt_timer_scope_of(step, append->event, list, treatment));
 		if (!probe->timer)
 			return XT_LOST_DRIVER_ERROR;
 		probe->timer->holds_printf = step->prints;

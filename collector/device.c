@@ -81,6 +81,18 @@ static uint64_t find_copy_ordinals(ze_device_handle_t handle)
 	return ordinals;
 }
 
+/* Integrated GPUs do, and cards from before the Max series, whose IP version is 12.60. */
+static bool flushes_cache(ze_device_handle_t handle)
+{
+	enum { FIRST_MAX = 12 << 22 | 60 << 14 };
+	ze_device_ip_version_ext_t ip = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT};
+	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
+
+	return !XT_ZE(zeDeviceGetProperties)(handle, &properties) &&
+	       (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED ||
+		(ip.ipVersion && ip.ipVersion < FIRST_MAX));
+}
+
 static struct xt_device *set_up(const struct xt_device_info *info)
 {
 	xt_ref label_ref = xt_region_allocate(sizeof(struct xt_device_label));
@@ -99,6 +111,7 @@ static struct xt_device *set_up(const struct xt_device_info *info)
 	*device = (struct xt_device){
 		.next = devices.in_use, .info = *info, .label_ref = label_ref, .label = label};
 	device->copy_ordinals = find_copy_ordinals(info->handle);
+	device->flushes_cache = flushes_cache(info->handle);
 	xt_device_clock_init(&device->clock, &info->properties);
 	xt_device_clock_update(&device->clock, info->handle);
 	devices.in_use_count++;

@@ -11,6 +11,7 @@ struct xt_device {
 	struct xt_device *next; /* a device stays in the list for good */
 	struct xt_device_info info;
 	uint64_t copy_ordinals; /* a bit for each queue group that cannot run kernels */
+	bool flushes_cache;     /* for each signal with the host's scope */
 	xt_ref label_ref;
 	struct xt_device_label *label;
 

@@ -48,7 +48,7 @@ static struct xt_list *claim_list(ze_context_handle_t context, ze_device_handle_
 	list->is_copy_engine = list->pool && xt_device_is_copy_engine(list->pool->device, ordinal);
 	list->stream = NULL;
 	list->recording = NULL;
-	list->sequence.waits.count = list->held.count = list->timers.count = 0;
+	list->sequence.waits.count = list->held.count = 0;
 	list->sequence.last_command = list->capture = list->rescues = list->recent.count = 0;
 	list->is_closed = list->next_is_mutable = list->began_capture = false;
 	return list;
@@ -113,7 +113,7 @@ void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording)
 
 	struct xt_timer *end = xt_timer_take(list->pool, &list->timers);
 
-	xt_stock_return(&list->pool->timers, &list->timers);
+	xt_timers_return(list->pool, &list->timers);
 	if (end && xt_list_signal_behind(list, true, end->event) == ZE_RESULT_SUCCESS)
 		recording->end = end;
 }
@@ -190,7 +190,7 @@ ze_result_t xt_list_destroy(struct xt_call *call, ze_command_list_handle_t handl
 	release_awaited(list);
 	xt_harvest_end_stream(list->stream, &call->thread->commands);
 	if (list->pool)
-		xt_stock_return(&list->pool->timers, &list->timers);
+		xt_timers_return(list->pool, &list->timers);
 	xt_pool_release(list->pool);
 	list->held = (struct xt_held_twins){0};
 	xt_handle_map_remove(&lists, handle);

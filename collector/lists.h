@@ -27,7 +27,7 @@ struct xt_list {
 	bool next_is_mutable, next_may_change_signal;
 	uint64_t next_id;
 
-	struct xt_shelf timers;
+	struct xt_timer_cache timers;
 	struct xt_recent recent;
 };
 

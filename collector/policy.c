@@ -50,3 +50,16 @@ enum xt_treatment xt_treatment_of(const struct xt_step *step, const struct xt_ev
 	return treatment == XT_TWIN && list->pool->device->info.tiles > 1 && !event->has_pool ? XT_BORROW
 											      : treatment;
 }
+
+/* The command that signals the program's event flushes for itself. But none follows a stand-in or a copy that
+ * is found finished, and the driver drops the one for a counter-based event unless it has a cache to flush.
+ */
+enum xt_scope xt_timer_scope_of(const struct xt_step *step, const struct xt_event *event,
+				const struct xt_list *list, enum xt_treatment treatment)
+{
+	bool may_be_last = treatment == XT_STAND_IN ||
+			   (event && step->work.kind == XT_WORK_COPY && !list->is_in_order) ||
+			   (event && xt_event_is_counter(event) && !list->pool->device->flushes_cache);
+
+	return may_be_last || step->prints ? XT_SCOPE_HOST : XT_SCOPE_NONE;
+}

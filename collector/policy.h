@@ -16,3 +16,7 @@ enum xt_treatment {
 /* `event` is the record of the step's signal. A graph is recorded, but from an immediate list. */
 enum xt_treatment xt_treatment_of(const struct xt_step *step, const struct xt_event *event,
 				  const struct xt_list *list, bool is_recorded);
+
+/* The scope of the timer that the command signals: the host's only where the program relies on it. */
+enum xt_scope xt_timer_scope_of(const struct xt_step *step, const struct xt_event *event,
+				const struct xt_list *list, enum xt_treatment treatment);

@@ -67,7 +67,8 @@ void xt_pool_release(struct xt_pool *pool)
 		next = block->next;
 		free(block);
 	}
-	free(pool->timers.items);
+	for (int scope = 0; scope < XT_SCOPES; scope++)
+		free(pool->timers[scope].items);
 	free(pool);
 }
 
@@ -118,7 +119,7 @@ static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 {
 	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
 				.index = (uint32_t)(timer - timer->block->timers),
-				.signal = ZE_EVENT_SCOPE_FLAG_HOST,
+				.signal = timer->scope == XT_SCOPE_HOST ? ZE_EVENT_SCOPE_FLAG_HOST : 0,
 				.wait = ZE_EVENT_SCOPE_FLAG_HOST};
 
 	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
@@ -146,7 +147,7 @@ static bool add_block(struct xt_pool *pool)
 	return true;
 }
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
+bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope scope)
 {
 	pthread_mutex_lock(&pool->growth_lock);
 	while (shelf->count < XT_SHELF_SIZE &&
@@ -154,6 +155,7 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 		struct xt_timer *timer = &pool->blocks->timers[pool->blocks->count];
 
 		timer->block = pool->blocks;
+		timer->scope = scope;
 		if (!create_event(pool, timer))
 			break;
 		pool->blocks->count++;
@@ -161,6 +163,12 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf)
 	}
 	pthread_mutex_unlock(&pool->growth_lock);
 	return shelf->count;
+}
+
+void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache)
+{
+	for (int scope = 0; scope < XT_SCOPES; scope++)
+		xt_stock_return(&pool->timers[scope], &cache->of[scope]);
 }
 
 static bool renew(struct xt_pool *pool, struct xt_timer *timer, bool may_convert)
@@ -175,9 +183,9 @@ static bool renew(struct xt_pool *pool, struct xt_timer *timer, bool may_convert
 	return is_renewed;
 }
 
-struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_shelf *shelf)
+struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_timer_cache *cache)
 {
-	struct xt_timer *timer = xt_timer_take(pool, shelf);
+	struct xt_timer *timer = xt_timer_take(pool, cache);
 
 	return timer && renew(pool, timer, true) ? timer : NULL;
 }
@@ -205,7 +213,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 	} else if (!timer->is_spoilt && !pool->is_closed &&
 		   (timer->holds_printf || timer->may_convert ? renew(pool, timer, false)
 							      : XT_TRY(zeEventHostReset, timer->event))) {
-		xt_stock_give(&pool->timers, &pool->released, timer);
+		xt_stock_give(&pool->timers[timer->scope], &pool->released.of[timer->scope], timer);
 	}
 }
 

@@ -6,15 +6,25 @@
 #include "common/prefetch.h"
 #include "common/stock.h"
 
+/* A signal with the host's scope makes all earlier writes visible to the host. On Arc A-series and integrated
+ * GPUs that takes a barrier and a flush of the L3 cache. The timestamps themselves need neither. */
+enum xt_scope { XT_SCOPE_HOST, XT_SCOPE_NONE, XT_SCOPES };
+
 struct xt_timer {
 	ze_event_handle_t event;
 	struct xt_timer_block *block; /* NULL for an adopted one */
 	atomic_uint holders;
 	atomic_uint watchers; /* threads of the program's that wait on it as a stand-in */
-	bool is_spoilt;       /* the device may yet signal it, so it is never used again */
+	uint8_t scope;
+	bool is_spoilt; /* the device may yet signal it, so it is never used again */
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
 	bool may_convert;  /* see xt_timer_take_convertible */
+};
+
+/* One user's spare timers. All zero is none. */
+struct xt_timer_cache {
+	struct xt_shelf of[XT_SCOPES];
 };
 
 struct xt_pool {
@@ -24,9 +34,9 @@ struct xt_pool {
 	atomic_uint holders;
 	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
 	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
-	_Alignas(64) struct xt_stock timers;
-	_Alignas(64) struct xt_shelf released; /* under the device's lock */
-	pthread_mutex_t growth_lock;           /* a leaf */
+	_Alignas(64) struct xt_stock timers[XT_SCOPES];
+	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
+	pthread_mutex_t growth_lock;                 /* a leaf */
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
 	unsigned never_run_count;
@@ -55,7 +65,10 @@ void xt_pool_close(struct xt_pool *pool);
  * appended to another kind of list. This appends it to one that never runs. */
 bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event);
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf);
+bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope scope);
+
+/* Empties the cache into the pool. */
+void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache);
 
 /* The driver's object behind the handle. Accepts NULL. */
 static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
@@ -67,11 +80,13 @@ static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
 }
 
 /* An unsignalled timer with one holder, or NULL if the driver gives no more events. */
-static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_shelf *shelf)
+static inline struct xt_timer *xt_timer_take_scoped(struct xt_pool *pool, struct xt_timer_cache *cache,
+						    enum xt_scope scope)
 {
-	struct xt_timer *timer = xt_stock_take(&pool->timers, shelf);
+	struct xt_shelf *shelf = &cache->of[scope];
+	struct xt_timer *timer = xt_stock_take(&pool->timers[scope], shelf);
 
-	if (!timer && xt_pool_grow(pool, shelf))
+	if (!timer && xt_pool_grow(pool, shelf, scope))
 		timer = shelf->items[--shelf->count];
 	if (timer)
 		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
@@ -83,9 +98,14 @@ static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_she
 	return timer;
 }
 
+static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_timer_cache *cache)
+{
+	return xt_timer_take_scoped(pool, cache, XT_SCOPE_HOST);
+}
+
 /* One that the driver may turn into a counter-based event. Where work spreads over tiles, no other reads as
  * signalled after a copy that an in-order list has offloaded. */
-struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_shelf *shelf);
+struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_timer_cache *cache);
 
 /* Makes a timer of an event that the program is done with, and that is destroyed on release. NULL without
  * memory. */

@@ -152,7 +152,7 @@ void xt_runs_untie(struct xt_recording *recording)
 static struct xt_save *take_save(struct xt_recording *recording)
 {
 	struct xt_pool *pool = recording->pool;
-	struct xt_shelf timers = {0};
+	struct xt_timer_cache timers = {0};
 	struct xt_save *save;
 
 	while ((save = recording->spare_saves)) {
@@ -166,7 +166,7 @@ static struct xt_save *take_save(struct xt_recording *recording)
 		return NULL;
 	pthread_mutex_unlock(&pool->device->lock);
 	save = xt_save_create(recording, &timers);
-	xt_stock_return(&pool->timers, &timers);
+	xt_timers_return(pool, &timers);
 	pthread_mutex_lock(&pool->device->lock);
 	recording->save_count += save != NULL;
 	return save;

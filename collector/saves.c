@@ -61,7 +61,7 @@ static bool record(const struct xt_recording *recording, struct xt_save *save)
 	       XT_TRY(zeCommandListClose, save->list);
 }
 
-struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_shelf *timers)
+struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_timer_cache *timers)
 {
 	struct xt_pool *pool = recording->pool;
 	struct xt_device *device = pool->device;

@@ -15,7 +15,7 @@ struct xt_save {
 };
 
 /* NULL if the driver refuses any part of it. */
-struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_shelf *timers);
+struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_timer_cache *timers);
 
 /* Under the device's lock. A save that is not idle is left to the driver. */
 void xt_save_destroy(struct xt_pool *pool, struct xt_save *save, bool is_idle);

@@ -3,7 +3,8 @@
 import itertools
 import unittest
 
-from harness import ScenarioTest, everywhere, simulated, with_newer_calls
+from harness import ScenarioTest, everywhere, on, simulated, with_newer_calls
+from machines import PROGRAMS
 from tracefile import size_of
 
 ORDINARY = ["plain", "device_only", "ipc", "timestamp", "mapped_timestamp"]
@@ -129,6 +130,24 @@ class StandIns(ScenarioTest):
     def test_independent_kernels_still_overlap(self):
         short, long = sorted(self.verify("independent_kernels", kernels=2).trace.kernels, key=size_of)
         self.assertLess(short["end_ns"], long["end_ns"])
+
+
+class Surroundings(ScenarioTest):
+    @everywhere
+    def test_a_sandbox_that_forbids_reading_memory_through_the_kernel(self):
+        run = self.verify(
+            "event_use", "reuse_without_reset", "counter_pool", after=[PROGRAMS / "libsandbox.so"]
+        )
+        pools = run.trace.calls("zeEventPoolCreate")
+        self.assertIn("COUNTER_BASED", str([pool["args"]["desc"]["pNext"] for pool in pools]))
+
+    @on(lambda machine: machine.name in ("sim-new-loader", "bmg", "pvc"))
+    def test_a_timer_flushes_caches_only_where_the_program_relies_on_it(self):
+        run = self.verify("scopes", kernels=4, after=[PROGRAMS / "libscope-spy.so"])
+        host = 4
+        self.assertEqual(
+            {fact["groups"]: fact["flags"] for fact in run.facts_of("scope")}, {1: 0, 2: 0, 3: host, 4: host}
+        )
 
 
 class Dependencies(ScenarioTest):

@@ -209,3 +209,17 @@ SCENARIO(ipc_importer)
 	create_turns(pool);
 	take_turns(1);
 }
+
+/* Kernels whose timers need no scope, and kernels that rely on their timers' scope. */
+SCENARIO(scopes)
+{
+	struct route in_order = route_open(&gpu, ROUTE_IN_ORDER),
+		     other = route_open(&gpu, ROUTE_OUT_OF_ORDER);
+
+	launch(&in_order, 1, NULL, NULL);
+	launch(&in_order, 2, plain_event(), NULL);
+	launch(&in_order, 3, event_create(&gpu, EVENT_COUNTER).handle, NULL);
+	launch(&other, 4, plain_event(), NULL);
+	route_wait(&in_order);
+	route_wait(&other);
+}
