@@ -43,7 +43,8 @@ enum xt_treatment xt_treatment_of(const struct xt_step *step, const struct xt_ev
 	enum xt_treatment treatment =
 		treatments[kind][(is_recorded ? RECORDED_IN_ORDER : IMMEDIATE_IN_ORDER) + !list->is_in_order];
 
-	if (treatment == XT_STAND_IN && !is_plain_launch(step))
+	/* Where a stand-in would flush a cache, its time would include that. */
+	if (treatment == XT_STAND_IN && (!is_plain_launch(step) || list->pool->device->flushes_cache))
 		return XT_SWAP;
 	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event
 	 * that has no pool. */
