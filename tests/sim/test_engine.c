@@ -43,13 +43,19 @@ START_TEST(a_synchronous_list_returns_when_the_work_is_done)
 }
 END_TEST
 
-START_TEST(inline_work_takes_no_time)
+START_TEST(inline_work_takes_no_time_but_one_tick)
 {
 	start("XPUTRACE_SIM_INLINE=1");
-	launch(immediate_list(COMPUTE, 0), 100000000, NULL, NULL);
+	ze_event_handle_t event = make_event(STAMPS);
+	ze_kernel_timestamp_result_t stamps;
+
+	launch(immediate_list(COMPUTE, 0), 100000000, event, NULL);
 	const struct truth *ran = read_truth(1);
 
 	ck_assert_uint_eq(ran->end_ns, ran->start_ns);
+	OK(zeEventQueryKernelTimestamp(event, &stamps));
+	ck_assert_uint_eq((uint32_t)(stamps.global.kernelEnd - stamps.global.kernelStart), 1);
+	ck_assert_uint_eq((uint32_t)(stamps.context.kernelEnd - stamps.context.kernelStart), 1);
 }
 END_TEST
 
@@ -262,7 +268,7 @@ void xt_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, kernels_overlap_only_out_of_order, 0, 2);
 	tcase_add_test(tests, a_synchronous_list_returns_when_the_work_is_done);
-	tcase_add_test(tests, inline_work_takes_no_time);
+	tcase_add_test(tests, inline_work_takes_no_time_but_one_tick);
 	tcase_add_test(tests, work_ends_without_a_call_and_then_nothing_runs);
 	tcase_add_test(tests, copies_and_fills_are_carried_out);
 	tcase_add_test(tests, every_launch_variant_runs);

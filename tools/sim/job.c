@@ -315,6 +315,15 @@ void sim_job_finish(struct sim_job *job)
 	}
 }
 
+/* As on hardware, a command lasts at least one tick. */
+static ze_kernel_timestamp_data_t ticks_of(const struct sim_tile *clock, uint64_t start_ns, uint64_t end_ns,
+					   uint32_t bits)
+{
+	uint64_t start = sim_tile_ticks(clock, start_ns, bits), end = sim_tile_ticks(clock, end_ns, bits);
+
+	return (ze_kernel_timestamp_data_t){start, (end + (end == start)) & (UINT64_MAX >> (64 - bits))};
+}
+
 uint32_t sim_job_stamps(const struct sim_job *job, ze_kernel_timestamp_result_t packets[SIM_MAX_TILES])
 {
 	uint32_t bits = job->device->model->kernel_timestamp_bits;
@@ -328,11 +337,8 @@ uint32_t sim_job_stamps(const struct sim_job *job, ze_kernel_timestamp_result_t 
 		uint64_t start = tile_start(job, i), end = tile_end(job, i);
 
 		context.epoch /= 2;
-		packets[i] = (ze_kernel_timestamp_result_t){
-			.global = {sim_tile_ticks(&global, start, bits), sim_tile_ticks(&global, end, bits)},
-			.context = {sim_tile_ticks(&context, start, bits),
-				    sim_tile_ticks(&context, end, bits)},
-		};
+		packets[i] = (ze_kernel_timestamp_result_t){.global = ticks_of(&global, start, end, bits),
+							    .context = ticks_of(&context, start, end, bits)};
 	}
 	sim_fault_spoil_stamps(packets, job->tile_count);
 	return job->tile_count;
