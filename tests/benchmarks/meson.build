@@ -1,3 +1,4 @@
+benchmarks_dir = meson.current_source_dir()
 workloads = executable(
   'workloads',
   files('workloads.c', '../scenarios/programs/app.c', '../scenarios/programs/module.c') + demo_kernel_sources,

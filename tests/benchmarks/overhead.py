@@ -2,15 +2,19 @@
 """What the tracer adds to each operation, over a wide range of programs: medians of interleaved runs."""
 
 import argparse
-import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("XT_BUILD_DIR", ROOT / "build")).resolve()
+sys.path.append(str(Path(__file__).resolve().parents[1] / "scenarios"))
+from machines import BUILD, TRACER, Machine
+from messages import refuse_repeated_messages
+
+SIMULATOR = Machine("sim", {"XPUTRACE_SIM": "pvc16", "XPUTRACE_SIM_INLINE": 1, "XPUTRACE_SIM_STRICT": 0})
+RIG = Machine("pvc", {"STUBGPU_MODEL": "pvc", "STUBGPU_CARDS": 8, "STUBGPU_INLINE": 1}, in_rig=True)
 PAUSED, FILTERED = {"XPUTRACE_START": "paused"}, {"XPUTRACE_CALLS": "-zeKernelSetArgumentValue"}
 
 # Label, workload, operations, size, settings.
@@ -38,37 +42,13 @@ CASES = [
 
 def run(command, variables, traced, on_rig):
     """Returns the stdout, the elapsed nanoseconds and the bytes written."""
-    library = str(BUILD / "libxputrace.so") if traced else ""
-    if on_rig:
-        command = [
-            ROOT / "tests/rig/run",
-            "sh",
-            "-c",
-            'LD_PRELOAD="$0${0:+:}$LD_PRELOAD" exec "$@"',
-            library,
-            *command,
-        ]
-        machine = {"STUBGPU_INLINE": "1", "STUBGPU_MODEL": "pvc", "STUBGPU_CARDS": "8"}
-    else:
-        driver = str(BUILD / "libxputrace-sim.so")
-        machine = {
-            "ZE_ENABLE_ALT_DRIVERS": driver,
-            "XPUTRACE_SIM": "pvc16",
-            "XPUTRACE_SIM_INLINE": "1",
-            "LD_PRELOAD": library,
-        }
+    launcher = (RIG if on_rig else SIMULATOR).command([TRACER] * traced, variables, None)
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter_ns()
-        done = subprocess.run(
-            command,
-            env=os.environ | machine | variables,
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        done = subprocess.run([*launcher, *command], cwd=folder, capture_output=True, text=True)
         elapsed = time.perf_counter_ns() - began
         status, errors = done.returncode, done.stderr
+        refuse_repeated_messages(command, errors)
         # A tracer that drops work must not look fast.
         if status or (traced and errors and " 0 lost\n" not in errors and "not_kept" not in errors):
             raise SystemExit(f"{command}: status {status}: {errors}")

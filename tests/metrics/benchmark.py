@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 
+from messages import refuse_repeated_messages
 from support import XPUTRACE, environment
 from workloads import SIMULATOR, WORKLOAD, on_each
 
@@ -34,6 +35,7 @@ def run(tool, tiles, launches):
             tool + WORKLOAD + steps, env=environment(**MACHINE), cwd=folder, capture_output=True, check=True
         )
         took = time.monotonic_ns() - start
+    refuse_repeated_messages(tool, done.stderr.decode())
     if tool[:1] == [XPUTRACE] and not done.stderr.endswith(
         f"metrics: {launches + tiles} measured\n".encode()
     ):

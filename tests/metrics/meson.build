@@ -7,10 +7,10 @@ workload = executable(
 metrics_programs = [workload, shared_module('metrics-libraries', 'libraries.c'), tracer, xputrace, sim] + scenario_programs
 metrics_env = {
   'XT_BUILD_DIR': meson.project_build_root(),
-  'PYTHONPATH': ':'.join([meson.current_source_dir() / '../command', meson.current_source_dir() / '../scenarios']),
+  'PYTHONPATH': ':'.join([meson.current_source_dir() / '../command', meson.current_source_dir() / '../scenarios', benchmarks_dir]),
 }
 
-foreach name : ['commands', 'custom', 'failures', 'kernels', 'over_time', 'sensors']
+foreach name : ['benchmarks', 'commands', 'custom', 'failures', 'kernels', 'over_time', 'sensors']
   script = files('test_@0@.py'.format(name))
   test('metrics_' + name, python, args: ['-B', script], env: metrics_env, depends: metrics_programs, suite: 'metrics', timeout: 300)
 endforeach
