@@ -54,8 +54,9 @@ class Clocks(ApiTest):
         def assert_near(ticks, true_ns):
             self.assertLessEqual(abs((ticks - epoch) % 2**64 * 10**6 // ticks_per_ms - true_ns), START_NS)
 
-        if time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) * ticks_per_ms // 10**6 + epoch > 2**64 - 2**50:
-            self.skipTest("the machine has been up for too long for this rate")
+        # On a machine that has been up for months, the fastest clock would overflow.
+        up_ms = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) // 10**6
+        ticks_per_ms = min(ticks_per_ms, (2**64 - 2**50 - epoch) // up_ms)
         run = self.verify("tool_clock", epoch, ticks_per_ms, kernels=21)
         truths = {execution.size: execution for execution in run.executions}
         records = [record for record in run.facts_of("record") if record["groups"]]

@@ -27,8 +27,10 @@ class Header(ApiTest):
     @once
     def test_a_program_that_uses_all_of_it(self):
         header = self.install_header()
-        for compiler, *options in filter(lambda words: shutil.which(words[0]), COMPILERS):
+        for compiler, *options in COMPILERS:
             with self.subTest(compiler):
+                if not shutil.which(compiler):
+                    self.skipTest(f"needs {compiler}")
                 source = SOURCES / "every_function.c"
                 program = self.build("program", *options, *STRICT, header, source, compiler=compiler)
                 for preload, answers in ([], (0, 0, -1, -1)), ([TRACER], (1, 1, 0, 0)):

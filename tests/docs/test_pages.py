@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import unittest
@@ -84,8 +85,7 @@ class Pages(CommandTest):
         for page in PAGES:
             for query in re.findall(r"^select .*?(?:;|\Z)", "".join(blocks(page, "sql")), re.M | re.S):
                 with self.subTest(page.name, query=query):
-                    (self.folder / "query.sql").write_text(query)
-                    done = self.shell('"$TRACE_PROCESSOR" -q query.sql trace.json')
+                    done = self.shell(f'"$TRACE_PROCESSOR" -Q {shlex.quote(query)} trace.json')
                     self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_links(self):

@@ -1,8 +1,8 @@
-// Drives the trace processor of Perfetto's viewer, which is WebAssembly: node perfetto.js VIEWER TRACE SQL...
+// Drives the trace processor of Perfetto's viewer, which is WebAssembly: node perfetto.js VIEWER SQL TRACE
 const fs = require('fs'), path = require('path'), vm = require('vm');
 
-const [APPEND, FINALIZE, QUERY] = [1, 2, 3];
-const [folder, trace, ...queries] = process.argv.slice(2);
+const [APPEND, FINALIZE, QUERY] = [1, 2, 3], [INTEGER, FLOAT, TEXT] = [2, 3, 4];
+const [folder, sql, trace] = process.argv.slice(2);
 
 const varint = n => (n < 128 ? [n] : [(n % 128) | 128, ...varint(Math.floor(n / 128))]);
 const block = (field, bytes) => Buffer.concat([Buffer.from([...varint(field * 8 + 2), ...varint(bytes.length)]), bytes]);
@@ -28,12 +28,15 @@ function blocks(bytes, field) {
     return found;
 }
 
+const quoted = text => `"${String(text).replaceAll('"', '""')}"`;
+
 function cellsOf(batch) {
     const [types, integers, floats, texts] = [1, 2, 3, 5].map(field => Buffer.concat(blocks(batch, field)));
     const strings = texts.toString().split('\0').reverse(), cursor = {at: 0};
     let float = 0;
     return [...types].map(type =>
-        type === 2 ? takeVarint(integers, cursor) : type === 3 ? floats.readDoubleLE(8 * float++) : type === 4 ? strings.pop() : '');
+        type === INTEGER ? takeVarint(integers, cursor) :
+        type === FLOAT ? floats.readDoubleLE(8 * float++) : quoted(type === TEXT ? strings.pop() : '[NULL]'));
 }
 
 /** Runs the viewer's worker here, and returns a function that makes one request of it. */
@@ -68,11 +71,10 @@ async function main() {
     for await (const chunk of fs.createReadStream(trace, {highWaterMark: 8 << 20}))
         results(request(APPEND, block(101, chunk)), 201);
     request(FINALIZE, Buffer.alloc(0));
-    for (const sql of queries) {
-        const parts = results(request(QUERY, block(103, block(1, Buffer.from(sql)))), 203);
-        const width = blocks(parts[0], 1).length, cells = parts.flatMap(part => blocks(part, 3)).flatMap(cellsOf);
-        for (let i = 0; i < cells.length; i += width) console.log(cells.slice(i, i + width).join('\t'));
-    }
+    const parts = results(request(QUERY, block(103, block(1, Buffer.from(sql)))), 203);
+    const columns = blocks(parts[0], 1).map(quoted);
+    const cells = columns.concat(parts.flatMap(part => blocks(part, 3)).flatMap(cellsOf));
+    for (let i = 0; i < cells.length; i += columns.length) console.log(cells.slice(i, i + columns.length).join(','));
 }
 
 main().catch(error => {
