@@ -1,5 +1,6 @@
 #include "collector/call.h"
 
+#include "collector/command.h"
 #include "collector/harvest.h"
 #include "collector/ranges.h"
 #include "writer/writer.h"
@@ -40,8 +41,8 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
-/* `flag` is 0 or XT_RECORD_ANNOUNCED. */
-static void record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+/* `flag` is 0 or XT_RECORD_ANNOUNCED. Returns false if the call had to be dropped. */
+static bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
 		   uint16_t flag)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
@@ -51,10 +52,19 @@ static void record(const struct xt_call *call, const struct xt_call_detail *deta
 		size = write_record(call, detail, capacity, true);
 	if (!size) {
 		xt_region->dropped_calls += !flag;
-		return;
+		return false;
 	}
 	((struct xt_record *)buffer->at)->type |= flag;
 	xt_buffer_commit(buffer, size);
+	return true;
+}
+
+static void remove_arrows(const struct xt_submission *submission)
+{
+	struct xt_command *command = submission->newest;
+
+	for (uint32_t i = 0; command && i < submission->count; i++, command = command->next)
+		command->pending.work.has_arrow = false;
 }
 
 void xt_call_submit(struct xt_call *call)
@@ -68,11 +78,11 @@ void xt_call_submit(struct xt_call *call)
 void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
 {
 	const struct xt_submission *submission = &call->submission;
+	struct xt_call_detail detail = {end, result, submission->count ? submission->correlation : 0,
+					submission->count, call->stack};
 
-	record(call,
-	       &(struct xt_call_detail){end, result, submission->count ? submission->correlation : 0,
-					submission->count, call->stack},
-	       capacity, 0);
+	if (!record(call, &detail, capacity, 0))
+		remove_arrows(submission);
 	call->thread->has_polled |= result == ZE_RESULT_NOT_READY;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
 	xt_call_submit(call);

@@ -53,8 +53,10 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 		buffer, sizeof *record + tile_count * sizeof *tiles +
 				command->waits.count * sizeof(uint64_t) + metric_count * sizeof *metrics);
 
-	if (!record)
+	if (!record) {
+		xt_gap_extend(placing->whole.start);
 		return XT_LOST_OUTPUT_FAILED;
+	}
 	*record = (struct xt_work_record){
 		.header = {.type = XT_RECORD_WORK, .start = placing->whole.start},
 		.end = placing->whole.end,

@@ -123,12 +123,16 @@ static void make_absolute(struct path *path, const char *directory)
 	APPEND(path, "%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/", relative.text);
 }
 
-/* Turns trace.json into trace.NUMBER.json. */
+/* Turns trace.json into trace.NUMBER.json, and trace.json.gz into trace.NUMBER.json.gz. */
 static void insert_number(struct path *path, int number)
 {
 	struct path plain = *path;
 	const char *name = basename(plain.text);
 	const char *dot = strrchr(name, '.');
+
+	if (dot && xt_equal_ignoring_case(dot, ".gz"))
+		dot = memrchr(name, '.', (size_t)(dot - name)) ?: dot;
+
 	const char *extension = dot && dot != name ? dot : name + strlen(name);
 
 	path->text[extension - plain.text] = '\0';
@@ -136,11 +140,14 @@ static void insert_number(struct path *path, int number)
 }
 
 /* Attempts count from 0, and each gives another name. */
-static void choose_name(struct path *path, const char *template, const char *directory, int attempt)
+static void choose_name(struct path *path, const char *template, const char *directory, const char *extension,
+			int attempt)
 {
-	const char *default_name = xt_rank() < 0 ? "xputrace.%h.%p.json" : "xputrace.%h.rank%r.%p.json";
+	char default_name[64] = "";
 	struct stat file;
 
+	xt_append(default_name, sizeof default_name, "xputrace.%%h.%s%%p%s", xt_rank() < 0 ? "" : "rank%r.",
+		  extension);
 	*path = (struct path){0};
 	append_template(path, template && *template ? template : default_name, attempt + 1);
 	make_absolute(path, directory);
@@ -187,13 +194,13 @@ static int open_unless_taken(char *path)
 	return make_folders(path) ?: xt_open_private(path, flags | O_CREAT | O_EXCL, 0666);
 }
 
-int xt_output_create(const char *template, const char *directory, char **path)
+int xt_output_create(const char *template, const char *directory, const char *extension, char **path)
 {
 	struct path tried;
 	int result = -EEXIST;
 
 	for (int attempt = 0; result == -EEXIST && attempt < MAX_ATTEMPTS; attempt++) {
-		choose_name(&tried, template, directory, attempt);
+		choose_name(&tried, template, directory, extension, attempt);
 		if (template && xt_output_find_bad_placeholder(template))
 			result = -EINVAL;
 		else

@@ -133,6 +133,17 @@ static int parse_keep(struct xt_settings *settings, const char *value, char *fau
 	return -EINVAL;
 }
 
+static int parse_format(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
+{
+	static const char *const formats[] = {"json", "perfetto"};
+	int choice = choose(value, "a format", formats, XT_COUNT(formats), fault, fault_size);
+
+	if (choice < 0)
+		return choice;
+	settings->format = (enum xt_format_kind)(XT_FORMAT_JSON + choice);
+	return 0;
+}
+
 static int parse_start(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
 	static const char *const states[] = {"recording", "paused"};
@@ -253,6 +264,15 @@ const struct xt_setting xt_setting_table[] = {
 		.help = "Where the trace goes; a file is never overwritten. May hold %h (host), %p (process "
 			"id), %r (rank), %j (job id), %n (next free number), %q{VAR} (a variable) and %%. "
 			"Default: xputrace.%h.%p.json, with the rank under a launcher.",
+	},
+	{
+		.variable = "XPUTRACE_FORMAT",
+		.flag = "format",
+		.argument = "NAME",
+		.parse = parse_format,
+		.help = "The trace's format: json or perfetto. Default: perfetto if the output's name ends "
+			"in "
+			".pftrace, and else json. A name that ends in .gz is compressed.",
 	},
 	{
 		.variable = "XPUTRACE_DEVICES",

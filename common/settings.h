@@ -17,7 +17,10 @@ enum xt_clock_kind {
 	XT_CLOCK_TAI
 };
 
+enum xt_format_kind { XT_FORMAT_BY_SUFFIX, XT_FORMAT_JSON, XT_FORMAT_PERFETTO };
+
 struct xt_settings {
+	enum xt_format_kind format;
 	char *output;            /* a path template; NULL for the default */
 	struct xt_words devices; /* none for auto; xt_devices_select checks them against the machine */
 	struct xt_words metrics, metrics_kernels, sample;

@@ -15,6 +15,7 @@ enum { BUSY_PERIOD = XT_MILLISECOND, DOZE_FROM = 8 * XT_MILLISECOND, LONGEST_DOZ
 enum { LONGEST_GAP = 4 * LONGEST_DOZE };
 
 _Thread_local bool xt_inside_tracer;
+static _Thread_local struct xt_worker *own_worker __attribute__((tls_model("initial-exec")));
 static atomic_uint thread_count XT_PROCESS_STATE;
 
 void xt_nap(int64_t ns)
@@ -30,6 +31,7 @@ static void *run(void *argument)
 	int64_t period = BUSY_PERIOD;
 
 	xt_inside_tracer = true;
+	own_worker = worker;
 	/* Waking up then never preempts one of the program's threads. */
 	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 	for (;;) {
@@ -100,9 +102,24 @@ void xt_worker_wake(struct xt_worker *worker)
 	xt_wake_all(&worker->bell);
 }
 
+void xt_worker_begin_blocking(void)
+{
+	if (own_worker)
+		own_worker->blocked_since = xt_clock_read(CLOCK_MONOTONIC);
+}
+
+void xt_worker_end_blocking(void)
+{
+	if (!own_worker)
+		return;
+	xt_worker_advance(own_worker);
+	own_worker->blocked_since = 0;
+}
+
 bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_t patience_ns)
 {
 	int64_t now = xt_clock_read(CLOCK_MONOTONIC), gap = now - watch->last_look;
+	int64_t allowed = patience_ns + (worker->blocked_since ? XT_STALL_PATIENCE : 0);
 	uint32_t progress = worker->progress;
 
 	/* A long gap means that the whole process was stopped, which is not the worker's fault. */
@@ -112,7 +129,7 @@ bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_
 		watch->waited += gap < LONGEST_GAP ? gap : LONGEST_GAP;
 	watch->progress = progress;
 	watch->last_look = now;
-	if (watch->waited > patience_ns)
+	if (watch->waited > allowed)
 		worker->stuck_at = progress + UINT64_C(1);
 	return worker->stuck_at == progress + UINT64_C(1);
 }

@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A shared file system often stalls for seconds. This much more patience is due to a worker that is blocked.
+ */
+#define XT_STALL_PATIENCE (INT64_C(24) * 1000 * 1000 * 1000)
+
 /* Returns whether it found work. */
 typedef bool xt_pass_fn(void);
 
@@ -16,6 +20,7 @@ struct xt_worker {
 	atomic_bool running, dozing;
 	atomic_int parked; /* while above 0, it makes only the passes that are awaited */
 	xt_pass_fn *pass;
+	_Atomic int64_t blocked_since;          /* on the monotonic clock, or 0 */
 	_Alignas(64) _Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
 };
 
@@ -44,6 +49,11 @@ static inline void xt_worker_advance(struct xt_worker *worker)
 {
 	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
 }
+
+/* Around a wait for a file, or for a thread that may be waiting for one. They do nothing on a thread that is
+ * no worker. */
+void xt_worker_begin_blocking(void);
+void xt_worker_end_blocking(void);
 
 /* What a waiting thread last saw of a worker. All zero to begin with. */
 struct xt_watch {

@@ -1,47 +1,25 @@
 #include "writer/buffer.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "common/libc.h"
+#include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
 
-enum { RETRY_NS = 200 * XT_MICROSECOND };
+enum { RETRY_NS = 200 * XT_MICROSECOND, LONGEST_RETRY_NS = 100 * XT_MILLISECOND };
 
-struct xt_worker xt_writer_thread XT_PROCESS_STATE;
+static atomic_uint open_buffers XT_PROCESS_STATE, waiting_threads XT_PROCESS_STATE;
 
-static struct pool {
-	pthread_mutex_t lock; /* a leaf, taken once for each chunk */
-	uint32_t spare[XT_MAX_CHUNKS], spare_count;
-	uint32_t touched; /* chunks beyond this one have no memory yet */
-	atomic_uint open_buffers;
-} pool XT_PROCESS_STATE;
-
-void xt_chunk_release(uint32_t index)
-{
-	pthread_mutex_lock(&pool.lock);
-	pool.spare[pool.spare_count++] = index;
-	pthread_mutex_unlock(&pool.lock);
-}
-
-/* The most recently emptied chunk is the likeliest to be in a cache. */
 static bool take_chunk(struct xt_buffer *buffer)
 {
-	uint32_t limit = XT_SHARED_CHUNKS + pool.open_buffers, index = 0;
-	bool is_new = false;
+	bool is_new;
+	uint32_t index = xt_chunk_take(open_buffers + (buffer->holds_device_records ? XT_RESERVED_CHUNKS : 0),
+				       &is_new);
 
-	if (buffer->slot->holds_device_records)
-		limit += XT_RESERVED_CHUNKS;
-	pthread_mutex_lock(&pool.lock);
-	if (pool.touched - pool.spare_count < limit) {
-		is_new = !pool.spare_count;
-		index = is_new ? ++pool.touched : pool.spare[--pool.spare_count];
-	}
-	pthread_mutex_unlock(&pool.lock);
 	if (!index)
 		return false;
 
@@ -61,50 +39,7 @@ static bool take_chunk(struct xt_buffer *buffer)
 	return true;
 }
 
-static bool wait_for_chunk(struct xt_buffer *buffer)
-{
-	struct xt_watch watch = {0};
-
-	while (!xt_region->is_closed && !xt_worker_is_stuck(&xt_writer_thread, &watch, XT_WRITER_PATIENCE)) {
-		xt_nap(RETRY_NS);
-		if (take_chunk(buffer))
-			return true;
-	}
-	return false;
-}
-
-bool xt_buffer_renew(struct xt_buffer *buffer)
-{
-	if (!buffer->slot)
-		return false;
-
-	int saved_errno = errno;
-	int64_t start = xt_stamp();
-	bool renewed = take_chunk(buffer);
-
-	xt_worker_nudge(&xt_writer_thread);
-	if (!renewed) {
-		renewed = wait_for_chunk(buffer);
-		if (renewed && !buffer->slot->holds_device_records)
-			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_WRITER, start);
-	}
-	errno = saved_errno;
-	return renewed;
-}
-
-void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start)
-{
-	int64_t end = xt_stamp();
-	struct xt_overhead_record *record = xt_buffer_reserve(buffer, sizeof *record);
-
-	if (!record)
-		return;
-	*record = (struct xt_overhead_record){{.type = XT_RECORD_OVERHEAD, .small = cause, .start = start},
-					      end};
-	xt_buffer_commit(buffer, sizeof *record);
-}
-
-static struct xt_thread_slot *claim_slot(void)
+static bool take_slot(struct xt_buffer *buffer)
 {
 	for (uint32_t i = 0; i < XT_MAX_THREADS; i++) {
 		struct xt_thread_slot *slot = &xt_region->threads[i];
@@ -115,32 +50,125 @@ static struct xt_thread_slot *claim_slot(void)
 			continue;
 		while (count <= i && !atomic_compare_exchange_weak(&xt_region->thread_count, &count, i + 1))
 			;
-		return slot;
+		buffer->slot = slot;
+		return true;
 	}
-	return NULL;
+	return false;
+}
+
+static bool is_writer_gone(struct xt_watch *watch)
+{
+	return xt_region->is_closed || xt_worker_is_stuck(&xt_writer_thread, watch, XT_WRITER_PATIENCE);
+}
+
+/* Takes something that only the writer gives back. The more threads wait, the less often each looks, so that
+ * they leave the processor to the writer. */
+static bool take_or_wait(struct xt_buffer *buffer, bool (*take)(struct xt_buffer *))
+{
+	bool is_taken = take(buffer);
+	struct xt_watch watch = {0};
+
+	xt_worker_nudge(&xt_writer_thread);
+	if (is_taken || is_writer_gone(&watch))
+		return is_taken;
+	buffer->held.start = xt_stamp();
+	waiting_threads++;
+	xt_worker_begin_blocking();
+	do {
+		int64_t nap = (int64_t)RETRY_NS * (buffer->holds_device_records ? 1 : waiting_threads);
+
+		xt_nap(nap < LONGEST_RETRY_NS ? nap : LONGEST_RETRY_NS);
+		is_taken = take(buffer);
+	} while (!is_taken && !is_writer_gone(&watch));
+	xt_worker_end_blocking();
+	waiting_threads--;
+	buffer->held.end = xt_stamp();
+	return is_taken;
+}
+
+/* The last slot is for device records. Those of threads that have ended come back from the writer. */
+static bool attach(struct xt_buffer *buffer)
+{
+	uint32_t count = open_buffers;
+
+	do {
+		if (count >= XT_MAX_THREADS - (uint32_t)!buffer->holds_device_records)
+			return false;
+	} while (!atomic_compare_exchange_weak(&open_buffers, &count, count + 1));
+	if (!take_or_wait(buffer, take_slot)) {
+		open_buffers--;
+		return false;
+	}
+
+	struct xt_thread_slot *slot = buffer->slot;
+
+	slot->call.function = -1;
+	slot->tid = (uint32_t)xt_thread_id();
+	prctl(PR_GET_NAME, slot->name);
+	slot->holds_device_records = buffer->holds_device_records;
+	slot->first_chunk = 0;
+	slot->is_named = false;
+	slot->state = XT_THREAD_LIVE;
+	return true;
+}
+
+static void put_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span)
+{
+	*(struct xt_overhead_record *)buffer->at = (struct xt_overhead_record){
+		{.type = XT_RECORD_OVERHEAD, .small = cause, .start = span.start}, span.end};
+	xt_buffer_commit(buffer, sizeof(struct xt_overhead_record));
+}
+
+bool xt_buffer_renew(struct xt_buffer *buffer)
+{
+	int saved_errno = errno;
+	int64_t start = xt_stamp();
+	bool renewed = (buffer->slot || attach(buffer)) && take_or_wait(buffer, take_chunk);
+
+	if (!renewed) {
+		xt_gap_extend(start);
+	} else if (buffer->held.start && !buffer->holds_device_records) {
+		put_overhead(buffer, XT_WAITED_FOR_WRITER, buffer->held);
+		buffer->held.start = 0;
+	}
+	errno = saved_errno;
+	return renewed;
+}
+
+void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start)
+{
+	int64_t end = xt_stamp();
+
+	if (xt_buffer_reserve(buffer, sizeof(struct xt_overhead_record)))
+		put_overhead(buffer, cause, (struct xt_span){start, end});
+}
+
+void xt_gap_extend(int64_t start)
+{
+	struct xt_gap *gap = &xt_region->gap;
+	int64_t now = xt_stamp(), known = gap->end;
+
+	while (known < now && !atomic_compare_exchange_weak(&gap->end, &known, now))
+		;
+	known = gap->start;
+	while ((!known || known > start) && !atomic_compare_exchange_weak(&gap->start, &known, start))
+		;
 }
 
 void xt_buffer_open(struct xt_buffer *buffer, bool holds_device_records)
 {
-	struct xt_thread_slot *slot = claim_slot();
-
-	*buffer = (struct xt_buffer){.slot = slot};
-	if (!slot)
-		return;
-	pool.open_buffers++;
-	slot->call.function = -1;
-	slot->tid = (uint32_t)xt_thread_id();
-	prctl(PR_GET_NAME, slot->name);
-	slot->holds_device_records = holds_device_records;
-	slot->first_chunk = 0;
-	slot->is_named = false;
-	slot->state = XT_THREAD_LIVE;
+	*buffer = (struct xt_buffer){.holds_device_records = holds_device_records};
+	if (!attach(buffer) && open_buffers >= XT_MAX_THREADS - 1)
+		xt_warn("more than %d threads are alive, so the calls of the others are dropped; their "
+			"device "
+			"work is still timed",
+			XT_MAX_THREADS - 2);
 }
 
 void xt_buffer_close(struct xt_buffer *buffer)
 {
 	if (!buffer->slot)
 		return;
-	pool.open_buffers--;
 	buffer->slot->state = XT_THREAD_ENDED;
+	open_buffers--;
 }

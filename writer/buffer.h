@@ -1,10 +1,9 @@
 /* A thread's buffer: a chain of chunks that the thread fills and the writer empties. */
 #pragma once
 
-#include "common/worker.h"
-#include "writer/region.h"
+#include "writer/chunks.h"
 
-/* Longer than the writer waits for a stalled reader, so that the writer gives up first. */
+/* With XT_STALL_PATIENCE, longer than the writer waits for a stalled reader, so that it gives up first. */
 #define XT_WRITER_PATIENCE (INT64_C(6) * 1000 * 1000 * 1000)
 
 /* For a thread that may itself be waiting for the writer. */
@@ -14,10 +13,10 @@ struct xt_buffer {
 	char *at, *end; /* the room in the current chunk */
 	char *start;
 	struct xt_chunk *chunk;
-	struct xt_thread_slot *slot; /* NULL if there was none to be had: records are then dropped */
+	struct xt_thread_slot *slot; /* NULL while there is none to be had: records are then dropped */
+	bool holds_device_records;
+	struct xt_span held; /* a wait for the writer that is not recorded yet, if `start` is not 0 */
 };
-
-extern struct xt_worker xt_writer_thread __attribute__((visibility("hidden")));
 
 /* For the calling thread. Device records are written only after the calls that were recorded before them. */
 void xt_buffer_open(struct xt_buffer *buffer, bool holds_device_records);
@@ -25,8 +24,8 @@ void xt_buffer_open(struct xt_buffer *buffer, bool holds_device_records);
 /* The writer still gets all that was committed. */
 void xt_buffer_close(struct xt_buffer *buffer);
 
-/* Moves on to an empty chunk. If the writer is behind, waits for it and records the wait. Returns false if
- * the writer is stuck or has stopped. Preserves errno. */
+/* Moves on to an empty chunk. If the writer is behind, waits for it and records the wait. Returns false, and
+ * extends the gap, if the writer is stuck or has stopped or there are too many threads. Preserves errno. */
 bool xt_buffer_renew(struct xt_buffer *buffer);
 
 /* Room for a record, or NULL if it must be dropped. It must fit into a chunk beside an xt_overhead_record. */
@@ -70,5 +69,5 @@ static inline void xt_buffer_count_launched(const struct xt_buffer *buffer, uint
 /* Records that the tracer has held this thread from `start` until now. */
 void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start);
 
-/* For the writer: takes back a chunk that it has emptied. */
-void xt_chunk_release(uint32_t index);
+/* Has the timeline marked as incomplete from this stamp until now. */
+void xt_gap_extend(int64_t start);

@@ -1,8 +1,8 @@
 #include "writer/drain.h"
 
 #include "common/stamp.h"
-#include "writer/buffer.h"
 #include "writer/calls.h"
+#include "writer/chunks.h"
 #include "writer/dispatch.h"
 #include "writer/ranges.h"
 #include "writer/window.h"
@@ -26,16 +26,18 @@ static struct mark mark_of(struct xt_region *region, const struct xt_thread_slot
 static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, uint32_t index, uint32_t end)
 {
 	struct xt_region *region = trace->region;
-	uint32_t offset = region->chunks[index].consumed;
+	const uint32_t *consumed = &region->chunks[index].consumed;
+	uint32_t offset = *consumed;
 
 	if (offset >= end)
 		return false;
 	xt_trace_update_clock(trace);
 	if (xt_window_is_on(region)) {
 		xt_window_add(trace, thread, &region->chunk_data[index][offset], end - offset);
-		offset = end;
+		xt_trace_plan_store(trace, 0, consumed, offset = end);
 	} else if (!thread->is_named && !thread->holds_device_records) {
 		xt_trace_name_track(trace, (uint32_t)region->pid, thread->tid, thread->name, 0);
+		xt_trace_commit(trace);
 		thread->is_named = true;
 	}
 	while (offset < end) {
@@ -44,11 +46,11 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 		__builtin_prefetch((const char *)record + 512);
 		xt_add_record(trace, thread, record);
 		offset += 8u * record->words;
-		xt_trace_commit(trace, index, offset);
+		xt_trace_plan_store(trace, 0, consumed, offset);
+		xt_trace_commit(trace);
 		xt_trace_flush_if_full(trace);
 	}
-	region->chunks[index].consumed = offset;
-	xt_trace_commit(trace, 0, 0);
+	xt_trace_make_stores(trace);
 	xt_worker_advance(&xt_writer_thread);
 	return true;
 }
@@ -58,8 +60,7 @@ static void release_first_chunk(struct xt_trace *trace, struct xt_thread_slot *t
 	uint32_t index = thread->first_chunk;
 
 	thread->first_chunk = trace->region->chunks[index].next;
-	if (trace->region == xt_region)
-		xt_chunk_release(index);
+	xt_chunk_release(index);
 }
 
 static bool drain_thread(struct xt_trace *trace, struct xt_thread_slot *thread, struct mark mark,
@@ -76,7 +77,7 @@ static bool drain_thread(struct xt_trace *trace, struct xt_thread_slot *thread, 
 	if (thread->fold.count &&
 	    (is_last || mark.has_ended || (!found && xt_fold_is_over(trace, &thread->fold, xt_stamp())))) {
 		xt_end_fold(trace, thread);
-		xt_trace_commit(trace, 0, 0);
+		xt_trace_commit(trace);
 	}
 	if (mark.has_ended) {
 		if (mark.chunk)
@@ -84,6 +85,35 @@ static bool drain_thread(struct xt_trace *trace, struct xt_thread_slot *thread, 
 		thread->state = XT_THREAD_FREE;
 	}
 	return found;
+}
+
+/* A gap that goes on is shown in pieces, so that the file has it whenever the process dies. */
+static void mark_gap(struct xt_trace *trace, bool is_last)
+{
+	enum { PIECE_NS = 100 * XT_MILLISECOND };
+	struct xt_region *region = trace->region;
+	int64_t start = region->gap.start;
+
+	if (!start || (!is_last && (double)(xt_stamp() - start) * region->clock.slope < PIECE_NS))
+		return;
+	start = atomic_exchange(&region->gap.start, 0);
+
+	int64_t end = region->gap.end;
+
+	if (!trace->gap_track) {
+		trace->gap_track = XT_FIRST_SYNTHETIC_ID + region->track_count++;
+		xt_trace_name_track(trace, (uint32_t)region->pid, trace->gap_track, "xputrace: gaps", -1);
+	}
+	xt_trace_update_clock(trace);
+
+	struct xt_trace_event event = xt_thread_slice(trace, trace->gap_track,
+						      start > trace->gaps_end ? start : trace->gaps_end, end);
+
+	event.category = XT_PLAIN("xputrace_gap");
+	event.name = XT_PLAIN("xputrace: records were dropped here");
+	xt_trace_add(trace, &event);
+	xt_trace_commit(trace);
+	trace->gaps_end = end;
 }
 
 /* Device work goes only as far as it had got before the calls were drained, so that wherever the file is cut,
@@ -107,6 +137,7 @@ bool xt_drain(struct xt_trace *trace, bool is_last)
 			found |= drain_thread(trace, thread, mark_of(region, thread), is_last);
 	}
 	found |= harvester && drain_thread(trace, harvester, harvested, is_last);
+	mark_gap(trace, is_last);
 	if (is_last && xt_window_is_on(region))
 		xt_window_write(trace);
 	if (is_last)

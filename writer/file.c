@@ -3,14 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/descriptor.h"
 #include "common/libc.h"
+#include "common/output_path.h"
+#include "common/text.h"
+#include "common/worker.h"
 
-enum { STALLED_READER_MS = 5000 };
+enum { STALLED_READER_MS = XT_STALL_PATIENCE / 1000000 + 5000, LINK_SIZE = 48 };
 
 int xt_file_adopt(struct xt_file *file, int fd, const char *path)
 {
@@ -51,9 +56,14 @@ static int keep_open(struct xt_file *file)
 
 int xt_file_cut(struct xt_file *file, uint64_t size)
 {
+	xt_worker_begin_blocking();
+
 	int error = keep_open(file);
 
-	return error || !file->is_regular || !ftruncate(file->fd, (off_t)size) ? error : -errno;
+	if (!error && file->is_regular && ftruncate(file->fd, (off_t)size))
+		error = -errno;
+	xt_worker_end_blocking();
+	return error;
 }
 
 int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size)
@@ -61,6 +71,7 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 	int error = 0;
 
 	for (size_t done = 0; done < size && !error;) {
+		xt_worker_begin_blocking();
 		error = keep_open(file);
 		if (error)
 			break;
@@ -77,9 +88,96 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 					: -ETIMEDOUT;
 		else if (errno != EINTR && (errno != EBADF || is_open(file)))
 			error = -errno;
+		xt_worker_end_blocking();
 	}
 	if (error)
 		xt_file_cut(file, offset);
+	return error;
+}
+
+bool xt_file_is_at_path(const struct xt_file *file)
+{
+	struct stat status;
+
+	xt_worker_begin_blocking();
+
+	/* A program that has given up its privileges may be unable to look. */
+	bool is_there = stat(file->path, &status)
+				? errno != ENOENT && errno != ENOTDIR && errno != ESTALE
+				: status.st_dev == file->device && status.st_ino == file->inode;
+
+	xt_worker_end_blocking();
+	return is_there;
+}
+
+/* The main thread, and /proc/self/fd with it, may be gone. */
+static const char *link_to(const struct xt_file *file, char link[LINK_SIZE])
+{
+	snprintf(link, LINK_SIZE, "/proc/thread-self/fd/%d", file->fd);
+	return link;
+}
+
+/* NFS gives a removed file a hidden name for as long as it is open. */
+bool xt_file_find_new_name(const struct xt_file *file, char path[PATH_MAX])
+{
+	struct stat status;
+	ssize_t length = is_open(file) && !fstat(file->fd, &status) && status.st_nlink
+				 ? readlink(link_to(file, (char[LINK_SIZE]){""}), path, PATH_MAX - 1)
+				 : -1;
+
+	if (length < 0)
+		return false;
+	path[length] = '\0';
+	return !xt_starts_with(basename(path), ".nfs") && !access(path, F_OK);
+}
+
+static int copy(int from, struct xt_file *to, uint64_t size)
+{
+	char bytes[64 << 10];
+
+	for (uint64_t done = 0; done < size;) {
+		ssize_t count = pread(from, bytes, size - done < sizeof bytes ? size - done : sizeof bytes,
+				      (off_t)done);
+		int error = count > 0 ? xt_file_write(to, done, bytes, (size_t)count) : -EIO;
+
+		if (error)
+			return error;
+		done += (uint64_t)count;
+	}
+	return 0;
+}
+
+static int create_again(const struct xt_file *file, struct xt_file *created, char path[PATH_MAX])
+{
+	char template[2 * PATH_MAX], *out = template, *chosen;
+
+	for (const char *at = file->path; (*out++ = *at); at++)
+		if (*at == '%')
+			*out++ = '%';
+
+	int fd = xt_output_create(template, NULL, "", &chosen);
+
+	snprintf(path, PATH_MAX, "%s", chosen ? chosen : "");
+	free(chosen);
+	return fd < 0 ? fd : xt_file_adopt(created, fd, path);
+}
+
+int xt_file_restore(struct xt_file *file, uint64_t size, char path[PATH_MAX])
+{
+	int old =
+		is_open(file) ? xt_open_private(link_to(file, (char[LINK_SIZE]){""}), O_RDONLY, 0) : -ENOENT;
+	struct xt_file restored = {0};
+
+	if (old < 0)
+		return old;
+
+	int error = create_again(file, &restored, path) ?: copy(old, &restored, size);
+
+	close(old);
+	xt_file_let_go(error ? &restored : file);
+	restored.path = file->path;
+	if (!error)
+		*file = restored;
 	return error;
 }
 

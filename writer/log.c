@@ -34,7 +34,7 @@ struct xt_log *xt_log_open(const struct xt_settings *settings, const char *direc
 	char *path = NULL;
 	int fd = !log        ? -ENOMEM
 		 : is_stderr ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3)
-			     : xt_output_create(settings->log, directory, &path);
+			     : xt_output_create(settings->log, directory, ".log", &path);
 	int error = fd < 0 ? fd : xt_file_adopt(&log->file, fd, is_stderr ? "stderr" : path);
 
 	if (error) {

@@ -1,6 +1,9 @@
 writer_sources = files(
   'buffer.c',
   'calls.c',
+  'chunks.c',
+  'closing.c',
+  'compressor.c',
   'decode.c',
   'demangler.c',
   'digits.c',

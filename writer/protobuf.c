@@ -1,11 +1,10 @@
 #include "writer/protobuf.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 #include "common/grow.h"
 #include "common/hash.h"
-#include "common/message.h"
+#include "writer/compressor.h"
 #include "writer/json.h"
 #include "writer/wire.h"
 
@@ -67,7 +66,6 @@ enum {
 	SLOTS = 1 << 17,
 	RESTART_AT = SLOTS / 2, /* what one event adds fits into the rest */
 	FLOW_INDEX_BITS = 20,
-	COMPRESSION_LEVEL = 1,
 };
 
 struct xt_protobuf {
@@ -80,24 +78,16 @@ struct xt_protobuf {
 	} known[SLOTS];
 	char *definitions; /* the interned entries that the packet being written adds */
 	size_t definitions_size, definitions_capacity;
-	char *packed;
-	size_t packed_capacity;
-	int (*compress)(char *to, unsigned long *to_size, const char *from, unsigned long size, int level);
+	struct xt_compressor compressor;
 };
 
 int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence)
 {
-	void *zlib = dlopen("libz.so.1", RTLD_NOW | RTLD_LOCAL);
-	void *compress = zlib ? dlsym(zlib, "compress2") : NULL;
-
-	*protobuf = compress ? calloc(1, sizeof **protobuf) : NULL;
-	if (!*protobuf) {
-		xt_warn("cannot write a .pftrace file: %s", compress ? "out of memory" : dlerror());
-		return compress ? -ENOMEM : -ELIBACC;
-	}
+	*protobuf = calloc(1, sizeof **protobuf);
+	if (!*protobuf)
+		return -ENOMEM;
 	(*protobuf)->sequence = sequence;
-	(*protobuf)->compress = compress;
-	return 0;
+	return xt_compressor_open(&(*protobuf)->compressor);
 }
 
 void xt_protobuf_free(struct xt_protobuf *protobuf)
@@ -105,7 +95,7 @@ void xt_protobuf_free(struct xt_protobuf *protobuf)
 	if (!protobuf)
 		return;
 	free(protobuf->definitions);
-	free(protobuf->packed);
+	xt_compressor_close(&protobuf->compressor);
 	free(protobuf);
 }
 
@@ -383,17 +373,15 @@ char *xt_protobuf_write(struct xt_protobuf *protobuf, char *out, const struct xt
 
 int xt_protobuf_compress(struct xt_protobuf *protobuf, const char **bytes, size_t *size)
 {
-	unsigned long length = *size + *size / 8 + 64;
+	char *stream = xt_compress_zlib(&protobuf->compressor, *bytes, size);
 
-	if (!XT_GROW(protobuf->packed, protobuf->packed_capacity, length + 32))
+	if (!stream)
 		return -ENOMEM;
 
-	char *packet = xt_wire_begin(protobuf->packed, TRACE_PACKET),
-	     *content = xt_wire_begin(packet, PACKET_COMPRESSED);
+	char *start = stream - XT_COMPRESSOR_MARGIN, *packet = xt_wire_begin(start, TRACE_PACKET);
+	char *content = memmove(xt_wire_begin(packet, PACKET_COMPRESSED), stream, *size);
 
-	if (protobuf->compress(content, &length, *bytes, *size, COMPRESSION_LEVEL))
-		return -ENOMEM;
-	*bytes = protobuf->packed;
-	*size = (size_t)(xt_wire_end(packet, xt_wire_end(content, content + length)) - protobuf->packed);
+	*bytes = start;
+	*size = (size_t)(xt_wire_end(packet, xt_wire_end(content, content + *size)) - start);
 	return 0;
 }

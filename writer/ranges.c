@@ -213,7 +213,7 @@ void xt_ranges_finish(struct xt_trace *trace)
 			add_thread_slice(trace, XT_PHASE_SLICE, range->tid, range->name,
 					 (struct xt_span){range->start, now});
 		finish(trace, range);
-		xt_trace_commit(trace, 0, 0);
+		xt_trace_commit(trace);
 		xt_trace_flush_if_full(trace);
 	}
 }

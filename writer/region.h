@@ -78,10 +78,22 @@ struct xt_pending_block {
 	_Alignas(64) char cells[];
 };
 
-/* The writer's place, updated by one store so that it is right whenever the process dies. */
+/* A value for the 32 bits that lie `at` bytes into the region, unless that is 0. */
+struct xt_store {
+	uint32_t at, value;
+};
+
+/* How far the writer has got. It changes as a whole, so that it is right whenever the process dies. */
 struct xt_cursor {
-	_Alignas(8) uint32_t text_end; /* what text_written will be once the buffered text is written */
-	uint16_t chunk, words;         /* overrides that chunk's `consumed` */
+	uint64_t file_size;                               /* without the closing text */
+	uint64_t in_file, in_text, not_kept, not_written; /* commands */
+	uint32_t text_size;                               /* of what is buffered */
+	struct xt_store stores[2]; /* part of the cursor, though perhaps not yet made */
+};
+
+/* The stamps between which records were dropped. `start` is 0 once the trace shows that. */
+struct xt_gap {
+	_Atomic int64_t start, end;
 };
 
 enum xt_requested_state { XT_STATE_UNCHANGED, XT_STATE_PAUSED, XT_STATE_RESUMED };
@@ -96,7 +108,8 @@ struct xt_requests {
 struct xt_window {
 	int64_t most_ns;
 	uint64_t most_bytes;
-	int64_t cutoff; /* the stamp before which calls are left out */
+	int64_t end;    /* the stamp from which the time to keep is counted back */
+	int64_t cutoff; /* what ended before this stamp is left out */
 	xt_ref oldest, newest, spare;
 	xt_ref ranges; /* a block with what the dropped ones knew of ranges that outlast them */
 	uint32_t block_count;
@@ -115,15 +128,15 @@ struct xt_region {
 
 	char path[PATH_MAX];
 	uint64_t file_device, file_inode;
-	uint64_t file_size;    /* without the closing text */
-	uint32_t text_written; /* bytes before packing, modulo 2^32 */
+	uint32_t format; /* an enum xt_format_kind */
 	bool file_failed;
-	atomic_bool is_closed;
-	_Atomic struct xt_cursor cursor;
+	atomic_bool should_close, is_closed;
+	_Atomic uint32_t current_cursor;
+	struct xt_cursor cursors[2];
+	struct xt_gap gap;
 	uint32_t track_count;
 	struct xt_window window;
 
-	uint64_t timed, timed_in_text;
 	_Atomic uint64_t lost[XT_LOSS_COUNT];
 	_Atomic uint64_t launched_elsewhere; /* without a record, or by a thread without a slot */
 	_Atomic uint64_t dropped_calls;

@@ -1,29 +1,35 @@
 #include "writer/trace.h"
 
-#include <errno.h>
-#include <inttypes.h>
-
 #include "common/message.h"
 #include "common/stamp.h"
-#include "common/text.h"
-#include "writer/metrics.h"
 
-static const char *const loss_names[] = {
-#define LOSS_NAME(name, text) [XT_LOST_##name] = (text),
-	XT_LOSSES(LOSS_NAME)
-#undef LOSS_NAME
+enum {
+	LEAST_BATCH = 256 << 10, /* large enough for a cheap write, and small enough to stay in the cache */
+	MOST_BATCH = XT_TEXT_BYTES / 4,
+	LONGEST_WRITE = 100 * XT_MILLISECOND,
 };
+
+void xt_trace_make_stores(struct xt_trace *trace)
+{
+	xt_trace_commit(trace);
+	atomic_signal_fence(memory_order_seq_cst);
+	for (struct xt_store *store = trace->cursor.stores; store < trace->cursor.stores + 2; store++) {
+		if (store->at)
+			*(uint32_t *)((char *)trace->region + store->at) = store->value;
+		store->at = 0;
+	}
+	xt_trace_commit(trace);
+	atomic_signal_fence(memory_order_seq_cst);
+}
 
 void xt_trace_resume(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
-	struct xt_cursor cursor = region->cursor;
-	uint32_t buffered = cursor.text_end - region->text_written;
 
-	trace->text_end =
-		region->text + (buffered < XT_TEXT_BYTES / 2 && !region->file_failed ? buffered : 0);
-	if (cursor.chunk)
-		region->chunks[cursor.chunk].consumed = 8u * cursor.words;
+	trace->cursor = region->cursors[region->current_cursor];
+	trace->text_end = region->text + trace->cursor.text_size;
+	trace->batch_bytes = LEAST_BATCH;
+	xt_trace_make_stores(trace);
 }
 
 void xt_trace_update_clock(struct xt_trace *trace)
@@ -61,23 +67,39 @@ void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, con
 			      xt_put(values, XT_PLAIN("sort_index"), XT_VALUE_SIGNED, (uint64_t)order));
 }
 
+/* Text is made at about a byte in a nanosecond. Where each write has a long delay, batches grow until making
+ * them takes as long as writing them; where bytes are slow, they shrink until no write looks like a stall. */
+static size_t next_batch(size_t size, int64_t write_ns)
+{
+	size_t batch = write_ns > LONGEST_WRITE ? size / 2 : (size_t)write_ns;
+
+	return batch < LEAST_BATCH ? LEAST_BATCH : batch < MOST_BATCH ? batch : MOST_BATCH;
+}
+
 /* Sets *size to what the file has grown by. */
 static int write_text(struct xt_trace *trace, size_t *size)
 {
 	const char *bytes = trace->region->text;
+	size_t text_size = *size = (size_t)(trace->text_end - bytes);
 
-	*size = (size_t)(trace->text_end - bytes);
 	trace->text_end = trace->region->text;
 
 	int error = xt_format_pack(&trace->format, &bytes, size);
 
-	return error ? error : xt_file_write(&trace->file, trace->region->file_size, bytes, *size);
+	if (error || !*size)
+		return error;
+
+	int64_t start = xt_clock_read(CLOCK_MONOTONIC);
+
+	error = xt_file_write(&trace->file, trace->cursor.file_size, bytes, *size);
+	trace->batch_bytes = next_batch(text_size, xt_clock_read(CLOCK_MONOTONIC) - start);
+	return error;
 }
 
 void xt_trace_flush(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
-	uint32_t text_size = (uint32_t)(trace->text_end - region->text);
+	struct xt_cursor *cursor = &trace->cursor;
 	size_t size = 0;
 	int error = region->file_failed ? 0 : write_text(trace, &size);
 
@@ -87,100 +109,18 @@ void xt_trace_flush(struct xt_trace *trace)
 			xt_file_error(error));
 	}
 	if (region->file_failed) {
-		region->lost[XT_LOST_OUTPUT_FAILED] += region->timed_in_text;
+		cursor->not_written += cursor->in_text;
 	} else {
-		region->text_written += text_size;
-		region->file_size += size;
-		region->timed += region->timed_in_text;
+		cursor->file_size += size;
+		cursor->in_file += cursor->in_text;
 	}
-	xt_log_flush(trace->log);
-	region->timed_in_text = 0;
+	cursor->in_text = 0;
 	trace->text_end = region->text;
+	xt_trace_commit(trace);
+	xt_log_flush(trace->log);
 }
 
-struct counts {
-	uint64_t launched, timed, lost, lost_by[XT_LOSS_COUNT], dropped_calls;
-};
-
-/* A command is counted as launched before it can be timed or lost, so that count is read last. */
-static struct counts count_commands(struct xt_region *region)
+int xt_trace_write_closing(struct xt_trace *trace)
 {
-	struct counts counts = {.timed = region->timed, .dropped_calls = region->dropped_calls};
-
-	for (int reason = 1; reason < XT_LOSS_COUNT; reason++)
-		counts.lost += counts.lost_by[reason] = region->lost[reason];
-	counts.launched = region->launched_elsewhere;
-	for (uint32_t i = 0; i < region->thread_count; i++)
-		counts.launched += region->threads[i].launched;
-	if (counts.launched > counts.timed + counts.lost) {
-		counts.lost_by[XT_LOST_UNFINISHED] += counts.launched - counts.timed - counts.lost;
-		counts.lost = counts.launched - counts.timed;
-	}
-	return counts;
-}
-
-static void add_summary(struct xt_trace *trace, const struct counts *counts, const char *ending)
-{
-	struct xt_value *at =
-		xt_put(trace->values.items, XT_PLAIN("launched"), XT_VALUE_UNSIGNED, counts->launched);
-
-	at = xt_put(at, XT_PLAIN("timed"), XT_VALUE_UNSIGNED, counts->timed);
-	at = xt_put(at, XT_PLAIN("lost"), XT_VALUE_OBJECT, 0);
-	for (int reason = 1; reason < XT_LOSS_COUNT; reason++)
-		if (counts->lost_by[reason])
-			at = xt_put(at, xt_text_of_string(loss_names[reason]), XT_VALUE_UNSIGNED,
-				    counts->lost_by[reason]);
-	at = xt_put_end(at, XT_VALUE_OBJECT);
-	at = xt_put(at, XT_PLAIN("dropped_calls"), XT_VALUE_UNSIGNED, counts->dropped_calls);
-	at = xt_put_metric_counts(at, &trace->region->metrics);
-	if (trace->region->was_paused)
-		at = xt_put(at, XT_PLAIN("paused"), XT_VALUE_BOOL, true);
-	if (ending)
-		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
-	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_summary"), (uint32_t)trace->region->pid, 0, at);
-}
-
-static void say_counts(const struct xt_region *region, const struct counts *counts)
-{
-	char details[512] = "";
-
-	for (int reason = 1; reason < XT_LOSS_COUNT; reason++)
-		if (counts->lost_by[reason])
-			xt_append(details, sizeof details, "%s%" PRIu64 " %s", *details ? ", " : " (",
-				  counts->lost_by[reason], loss_names[reason]);
-	if (*details)
-		xt_append(details, sizeof details, ")");
-	if (counts->dropped_calls)
-		xt_append(details, sizeof details, "; %" PRIu64 " calls dropped", counts->dropped_calls);
-	xt_append_metric_counts(details, sizeof details, &region->metrics);
-	xt_say("%s %s: %" PRIu64 " launched, %" PRIu64 " timed, %" PRIu64 " lost%s",
-	       region->file_failed ? "could not finish" : "wrote", region->path, counts->launched,
-	       counts->timed, counts->lost, details);
-}
-
-/* The summary is left out of file_size, so that it can be taken back. A file that has filled its disk may
- * still have room for it; a pipe that has failed may be in the middle of an event. */
-void xt_trace_close(struct xt_trace *trace, const char *ending)
-{
-	struct xt_region *region = trace->region;
-
-	xt_trace_flush(trace);
-
-	struct counts counts = count_commands(region);
-
-	if (region->file_size && (trace->file.is_regular || !region->file_failed)) {
-		add_summary(trace, &counts, ending);
-		trace->text_end = xt_format_end(&trace->format, trace->text_end);
-		if (write_text(trace, &(size_t){0}))
-			region->file_failed = true;
-	}
-	region->is_closed = true;
-	say_counts(region, &counts);
-}
-
-void xt_trace_reopen(struct xt_trace *trace)
-{
-	if (!trace->file.is_regular || xt_file_cut(&trace->file, trace->region->file_size))
-		trace->region->file_failed = true;
-	trace->region->is_closed = false;
+	return write_text(trace, &(size_t){0});
 }

@@ -13,7 +13,11 @@
 struct xt_trace {
 	struct xt_region *region;
 	struct xt_file file;
-	char *text_end; /* of the buffered text in the region */
+	char *text_end;          /* of the buffered text in the region */
+	struct xt_cursor cursor; /* ahead of the region's, until it is committed */
+	size_t batch_bytes;      /* of text that make a write worthwhile */
+	uint32_t gap_track;
+	int64_t gaps_end;
 	struct xt_format format;
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
@@ -36,7 +40,7 @@ void xt_trace_update_clock(struct xt_trace *trace);
 
 static inline void xt_trace_add(struct xt_trace *trace, const struct xt_trace_event *event)
 {
-	bool is_first = trace->text_end == trace->region->text && !trace->region->file_size;
+	bool is_first = trace->text_end == trace->region->text && !trace->cursor.file_size;
 
 	trace->text_end = xt_format_encode(&trace->format, trace->text_end, event, is_first);
 }
@@ -48,33 +52,39 @@ void xt_trace_add_metadata(struct xt_trace *trace, struct xt_text name, uint32_t
 /* Names a process, with a `tid` of 0, or a thread, and places it among its siblings. */
 void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, const char *name, int32_t order);
 
-/* Notes that the text so far stands for the records up to this place in this chunk, which may be 0 for none.
- */
-static inline void xt_trace_commit(struct xt_trace *trace, uint32_t chunk, uint32_t offset)
+/* Makes the text, the counts and the planned stores so far what a second writer would start from. */
+static inline void xt_trace_commit(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
-	uint32_t text_end = region->text_written + (uint32_t)(trace->text_end - region->text);
-	struct xt_cursor cursor = {text_end, (uint16_t)chunk, (uint16_t)(offset / 8)};
+	uint32_t next = !atomic_load_explicit(&region->current_cursor, memory_order_relaxed);
 
-	atomic_store_explicit(&region->cursor, cursor, memory_order_release);
+	region->cursors[next] = trace->cursor;
+	region->cursors[next].text_size = (uint32_t)(trace->text_end - region->text);
+	atomic_store_explicit(&region->current_cursor, next, memory_order_release);
 }
 
-/* Writes the buffered text. After a failure, which gets one message, all text is dropped and its work
- * counted. */
+/* Plans the first or second store of the cursor, to a field in the region that says which records are left.
+ */
+static inline void xt_trace_plan_store(struct xt_trace *trace, int which, const uint32_t *field,
+				       uint32_t value)
+{
+	trace->cursor.stores[which] =
+		(struct xt_store){(uint32_t)((const char *)field - (const char *)trace->region), value};
+}
+
+/* Commits, and makes the planned stores. Their fields may be reused afterwards. */
+void xt_trace_make_stores(struct xt_trace *trace);
+
+/* Writes the buffered text and commits. After a failure, which gets one message, all text is dropped and its
+ * work counted. */
 void xt_trace_flush(struct xt_trace *trace);
 
 static inline void xt_trace_flush_if_full(struct xt_trace *trace)
 {
-	/* Large enough for a cheap write, and small enough to stay in the cache. */
-	enum { BATCH_BYTES = 256 << 10 };
-
-	if (trace->text_end - trace->region->text >= BATCH_BYTES)
+	if ((size_t)(trace->text_end - trace->region->text) >= trace->batch_bytes)
 		xt_trace_flush(trace);
 }
 
-/* Ends the file with the summary, and says on stderr where it is and what it holds. `ending` is NULL, or says
- * how the program ended without closing its trace. */
-void xt_trace_close(struct xt_trace *trace, const char *ending);
-
-/* Takes the summary back, for a process that turned out to go on. */
-void xt_trace_reopen(struct xt_trace *trace);
+/* Writes the buffered text behind the cursor, from where it can be taken back. Returns 0 or a negative errno.
+ */
+int xt_trace_write_closing(struct xt_trace *trace);

@@ -4,8 +4,8 @@
 
 #include "common/message.h"
 #include "common/stamp.h"
-#include "writer/buffer.h"
 #include "writer/calls.h"
+#include "writer/chunks.h"
 #include "writer/dispatch.h"
 #include "writer/ranges.h"
 
@@ -20,7 +20,7 @@ struct segment {
 struct block {
 	xt_ref next;
 	uint32_t used;
-	uint64_t commands;
+	uint32_t written; /* the records before this offset are in the trace or counted as not kept */
 	int64_t last_added, last_call; /* stamps: of the copying, and of the latest call's start */
 	char segments[XT_CHUNK_BYTES + sizeof(struct segment)];
 };
@@ -46,15 +46,16 @@ static bool has_room(const struct block *block, size_t size)
 	return block && block->used + sizeof(struct segment) + size <= sizeof block->segments;
 }
 
-static void add_segment(struct block *block, const struct segment *segment, const void *records)
+/* Returns what `used` is to become. */
+static uint32_t put_segment(struct block *block, const struct segment *segment, const void *records)
 {
 	memcpy(mempcpy(block->segments + block->used, segment, sizeof *segment), records, segment->size);
-	block->used += sizeof *segment + segment->size;
+	return block->used + (uint32_t)sizeof *segment + segment->size;
 }
 
-static int64_t stamp_ago(const struct xt_trace *trace, int64_t ns)
+static int64_t start_of_time_to_keep(const struct xt_region *region)
 {
-	return xt_stamp() - (int64_t)((double)ns / trace->region->clock.slope);
+	return region->window.end - (int64_t)((double)region->window.most_ns / region->clock.slope);
 }
 
 static void remove_oldest(struct xt_trace *trace)
@@ -63,10 +64,11 @@ static void remove_oldest(struct xt_trace *trace)
 	xt_ref ref = window->oldest;
 	struct block *block = block_at(trace, ref);
 
-	window->oldest = block->next;
-	if (!window->oldest)
-		window->newest = 0;
+	xt_trace_plan_store(trace, 0, &window->oldest, block->next);
+	xt_trace_plan_store(trace, 1, &window->newest, block->next ? window->newest : 0);
+	xt_trace_make_stores(trace);
 	block->next = window->spare;
+	atomic_signal_fence(memory_order_seq_cst);
 	window->spare = ref;
 	window->block_count--;
 }
@@ -99,7 +101,7 @@ static void save_range(struct xt_trace *trace, struct segment segment, const str
 
 	if (!ends && type != XT_RECORD_RANGE_OPEN && type != XT_RECORD_SOURCE_OPEN)
 		return;
-	if (!window->ranges && trace->region == xt_region)
+	if (!window->ranges)
 		window->ranges = xt_region_allocate(sizeof(struct block));
 
 	struct block *ranges = block_at(trace, window->ranges);
@@ -108,10 +110,10 @@ static void save_range(struct xt_trace *trace, struct segment segment, const str
 	if (ranges && ends && !xt_range_find(trace, range_id(record)))
 		forget_range(ranges, range_id(record));
 	else if (has_room(ranges, segment.size))
-		add_segment(ranges, &segment, record);
+		ranges->used = put_segment(ranges, &segment, record);
 }
 
-/* A call that began before the cutoff may have been dropped, so the work that it submitted is left out too.
+/* A call that began before the cutoff may have been dropped, so the work that it submitted gets no arrow.
  */
 static void drop_oldest(struct xt_trace *trace)
 {
@@ -122,12 +124,15 @@ static void drop_oldest(struct xt_trace *trace)
 		const struct segment *segment = (const struct segment *)at;
 
 		for (const char *end = (at += sizeof *segment) + segment->size; at < end;
-		     at += (size_t)8 * record_at(at)->words)
+		     at += (size_t)8 * record_at(at)->words) {
+			if (at < block->segments + block->written)
+				continue;
 			save_range(trace, *segment, record_at(at));
+			trace->cursor.not_kept += record_at(at)->type == XT_RECORD_WORK;
+		}
 	}
 	if (window->cutoff <= block->last_call)
 		window->cutoff = block->last_call + 1;
-	trace->region->lost[XT_LOST_NOT_KEPT] += block->commands;
 	remove_oldest(trace);
 }
 
@@ -137,7 +142,7 @@ static bool add_block(struct xt_trace *trace)
 	uint64_t most_bytes = window->most_bytes ? window->most_bytes : MOST_BYTES_FOR_TIME;
 
 	while (window->most_ns && window->oldest &&
-	       block_at(trace, window->oldest)->last_added < stamp_ago(trace, window->most_ns))
+	       block_at(trace, window->oldest)->last_added < start_of_time_to_keep(trace->region))
 		drop_oldest(trace);
 	if (window->block_count >= most_bytes / sizeof(struct block)) {
 		if (window->most_ns)
@@ -146,8 +151,7 @@ static bool add_block(struct xt_trace *trace)
 		drop_oldest(trace);
 	}
 
-	xt_ref ref = window->spare || trace->region != xt_region ? window->spare
-								 : xt_region_allocate(sizeof(struct block));
+	xt_ref ref = window->spare ?: xt_region_allocate(sizeof(struct block));
 
 	if (!ref && window->oldest) {
 		drop_oldest(trace);
@@ -160,9 +164,13 @@ static bool add_block(struct xt_trace *trace)
 
 	if (ref == window->spare)
 		window->spare = block->next;
-	block->next = block->used = block->commands = block->last_call = 0;
-	*(window->newest ? &block_at(trace, window->newest)->next : &window->oldest) = ref;
-	window->newest = ref;
+	atomic_signal_fence(memory_order_seq_cst);
+	block->next = block->used = block->written = 0;
+	block->last_call = 0;
+	xt_trace_plan_store(trace, 0,
+			    window->newest ? &block_at(trace, window->newest)->next : &window->oldest, ref);
+	xt_trace_plan_store(trace, 1, &window->newest, ref);
+	xt_trace_make_stores(trace);
 	window->block_count++;
 	return true;
 }
@@ -182,24 +190,32 @@ void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, 
 			last_call = record_at(at)->start;
 	}
 	if (!has_room(block, size) && !add_block(trace)) {
-		trace->region->lost[XT_LOST_OUT_OF_MEMORY] += commands;
+		trace->cursor.not_kept += commands;
+		xt_warn("there is no memory for what is to be kept");
+		trace->region->window.cutoff = xt_stamp();
 		return;
 	}
 	block = block_at(trace, trace->region->window.newest);
 	memcpy(segment.name, thread->name, sizeof segment.name);
-	add_segment(block, &segment, records);
-	block->commands += commands;
+	xt_trace_plan_store(trace, 1, &block->used, put_segment(block, &segment, records));
 	block->last_added = xt_stamp();
 	if (block->last_call < last_call)
 		block->last_call = last_call;
 }
 
-/* The moment by which a record is kept or not; INT64_MAX for one that only keeps the writer's books. */
+/* A record is kept or not by the moment that it ended; INT64_MAX for one that only keeps the writer's books.
+ */
 static int64_t moment_of(const struct xt_record *record)
 {
+	if ((record->type & ~XT_RECORD_DETAILED) < XT_FUNCTION_COUNT)
+		return xt_call_view(record).detail.end;
 	switch (record->type) {
 	case XT_RECORD_WORK:
-		return ((const struct xt_work_record *)record)->work.submitted;
+		return ((const struct xt_work_record *)record)->end;
+	case XT_RECORD_OVERHEAD:
+		return ((const struct xt_overhead_record *)record)->end;
+	case XT_RECORD_RUNTIME_CALL:
+		return ((const struct xt_runtime_call_record *)record)->end;
 	case XT_RECORD_RANGE:
 		return record->start + record->small;
 	case XT_RECORD_RANGE | XT_RECORD_DETAILED:
@@ -240,9 +256,8 @@ static void write_record(struct xt_trace *trace, struct xt_thread_slot *thread,
 {
 	if (moment_of(record) >= trace->region->window.cutoff) {
 		xt_add_record(trace, thread, record);
-		xt_trace_flush_if_full(trace);
 	} else if (record->type == XT_RECORD_WORK) {
-		trace->region->lost[XT_LOST_NOT_KEPT]++;
+		trace->cursor.not_kept++;
 	} else if (record->type == (XT_RECORD_RANGE | XT_RECORD_DETAILED)) {
 		/* It must not be taken for one that is still open. Only JSON can do without some of its text.
 		 */
@@ -277,11 +292,18 @@ static void add_text(struct xt_trace *trace, struct xt_thread_slot *thread, cons
 		const char *end = (at += sizeof *segment) + segment->size;
 
 		switch_thread(trace, thread, segment);
-		for (; at < end; at += (size_t)8 * record_at(at)->words) {
-			if (histogram)
+		for (const char *next; at < end; at = next) {
+			next = at + (size_t)8 * record_at(at)->words;
+			if (at < block->segments + block->written)
+				continue;
+			if (histogram) {
 				measure_record(trace, thread, record_at(at), histogram);
-			else
-				write_record(trace, thread, record_at(at));
+				continue;
+			}
+			write_record(trace, thread, record_at(at));
+			xt_trace_plan_store(trace, 0, &block->written, (uint32_t)(next - block->segments));
+			xt_trace_commit(trace);
+			xt_trace_flush_if_full(trace);
 		}
 	}
 	xt_worker_advance(&xt_writer_thread);
@@ -332,7 +354,6 @@ static void cut_to_size(struct xt_trace *trace)
 	if (closer)
 		region->window.cutoff = closer;
 	region->track_count = track_count;
-	region->timed_in_text = 0;
 }
 
 void xt_window_write(struct xt_trace *trace)
@@ -341,19 +362,22 @@ void xt_window_write(struct xt_trace *trace)
 	struct xt_thread_slot thread = {0};
 
 	xt_trace_update_clock(trace);
-	if (window->most_ns && window->cutoff < stamp_ago(trace, window->most_ns))
-		window->cutoff = stamp_ago(trace, window->most_ns);
+	if (window->most_ns && window->cutoff < start_of_time_to_keep(trace->region))
+		window->cutoff = start_of_time_to_keep(trace->region);
 	if (window->most_bytes && !trace->format.protobuf)
 		cut_to_size(trace);
 	if (window->ranges) {
-		add_text(trace, &thread, block_at(trace, window->ranges), NULL);
-		block_at(trace, window->ranges)->used = 0;
+		struct block *ranges = block_at(trace, window->ranges);
+
+		add_text(trace, &thread, ranges, NULL);
+		xt_trace_plan_store(trace, 0, &ranges->written, 0);
+		xt_trace_plan_store(trace, 1, &ranges->used, 0);
+		xt_trace_make_stores(trace);
 	}
 	while (window->oldest) {
 		add_text(trace, &thread, block_at(trace, window->oldest), NULL);
-		xt_trace_commit(trace, 0, 0);
 		remove_oldest(trace);
 	}
 	xt_end_fold(trace, &thread);
-	xt_trace_commit(trace, 0, 0);
+	xt_trace_commit(trace);
 }

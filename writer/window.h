@@ -9,7 +9,8 @@ static inline bool xt_window_is_on(const struct xt_region *region)
 	return region->window.most_ns || region->window.most_bytes;
 }
 
-/* Copies whole records of this thread's, and lets go of the oldest ones. */
+/* Copies whole records of this thread's, and lets go of the oldest ones. The copy counts once the second
+ * planned store of the trace is made. */
 void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, const char *records,
 		   size_t size);
 

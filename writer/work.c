@@ -90,9 +90,10 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	/* The two clocks' error can put work just before the call that submitted it, where it would lose its
 	 * arrow. */
 	int64_t shift = start > submitted ? 0 : submitted + 1 - start;
+	bool has_source = work->has_arrow && work->submitted >= trace->region->window.cutoff;
 	struct xt_trace_event slice = {
 		.phase = XT_PHASE_SLICE,
-		.flow = work->has_arrow ? XT_FLOW_IN : XT_FLOW_NONE,
+		.flow = has_source ? XT_FLOW_IN : XT_FLOW_NONE,
 		.flow_id = work->correlation,
 		.flow_index = work->index,
 		.category = categories[work->kind],
@@ -124,7 +125,7 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		at = xt_put_metric_outcome(trace, at, work, metrics);
 	slice.values_end = xt_put_metrics(trace, at, metrics, record->metric_count, -1);
 	xt_trace_add(trace, &slice);
-	trace->region->timed_in_text++;
+	trace->cursor.in_text++;
 	if (range)
 		xt_range_add_work(trace, range, work, &(struct xt_span){slice.start, slice.end});
 

@@ -17,6 +17,7 @@
 #include "common/text.h"
 #include "common/trace_clock.h"
 #include "writer/buffer.h"
+#include "writer/closing.h"
 #include "writer/drain.h"
 #include "writer/window.h"
 
@@ -28,7 +29,6 @@ static struct writer {
 	size_t notes_written;
 	int64_t last_flush;
 	atomic_uint flushers; /* threads that wait for the file to be up to date */
-	atomic_bool should_close;
 } writer XT_PROCESS_STATE;
 
 /* Returns the base. */
@@ -96,7 +96,7 @@ static void add_header(struct xt_trace *trace, const struct xt_trace_clock *cloc
 	if (rank >= 0)
 		xt_append(title, sizeof title, " (rank %d)", rank);
 	xt_trace_name_track(trace, pid, 0, title, 0);
-	xt_trace_commit(trace, 0, 0);
+	xt_trace_commit(trace);
 }
 
 static void add_notes(struct xt_trace *trace)
@@ -115,7 +115,7 @@ static void add_notes(struct xt_trace *trace)
 		xt_trace_update_clock(trace);
 		event.start = xt_trace_time(trace, xt_stamp());
 		xt_trace_add(trace, &event);
-		xt_trace_commit(trace, 0, 0);
+		xt_trace_commit(trace);
 	}
 }
 
@@ -130,16 +130,18 @@ static bool is_flush_due(void)
 	return true;
 }
 
-static bool write_pass(void)
+static bool write_records(void)
 {
 	struct xt_trace *trace = writer.trace;
-	bool closing = writer.should_close, is_awaited = writer.flushers;
+	bool closing = xt_region->should_close, is_awaited = writer.flushers;
 
 	if (trace->region->is_closed) {
 		if (closing)
 			return false;
 		xt_trace_reopen(trace);
 	}
+
+	trace->region->window.end = xt_stamp();
 
 	bool found = xt_drain(trace, closing);
 
@@ -153,11 +155,22 @@ static bool write_pass(void)
 	return found;
 }
 
+static bool write_pass(void)
+{
+	xt_chunks_begin_pass();
+
+	bool found = write_records();
+
+	xt_chunks_end_pass();
+	return found;
+}
+
 static int create_file(struct xt_trace *trace, const char *template, const char *directory)
 {
 	struct xt_region *region = trace->region;
 	char *path;
-	int fd = xt_output_create(template, directory, &path);
+	int fd = xt_output_create(template, directory,
+				  region->format == XT_FORMAT_PERFETTO ? ".pftrace" : ".json", &path);
 
 	snprintf(region->path, sizeof region->path, "%s", path ? path : "the trace");
 	free(path);
@@ -182,13 +195,14 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 		trace->region = xt_region;
 		xt_region->window = (struct xt_window){.most_ns = settings->keep_ns,
 						       .most_bytes = (uint64_t)settings->keep_bytes};
+		xt_region->format = settings->format;
 		xt_trace_resume(trace);
 		if (region_fd >= 0)
 			xt_file_adopt(&writer.region_file, region_fd, NULL);
 		error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
-		error = xt_format_open(&trace->format, xt_region->path, 1);
+		error = xt_format_open(&trace->format, settings->format, xt_region->path, 1);
 	}
 	if (!error) {
 		add_header(trace, clock, start_clock(xt_region, clock), settings);
@@ -210,14 +224,14 @@ void xt_writer_flush(void)
 
 void xt_writer_close(void)
 {
-	writer.should_close = true;
+	xt_region->should_close = true;
 	if (!xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE))
 		xt_say("gave up waiting to write %s, which is incomplete", xt_region->path);
 }
 
 void xt_writer_reopen(void)
 {
-	writer.should_close = false;
+	xt_region->should_close = false;
 	xt_worker_await(&xt_writer_thread, XT_WRITER_PATIENCE);
 }
 

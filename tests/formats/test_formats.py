@@ -98,7 +98,7 @@ class Window(ScenarioTest):
     def test_a_time_leaves_out_what_is_older(self):
         trace = self.keep("300ms", "plain", 30000).trace
         calls = trace.calls()
-        self.assertLessEqual(calls[-1]["start_ns"] - calls[0]["start_ns"] if calls else 0, 300_000_000)
+        self.assertLessEqual(calls[-1]["end_ns"] - calls[0]["end_ns"] if calls else 0, 300_000_000)
         self.assertFalse(trace.calls("zeInit"))
         self.assertEqual(trace.summary["launched"], 30000)
 

@@ -132,7 +132,10 @@ class Trace:
         require(
             len(self.sources) == sum("flow_out" in event for event in self.slices), "a flow id is used twice"
         )
+        may_lack_calls = self.header.get("excerpt") or self.of("xputrace_gap")
         for command in self.commands:
+            if may_lack_calls and "flow_in" not in command:
+                continue
             call = self.sources.get(command.get("bind_id")) if command.get("flow_in") else None
             if not call or call["start_ns"] >= command["start_ns"]:
                 require(False, f"no arrow from an earlier call: {command}")
@@ -149,5 +152,6 @@ class Trace:
         done = subprocess.run([processor, "-Q", IMPORT_QUERY, self.path], capture_output=True, text=True)
         require(done.returncode == 0, f"Perfetto fails: {done.stderr[-500:]}")
         marks = sum(event["ph"] == "i" and event["name"] != "xputrace_note" for event in self.events)
-        got, expected = done.stdout.splitlines()[-1], f'{len(self.slices) + marks},{len(self.commands)},""'
+        arrows = sum("flow_in" in command for command in self.commands)
+        got, expected = done.stdout.splitlines()[-1], f'{len(self.slices) + marks},{arrows},""'
         require(got == expected, f"Perfetto has slices, flows and errors {got}, not {expected}")

@@ -16,7 +16,7 @@ static char *path;
 static int create(const char *template)
 {
 	free(path);
-	return xt_output_create(template, xt_test_folder(), &path);
+	return xt_output_create(template, xt_test_folder(), ".json", &path);
 }
 
 /* Creates a trace and gives its path within the test's folder. */
@@ -70,7 +70,7 @@ START_TEST(a_relative_path_starts_from_the_given_folder_as_it_is)
 	char folder[PATH_MAX] = "";
 
 	xt_append(folder, sizeof(folder), "%s/100%%p", xt_test_folder());
-	ck_assert_int_ge(xt_output_create("trace", folder, &path), 0);
+	ck_assert_int_ge(xt_output_create("trace", folder, ".json", &path), 0);
 	ck_assert_int_eq(access("100%p/trace", F_OK), 0);
 }
 

@@ -167,7 +167,8 @@ int xt_export_perfetto(const struct xt_plan *plan, const struct xt_destination *
 	if (error)
 		return error;
 	writer.stream = output.stream;
-	error = xt_format_open(&writer.format, ".pftrace", 1) ?: write_trace(&writer, plan, result);
+	error = xt_format_open(&writer.format, XT_FORMAT_PERFETTO, "", 1)
+			?: write_trace(&writer, plan, result);
 	xt_format_close(&writer.format);
 	xt_table_free(&writer.arrow_pages, NULL);
 	xt_event_free(&writer.event);

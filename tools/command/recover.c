@@ -9,22 +9,32 @@
 
 #include "common/message.h"
 #include "common/stamp.h"
+#include "common/text.h"
 #include "tools/command/explain.h"
 #include "writer/calls.h"
+#include "writer/closing.h"
 #include "writer/drain.h"
 #include "writer/symbols.h"
 
 enum { TIME_LIMIT_S = 60, SECOND_WRITER = 2 };
 
-static bool reopen(struct xt_trace *trace)
+/* Returns NULL, or why it cannot be done. */
+static const char *reopen(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
 	int fd = open(region->path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	int error = fd < 0 ? -errno : xt_file_adopt(&trace->file, fd, region->path);
 
-	return fd >= 0 && !xt_file_adopt(&trace->file, fd, region->path) && trace->file.is_regular &&
-	       trace->file.device == region->file_device && trace->file.inode == region->file_inode &&
-	       !xt_file_cut(&trace->file, region->file_size) &&
-	       !xt_format_open(&trace->format, region->path, SECOND_WRITER);
+	if (error == -ENOENT || (!error && (trace->file.device != region->file_device ||
+					    trace->file.inode != region->file_inode)))
+		return "it was removed or moved while the program ran";
+	if (error == -ENXIO || (!error && !trace->file.is_regular))
+		return "it is not a regular file";
+	if (!error)
+		error = xt_file_cut(&trace->file, trace->cursor.file_size)
+				?: xt_format_open(&trace->format, region->format, region->path,
+						  SECOND_WRITER);
+	return error ? strerror(-error) : NULL;
 }
 
 static void finish_file(struct xt_region *region, const char *ending)
@@ -32,13 +42,16 @@ static void finish_file(struct xt_region *region, const char *ending)
 	static struct xt_trace trace;
 	int64_t end = xt_stamp();
 
-	trace.region = region;
-	if (!reopen(&trace)) {
-		xt_say("cannot add the last records to %s", region->path);
+	trace.region = xt_region = region;
+	xt_trace_resume(&trace);
+
+	const char *obstacle = reopen(&trace);
+
+	if (obstacle) {
+		xt_say("cannot add the last records to %s: %s", region->path, obstacle);
 		return;
 	}
 	xt_symbols_prepare();
-	xt_trace_resume(&trace);
 	xt_drain(&trace, true);
 	xt_trace_update_clock(&trace);
 	for (uint32_t i = 0; i < region->thread_count; i++)
@@ -63,9 +76,11 @@ static void explain(struct xt_region *region, const char *ending)
 	free(text);
 }
 
-/* In a child, since a program that crashed may have scribbled on its region first. */
+/* In a child, since a program that crashed may have scribbled on its region first. One that had asked for its
+ * trace to be closed, and gave up waiting for that, has ended well. */
 void xt_recover(struct xt_region *region, const char *ending)
 {
+	bool has_exited = region->should_close && !xt_starts_with(ending, "was killed");
 	pid_t child = fork();
 	int status;
 
@@ -77,8 +92,9 @@ void xt_recover(struct xt_region *region, const char *ending)
 		sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
 		alarm(TIME_LIMIT_S);
 		xt_stamp_init();
-		explain(region, ending);
-		finish_file(region, ending);
+		if (!has_exited)
+			explain(region, ending);
+		finish_file(region, has_exited ? NULL : ending);
 		_exit(EXIT_SUCCESS);
 	}
 	if (child < 0 || waitpid(child, &status, 0) != child)
