@@ -38,9 +38,12 @@ static bool read_safely(void *to, const void *from, size_t size)
 	return true;
 }
 
-const void *xt_chain_find(const void *chain, ze_structure_type_t stype)
+const void *xt_chain_find(const void *chain, uint32_t stype)
 {
-	ze_base_desc_t link = {0};
+	struct {
+		uint32_t stype;
+		const void *pNext;
+	} link = {0};
 
 	for (int i = 0; chain && i < MAX_DEPTH && read_safely(&link, chain, sizeof link); i++) {
 		if (link.stype == stype)

@@ -17,7 +17,7 @@ uint64_t xt_capture_capacity(enum xt_function_id function, const void *args);
 void xt_capture_call(struct xt_capture *capture, enum xt_function_id function, const char *args);
 
 /* The first structure of this type in a pNext chain, which may be wild; or NULL. */
-const void *xt_chain_find(const void *chain, ze_structure_type_t stype);
+const void *xt_chain_find(const void *chain, uint32_t stype);
 
 /* For a handful of words, which the compiler must not turn into a call. */
 static inline void xt_copy_words(void *to, const void *from, size_t count)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "common/clock_map.h"
+#include "common/level_zero.h"
 #include "writer/record.h"
 
 struct xt_ticks {

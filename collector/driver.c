@@ -6,24 +6,9 @@
 
 _Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT];
 
-/* A sanitizer's runtime calls dlsym while it is not yet ready itself. */
-__attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_next_dlsym(void)
-{
-	static xt_dlsym_fn *volatile next;
-
-	if (!next)
-		next = (xt_dlsym_fn *)((xt_dlsym_fn *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"))(RTLD_NEXT,
-												 "dlsym");
-	return next;
-}
-
 void *xt_loader_symbol(const char *name)
 {
-	static _Atomic(void *) loader;
-
-	if (!loader)
-		loader = dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-	return loader ? xt_next_dlsym()(loader, name) : NULL;
+	return xt_library_symbol(XT_API_LEVEL_ZERO, name);
 }
 
 static ze_result_t unsupported(void)
@@ -34,7 +19,7 @@ static ze_result_t unsupported(void)
 void xt_driver_bind(void)
 {
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++) {
-		if (xt_driver_table[function])
+		if (xt_driver_table[function] || xt_functions[function].api != XT_API_LEVEL_ZERO)
 			continue;
 
 		void *address = xt_loader_symbol(xt_function_name(function));

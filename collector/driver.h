@@ -3,15 +3,10 @@
 
 #include <stdatomic.h>
 
-#include "common/api.h"
+#include "collector/libraries.h"
+#include "common/level_zero.h"
 
-typedef void *xt_dlsym_fn(void *handle, const char *name);
-
-/* The dlsym that ours stands in front of. Safe before any constructor has run. */
-xt_dlsym_fn *xt_next_dlsym(void);
-
-/* The loader's export of this name; NULL if it has none, or the process has not loaded it. From the first
- * success on, the loader stays loaded. */
+/* As xt_library_symbol. */
 void *xt_loader_symbol(const char *name);
 
 /* Fills the table behind XT_ZE. The tracer's threads must not use the dynamic linker, so this comes first. */

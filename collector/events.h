@@ -2,8 +2,8 @@
 #pragma once
 
 #include "collector/dependencies.h"
-#include "common/api.h"
 #include "common/handle_map.h"
+#include "common/level_zero.h"
 #include "common/prefetch.h"
 
 enum xt_event_kind {

@@ -1,6 +1,7 @@
 /* The program's kernels, as a launch needs to know them. */
 #pragma once
 
+#include "common/level_zero.h"
 #include "common/settings.h"
 #include "writer/record.h"
 

@@ -15,6 +15,7 @@ collector_sources = files(
   'harvest.c',
   'intern.c',
   'kernels.c',
+  'libraries.c',
   'lists.c',
   'modes.c',
   'modules.c',

@@ -3,7 +3,7 @@
  * its own. */
 #pragma once
 
-#include "common/api.h"
+#include "common/level_zero.h"
 
 /* The native binary, which the caller frees, or NULL. */
 char *xt_module_read_binary(ze_module_handle_t module, size_t *size);

@@ -200,13 +200,10 @@ static enum phase start(void)
 /* A forked helper that exits runs the destructors of its parent's objects, which is no reason for a trace. */
 static bool only_cleans_up(enum xt_function_id function)
 {
-	static const char *const verbs[] = {"Destroy", "Free",        "Release",
-					    "Close",   "Synchronize", "QueryStatus"};
+	enum xt_call_kind kind = xt_functions[function].kind;
 
-	for (size_t i = 0; i < XT_COUNT(verbs); i++)
-		if (strstr(xt_function_name(function), verbs[i]))
-			return true;
-	return false;
+	return kind == XT_CALL_WAIT || kind == XT_CALL_POLL || kind == XT_CALL_FREE ||
+	       kind == XT_CALL_RELEASE;
 }
 
 bool xt_session_join(enum xt_function_id function)

@@ -6,7 +6,6 @@
 
 #include "common/hash.h"
 #include "common/message.h"
-#include "common/patterns.h"
 #include "common/process_state.h"
 #include "common/text.h"
 #include "writer/stacks.h"
@@ -33,11 +32,9 @@ struct unwound {
 
 bool xt_stack_is_wanted(enum xt_function_id function)
 {
-	static char *patterns[] = {"*Append*Launch*",      "*Append*Copy*", "*Append*Fill*",
-				   "*AppendCommandLists*", "*AppendGraph*", "*ExecuteCommandLists",
-				   "zeMemAlloc*",          "zeImageCreate", "zePhysicalMemCreate"};
+	enum xt_call_kind kind = xt_functions[function].kind;
 
-	return xt_call_passes(&(struct xt_words){patterns, XT_COUNT(patterns)}, xt_function_name(function));
+	return (kind >= XT_CALL_LAUNCH && kind <= XT_CALL_REPLAY) || kind == XT_CALL_ALLOCATE;
 }
 
 void xt_stacks_start(void)

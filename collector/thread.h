@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/dependencies.h"
+#include "common/level_zero.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
 

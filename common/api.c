@@ -15,6 +15,13 @@ int xt_function_find(const char *name)
 	return found ? (int)(found - xt_functions) : -1;
 }
 
+enum xt_call_kind xt_call_kind_of(const char *name)
+{
+	int function = xt_function_find(name);
+
+	return function < 0 ? XT_CALL_OTHER : xt_functions[function].kind;
+}
+
 const struct xt_enumerator *xt_enum_find(unsigned enumeration, uint32_t value)
 {
 	const struct xt_enumerator *first = &xt_enumerators[xt_enums[enumeration].first];
@@ -25,14 +32,14 @@ const struct xt_enumerator *xt_enum_find(unsigned enumeration, uint32_t value)
 	return NULL;
 }
 
-const char *xt_result_name(ze_result_t result)
+const char *xt_api_result_name(enum xt_api_id api, uint32_t result)
 {
-	const struct xt_enumerator *found = xt_enum_find(xt_result_enum, result);
+	const struct xt_enumerator *found = xt_enum_find(xt_apis[api].result_enum, result);
 
 	return found ? xt_names + found->name.offset : "an unknown result";
 }
 
-uint16_t xt_link_type(enum xt_family family, uint32_t stype)
+uint16_t xt_link_type(unsigned family, uint32_t stype)
 {
 	for (size_t i = 0; i < xt_link_count; i++)
 		if (xt_links[i].stype == stype && xt_links[i].family == family)

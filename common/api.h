@@ -1,4 +1,4 @@
-/* The Level Zero API as data: every function's arguments and the types they lead to. The tables are
+/* The traced APIs as data: what each function is, its arguments, and the types they lead to. The tables are
  * generated. They refer to each other by index, so loading the library relocates none of them. */
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "common/api_functions.h"
+#include "common/api_ids.h"
 
 struct xt_name {
 	uint32_t offset : 24; /* into xt_names */
@@ -38,9 +38,6 @@ enum xt_field_shape {
 	XT_SHAPE_CHAIN, /* pNext: a structure whose stype tells its type */
 };
 
-/* Each has its own numbering of structure types. */
-enum xt_family { XT_FAMILY_ZE, XT_FAMILY_ZET, XT_FAMILY_ZES };
-
 struct xt_field {
 	struct xt_name name;
 	uint8_t kind, shape;
@@ -56,7 +53,8 @@ struct xt_type {
 	uint64_t followed; /* a bit for each field that is or holds a pointer worth following */
 	uint32_t size;
 	uint16_t first_field;
-	uint8_t field_count, family;
+	uint8_t field_count;
+	uint8_t family; /* each has its own numbering of chained structures */
 };
 
 struct xt_enumerator {
@@ -73,8 +71,30 @@ struct xt_link {
 	uint16_t family, type;
 };
 
+enum xt_call_kind {
+	XT_CALL_OTHER,
+	XT_CALL_LAUNCH,
+	XT_CALL_COPY,
+	XT_CALL_FILL,
+	XT_CALL_REPLAY, /* runs recorded lists or a graph */
+	XT_CALL_WAIT,
+	XT_CALL_POLL,
+	XT_CALL_BUILD,
+	XT_CALL_ALLOCATE,
+	XT_CALL_FREE,
+	XT_CALL_RELEASE, /* destroys or closes anything else */
+};
+
+struct xt_api {
+	struct xt_name title, library;
+	struct xt_name category; /* of its calls in a trace */
+	uint32_t not_ready;      /* the result of an unsuccessful poll; 0 is success in every API */
+	uint16_t result_enum;
+};
+
 struct xt_function {
 	struct xt_name name;
+	uint8_t api, kind;
 	bool returns_result;
 	int8_t capacity_field; /* the in-out count of an output array, or -1 */
 	/* For an append, where its arguments hold these; 0 if it has none. */
@@ -83,6 +103,7 @@ struct xt_function {
 
 #pragma GCC visibility push(hidden)
 extern const char xt_names[];
+extern const struct xt_api xt_apis[];
 extern const struct xt_function xt_functions[]; /* sorted by name */
 extern const struct xt_type xt_types[];
 extern const struct xt_field xt_fields[];
@@ -91,7 +112,6 @@ extern const struct xt_enumerator xt_enumerators[];
 extern const struct xt_link xt_links[];
 extern const uint16_t xt_link_bases[]; /* for each family, the type that has only stype and pNext */
 extern const size_t xt_link_count, xt_type_count;
-extern const uint16_t xt_result_enum;
 #pragma GCC visibility pop
 
 static inline const char *xt_function_name(enum xt_function_id function)
@@ -102,13 +122,21 @@ static inline const char *xt_function_name(enum xt_function_id function)
 /* The id of the function with this name, or -1. */
 int xt_function_find(const char *name);
 
+/* XT_CALL_OTHER for a name that no API has. */
+enum xt_call_kind xt_call_kind_of(const char *name);
+
+static inline const struct xt_api *xt_api_of(enum xt_function_id function)
+{
+	return &xt_apis[xt_functions[function].api];
+}
+
 /* The enumerator with this value, or NULL. */
 const struct xt_enumerator *xt_enum_find(unsigned enumeration, uint32_t value);
 
-const char *xt_result_name(ze_result_t result);
+const char *xt_api_result_name(enum xt_api_id api, uint32_t result);
 
 /* The type of a pNext structure; the family's base type if the headers do not know it. */
-uint16_t xt_link_type(enum xt_family family, uint32_t stype);
+uint16_t xt_link_type(unsigned family, uint32_t stype);
 
 /* An unsigned integer of 1, 2, 4 or 8 bytes. */
 static inline uint64_t xt_load_unsigned(const void *at, size_t size)

@@ -16,7 +16,7 @@ enum xt_route {
 /* A function of the loader's that fills a dispatch table. */
 struct xt_getter {
 	char name[56];
-	ze_result_t (*entry)(ze_api_version_t version, void **table);
+	uint32_t (*entry)(uint32_t version, void **table);
 };
 
 #pragma GCC visibility push(hidden)
@@ -28,6 +28,6 @@ uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *
 		       uintptr_t (*invoke)(void *target, const void *args));
 
 /* Calls the loader's getter, and puts our entry points in place of its functions. `slots` holds their ids. */
-ze_result_t xt_fill_dispatch_table(const char *name, ze_api_version_t version, void **table,
-				   const int16_t *slots, size_t slot_count);
+uint32_t xt_fill_dispatch_table(enum xt_api_id api, const char *name, uint32_t version, void **table,
+				const int16_t *slots, size_t slot_count);
 #pragma GCC visibility pop

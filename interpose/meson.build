@@ -1,7 +1,7 @@
 entry_points = custom_target(
   'entry points',
   output: ['entries.c', 'exports.map'],
-  command: generator_command + ['--wrappers', '@OUTPUT@', '--exports', files('exports.txt')],
+  command: generator_command + ['--wrappers', '@OUTDIR@', '--exports', files('exports.txt')],
   depend_files: generator_inputs,
 )
 

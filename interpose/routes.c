@@ -15,7 +15,7 @@ void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
 	void *target = route == XT_ROUTE_EXPORT ? xt_next_dlsym()(RTLD_NEXT, name) : NULL;
 
 	if (!target)
-		target = xt_loader_symbol(name);
+		target = xt_library_symbol(xt_functions[function].api, name);
 	xt_targets[route][function] = target;
 	errno = saved_errno;
 	return target;
@@ -37,13 +37,13 @@ void *xt_route_extension(const char *name, void *address)
 
 /* The caller's table may be of an older version and so shorter than ours: only what the loader fills is
  * copied. */
-ze_result_t xt_fill_dispatch_table(const char *name, ze_api_version_t version, void **table,
-				   const int16_t *slots, size_t slot_count)
+uint32_t xt_fill_dispatch_table(enum xt_api_id api, const char *name, uint32_t version, void **table,
+				const int16_t *slots, size_t slot_count)
 {
 	enum { MOST_SLOTS = 512 };
-	ze_result_t (*getter)(ze_api_version_t, void **) = xt_loader_symbol(name);
+	uint32_t (*getter)(uint32_t, void **) = xt_library_symbol(api, name);
 	void *filled[MOST_SLOTS] = {0};
-	ze_result_t result = getter(version, table ? filled : NULL);
+	uint32_t result = getter(version, table ? filled : NULL);
 
 	for (size_t i = 0; table && i < MOST_SLOTS; i++) {
 		bool is_traced = filled[i] && i < slot_count && slots[i] >= 0 &&

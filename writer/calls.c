@@ -7,7 +7,7 @@ static inline struct xt_trace_event call_slice(struct xt_trace *trace, const str
 {
 	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, stamps.start, stamps.end);
 
-	event.category = XT_PLAIN("xpu_driver");
+	event.category = xt_name_text(xt_api_of(function)->category);
 	event.name = xt_name_text(xt_functions[function].name);
 	return event;
 }
@@ -95,7 +95,7 @@ void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 		}
 		return;
 	}
-	if (call.detail.result != ZE_RESULT_NOT_READY || record->words > XT_FOLD_WORDS) {
+	if (call.detail.result != xt_api_of(call.function)->not_ready || record->words > XT_FOLD_WORDS) {
 		xt_end_fold(trace, thread);
 		add_slice(trace, thread, &call, NULL);
 		return;

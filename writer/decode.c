@@ -212,7 +212,8 @@ struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_c
 struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call)
 {
 	return xt_functions[call->function].returns_result
-		       ? put_enum(at, XT_PLAIN("result"), xt_result_enum, (uint32_t)call->detail.result)
+		       ? put_enum(at, XT_PLAIN("result"), xt_api_of(call->function)->result_enum,
+				  (uint32_t)call->detail.result)
 		       : xt_put(at, XT_PLAIN("returned"), XT_VALUE_ADDRESS, call->detail.result);
 }
 

@@ -1,7 +1,7 @@
 /* The JSON file that describes a custom group. docs/metrics.md gives its form. */
 #pragma once
 
-#include "common/api.h"
+#include "common/level_zero.h"
 
 enum { XT_RECIPE_NAME_SIZE = ZET_MAX_METRIC_GROUP_NAME_PREFIX_EXP * 2, XT_MAX_RECIPE_PARAMETERS = 16 };
 

@@ -1,7 +1,7 @@
 /* What the settings ask of the counters. */
 #pragma once
 
-#include "common/api.h"
+#include "common/level_zero.h"
 #include "common/settings.h"
 
 /* In XPUTRACE_SAMPLE, the device's group that samples stalls, whatever its name. */

@@ -1,7 +1,7 @@
 /* A metric's value for a whole card, from those of its tiles. */
 #pragma once
 
-#include "common/api.h"
+#include "common/level_zero.h"
 
 enum xt_total { XT_TOTAL_NONE, XT_TOTAL_SUM, XT_TOTAL_MEAN, XT_TOTAL_LEAST, XT_TOTAL_GREATEST };
 

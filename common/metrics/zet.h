@@ -1,8 +1,8 @@
 /* The driver's metric and sysman functions, as the library and the command both call them. */
 #pragma once
 
-#include "common/api.h"
 #include "common/devices.h"
+#include "common/level_zero.h"
 #include "common/library.h"
 
 /* clang-format off */

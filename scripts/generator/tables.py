@@ -2,7 +2,7 @@
 
 import re
 
-from headers import Api, Function, Member
+from description import Api, Function, Member
 
 SCALARS = {
     "XT_FIELD_BOOL": {"ze_bool_t", "bool"},
@@ -10,51 +10,56 @@ SCALARS = {
     "XT_FIELD_SIGNED": {"int", "int8_t", "int16_t", "int32_t", "int64_t"},
     "XT_FIELD_UNSIGNED": {"size_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"},
 }
-# Pointers into device memory or to the program's data, which the headers do not tell from other pointers.
-NEVER_READ = {
-    "dstptr",
-    "pCountBuffer",
-    "pLaunchArgumentsBuffer",
-    "pMetricValues",
-    "pArguments",
-    "pConstantValues",
-}
-# Numbers that are addresses or bit patterns.
-ADDRESSES = {"deviceAddress", "address", "baseAddress"}
-FAMILIES = ("ze", "zet", "zes")
 
 
 def args_struct(function: Function) -> str:
     return f"struct xt_{function.name}_args"
 
 
+def api_id(api: Api) -> str:
+    return f"XT_API_{api.name.upper()}"
+
+
 def row(*values: object) -> str:
     return "{" + ", ".join(map(str, values)) + "}"
 
 
-def family(name: str) -> str:
-    return name[:3] if name[:3] in FAMILIES else "ze"
+def all_functions(apis: list[Api]) -> list[tuple[Api, Function]]:
+    """In the order of their ids."""
+    return sorted(((api, f) for api in apis for f in api.functions.values()), key=lambda pair: pair[1].name)
 
 
 class Tables:
-    def __init__(self, api: Api, functions: list[Function]) -> None:
-        self.api = api
+    def __init__(self, apis: list[Api]) -> None:
+        functions = all_functions(apis)
         self.names: dict[str, int] = {}
         self.names_size = 0
         self.enums: dict[str, int] = {}
+        self.enumerators: list[list[str]] = []
         self.fields: list[str] = []
         # A function's arguments are the type with the function's own index.
         self.types = [""] * len(functions)
         self.type_index: dict[str, int] = {}
         self.leads_on: dict[int, bool] = {}
-        self.result_enum = self._enum("ze_result_t")
-        self.functions = [self._function(index, function) for index, function in enumerate(functions)]
-        self.links = [
-            f"{{{stype}, {self._family(struct)}, {self._struct(struct)}}}"
+        self.families = [prefix for api in apis for prefix in api.families]
+        self.apis: list[str] = []
+        self.functions: list[str] = []
+        self.links: list[str] = []
+        self.bases: list[str] = []
+        for index, (self.api, function) in enumerate(functions):
+            self.functions.append(self._function(index, function))
+        for self.api in apis:
+            self._add_api(self.api)
+
+    def _add_api(self, api: Api) -> None:
+        texts = map(self.name, (api.title, api.library, api.category))
+        self.apis.append(row(*texts, api.not_ready, self._enum(api.result)))
+        self.links += [
+            row(stype, self._family(struct), self._struct(struct))
             for stype, struct in api.chained.items()
-            if struct in api.structs and api.structs[struct][0].name == "stype"
+            if api.structs.get(struct) and api.structs[struct][0].name == "stype"
         ]
-        self.bases = [self._struct(f"{prefix}_base_desc_t") for prefix in FAMILIES]
+        self.bases += [str(self._struct(f"{prefix}_base_desc_t")) for prefix in api.families]
 
     def name(self, text: str) -> str:
         if text not in self.names:
@@ -62,20 +67,22 @@ class Tables:
             self.names_size += len(text) + 1
         return f"{{{self.names[text]}, {len(text)}}}"
 
-    @staticmethod
-    def _family(name: str) -> str:
-        return f"XT_FAMILY_{family(name).upper()}"
+    def _family(self, name: str) -> int:
+        """That of the longest prefix."""
+        prefixes = [prefix for prefix in self.families if name.startswith(prefix)]
+        return self.families.index(max(prefixes, key=len)) if prefixes else 0
 
     def _enum(self, name: str) -> int:
-        return self.enums.setdefault(name, len(self.enums))
+        if name not in self.enums:
+            self.enums[name] = len(self.enums)
+            self.enumerators.append(self.api.enums[name])
+        return self.enums[name]
 
     def _struct(self, name: str) -> int:
         if name not in self.type_index:
             self.type_index[name] = len(self.types)
             self.types.append("")
-            # An IPC handle's bytes mean nothing to a reader.
-            members = [] if "_ipc_" in name and name.endswith("_handle_t") else self.api.structs[name]
-            self._describe(self.type_index[name], name, name, members, is_call=False)
+            self._describe(self.type_index[name], name, name, self.api.structs[name], is_call=False)
         return self.type_index[name]
 
     def _element(self, base: str) -> tuple[str, int]:
@@ -116,15 +123,15 @@ class Tables:
             return kind, "XT_SHAPE_INLINE_ARRAY", size, length, index
         if member.stars == 1 and member.base == "char" and member.is_const:
             return "XT_FIELD_TEXT", "XT_SHAPE_STRING", "1", "0", 0
-        is_buffer = member.base in ("void", "char", "uint8_t") or member.base.endswith("callbacks_t")
-        if member.stars and (member.name in NEVER_READ or (member.stars == 1 and is_buffer)):
+        is_buffer = member.base in ("void", "char", "uint8_t")
+        if member.stars and (member.is_opaque or (member.stars == 1 and is_buffer)):
             return address
         if member.stars and member.base in self.api.unions:
             return address
         if member.stars > 1:
             kind, index, size = "XT_FIELD_ADDRESS", 0, "sizeof(void *)"
         else:
-            kind, index = ("XT_FIELD_ADDRESS", 0) if member.name in ADDRESSES else self._element(member.base)
+            kind, index = ("XT_FIELD_ADDRESS", 0) if member.is_address else self._element(member.base)
         if not member.stars:
             return kind, "XT_SHAPE_VALUE", size, "0", index
         if not member.count:
@@ -158,18 +165,17 @@ class Tables:
         parameters = function.parameters
         self._describe(index, function.name, args_struct(function), parameters, is_call=True)
 
-        def offset(name: str) -> str:
-            found = [p.name for p in parameters if p.name == name and "Append" in function.name]
-            return f"offsetof({args_struct(function)}, {found[0]})" if found else "0"
-
-        only_waits = function.name.startswith("zeCommandListAppendWaitOnEvents")
-        waits = ("numEvents", "phEvents") if only_waits else ("numWaitEvents", "phWaitEvents")
-        events = map(offset, ("hSignalEvent", *waits))
+        names = {parameter.name for parameter in parameters}
         return row(
             self.name(function.name),
-            int(function.returns == "ze_result_t"),
+            api_id(self.api),
+            f"XT_CALL_{function.kind}",
+            int(function.returns == self.api.result),
             capacity_index(parameters),
-            *events,
+            *(
+                f"offsetof({args_struct(function)}, {name})" if name in names else 0
+                for name in function.events
+            ),
         )
 
 
@@ -183,10 +189,22 @@ def array(declaration: str, rows: list[str]) -> str:
     return f"{declaration} = {{\n" + "".join(f"\t{row},\n" for row in rows) + "};\n"
 
 
-def header(functions: list[Function]) -> str:
-    text = '#pragma once\n#include "common/extensions.h"\n\nenum xt_function_id {\n'
-    text += "".join(f"\tXT_{function.name},\n" for function in functions) + "\tXT_FUNCTION_COUNT\n};\n"
-    for function in functions:
+def ids(apis: list[Api]) -> str:
+    """A header that names no type of any API."""
+    functions = [f"XT_{function.name}" for _, function in all_functions(apis)]
+    return (
+        "#pragma once\n"
+        f"enum xt_api_id {{ {', '.join(map(api_id, apis))}, XT_API_COUNT }};\n"
+        "enum xt_function_id {\n"
+        + "".join(f"\t{name},\n" for name in functions)
+        + "\tXT_FUNCTION_COUNT\n};\n"
+    )
+
+
+def arguments(api: Api) -> str:
+    """A header with a structure for each function's arguments."""
+    text = f'#pragma once\n#include "{api.header}"\n'
+    for function in api.functions.values():
         fields = "".join(
             f"\t{p.declaration if p.stars else p.declaration.removeprefix('const ')};\n"
             for p in function.parameters
@@ -195,26 +213,30 @@ def header(functions: list[Function]) -> str:
     return text
 
 
-def source(api: Api, functions: list[Function]) -> str:
-    tables = Tables(api, functions)
+def includes(apis: list[Api]) -> str:
+    return "".join(f'#include "common/{api.name}_args.h"\n' for api in apis)
+
+
+def source(apis: list[Api]) -> str:
+    tables = Tables(apis)
     enums: list[str] = []
     enumerators: list[str] = []
-    for name in tables.enums:
-        enums.append(f"{{{len(enumerators)}, {len(api.enums[name])}}}")
-        enumerators += [f"{{{symbol}, {tables.name(symbol)}}}" for symbol in api.enums[name]]
+    for symbols in tables.enumerators:
+        enums.append(row(len(enumerators), len(symbols)))
+        enumerators += [row(symbol, tables.name(symbol)) for symbol in symbols]
     return "".join(
         [
-            '#include "common/api.h"\n',
+            '#include "common/api.h"\n' + includes(apis),
+            array("const struct xt_api xt_apis[]", tables.apis),
             array("const struct xt_function xt_functions[]", tables.functions),
             array("const struct xt_type xt_types[]", tables.types),
             array("const struct xt_field xt_fields[]", tables.fields),
             array("const struct xt_enum xt_enums[]", enums),
             array("const struct xt_enumerator xt_enumerators[]", enumerators),
             array("const struct xt_link xt_links[]", tables.links),
-            array("const uint16_t xt_link_bases[]", [str(base) for base in tables.bases]),
+            array("const uint16_t xt_link_bases[]", tables.bases),
             f"const size_t xt_link_count = {len(tables.links)};\n",
             f"const size_t xt_type_count = {len(tables.types)};\n",
-            f"const uint16_t xt_result_enum = {tables.result_enum};\n",
             "const char xt_names[] =\n" + "".join(f'\t"{name}\\0"\n' for name in tables.names) + ";\n",
         ]
     )

@@ -1,7 +1,7 @@
 """Emits the entry points. Each packs its arguments for xt_intercept; see interpose/entries.h."""
 
-from headers import Api, Function
-from tables import args_struct, array
+from description import Api, Function
+from tables import all_functions, api_id, args_struct, array, includes
 
 
 def _entry(function: Function, name: str, route: str) -> str:
@@ -29,27 +29,34 @@ def _function(function: Function) -> str:
     return text + "static " + _entry(function, f"extension_{function.name}", "XT_ROUTE_EXTENSION")
 
 
-def source(api: Api, functions: list[Function]) -> str:
-    text = '#include "interpose/entries.h"\n' + "".join(map(_function, functions))
+def source(apis: list[Api]) -> str:
+    functions = [function for _, function in all_functions(apis)]
+    text = '#include "interpose/entries.h"\n' + includes(apis) + "".join(map(_function, functions))
     text += array(
         "void *const xt_loader_entries[]",
         [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions],
     )
     text += array("void *const xt_extension_entries[]", [f"extension_{f.name}" for f in functions])
-    for getter, slots in api.tables.items():
+    return text + _getters(apis)
+
+
+def _getters(apis: list[Api]) -> str:
+    text, rows = "", []
+    getters = [(api, getter, slots) for api in apis for getter, slots in api.tables.items()]
+    for api, getter, slots in getters:
+        rows.append(f'{{"{getter}", get_{getter}}}')
         text += array(
             f"static const int16_t slots_{getter}[]",
             [f"XT_{s}" if s in api.functions else "-1" for s in slots],
         )
         text += (
-            f"static ze_result_t get_{getter}(ze_api_version_t version, void **table)\n{{\n"
-            f'\treturn xt_fill_dispatch_table("{getter}", version, table, slots_{getter}, {len(slots)});'
-            "\n}\n"
+            f"static uint32_t get_{getter}(uint32_t version, void **table)\n{{\n"
+            f'\treturn xt_fill_dispatch_table({api_id(api)}, "{getter}", version, table, slots_{getter}, '
+            f"{len(slots)});\n}}\n"
         )
-    rows = [f'{{"{getter}", get_{getter}}}' for getter in api.tables]
     return text + array("const struct xt_getter xt_getters[]", [*rows, '{"", NULL}'])
 
 
-def export_map(functions: list[Function], other_exports: list[str]) -> str:
-    names = [function.name for function in functions if function.is_exported] + other_exports
+def export_map(apis: list[Api], other_exports: list[str]) -> str:
+    names = [function.name for _, function in all_functions(apis) if function.is_exported] + other_exports
     return "{\nglobal:\n" + "".join(f"\t{name};\n" for name in names) + "local:\n\t*;\n};\n"

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "common/level_zero.h"
 #include "tests/unit/harness.h"
 #include "writer/decode.h"
 #include "writer/json.h"

@@ -1,0 +1,53 @@
+"""What the generator knows of an API. Each API has a module that reads its headers into this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Member:
+    """A parameter of a function or a field of a structure."""
+
+    name: str
+    declaration: str  # without the comment, as C
+    base: str  # the type without qualifiers and stars
+    stars: int
+    is_const: bool
+    dimensions: list[str]
+    is_output: bool
+    count: str | None  # of an array: a sibling's name, with a star if that points to the count
+    is_opaque: bool = False  # a pointer that is never followed
+    is_address: bool = False  # a number that shows in hexadecimal
+
+
+@dataclass
+class Function:
+    name: str
+    returns: str
+    parameters: list[Member]
+    is_exported: bool
+    kind: str = "OTHER"  # of enum xt_call_kind
+    # Of a call that submits work: the parameters with its event, the number of its waits, and those.
+    events: tuple[str, str, str] = ("", "", "")
+
+
+@dataclass
+class Api:
+    name: str  # as in file names
+    title: str  # as in messages
+    header: str  # declares all of it, for C
+    library: str
+    category: str  # of its calls in a trace
+    result: str  # the enumeration that its functions return, in which 0 is success
+    not_ready: str  # the result of an unsuccessful poll
+    functions: dict[str, Function] = field(default_factory=dict)
+    structs: dict[str, list[Member]] = field(default_factory=dict)
+    unions: set[str] = field(default_factory=set)
+    enums: dict[str, list[str]] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
+    chained: dict[str, str] = field(default_factory=dict)  # structure type enumerator -> structure
+    # The prefixes that each have their own numbering of chained structures.
+    families: tuple[str, ...] = ()
+    # Each getter of a dispatch table, and the function of each slot.
+    tables: dict[str, list[str]] = field(default_factory=dict)
