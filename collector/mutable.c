@@ -84,16 +84,20 @@ void xt_mutable_set_kernel(ze_command_list_handle_t list, uint64_t id, ze_kernel
 void xt_mutable_set_signal(ze_command_list_handle_t list, uint64_t id, ze_event_handle_t event)
 {
 	struct xt_step *step = find_step(list, id);
+	struct xt_event *known = xt_event_find(event);
 
 	xt_stand_ins_end(event);
 	if (!step)
 		return;
+
+	struct xt_recording *recording = xt_list_find(list)->recording;
+
 	step->signal = event;
-	if (xt_event_find(event))
-		xt_event_find(event)->appended_to = xt_list_find(list)->recording->serial;
+	if (known)
+		known->appended_to = recording->serial;
 	if (!step->loss && (!step->borrows || step->probe.rescue))
 		step->loss = XT_LOST_MUTABLE_EVENT;
-	xt_list_find(list)->recording->revision++;
+	recording->revision++;
 }
 
 void xt_mutable_set_waits(ze_command_list_handle_t list, uint64_t id, uint32_t count,

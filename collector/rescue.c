@@ -87,8 +87,11 @@ static void rescue_running(struct xt_list *list, const struct xt_step *step, str
 void xt_rescue(struct xt_list *list, struct xt_recording *recording, const struct xt_step *step,
 	       struct xt_event *event)
 {
-	if (recording)
+	if (recording) {
+		pthread_mutex_lock(&recording->append_lock);
 		rescue_recorded(list, recording, step, event);
+		pthread_mutex_unlock(&recording->append_lock);
+	}
 	/* A counter-based event lets go of its timestamps as soon as the next signal is appended. */
 	if (recording && xt_event_is_counter(event))
 		xt_reader_evict(event, false);

@@ -90,7 +90,7 @@ bool xt_runs_collect(struct xt_recording *recording)
 /* Stops at the first unfinished command, so that asking again and again costs little. */
 bool xt_runs_read(struct xt_recording *recording)
 {
-	if (!xt_runs_collect(recording))
+	if (!xt_runs_collect(recording) || (recording->latest && !recording->latest->is_filled_in))
 		return false;
 	for (struct xt_run *run = recording->latest; run && run->first_unread < run->count;
 	     run->first_unread++)
@@ -205,9 +205,10 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 
 	*save = NULL;
 	pthread_mutex_lock(&device->lock);
-	if (recording->latest && recording->latest->correlation == correlation) {
+	if (recording->latest &&
+	    (recording->latest->correlation == correlation || !recording->latest->is_filled_in)) {
 		/* The driver chains the lists of one call by a jump at the end of each, and would skip a save
-		 * between two of the same. */
+		 * between two of the same. Nor can one be placed while another thread submits a run. */
 		give_up(recording, XT_LOST_REPLAY_OVERLAP);
 	} else if (recording->latest && xt_runs_have_ended(recording)) {
 		finish_latest(recording);

@@ -13,6 +13,8 @@ struct xt_run {
 	uint32_t stream;            /* its number */
 	uint64_t last_command;      /* its id, or 0 */
 	size_t count, first_unread; /* of `commands`; the recording may have grown since */
+	atomic_bool
+		is_filled_in; /* until then, an empty place in `commands` does not mean a settled command */
 	_Atomic(struct xt_command *)
 		commands[]; /* for each step, until it is settled; filled in without the lock */
 };
@@ -21,6 +23,13 @@ struct xt_run {
  * before it, or NULL. `waits` are those that come before both. Takes the device's lock. */
 struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation, uint32_t stream,
 			    const struct xt_waits *waits, ze_command_list_handle_t *save);
+
+/* Once each of its commands is in its place. */
+static inline void xt_run_publish(struct xt_run *run, uint64_t last_command)
+{
+	run->last_command = last_command;
+	atomic_store_explicit(&run->is_filled_in, true, memory_order_release);
+}
 
 /* Undoes xt_run_begin for a submission that failed, once its commands are settled. Takes the device's lock.
  */

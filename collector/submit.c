@@ -210,7 +210,7 @@ ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, st
 	for (; replay.index < recording->count - recording->late_count; replay.index++)
 		submit(to, &recording->steps[replay.index], &replay);
 	if (replay.run)
-		replay.run->last_command = to->sequence->last_command;
+		xt_run_publish(replay.run, to->sequence->last_command);
 	return save;
 }
 
