@@ -129,7 +129,8 @@ void xt_trace_close(struct xt_trace *trace, const char *ending)
 
 void xt_trace_reopen(struct xt_trace *trace)
 {
-	if (!trace->file.is_regular || xt_file_cut(&trace->file, trace->cursor.file_size))
+	if (!trace->file.is_regular || xt_file_cut(&trace->file, trace->cursor.file_size) ||
+	    xt_trace_write_closing(trace))
 		trace->region->file_failed = true;
 	trace->region->is_closed = false;
 }

@@ -1,58 +1,102 @@
 #include "writer/compressor.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "common/grow.h"
+#include "common/library.h"
 #include "common/message.h"
 
-enum { FASTEST_LEVEL = 1, ZLIB_HEADER = 2, ZLIB_TRAILER = 4 };
+#define ZLIB_FUNCTIONS(X) X(deflateInit2_) X(deflate) X(deflateReset) X(deflateEnd) X(crc32)
 
-int xt_compressor_open(struct xt_compressor *compressor)
+enum { USUAL_MEMORY_LEVEL = 8 };
+
+struct zlib {
+	ZLIB_FUNCTIONS(XT_LIBRARY_MEMBER)
+};
+
+struct xt_compressor {
+	struct zlib zlib;
+	z_stream stream;
+	char *room;
+	size_t capacity;
+};
+
+static bool bind(struct zlib *functions)
 {
-	void *zlib = dlopen("libz.so.1", RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen("libz.so.1", RTLD_NOW | RTLD_LOCAL);
+	bool is_whole = library;
 
-	*compressor = (struct xt_compressor){0};
-	if (zlib && (compressor->crc32 = dlsym(zlib, "crc32")) &&
-	    (compressor->compress = dlsym(zlib, "compress2")))
-		return 0;
-	xt_warn("cannot compress the trace: %s", dlerror());
-	return -ELIBACC;
+	ZLIB_FUNCTIONS(XT_LIBRARY_BIND)
+	return is_whole;
 }
 
-void xt_compressor_close(struct xt_compressor *compressor)
+struct xt_compressor *xt_compressor_create(enum xt_framing framing)
 {
+	struct xt_compressor *compressor = calloc(1, sizeof *compressor);
+	bool is_bound = compressor && bind(&compressor->zlib);
+
+	if (is_bound && compressor->zlib.deflateInit2_(&compressor->stream, Z_BEST_SPEED, Z_DEFLATED,
+						       framing == XT_GZIP_FILE ? -MAX_WBITS : MAX_WBITS,
+						       USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY, ZLIB_VERSION,
+						       sizeof(z_stream)) == Z_OK)
+		return compressor;
+	xt_warn("cannot compress the trace: %s", compressor && !is_bound ? dlerror() : "out of memory");
+	free(compressor);
+	return NULL;
+}
+
+void xt_compressor_free(struct xt_compressor *compressor)
+{
+	if (!compressor)
+		return;
+	compressor->zlib.deflateEnd(&compressor->stream);
 	free(compressor->room);
+	free(compressor);
 }
 
-char *xt_compress_zlib(struct xt_compressor *compressor, const char *bytes, size_t *size)
+static char *deflate_load(struct xt_compressor *compressor, const char *bytes, size_t *size, int flush)
 {
-	unsigned long length = *size + *size / 8 + 64;
+	z_stream *stream = &compressor->stream;
+	size_t most = *size + *size / 8 + 64;
 
-	if (!XT_GROW(compressor->room, compressor->capacity, length + (size_t)2 * XT_COMPRESSOR_MARGIN) ||
-	    compressor->compress(compressor->room + XT_COMPRESSOR_MARGIN, &length, bytes, *size,
-				 FASTEST_LEVEL))
+	if (!XT_GROW(compressor->room, compressor->capacity, XT_COMPRESSOR_MARGIN + most + XT_GZIP_ENDING))
 		return NULL;
-	*size = length;
+	compressor->zlib.deflateReset(stream);
+	stream->next_in = (Bytef *)bytes;
+	stream->avail_in = (uInt)*size;
+	stream->next_out = (Bytef *)compressor->room + XT_COMPRESSOR_MARGIN;
+	stream->avail_out = (uInt)most;
+	if (compressor->zlib.deflate(stream, flush) < 0)
+		return NULL;
+	*size = most - stream->avail_out;
 	return compressor->room + XT_COMPRESSOR_MARGIN;
 }
 
-/* The same deflated data as in a zlib stream, in another frame (RFC 1952). */
-char *xt_compress_gzip(struct xt_compressor *compressor, const char *bytes, size_t *size)
+char *xt_compress_stream(struct xt_compressor *compressor, const char *bytes, size_t *size)
 {
-	static const unsigned char header[] = {0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 4, 3};
-	const uint32_t trailer[] = {(uint32_t)compressor->crc32(0, bytes, (unsigned)*size), (uint32_t)*size};
-	char *stream = xt_compress_zlib(compressor, bytes, size);
+	return deflate_load(compressor, bytes, size, Z_FINISH);
+}
 
-	if (!stream)
+/* See RFC 1951 and 1952. */
+char *xt_compress_gzip_piece(struct xt_compressor *compressor, const char *bytes, size_t *size, bool is_first,
+			     struct xt_gzip_sum *sum)
+{
+	static const uint8_t header[] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 4, 3},
+			     empty_last_block[] = {3, 0};
+
+	sum->crc = (uint32_t)compressor->zlib.crc32(sum->crc, (const Bytef *)bytes, (uInt)*size);
+	sum->size += (uint32_t)*size;
+
+	char *piece = deflate_load(compressor, bytes, size, Z_SYNC_FLUSH);
+
+	if (!piece)
 		return NULL;
-
-	char *start = memcpy(stream + ZLIB_HEADER - sizeof header, header, sizeof header);
-	char *end = mempcpy(stream + *size - ZLIB_TRAILER, trailer, sizeof trailer);
-
-	*size = (size_t)(end - start);
-	return start;
+	memcpy(mempcpy(piece + *size, empty_last_block, sizeof empty_last_block), sum, sizeof *sum);
+	if (!is_first)
+		return piece;
+	*size += sizeof header;
+	return memcpy(piece - sizeof header, header, sizeof header);
 }

@@ -1,24 +1,34 @@
 /* Compresses one buffer-load at a time, with the system's zlib. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-/* What the caller may write before and behind a result. */
-enum { XT_COMPRESSOR_MARGIN = 32 };
+enum xt_framing { XT_ZLIB_STREAMS, XT_GZIP_FILE };
 
-struct xt_compressor {
-	char *room;
-	size_t capacity;
-	int (*compress)(char *to, unsigned long *to_size, const char *from, unsigned long size, int level);
-	unsigned long (*crc32)(unsigned long crc, const char *bytes, unsigned size);
+enum {
+	XT_COMPRESSOR_MARGIN = 32, /* what the caller may write before a result */
+	XT_GZIP_ENDING = 10,
 };
 
-/* Loads zlib, so it is not for the writer thread. Returns 0, or a negative errno after a message. */
-int xt_compressor_open(struct xt_compressor *compressor);
+/* Of the text in a gzip file so far. All zero to begin with. */
+struct xt_gzip_sum {
+	uint32_t crc, size;
+};
 
-void xt_compressor_close(struct xt_compressor *compressor);
+/* Loads zlib, so it is not for the writer thread. Returns NULL after a message. */
+struct xt_compressor *xt_compressor_create(enum xt_framing framing);
 
-/* These return a zlib stream or a whole gzip member, and set *size to its size. It is valid until the next
- * call. NULL means that memory ran out. */
-char *xt_compress_zlib(struct xt_compressor *compressor, const char *bytes, size_t *size);
-char *xt_compress_gzip(struct xt_compressor *compressor, const char *bytes, size_t *size);
+/* Accepts NULL. */
+void xt_compressor_free(struct xt_compressor *compressor);
+
+/* Returns a whole zlib stream, and sets *size to its size. It is valid until the next call. NULL means that
+ * memory ran out. */
+char *xt_compress_stream(struct xt_compressor *compressor, const char *bytes, size_t *size);
+
+/* The same for the next piece of a gzip file, which another compressor may have begun. Behind the piece lie
+ * XT_GZIP_ENDING more bytes, which make the file whole until the next piece overwrites them. The file is thus
+ * one member: of several, Perfetto 47 silently reads only the first, and later versions refuse a cut one. */
+char *xt_compress_gzip_piece(struct xt_compressor *compressor, const char *bytes, size_t *size, bool is_first,
+			     struct xt_gzip_sum *sum);

@@ -3,22 +3,22 @@
 #pragma once
 
 #include "common/settings.h"
-#include "writer/compressor.h"
 #include "writer/json.h"
 #include "writer/protobuf.h"
 
 struct xt_format {
 	struct xt_json json;
 	struct xt_protobuf *protobuf; /* NULL for JSON */
-	struct xt_compressor gzip;    /* all zero unless each load becomes a member of a gzip file */
 };
 
 /* A path that ends in .pftrace or .pftrace.gz, in any letter case, gets Perfetto's protobuf, and any other
  * JSON. */
 bool xt_format_is_native(const char *path);
 
-/* A path that ends in .gz is compressed. `sequence` counts the writers of one file, from 1. Returns 0 or a
- * negative errno. */
+/* Whether a path ends in .gz, in any letter case. */
+bool xt_format_is_gzipped(const char *path);
+
+/* `sequence` counts the writers of one file, from 1. Returns 0 or a negative errno. */
 int xt_format_open(struct xt_format *format, enum xt_format_kind kind, const char *path, uint32_t sequence);
 
 void xt_format_close(struct xt_format *format);

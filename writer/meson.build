@@ -29,5 +29,6 @@ writer_sources = files(
   'writer.c',
 )
 
-writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers], pic: true)
+zlib_headers = dependency('zlib').partial_dependency(compile_args: true, includes: true)
+writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers, zlib_headers], pic: true)
 writer_dep = declare_dependency(link_with: writer_lib, dependencies: common_dep)

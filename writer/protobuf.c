@@ -78,7 +78,7 @@ struct xt_protobuf {
 	} known[SLOTS];
 	char *definitions; /* the interned entries that the packet being written adds */
 	size_t definitions_size, definitions_capacity;
-	struct xt_compressor compressor;
+	struct xt_compressor *compressor;
 };
 
 int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence)
@@ -87,7 +87,8 @@ int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence)
 	if (!*protobuf)
 		return -ENOMEM;
 	(*protobuf)->sequence = sequence;
-	return xt_compressor_open(&(*protobuf)->compressor);
+	(*protobuf)->compressor = xt_compressor_create(XT_ZLIB_STREAMS);
+	return (*protobuf)->compressor ? 0 : -ELIBACC;
 }
 
 void xt_protobuf_free(struct xt_protobuf *protobuf)
@@ -95,7 +96,7 @@ void xt_protobuf_free(struct xt_protobuf *protobuf)
 	if (!protobuf)
 		return;
 	free(protobuf->definitions);
-	xt_compressor_close(&protobuf->compressor);
+	xt_compressor_free(protobuf->compressor);
 	free(protobuf);
 }
 
@@ -373,7 +374,7 @@ char *xt_protobuf_write(struct xt_protobuf *protobuf, char *out, const struct xt
 
 int xt_protobuf_compress(struct xt_protobuf *protobuf, const char **bytes, size_t *size)
 {
-	char *stream = xt_compress_zlib(&protobuf->compressor, *bytes, size);
+	char *stream = xt_compress_stream(protobuf->compressor, *bytes, size);
 
 	if (!stream)
 		return -ENOMEM;

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "common/clock_map.h"
+#include "writer/compressor.h"
 #include "writer/metric_record.h"
 
 #define XT_REGION_NAME "xputrace-region"
@@ -87,7 +88,8 @@ struct xt_store {
 struct xt_cursor {
 	uint64_t file_size;                               /* without the closing text */
 	uint64_t in_file, in_text, not_kept, not_written; /* commands */
-	uint32_t text_size;                               /* of what is buffered */
+	struct xt_gzip_sum gzip;
+	uint32_t text_size;        /* of what is buffered */
 	struct xt_store stores[2]; /* part of the cursor, though perhaps not yet made */
 };
 

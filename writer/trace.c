@@ -1,5 +1,7 @@
 #include "writer/trace.h"
 
+#include <errno.h>
+
 #include "common/message.h"
 #include "common/stamp.h"
 
@@ -30,6 +32,15 @@ void xt_trace_resume(struct xt_trace *trace)
 	trace->text_end = region->text + trace->cursor.text_size;
 	trace->batch_bytes = LEAST_BATCH;
 	xt_trace_make_stores(trace);
+}
+
+int xt_trace_open_format(struct xt_trace *trace, uint32_t sequence)
+{
+	const struct xt_region *region = trace->region;
+
+	if (xt_format_is_gzipped(region->path) && !(trace->gzip = xt_compressor_create(XT_GZIP_FILE)))
+		return -ELIBACC;
+	return xt_format_open(&trace->format, region->format, region->path, sequence);
 }
 
 void xt_trace_update_clock(struct xt_trace *trace)
@@ -76,42 +87,49 @@ static size_t next_batch(size_t size, int64_t write_ns)
 	return batch < LEAST_BATCH ? LEAST_BATCH : batch < MOST_BATCH ? batch : MOST_BATCH;
 }
 
-/* Sets *size to what the file has grown by. */
-static int write_text(struct xt_trace *trace, size_t *size)
+/* Moves `cursor` past the text. A pipe gets a gzip file's ending only once, since it cannot be taken back. */
+static int write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_last)
 {
 	const char *bytes = trace->region->text;
-	size_t text_size = *size = (size_t)(trace->text_end - bytes);
+	size_t text_size = (size_t)(trace->text_end - bytes), size = text_size;
+	size_t ending = trace->gzip && (is_last || trace->file.is_regular) ? XT_GZIP_ENDING : 0;
 
 	trace->text_end = trace->region->text;
+	if (!size && !is_last)
+		return 0;
 
-	int error = xt_format_pack(&trace->format, &bytes, size);
+	int error = xt_format_pack(&trace->format, &bytes, &size);
 
-	if (error || !*size)
-		return error;
+	if (!error && trace->gzip)
+		bytes = xt_compress_gzip_piece(trace->gzip, bytes, &size, !cursor->file_size, &cursor->gzip);
+	if (error || !bytes)
+		return -ENOMEM;
 
 	int64_t start = xt_clock_read(CLOCK_MONOTONIC);
 
-	error = xt_file_write(&trace->file, trace->cursor.file_size, bytes, *size);
+	error = xt_file_write(&trace->file, cursor->file_size, bytes, size + ending);
 	trace->batch_bytes = next_batch(text_size, xt_clock_read(CLOCK_MONOTONIC) - start);
+	cursor->file_size += size;
 	return error;
 }
 
 void xt_trace_flush(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
-	struct xt_cursor *cursor = &trace->cursor;
-	size_t size = 0;
-	int error = region->file_failed ? 0 : write_text(trace, &size);
+	struct xt_cursor *cursor = &trace->cursor, moved = *cursor;
+	int error = region->file_failed ? 0 : write_text(trace, &moved, false);
 
 	if (error) {
 		region->file_failed = true;
 		xt_warn("cannot write %s: %s; the trace ends here and the program goes on", region->path,
 			xt_file_error(error));
+		if (trace->file.is_regular)
+			xt_trace_write_closing(trace);
 	}
 	if (region->file_failed) {
 		cursor->not_written += cursor->in_text;
 	} else {
-		cursor->file_size += size;
+		*cursor = moved;
 		cursor->in_file += cursor->in_text;
 	}
 	cursor->in_text = 0;
@@ -122,5 +140,7 @@ void xt_trace_flush(struct xt_trace *trace)
 
 int xt_trace_write_closing(struct xt_trace *trace)
 {
-	return write_text(trace, &(size_t){0});
+	struct xt_cursor moved = trace->cursor;
+
+	return write_text(trace, &moved, true);
 }

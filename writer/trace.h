@@ -9,7 +9,7 @@
 #include "writer/log.h"
 #include "writer/region.h"
 
-/* All zero but for `region`, `file` and `format` to begin with. */
+/* All zero but for `region` and `file` to begin with. */
 struct xt_trace {
 	struct xt_region *region;
 	struct xt_file file;
@@ -19,6 +19,7 @@ struct xt_trace {
 	uint32_t gap_track;
 	int64_t gaps_end;
 	struct xt_format format;
+	struct xt_compressor *gzip; /* or NULL */
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
 	struct xt_log *log;     /* or NULL */
@@ -29,6 +30,10 @@ struct xt_trace {
 
 /* Carries on where the region says that its last writer stopped. */
 void xt_trace_resume(struct xt_trace *trace);
+
+/* Sets up the format that the region names. `sequence` counts the writers of one file, from 1. Returns 0 or a
+ * negative errno. */
+int xt_trace_open_format(struct xt_trace *trace, uint32_t sequence);
 
 static inline int64_t xt_trace_time(struct xt_trace *trace, int64_t stamp)
 {
@@ -85,6 +90,6 @@ static inline void xt_trace_flush_if_full(struct xt_trace *trace)
 		xt_trace_flush(trace);
 }
 
-/* Writes the buffered text behind the cursor, from where it can be taken back. Returns 0 or a negative errno.
- */
+/* Writes the buffered text, which may be none, and what makes the file whole. They lie behind the cursor,
+ * from where they can be taken back. Returns 0 or a negative errno. */
 int xt_trace_write_closing(struct xt_trace *trace);

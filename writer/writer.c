@@ -202,7 +202,7 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 		error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
-		error = xt_format_open(&trace->format, settings->format, xt_region->path, 1);
+		error = xt_trace_open_format(trace, 1);
 	}
 	if (!error) {
 		add_header(trace, clock, start_clock(xt_region, clock), settings);

@@ -21,7 +21,7 @@ test(
   python,
   args: ['-B', files('test_losses.py')],
   env: {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / '../scenarios'},
-  depends: [losses, tracer, xputrace, sim],
+  depends: scenario_programs + [losses, tracer, xputrace, sim],
   suite: 'scenarios',
   timeout: 900,
 )

@@ -1,12 +1,13 @@
 """What reaches the trace when the file system or the scheduler is against the writer."""
 
-import gzip
+import os
 import signal
 import unittest
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pftrace
-from harness import Run, ScenarioTest, simulated_once
+from harness import SCENARIOS, Run, ScenarioTest, simulated_once
 from machines import BUILD, SANITIZER, TRACER
 from tracefile import Trace
 
@@ -25,7 +26,9 @@ class LossTest(ScenarioTest):
     def read(self, run, name="trace.json", cut_off=False):
         path = run.folder / name
         if path.suffix == ".gz":
-            text, path = gzip.decompress(path.read_bytes()), path.with_suffix("")
+            member = zlib.decompressobj(wbits=31)
+            text, path = member.decompress(path.read_bytes()), path.with_suffix("")
+            self.assertEqual((member.eof, member.unused_data), (True, b""), "Perfetto needs one whole member")
             path.write_bytes(text)
         trace = Trace(path, cut_off)
         trace.check()
@@ -159,6 +162,29 @@ class Compression(LossTest):
         trace = self.read(self.launched("killed_in_write", 200_000, XPUTRACE_OUTPUT="t.json.gz"), "t.json.gz")
         self.assertEqual(trace.summary["ending"], "was killed by SIGKILL")
         self.assertLessEqual(set(trace.lost), {"unfinished"})
+
+    @simulated_once
+    def test_a_pipe_gets_it_too(self):
+        os.mkfifo(self.folder / "pipe.gz")
+        reading = os.open(self.folder / "pipe.gz", os.O_RDONLY | os.O_NONBLOCK)
+        keeps_open = os.open(self.folder / "pipe.gz", os.O_WRONLY)
+        os.set_blocking(reading, True)
+        with open(reading, "rb") as reader, ThreadPoolExecutor() as pool:
+            piped = pool.submit(reader.read)
+            try:
+                run = self.preloaded("disturb", "", XPUTRACE_OUTPUT=self.folder / "pipe.gz")
+            finally:
+                os.close(keeps_open)
+            (run.folder / "t.json.gz").write_bytes(piped.result())
+        self.assertEqual(len(self.read(run, "t.json.gz").kernels), 4000)
+
+    @simulated_once
+    def test_a_full_disk_or_a_failed_exec_leaves_it_whole(self):
+        for scenario in ["full_disk", 100000], ["exec"]:
+            with self.subTest(scenario):
+                variables = QUICK | {"XPUTRACE_OUTPUT": "t.json.gz"}
+                run = Run(self.machine, self.folder, [SCENARIOS, *scenario], [TRACER], variables, False)
+                self.assertTrue(self.read(run, "t.json.gz", cut_off=True).slices)
 
     @simulated_once
     def test_a_taken_name_keeps_both_suffixes(self):

@@ -32,8 +32,7 @@ static const char *reopen(struct xt_trace *trace)
 		return "it is not a regular file";
 	if (!error)
 		error = xt_file_cut(&trace->file, trace->cursor.file_size)
-				?: xt_format_open(&trace->format, region->format, region->path,
-						  SECOND_WRITER);
+				?: xt_trace_open_format(trace, SECOND_WRITER);
 	return error ? strerror(-error) : NULL;
 }
 
