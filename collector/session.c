@@ -161,6 +161,11 @@ bool xt_session_is_running(void)
 	return session.phase == RUNNING;
 }
 
+bool xt_session_has_begun(void)
+{
+	return session.phase != NOT_STARTED || is_forked;
+}
+
 /* Outside a launcher the process counts as rank 0. */
 static bool is_chosen_rank(void)
 {

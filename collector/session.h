@@ -13,6 +13,9 @@ void xt_session_prepare(void);
 
 bool xt_session_is_running(void);
 
+/* Whether a Level Zero call has come by, here or in a process that this one was forked from. */
+bool xt_session_has_begun(void);
+
 /* Starts tracing, unless it has started, has failed to, or should not for a call of this function. Returns
  * whether it is running. */
 bool xt_session_join(enum xt_function_id function);

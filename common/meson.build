@@ -18,6 +18,7 @@ common_sources = files(
   'descriptor.c',
   'device_selection.c',
   'devices.c',
+  'exec_check.c',
   'handle_map.c',
   'launcher.c',
   'message.c',

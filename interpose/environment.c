@@ -9,6 +9,7 @@
 
 #include "collector/driver.h"
 #include "common/quantity.h"
+#include "common/sanitizer.h"
 #include "common/worker.h"
 #include "interpose/itt.h"
 
@@ -81,3 +82,18 @@ getenv(const char *name)
 
 	return may_be_ours ? answer(name, __builtin_return_address(0)) : next_getenv(name);
 }
+
+/* AddressSanitizer's runtime asks for this as it starts. */
+__attribute__((visibility("default"), no_sanitize("address", "thread", "undefined"))) const char *
+__asan_default_options(void)
+{
+	return XT_ASAN_OPTIONS;
+}
+
+#ifndef __SANITIZE_THREAD__
+/* ThreadSanitizer sees our calls of libc but not our atomics, and would take the former for races. */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void)
+{
+	return "race:" OWN_SONAME "\n";
+}
+#endif

@@ -17,6 +17,7 @@ interpose_sources = files(
   'metric_hooks.c',
   'process.c',
   'routes.c',
+  'unseen.c',
   'xpti.c',
 )
 interpose_sources += entry_points[0]

@@ -1,9 +1,10 @@
-/* The ways to leave a program without running its exit handlers. Each closes the trace first. They may be
- * called from a signal handler or the child of a vfork, so they allocate nothing and find their targets
- * beforehand. */
+/* The ways to start a program, and to leave one without running its exit handlers, which close the trace
+ * first. They may be called from a signal handler or the child of a vfork, so they allocate nothing and find
+ * their targets beforehand. */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -11,6 +12,7 @@
 
 #include "collector/driver.h"
 #include "collector/session.h"
+#include "interpose/unseen.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -19,7 +21,17 @@ static struct {
 	__typeof__(execve) *execve;
 	__typeof__(execvpe) *execvpe;
 	__typeof__(fexecve) *fexecve;
+	__typeof__(posix_spawn) *spawn, *spawnp;
 } next;
+
+/* Before 2.36, RTLD_NEXT finds the oldest of glibc's versions, which behaves differently. */
+static void *find_spawn(const char *name)
+{
+	void *found = xt_next_dlsym()(RTLD_NEXT, name);
+
+	return found == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.15")
+							       : found;
+}
 
 __attribute__((constructor)) static void find_targets(void)
 {
@@ -28,6 +40,8 @@ __attribute__((constructor)) static void find_targets(void)
 	next.execve = xt_next_dlsym()(RTLD_NEXT, "execve");
 	next.execvpe = xt_next_dlsym()(RTLD_NEXT, "execvpe");
 	next.fexecve = xt_next_dlsym()(RTLD_NEXT, "fexecve");
+	next.spawn = find_spawn("posix_spawn");
+	next.spawnp = find_spawn("posix_spawnp");
 	next.exit = xt_next_dlsym()(RTLD_NEXT, "_exit");
 }
 
@@ -35,6 +49,7 @@ EXPORT void _exit(int status)
 {
 	find_targets();
 	xt_session_close();
+	xt_unseen_tell();
 	next.exit(status);
 	__builtin_unreachable();
 }
@@ -48,7 +63,10 @@ EXPORT void _Exit(int status)
 static bool close_for_exec(const char *path)
 {
 	find_targets();
-	return (!path || !access(path, X_OK)) && xt_session_close();
+	if (path && access(path, X_OK))
+		return false;
+	xt_unseen_tell();
+	return xt_session_close();
 }
 
 static int exec_failed(bool was_closed, int result)
@@ -63,6 +81,8 @@ static int exec_failed(bool was_closed, int result)
 
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
+	xt_unseen_check_child(path, false, envp);
+
 	bool was_closed = close_for_exec(path);
 
 	return exec_failed(was_closed, next.execve(path, argv, envp));
@@ -70,6 +90,8 @@ EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 
 EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
+	xt_unseen_check_child(file, true, envp);
+
 	bool was_closed = close_for_exec(strchr(file, '/') ? file : NULL);
 
 	return exec_failed(was_closed, next.execvpe(file, argv, envp));
@@ -88,6 +110,22 @@ EXPORT int execveat(int fd, const char *path, char *const argv[], char *const en
 	bool was_closed = close_for_exec(NULL);
 
 	return exec_failed(was_closed, (int)syscall(SYS_execveat, fd, path, argv, envp, flags));
+}
+
+EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
+		       const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+	find_targets();
+	xt_unseen_check_child(path, false, envp);
+	return next.spawn(pid, path, file_actions, attrp, argv, envp);
+}
+
+EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *file_actions,
+			const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+	find_targets();
+	xt_unseen_check_child(file, true, envp);
+	return next.spawnp(pid, file, file_actions, attrp, argv, envp);
 }
 
 EXPORT int execv(const char *path, char *const argv[])

@@ -14,6 +14,7 @@ command_sources = files(
   'command/metrics.c',
   'command/metrics_check.c',
   'command/monitor.c',
+  'command/notices.c',
   'command/operands.c',
   'command/program.c',
   'command/recover.c',

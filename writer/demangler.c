@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -29,8 +30,11 @@ char *xt_demangle(const char *name)
 {
 	static const char sycl_prefix[] = "typeinfo name for ";
 	demangle_fn *demangler = demangle;
-	char *text = demangler && !strncmp(name, "_Z", 2) ? demangler(name, NULL, NULL, &(int){0}) : NULL;
+	/* If another library read what another thread wrote, a program's ThreadSanitizer would see a race. */
+	char *copy = demangler && !strncmp(name, "_Z", 2) ? strdup(name) : NULL;
+	char *text = copy ? demangler(copy, NULL, NULL, &(int){0}) : NULL;
 
+	free(copy);
 	if (text && xt_starts_with(text, sycl_prefix))
 		memmove(text, text + strlen(sycl_prefix), strlen(text) - strlen(sycl_prefix) + 1);
 	return text;

@@ -13,6 +13,8 @@
 
 #define ARENA_BYTES (UINT64_C(1) << 30)
 
+enum { FIRST_REF = 64 };
+
 struct xt_region *xt_region;
 
 uint64_t xt_region_layout(void)
@@ -84,7 +86,7 @@ int xt_region_create(int *fd)
 	region->size = size;
 	region->pid = getpid();
 	region->segment = segment;
-	region->arena_used = 64;
+	region->arena_used = FIRST_REF;
 	xt_region = region;
 	return 0;
 }
@@ -98,10 +100,26 @@ void xt_region_abandon(void)
 	xt_region = NULL;
 }
 
+/* A program may be built with LeakSanitizer, which looks for pointers only where it is told to. Told of the
+ * whole arena, it would fill that with pages. */
+static void declare_to_leak_checker(uint64_t start, uint64_t end)
+{
+	enum { STEP = 1 << 20 };
+	extern void add_root(const void *start, size_t size) __asm__("__lsan_register_root_region")
+		__attribute__((weak, visibility("default")));
+
+	for (uint64_t step = start == FIRST_REF ? 0 : (start + STEP - 1) / STEP;
+	     add_root && step * STEP < end; step++)
+		add_root(xt_region->arena + step * STEP, STEP);
+}
+
 xt_ref xt_region_allocate(size_t size)
 {
 	uint64_t padded = (size + 63) & ~(uint64_t)63;
 	uint64_t start = atomic_fetch_add(&xt_region->arena_used, padded);
 
-	return sizeof *xt_region + start + padded <= xt_region->size ? (xt_ref)start : 0;
+	if (sizeof *xt_region + start + padded > xt_region->size)
+		return 0;
+	declare_to_leak_checker(start, start + padded);
+	return (xt_ref)start;
 }

@@ -1,17 +1,20 @@
 failing_loader = shared_module('failing-loader', 'failing_loader.c', dependencies: ze_headers)
 guest = executable('guest', 'guest.c', dependencies: [ze_headers, ze_loader])
+plugin = shared_module('plugin', 'guest.c', dependencies: [ze_headers, ze_loader])
+opener = executable('opener', 'opener.c')
 
-foreach name : ['devices', 'limits', 'main', 'run', 'signals']
+foreach name : ['devices', 'limits', 'main', 'run', 'sanitizers', 'signals', 'unseen']
   test(
     'xputrace_' + name,
     python,
     args: ['-B', files('test_@0@.py'.format(name))],
     env: {
       'XT_BUILD_DIR': meson.project_build_root(),
+      'XT_ZE_INCLUDE_DIR': ze_include_dir,
       'XT_FAILING_LOADER': failing_loader.full_path(),
       'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',
     },
-    depends: [xputrace, tracer, sim, failing_loader, guest],
+    depends: [xputrace, tracer, sim, demo, failing_loader, guest, opener, plugin],
     suite: 'command',
     timeout: 120,
   )

@@ -71,7 +71,8 @@ class Library(unittest.TestCase):
         exported = set(listing.split())
         self.assertGreater(len(declared), 400)
         self.assertEqual(declared - exported, set())
-        ours = r"dlsym|getenv|xptiTrace\w+|_[eE]xit|f?exec[lv]\w*|xputrace_\w+|__itt_\w+|__odr_asan.*"
+        ours = r"dlsym|dlclose|getenv|_?[eE]xit|f?exec[lv]\w*|posix_spawnp?|"
+        ours += r"xptiTrace\w+|xputrace_\w+|__itt_\w+|__[at]san_default_\w+|__odr_asan.*"
         self.assertEqual({name for name in exported - declared if not re.fullmatch(ours, name)}, set())
 
     def test_needs_only_libc(self):

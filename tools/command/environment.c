@@ -10,6 +10,7 @@
 
 #include "common/descriptor.h"
 #include "common/message.h"
+#include "common/sanitizer.h"
 #include "common/simulated.h"
 #include "common/text.h"
 #include "tools/command/commands.h"
@@ -89,25 +90,30 @@ static bool holds_tracer(const char *preload)
 	return false;
 }
 
+static int set_joined(const char *variable, const char *first, const char *second)
+{
+	char *joined;
+
+	if (asprintf(&joined, "%s%s%s", first, *first && *second ? ":" : "", second) < 0)
+		return fail(ENOMEM, "set", variable);
+
+	int status = xt_environment_set(variable, joined);
+
+	free(joined);
+	return status;
+}
+
 int xt_environment_preload_tracer(void)
 {
 	const char *preload = getenv("LD_PRELOAD") ?: "";
-	char library[PATH_MAX];
-	char *extended;
+	char library[PATH_MAX] = "";
+	/* The tracer gives this as a default, but a program's own defaults take the place of those. */
+	int status = set_joined("ASAN_OPTIONS", XT_ASAN_OPTIONS, getenv("ASAN_OPTIONS") ?: "");
 
-	if (holds_tracer(preload))
-		return 0;
-
-	int status = find_library(library, TRACER_LIBRARY);
-
-	if (status)
+	if (status || holds_tracer(preload))
 		return status;
-	/* At the end, because a sanitizer's runtime insists on coming first. */
-	if (asprintf(&extended, "%s%s%s", preload, *preload ? ":" : "", library) < 0)
-		return fail(ENOMEM, "set", "LD_PRELOAD");
-	status = xt_environment_set("LD_PRELOAD", extended);
-	free(extended);
-	return status;
+	/* At the end, so that a sanitizer's runtime that is preloaded stays first. */
+	return find_library(library, TRACER_LIBRARY) ?: set_joined("LD_PRELOAD", preload, library);
 }
 
 static const struct xt_sim_preset *find_preset(const char *given)

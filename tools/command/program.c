@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/exec_check.h"
+#include "common/launcher.h"
 #include "common/message.h"
 
 enum { TEND_PERIOD_NS = 250000000 };
@@ -26,8 +28,11 @@ static _Noreturn void become_program(char **argv, pid_t launcher, const struct i
 		_exit(XT_EXIT_CANNOT_LAUNCH);
 	sigaction(SIGCHLD, &inherited->on_child, NULL);
 	sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
+	xt_launcher_find();
+	xt_check_executable(argv[0], true);
 	execvp(argv[0], argv);
 	xt_say("cannot run %s: %s", argv[0], strerror(errno));
+	xt_launcher_tell(XT_NOTICE_EXPLAINED, "not started");
 	_exit(errno == ENOENT ? XT_EXIT_NOT_FOUND : XT_EXIT_NOT_EXECUTABLE);
 }
 

@@ -14,6 +14,7 @@
 #include "common/message.h"
 #include "common/stamp.h"
 #include "common/worker.h"
+#include "tools/command/notices.h"
 #include "tools/command/recover.h"
 #include "tools/command/running.h"
 
@@ -30,6 +31,7 @@ static int listener = -1;
 static pid_t program;
 static struct process *processes;
 static size_t process_count, process_capacity;
+static bool has_device_work;
 static char **traces;
 static size_t trace_count, trace_capacity;
 
@@ -37,6 +39,9 @@ void xt_regions_listen(void)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 
+	/* Another `run` around this one will hear of no process. */
+	xt_launcher_find();
+	xt_launcher_tell(XT_NOTICE_EXPLAINED, "nested");
 	/* Binding to no name makes the kernel choose one. */
 	listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address.sun_family) ||
@@ -47,6 +52,7 @@ void xt_regions_listen(void)
 		       "crash",
 		       strerror(errno));
 		unsetenv(XT_LAUNCHER_VARIABLE);
+		xt_notices_add(&(struct xt_notice){.kind = XT_NOTICE_EXPLAINED});
 		return;
 	}
 	setenv(XT_LAUNCHER_VARIABLE, address.sun_path + 1, 1);
@@ -64,6 +70,7 @@ static void take_in(int connection)
 
 	if (!xt_launcher_receive(connection, &notice, &process.pid, &fd))
 		return;
+	xt_notices_add(&notice);
 	if (fd >= 0) {
 		process.region = xt_region_map(fd);
 		close(fd);
@@ -110,6 +117,7 @@ static void see_off(const struct process *process, const char *ending)
 
 	if (!region->is_closed)
 		xt_recover(region, ending);
+	has_device_work |= region->pending_blocks != 0;
 	if (XT_GROW(traces, trace_capacity, trace_count + 1)) {
 		traces[trace_count] = strndup(region->path, sizeof region->path);
 		trace_count += traces[trace_count] != NULL;
@@ -157,13 +165,15 @@ static const char *signal_name(int number)
 	return names[number];
 }
 
-void xt_regions_finish(int wait_status)
+void xt_regions_finish(const char *name, int wait_status)
 {
 	char ending[64] = "ended abruptly";
 
 	if (wait_status >= 0 && WIFSIGNALED(wait_status) && signal_name(WTERMSIG(wait_status)))
 		snprintf(ending, sizeof ending, "was killed by %s", signal_name(WTERMSIG(wait_status)));
 	tend(wait_status ? GRACE_MS : 0, ending);
+	if (wait_status >= 0)
+		xt_notices_say(name, WIFSIGNALED(wait_status), has_device_work);
 }
 
 char *const *xt_regions_traces(size_t *count)

@@ -142,7 +142,7 @@ int xt_command_run(int argc, char **argv)
 		return XT_EXIT_CANNOT_LAUNCH;
 	xt_regions_listen();
 	status = xt_program_run(argv + optind, xt_regions_tend);
-	xt_regions_finish(status);
+	xt_regions_finish(argv[optind], status);
 
 	size_t trace_count;
 	char *const *traces = xt_regions_traces(&trace_count);
