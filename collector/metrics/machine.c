@@ -8,6 +8,7 @@
 #include "collector/metrics/metrics.h"
 #include "collector/session.h"
 #include "common/message.h"
+#include "common/metrics/refusal.h"
 #include "common/metrics/request.h"
 #include "common/process_state.h"
 
@@ -86,6 +87,9 @@ ze_result_t xt_metrics_initialise_driver(struct xt_call *call)
 
 	if ((!counts && !xt_settings.sensors) || xt_metrics_are_on)
 		return xt_call_forward(call);
+
+	if (counts)
+		xt_refusals_watch();
 
 	bool lends = counts && xt_metrics_variable_is_wanted() && !atomic_exchange(&is_lending, true);
 	struct loan loan = lends ? lend_variable() : (struct loan){0};

@@ -110,15 +110,24 @@ static void report_unknown(const struct xt_plan *plan, const struct xt_catalog *
 {
 	char unknown[TEXT_SIZE] = "", devices[TEXT_SIZE / 2] = "";
 
-	for (size_t i = 0; i < names->count; i++)
-		if (!xt_catalog_has(catalog, names->items[i]))
+	for (size_t i = 0; i < names->count; i++) {
+		if (xt_catalog_has(catalog, names->items[i]))
+			continue;
+
+		enum xt_trouble trouble = xt_catalog_why_not(catalog, names->items[i]);
+
+		if (trouble)
+			xt_warn("no \"%.100s\"%s%s: %s; %s", names->items[i],
+				trouble == XT_TROUBLE_STALLS_BUSY ? " on " : "",
+				trouble == XT_TROUBLE_STALLS_BUSY ? xt_device_name(plan->device).text : "",
+				xt_trouble_cause(trouble), xt_trouble_fix(trouble));
+		else
 			xt_catalogs_describe_unknown(catalog, 1, names->items[i], unknown, sizeof unknown);
+	}
 	if (!*unknown)
 		return;
 	name_model(plan->device, devices, sizeof devices);
-	xt_warn("%s lacks %s; %s", devices, unknown,
-		xt_catalog_lacks_counters(catalog) ? xt_trouble_fix(XT_TROUBLE_LIBRARY)
-						   : "`xputrace metrics` lists what there is");
+	xt_warn("%s lacks %s; `xputrace metrics` lists what there is", devices, unknown);
 }
 
 static void add_layouts(struct xt_plan *plan, const struct xt_catalog *catalog, bool takes_turns)

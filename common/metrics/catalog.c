@@ -15,6 +15,9 @@ static ze_result_t read_metric(struct xt_metric *metric, zet_metric_handle_t han
 	XT_TERMINATE(metric->properties.name);
 	XT_TERMINATE(metric->properties.description);
 	XT_TERMINATE(metric->properties.resultUnits);
+	/* Intel's driver prints a null pointer there for a metric without units. */
+	if (!strcmp(metric->properties.resultUnits, "(null)"))
+		*metric->properties.resultUnits = '\0';
 	return result;
 }
 
@@ -104,8 +107,12 @@ enum xt_trouble xt_catalog_read(struct xt_catalog *catalog, ze_device_handle_t d
 	for (uint32_t i = 0; catalog->groups && i < count; i++)
 		add_group(catalog, handles[i], sampling);
 	free(handles);
+	if (sampling & XT_TIME_BASED && !xt_catalog_has(catalog, XT_STALLS_WORD))
+		catalog->stalls_trouble = xt_trouble_with_stalls();
 	if (catalog->count)
 		return XT_TROUBLE_NONE;
+	if (!count && xt_trouble_with_stalls())
+		return catalog->stalls_trouble ?: XT_TROUBLE_LIBRARY;
 	if (catalog->result)
 		return xt_trouble_in_listing(catalog->result);
 	/* Stall sampling is the one group that the driver has without its libraries. */
@@ -140,10 +147,21 @@ bool xt_catalog_lacks_counters(const struct xt_catalog *catalog)
 	return catalog->count == 1 && xt_metric_group_samples_stalls(catalog->groups);
 }
 
+/* Of that group's names, only IP and Active do not say "stall". */
+enum xt_trouble xt_catalog_why_not(const struct xt_catalog *catalog, const char *name)
+{
+	if (xt_catalog_lacks_counters(catalog))
+		return XT_TROUBLE_LIBRARY;
+	return strcasestr(name, "stall") || xt_equal_ignoring_case(name, "Active") ||
+			       xt_equal_ignoring_case(name, "IP")
+		       ? catalog->stalls_trouble
+		       : XT_TROUBLE_NONE;
+}
+
 static struct xt_metric_group *find_group(const struct xt_catalog *catalog, const char *name)
 {
-	for (struct xt_metric_group *group = catalog->groups; group < catalog->groups + catalog->count;
-	     group++)
+	for (struct xt_metric_group *group = catalog->groups;
+	     catalog->count && group < catalog->groups + catalog->count; group++)
 		if (xt_equal_ignoring_case(group->properties.name, name) ||
 		    (xt_equal_ignoring_case(name, XT_STALLS_WORD) && xt_metric_group_samples_stalls(group)))
 			return group;
@@ -171,7 +189,8 @@ bool xt_catalog_has(const struct xt_catalog *catalog, const char *name)
 	return find_group(catalog, name) || holds_metric(catalog, name, false);
 }
 
-/* The first of the groups that hold the most names that no chosen group holds; NULL if none holds any. */
+/* Of the groups that hold the most names that no chosen group holds, ComputeBasic or else the first, which on
+ * Intel's driver is for graphics. NULL if none holds any. */
 static struct xt_metric_group *find_most_useful(const struct xt_catalog *catalog,
 						const struct xt_words *names)
 {
@@ -186,7 +205,8 @@ static struct xt_metric_group *find_most_useful(const struct xt_catalog *catalog
 			gained += find_metric(group, names->items[i]) &&
 				  !find_group(catalog, names->items[i]) &&
 				  !holds_metric(catalog, names->items[i], true);
-		if (gained > most) {
+		if (gained > most ||
+		    (gained && gained == most && !strcmp(group->properties.name, "ComputeBasic"))) {
 			most = gained;
 			best = group;
 		}

@@ -19,7 +19,8 @@ struct xt_metric_group {
 struct xt_catalog {
 	struct xt_metric_group *groups;
 	size_t count;
-	ze_result_t result; /* the driver's answer, if there was trouble */
+	ze_result_t result;             /* the driver's answer, if there was trouble */
+	enum xt_trouble stalls_trouble; /* what keeps the group that samples stalls out of it */
 };
 
 /* The caller frees group->metrics, also after a failure. */
@@ -44,6 +45,9 @@ bool xt_catalog_lacks_counters(const struct xt_catalog *catalog);
 
 /* Whether this names one of its groups or metrics. "stalls" names the group that samples stalls. */
 bool xt_catalog_has(const struct xt_catalog *catalog, const char *name);
+
+/* For a name that it does not have: the trouble that may be hiding it. Without one, there is no such name. */
+enum xt_trouble xt_catalog_why_not(const struct xt_catalog *catalog, const char *name);
 
 /* Chooses the groups that are named, and few further ones that hold the metrics that are named. Marks the
  * metrics to report in each. Unknown names are passed over. */

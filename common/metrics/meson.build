@@ -7,6 +7,7 @@ common_sources += files(
   'line_table.c',
   'nearest.c',
   'programmable.c',
+  'refusal.c',
   'request.c',
   'sensors.c',
   'total.c',

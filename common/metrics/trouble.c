@@ -1,15 +1,18 @@
 #include "common/metrics/trouble.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/descriptor.h"
+#include "common/metrics/refusal.h"
 #include "common/text.h"
 
 #ifndef CAP_PERFMON
@@ -32,6 +35,8 @@ static const struct {
 		 "update the driver and its metrics libraries to a release that knows this GPU"},
 	[XT_TROUBLE_BUSY] = {"the counters are busy with another profiler",
 			     "end the other profiler, or choose other devices with --devices"},
+	[XT_TROUBLE_STALLS_BUSY] = {"another process is sampling stalls",
+				    "end that process, or choose other devices with --devices"},
 	[XT_TROUBLE_DRIVER] = {"the driver refused to count",
 			       "check that the GPU works, and update its driver"},
 };
@@ -60,6 +65,13 @@ enum xt_trouble xt_trouble_in_listing(ze_result_t result)
 	default:
 		return result == ZE_RESULT_SUCCESS ? XT_TROUBLE_NONE : XT_TROUBLE_DRIVER;
 	}
+}
+
+enum xt_trouble xt_trouble_with_stalls(void)
+{
+	int refusal = xt_last_refusal();
+
+	return refusal == EACCES ? XT_TROUBLE_PERMISSION : refusal ? XT_TROUBLE_STALLS_BUSY : XT_TROUBLE_NONE;
 }
 
 /* Whatever the kernel refuses, Intel's driver calls an unknown error for a streamer and an invalid argument
@@ -109,10 +121,21 @@ static bool has_capability(int capability)
 	return !syscall(SYS_capget, &header, sets) && sets[capability / 32].effective >> capability % 32 & 1;
 }
 
+/* The kernel heeds only capabilities in the first user namespace, which root in a rootless container is not
+ * in. */
+static bool is_privileged(void)
+{
+	const ino_t first_namespace = 0xeffffffd;
+	struct stat own;
+
+	return (has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN)) &&
+	       (stat("/proc/self/ns/user", &own) || own.st_ino == first_namespace);
+}
+
 bool xt_counters_are_restricted(void)
 {
-	return !has_capability(CAP_PERFMON) && !has_capability(CAP_SYS_ADMIN) &&
-	       xt_sysctls_restrict_counters("/proc/sys/dev");
+	return xt_last_refusal() == EACCES ||
+	       (!is_privileged() && xt_sysctls_restrict_counters("/proc/sys/dev"));
 }
 
 /* A library that has them stays loaded, so the driver gets this very one. */

@@ -9,6 +9,7 @@ enum xt_trouble {
 	XT_TROUBLE_PERMISSION,
 	XT_TROUBLE_NO_GROUPS,
 	XT_TROUBLE_BUSY,
+	XT_TROUBLE_STALLS_BUSY,
 	XT_TROUBLE_DRIVER,
 };
 
@@ -18,6 +19,9 @@ const char *xt_trouble_fix(enum xt_trouble trouble);
 /* From the result of zetMetricGroupGet. */
 enum xt_trouble xt_trouble_in_listing(ze_result_t result);
 
+/* Why the driver has left the group that samples stalls out of a list, if the kernel made it. */
+enum xt_trouble xt_trouble_with_stalls(void);
+
 /* From the result of activating a group, creating a query pool or opening a streamer. `is_restricted` is as
  * xt_counters_are_restricted says. */
 enum xt_trouble xt_trouble_in_opening(ze_result_t result, bool is_restricted);
@@ -25,7 +29,7 @@ enum xt_trouble xt_trouble_in_opening(ze_result_t result, bool is_restricted);
 /* Whether a kernel driver, under this folder of sysctls, keeps its counters from unprivileged processes. */
 bool xt_sysctls_restrict_counters(const char *folder);
 
-/* Whether that holds for this process on this machine. */
+/* Whether that holds for this process on this machine, or the kernel has refused it already. */
 bool xt_counters_are_restricted(void);
 
 /* Whether the libraries are there that Intel's driver needs for its counters. */

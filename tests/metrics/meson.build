@@ -5,6 +5,7 @@ workload = executable(
   dependencies: scenario_deps + [ze_loader],
 )
 metrics_programs = [workload, shared_module('metrics-libraries', 'libraries.c'), tracer, xputrace, sim] + scenario_programs
+metrics_programs += shared_module('metrics-kernel', 'kernel.c', include_directories: root_inc)
 metrics_env = {
   'XT_BUILD_DIR': meson.project_build_root(),
   'PYTHONPATH': ':'.join([meson.current_source_dir() / '../command', meson.current_source_dir() / '../scenarios', benchmarks_dir]),

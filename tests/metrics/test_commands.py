@@ -4,8 +4,8 @@ import csv
 import json
 import unittest
 
-from machines import SANITIZER
-from workloads import HIERARCHY, WORKLOAD, MetricTest
+from machines import SANITIZER, TRACER
+from workloads import HIERARCHY, PROGRAMS, WORKLOAD, MetricTest
 
 
 def faults(text):
@@ -222,6 +222,67 @@ class Doctor(MetricTest):
         owner = self.hold("device 3 step 1 1", metrics="GpuTime", env=env)
         self.assert_only("busy device", f"^GPU 3: .*process {owner.pid} ", "--simulate", env=env)
         self.assertEqual(self.failures("--simulate", "--devices", "0-2", env=env), {})
+
+
+class Refusals(MetricTest):
+    """Intel's driver opens the stall sampler to list its groups, and waits for ever while that is busy."""
+
+    CAUSES = {
+        "busy": "another process is sampling stalls",
+        "permission": "no permission.*observation_paranoid=0",
+    }
+
+    def kernel(self, refusal, tracer="", **more):
+        preload = f"{SANITIZER}:{tracer}:{PROGRAMS / 'libmetrics-kernel.so'}"
+        return {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0", "KERNEL_REFUSAL": refusal, **more}
+
+    def trace(self, steps, warnings=(), env=None, **options):
+        program = ["env", *(f"{name}={value}" for name, value in env.items()), *WORKLOAD]
+        return super().trace(steps, warnings, program=program, **options)
+
+    def test_counters_are_measured_while_another_process_samples_stalls(self):
+        env = self.kernel("busy", TRACER)
+        trace = self.trace("device 0 step 5 2", metrics="ComputeBasic", env=env)
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 2})
+        trace = self.trace("device 0 step 500 1", sample="ComputeBasic", env=env)
+        self.assertEqual(sum(trace.values(0, "ComputeBasic GPGPU_THREADGROUP_COUNT")), 500)
+
+    def test_a_sampler_that_is_busy_for_a_moment_is_waited_for(self):
+        env = self.kernel("busy", TRACER, KERNEL_REFUSALS=1)
+        self.assertTrue(self.trace("device 0 step 4000 1", sample="stalls", env=env).stalls)
+
+    def test_the_tracer_names_the_cause(self):
+        for refusal, cause in self.CAUSES.items():
+            for name in "stalls", "SendStall":
+                self.trace("device 0 step 5 1", [cause], sample=name, env=self.kernel(refusal, TRACER))
+        env = self.kernel("permission", TRACER)
+        self.trace("device 0 step 5 1", [self.CAUSES["permission"]], sample="ComputeBasic", env=env)
+
+    def test_the_commands_name_the_cause(self):
+        for refusal, cause in self.CAUSES.items():
+            env = self.kernel(refusal)
+            for command, status in [
+                (
+                    [
+                        "run",
+                        "--simulate=bmg",
+                        "--sample",
+                        "stalls",
+                        "--",
+                        *WORKLOAD,
+                        *["device", "0", "step", "5", "1"],
+                    ],
+                    0,
+                ),
+                (["metrics", "--simulate=bmg"], 0),
+                (["doctor", "--simulate=bmg", "--json"], 1),
+            ]:
+                with self.subTest(refusal=refusal, command=command[0]):
+                    done = self.xputrace(*command, env=env)
+                    self.assertEqual(done.returncode, status, done.stderr)
+                    self.assertRegex((done.stdout + done.stderr).replace("\n", " "), cause)
+            done = self.xputrace("run", "--simulate=bmg", "--sample", "ComputBasic", "--", "true", env=env)
+            self.assert_fails(done, 2, "nearest: ComputeBasic")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/metrics/claim.h"
+#include "common/metrics/refusal.h"
 #include "common/metrics/sensors.h"
 #include "common/settings.h"
 #include "common/simulated.h"
@@ -91,12 +92,10 @@ __attribute__((format(printf, 3, 4))) static void find(struct finding *finding, 
 /* Returns why none of the drivers that the loader tries can be loaded, or NULL if one can. */
 static const char *find_driver_fault(void)
 {
-	const char *names =
-		getenv(XT_DRIVERS_VARIABLE) ?: "libze_intel_gpu_legacy1.so.1,libze_intel_gpu.so.1";
 	struct xt_words drivers = {0};
 	bool is_found = false;
 
-	xt_words_split_paths(&drivers, names);
+	xt_words_split_paths(&drivers, xt_driver_names());
 	for (size_t i = 0; i < drivers.count && !is_found; i++)
 		is_found = dlopen(drivers.items[i], RTLD_LAZY | RTLD_LOCAL);
 	xt_words_free(&drivers);
@@ -178,6 +177,8 @@ static void find_trouble(struct finding *findings, enum xt_trouble trouble,
 	if (trouble == XT_TROUBLE_LIBRARY || trouble == XT_TROUBLE_PERMISSION)
 		find(&findings[trouble == XT_TROUBLE_LIBRARY ? METRICS_LIBRARY : PERMISSION], fix, "%s",
 		     cause);
+	else if (trouble == XT_TROUBLE_STALLS_BUSY)
+		find(&findings[BUSY], fix, "%s: %s", xt_device_name(device).text, cause);
 	else
 		find(&findings[trouble == XT_TROUBLE_BUSY ? BUSY : METRIC_GROUPS], fix, "%s: %s (%s)",
 		     xt_device_name(device).text, cause, xt_result_name(result));
@@ -253,6 +254,8 @@ static void check_metrics(struct finding *findings, const struct xt_device_info 
 		find(&findings[METRIC_GROUPS], NULL, "`xputrace metrics` lists them");
 		check_access(findings, device, catalog.groups->handle);
 	}
+	if (catalog.stalls_trouble)
+		find_trouble(findings, catalog.stalls_trouble, device, catalog.result);
 	xt_catalog_free(&catalog);
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "common/message.h"
+#include "common/metrics/refusal.h"
 
 #define LOADER_LIBRARY "libze_loader.so.1"
 
@@ -12,6 +13,8 @@ static void *loader;
 bool xt_loader_open(void)
 {
 	loader = dlopen(LOADER_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
+	if (loader)
+		xt_refusals_watch();
 	return loader;
 }
 

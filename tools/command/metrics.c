@@ -178,6 +178,9 @@ static bool add_items(struct listing *listing, json_t *items, const struct xt_de
 	else
 		for (size_t i = 0; i < catalog.count; i++)
 			add_group(listing, items, &catalog.groups[i]);
+	if (!trouble && catalog.stalls_trouble && !listing->programmable && !listing->file)
+		xt_say("%s does not list its stall samples now: %s; %s", xt_device_name(device).text,
+		       xt_trouble_cause(catalog.stalls_trouble), xt_trouble_fix(catalog.stalls_trouble));
 	xt_catalog_free(&catalog);
 	return is_whole;
 }

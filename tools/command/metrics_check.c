@@ -50,7 +50,7 @@ static bool names_are_known(const struct xt_settings *settings, const struct xt_
 		size_t model = 0;
 
 		while (model < count && !xt_catalog_has(&catalogs[model], names->items[i]) &&
-		       !xt_catalog_lacks_counters(&catalogs[model]))
+		       !xt_catalog_why_not(&catalogs[model], names->items[i]))
 			model++;
 		if (model == count)
 			xt_catalogs_describe_unknown(catalogs, count, names->items[i], unknown,

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "faults.h"
+#include "kernel_stream.h"
 #include "metric.h"
 
 #define MOST_GROUPS 8
@@ -50,6 +51,18 @@ ze_result_t zetDeviceEnableMetricsExp(zet_device_handle_t handle)
 	return ZE_RESULT_SUCCESS;
 }
 
+/* The first listing opens a stream of stall samples to see if it can. If not, that group stays away for good.
+ */
+static bool can_sample_stalls(const struct sim_device *device)
+{
+	static enum { UNTRIED, OPENED, REFUSED } tries[SIM_MAX_DEVICES];
+	uint32_t tile = device->tiles[0]->number;
+
+	if (tries[tile] == UNTRIED)
+		tries[tile] = sim_kernel_opens_stream(true) ? OPENED : REFUSED;
+	return tries[tile] == OPENED;
+}
+
 ze_result_t zetMetricGroupGet(zet_device_handle_t handle, uint32_t *count, zet_metric_group_handle_t *groups)
 {
 	SIM_ENTER();
@@ -63,7 +76,8 @@ ze_result_t zetMetricGroupGet(zet_device_handle_t handle, uint32_t *count, zet_m
 	uint32_t available = 0;
 
 	for (const struct sim_group_type *type = sim_group_types; type->name; type++) {
-		if (!sim_model_is_among(device->model, type->models))
+		if (!sim_model_is_among(device->model, type->models) ||
+		    (type->source == SIM_STALLS && !can_sample_stalls(device)))
 			continue;
 		if (!device->metric_groups[available])
 			device->metric_groups[available] = create_group(device, type);

@@ -6,6 +6,7 @@
 #include "code_map.h"
 #include "engine.h"
 #include "event.h"
+#include "kernel_stream.h"
 #include "metric.h"
 #include "settings.h"
 
@@ -194,6 +195,8 @@ static ze_result_t check_available(const struct sim_metric_group *group, const s
 		return ZE_RESULT_ERROR_INVALID_ARGUMENT;
 	if (unit->activated[source] != group->type)
 		return ZE_RESULT_NOT_READY;
+	if (!sim_kernel_opens_stream(source == SIM_STALLS))
+		return ZE_RESULT_ERROR_UNKNOWN;
 	return sim_activity_is_streamed_elsewhere(tile) ? ZE_RESULT_ERROR_UNKNOWN : ZE_RESULT_SUCCESS;
 }
 
