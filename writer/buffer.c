@@ -73,6 +73,7 @@ static bool take_or_wait(struct xt_buffer *buffer, bool (*take)(struct xt_buffer
 		return is_taken;
 	buffer->held.start = xt_stamp();
 	waiting_threads++;
+	xt_worker_wake(&xt_writer_thread);
 	xt_worker_begin_blocking();
 	do {
 		int64_t nap = (int64_t)RETRY_NS * (buffer->holds_device_records ? 1 : waiting_threads);

@@ -6,7 +6,9 @@
 /* What is not yet in the file dies with the process, so the backlog is bounded in time as well as in size.
  * While the file system stalls, holding the program would save nothing, and only the size is bounded. */
 enum {
-	LONGEST_LAG = 40 * XT_MILLISECOND,
+	LONGEST_PASS = 35 * XT_MILLISECOND,
+	LONGEST_LAG =
+		80 * XT_MILLISECOND, /* over two passes, so that threads and writer can work side by side */
 	STALL_FROM = 500 * XT_MILLISECOND,
 	LEAST_BACKLOG = 8,
 	STALLED_BACKLOG = 2048,
@@ -87,10 +89,10 @@ void xt_chunks_end_pass(void)
 	int64_t took = xt_clock_read(CLOCK_MONOTONIC) - pool.pass_start;
 	int64_t backlog = XT_SHARED_CHUNKS - pool.shortfall;
 
-	if (took <= LONGEST_LAG)
+	if (took <= LONGEST_PASS)
 		backlog += pool.released + 1;
 	else if (pool.released > LEAST_BACKLOG)
-		backlog = LEAST_BACKLOG + (int64_t)pool.released * LONGEST_LAG / took;
+		backlog = LEAST_BACKLOG + (int64_t)pool.released * LONGEST_PASS / took;
 	pool.shortfall = backlog < XT_SHARED_CHUNKS ? (uint32_t)(XT_SHARED_CHUNKS - backlog) : 0;
 	pool.draining_since = 0;
 }

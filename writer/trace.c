@@ -78,13 +78,22 @@ void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, con
 			      xt_put(values, XT_PLAIN("sort_index"), XT_VALUE_SIGNED, (uint64_t)order));
 }
 
-/* Text is made at about a byte in a nanosecond. Where each write has a long delay, batches grow until making
- * them takes as long as writing them; where bytes are slow, they shrink until no write looks like a stall. */
-static size_t next_batch(size_t size, int64_t write_ns)
+static int64_t time_off_processor(void)
 {
-	size_t batch = write_ns > LONGEST_WRITE ? size / 2 : (size_t)write_ns;
+	return xt_clock_read(CLOCK_MONOTONIC) - xt_clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
 
-	return batch < LEAST_BATCH ? LEAST_BATCH : batch < MOST_BATCH ? batch : MOST_BATCH;
+/* Text is made at about a byte in a nanosecond. Where write after write has to wait, batches grow until
+ * making them takes as long as that; where bytes are slow, they shrink until no write looks like a stall. */
+static void size_next_batch(struct xt_trace *trace, int64_t size, int64_t wait_ns)
+{
+	int64_t usual_wait = wait_ns < trace->last_wait_ns ? wait_ns : trace->last_wait_ns;
+	int64_t batch = usual_wait > LONGEST_WRITE ? size / 2 : usual_wait;
+
+	trace->batch_bytes = batch < LEAST_BATCH  ? LEAST_BATCH
+			     : batch < MOST_BATCH ? (size_t)batch
+						  : MOST_BATCH;
+	trace->last_wait_ns = wait_ns;
 }
 
 /* Moves `cursor` past the text. A pipe gets a gzip file's ending only once, since it cannot be taken back. */
@@ -105,10 +114,10 @@ static int write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_
 	if (error || !bytes)
 		return -ENOMEM;
 
-	int64_t start = xt_clock_read(CLOCK_MONOTONIC);
+	int64_t before = time_off_processor();
 
 	error = xt_file_write(&trace->file, cursor->file_size, bytes, size + ending);
-	trace->batch_bytes = next_batch(text_size, xt_clock_read(CLOCK_MONOTONIC) - start);
+	size_next_batch(trace, (int64_t)text_size, time_off_processor() - before);
 	cursor->file_size += size;
 	return error;
 }

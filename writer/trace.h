@@ -16,6 +16,7 @@ struct xt_trace {
 	char *text_end;          /* of the buffered text in the region */
 	struct xt_cursor cursor; /* ahead of the region's, until it is committed */
 	size_t batch_bytes;      /* of text that make a write worthwhile */
+	int64_t last_wait_ns;
 	uint32_t gap_track;
 	int64_t gaps_end;
 	struct xt_format format;
