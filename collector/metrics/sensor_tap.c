@@ -12,14 +12,46 @@
 /* A rate over less time than this is mostly the counter's own steps. */
 enum { SHORTEST_SPAN = 10 * XT_MILLISECOND };
 
+struct track {
+	xt_ref name, gap_name;
+	bool is_in_gap;
+};
+
 struct sensor_tap {
 	struct xt_tap tap;
 	struct xt_sensors sensors;
-	xt_ref name, names[XT_SENSOR_COUNT];
+	xt_ref name;
+	struct track tracks[XT_SENSOR_COUNT];
 	int64_t last_stamp, last_ns;
 };
 
-/* A track holds its value until the next, so a rate goes where its span began. */
+static void record(const struct sensor_tap *tap, struct xt_buffer *buffer, xt_ref name, int64_t stamp,
+		   double value)
+{
+	xt_record_counters(buffer, tap->tap.place, tap->name, stamp,
+			   &(struct xt_metric_value){.name = name, .is_real = true, .real = value}, 1);
+}
+
+/* A track holds its value until the next. So a rate goes where its span began, and a second track shows where
+ * a value is out of date. */
+static void record_reading(struct sensor_tap *tap, struct xt_buffer *buffer, enum xt_sensor sensor,
+			   int64_t now, double value)
+{
+	struct track *track = &tap->tracks[sensor];
+	int64_t stamp = xt_sensor_is_rate(sensor) ? tap->last_stamp : now;
+	bool is_missing = isnan(value);
+
+	if (!stamp)
+		return;
+	if (is_missing != track->is_in_gap) {
+		record(tap, buffer, track->gap_name, stamp, is_missing);
+		xt_sensors_report(&tap->sensors, sensor, tap->tap.plan->device);
+	}
+	track->is_in_gap = is_missing;
+	if (!is_missing)
+		record(tap, buffer, track->name, stamp, value);
+}
+
 static bool read_sensors(struct xt_tap *base, struct xt_buffer *buffer, bool flush)
 {
 	struct sensor_tap *tap = (struct sensor_tap *)base;
@@ -29,38 +61,26 @@ static bool read_sensors(struct xt_tap *base, struct xt_buffer *buffer, bool flu
 	if (flush && now.ns - tap->last_ns < SHORTEST_SPAN)
 		return true;
 	xt_sensors_read(&tap->sensors, readings);
-	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++) {
-		struct xt_metric_value value = {
-			.name = tap->names[sensor], .is_real = true, .real = readings[sensor]};
-
-		if (!isnan(value.real) && !base->is_muted)
-			xt_record_counters(buffer, base->place, tap->name,
-					   xt_sensor_is_rate(sensor) ? tap->last_stamp : now.stamp, &value,
-					   1);
-	}
+	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++)
+		if (tap->sensors.counts[sensor] && !base->is_muted)
+			record_reading(tap, buffer, sensor, now.stamp, readings[sensor]);
 	tap->last_stamp = now.stamp;
 	tap->last_ns = now.ns;
 	return true;
 }
 
-static void name_tracks(struct sensor_tap *tap, const struct xt_device_info *device, bool is_card_of_tile)
+static void name_tracks(struct sensor_tap *tap, bool is_card_of_tile)
 {
-	char missing[128] = "";
-
 	tap->name = xt_metric_name(is_card_of_tile ? "Card sensor" : "Sensor");
 	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++) {
-		char name[64] = "";
+		char name[64] = "", gap_name[64] = "";
 
 		xt_append(name, sizeof name, "%s (%s)", xt_sensor_names[sensor].word,
 			  xt_sensor_names[sensor].unit);
-		tap->names[sensor] = xt_metric_name(name);
-		if (xt_settings.sensors >> sensor & 1 && !tap->sensors.counts[sensor] && !is_card_of_tile)
-			xt_append(missing, sizeof missing, "%s%s", *missing ? ", " : "",
-				  xt_sensor_names[sensor].word);
+		xt_append(gap_name, sizeof gap_name, "%s missing", xt_sensor_names[sensor].word);
+		tap->tracks[sensor] =
+			(struct track){.name = xt_metric_name(name), .gap_name = xt_metric_name(gap_name)};
 	}
-	if (*missing)
-		xt_warn("sysman shows no %s for %s%s; some sensors need root", missing,
-			device->tile < 0 ? "" : "a tile of ", device->properties.name);
 }
 
 struct xt_tap *xt_sensor_tap_open(const struct xt_plan *plan, bool is_card_of_tile)
@@ -78,7 +98,10 @@ struct xt_tap *xt_sensor_tap_open(const struct xt_plan *plan, bool is_card_of_ti
 		free(tap);
 		return NULL;
 	}
-	name_tracks(tap, device, is_card_of_tile);
+	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++)
+		if (tap->sensors.troubles[sensor] != xt_power_is_per_card) /* the card has a track */
+			xt_sensors_report(&tap->sensors, sensor, device);
+	name_tracks(tap, is_card_of_tile);
 	tap->tap = (struct xt_tap){.period = xt_settings.sensor_interval_ns, .read = read_sensors};
 	return &tap->tap;
 }

@@ -3,6 +3,7 @@ common_sources += files(
   'catalog.c',
   'claim.c',
   'custom_group.c',
+  'engines.c',
   'group_file.c',
   'line_table.c',
   'nearest.c',

@@ -111,7 +111,7 @@ class Monitor(MetricTest):
                 busy = number == 5
                 self.assertAlmostEqual(row["activity_percent"], 100 * busy, delta=0.1)
                 self.assertAlmostEqual(row["power_w"], 100 + number + 200 * busy, delta=0.1)
-                self.assertEqual((row["memory_mib"], row["frequency_mhz"]), (16, 1050) if busy else (0, 300))
+                self.assertEqual((row["memory_mib"], row["frequency_mhz"]), (80, 1050) if busy else (64, 300))
             card = self.rows("--per", "Card", **{HIERARCHY: hierarchy})[2]
             self.assertEqual(
                 [round(card[key]) for key in ("power_w", "activity_percent", "temperature_c")], [459, 50, 60]
@@ -129,8 +129,8 @@ class Monitor(MetricTest):
         self.assertEqual(
             [row[1:] for row in rows[1:]],
             [
-                ["0", "0", "0000:18:00.0", "30.0", "0.0", "true"],
-                ["1", "1", "0000:26:00.0", "33.0", "0.0", "true"],
+                ["0", "0", "0000:18:00.0", "30.0", "64.0", "true"],
+                ["1", "1", "0000:26:00.0", "33.0", "64.0", "true"],
             ]
             * 3,
         )
@@ -140,9 +140,14 @@ class Monitor(MetricTest):
             ["--count", "1", "--devices", "3", "--fields", "activity,temperature"],
             faults("zesEngineGetActivity=UNKNOWN"),
         )
-        self.assertRegex(self.monitor(*options, **env), r"simulated\.\n.*\n1\.1 +0000:26:00\.0 +- +33\.0\n$")
-        self.assertTrue(self.monitor("--csv", *options, **env).endswith(",,33.0,true\n"))
-        self.assertIsNone(self.rows(*options, **env)[0]["activity_percent"])
+        for form, ending in [
+            ([], r"simulated\.\n.*\n1\.1 +0000:26:00\.0 +- +33\.0\n$"),
+            (["--csv"], r",,33\.0,true\n$"),
+            (["--json"], '"activity_percent": null'),
+        ]:
+            done = self.xputrace("monitor", "--simulate", "--interval", "50ms", *form, *options, env=env)
+            self.assertRegex(done.stdout, ending)
+            self.assertRegex(done.stderr, "^xputrace: gaps in the activity readings.*UNKNOWN\n$")
 
     def test_bad_options_and_a_machine_without_sysman(self):
         for *options, cause in [

@@ -1,8 +1,21 @@
 """Sensor tracks, on the simulated driver."""
 
+import resource
 import unittest
 
-from workloads import HIERARCHY, MetricTest, frequency_of, on_each
+from workloads import HIERARCHY, WORKLOAD, MetricTest, frequency_of, on_each
+
+KERNELS_OWN_MIB = 64
+
+
+def setUpModule():
+    """Sixteen tiles' engines hold 768 descriptors, which must be no more than a quarter of all."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def sensors_of(trace, device):
+    return {name for owner, name in trace.tracks if owner == device and "ensor" in name}
 
 
 class Sensors(MetricTest):
@@ -19,7 +32,7 @@ class Sensors(MetricTest):
                 }
                 self.assertAlmostEqual(peak["activity (%)"], 100 * busy, delta=1)
                 self.assertAlmostEqual(peak["power (W)"], 100 + tile + 200 * busy, delta=1)
-                self.assertEqual(peak["memory (MiB)"], 16 + 16 * busy)
+                self.assertEqual(peak["memory (MiB)"], KERNELS_OWN_MIB + 16 + 16 * busy)
                 self.assertIn(30 + tile + 25 * busy, trace.values(tile, "Sensor temperature (C)"))
                 self.assertIn(
                     frequency_of(tile) if busy else 300, trace.values(tile, "Sensor frequency (MHz)")
@@ -48,12 +61,51 @@ class Sensors(MetricTest):
         steps = on_each(range(4), "step 1 1")
         trace = self.trace(
             steps,
-            ["shows no activity.*root"],
+            ["no activity readings on .*Max 1550.*needs root"],
             sensors="all",
             faults="zesDeviceEnumEngineGroups=INSUFFICIENT_PERMISSIONS",
         )
-        self.assertEqual(trace.values(0, "Sensor memory (MiB)")[0], 16)
+        self.assertEqual(trace.values(0, "Sensor memory (MiB)")[0], KERNELS_OWN_MIB + 16)
         self.trace(steps, ["sysman is not available"], sensors="all", faults="zesInit=UNINITIALIZED")
+
+    def test_a_tile_never_shows_its_cards_power(self):
+        trace = self.trace("device 0 step 1 1 device 1 step 1 1 sleep 50", sensors="power", sim_card_power=1)
+        self.assertEqual(sensors_of(trace, 0) | sensors_of(trace, 1), {"Card sensor power (W)"})
+        self.assertAlmostEqual(min(trace.values(0, "Card sensor power (W)")), 50 + 100 + 101, delta=1)
+
+    def test_without_privileges_nothing_is_made_up_and_each_lack_is_said(self):
+        causes = [f"no {sensor} readings .*root" for sensor in ("temperature", "memory", "activity")]
+        trace = self.trace(
+            "device 0 step 1 1 sleep 50", causes, preset="bmg", sensors="all", sim_unprivileged=1
+        )
+        self.assertEqual(sensors_of(trace, 0), {"Sensor power (W)", "Sensor frequency (MHz)"})
+
+    def test_the_hosts_memory_is_not_the_gpus(self):
+        trace = self.trace("device 0 step 1 1", ["no memory of its own"], sensors="memory", sim_host_memory=1)
+        self.assertEqual(sensors_of(trace, 0), set())
+
+    def test_a_reading_that_fails_is_marked_and_said(self):
+        trace = self.trace(
+            "device 0 step 1 1 sleep 400",
+            ["gaps in the temperature readings.*ZE_RESULT_ERROR_UNKNOWN"],
+            preset="bmg",
+            sensors="temperature",
+            sensor_interval="10ms",
+            faults="zesTemperatureGetState=UNKNOWN@3",
+        )
+        (_, first), (second_at, _), *_ = trace.tracks[0, "Sensor temperature (C)"]
+        (_, opened), closed = trace.tracks[0, "Sensor temperature missing"]
+        self.assertEqual((first, opened, closed), (30, 1, (second_at, 0)))
+
+    def test_the_program_keeps_its_descriptors(self):
+        trace = self.trace(
+            on_each(range(16), "step 1 1") + " sleep 50 files 750",
+            ["no activity readings.*ulimit -n"],
+            program=["prlimit", "--nofile=1024", *WORKLOAD],
+            sensors="all",
+        )
+        self.assertIn("Sensor activity (%)", sensors_of(trace, 0))
+        self.assertIn("Sensor frequency (MHz)", sensors_of(trace, 15))
 
 
 if __name__ == "__main__":

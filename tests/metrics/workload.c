@@ -266,6 +266,12 @@ static void print_variable(void)
 	puts(getenv(argument(next_word++)) ?: "unset");
 }
 
+static void open_files(void)
+{
+	for (uint32_t count = number(); count; count--)
+		REQUIRE(dup(STDIN_FILENO) >= 0);
+}
+
 static void quit_at_once(void)
 {
 	_exit(EXIT_SUCCESS);
@@ -316,6 +322,7 @@ static const struct {
 	{"sleep", sleep_ms}, /* MILLISECONDS */
 	{"hold", hold_until_input_ends},
 	{"getenv", print_variable}, /* NAME */
+	{"files", open_files},      /* COUNT */
 	{"quit", quit_at_once},
 	{"time", time_launches}, /* COUNT */
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/message.h"
@@ -40,7 +41,8 @@ static void print_help(void)
 {
 	puts("Usage: xputrace monitor [OPTION...]\n\n"
 	     "Shows the sensors of each tile, whatever runs on it, until it is interrupted.\n"
-	     "Power and activity are means over the interval.\n\n"
+	     "Power and activity are means over the interval. Activity is that of the busiest\n"
+	     "compute engine.\n\n"
 	     "Options:");
 	xt_print_help_entry("--fields LIST",
 			    "Any of power, frequency, temperature, memory and activity. Default: all.");
@@ -107,11 +109,24 @@ static int read_arguments(struct monitor *monitor, int argc, char **argv)
 	return XT_PROCEED;
 }
 
+static void report_troubles(const struct row *row)
+{
+	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++)
+		if (row->sensors.troubles[sensor] == xt_power_is_per_card)
+			xt_warn("the tiles of %s have no power sensor of their own; see --per card",
+				row->device->properties.name);
+		else
+			xt_sensors_report(&row->sensors, sensor, row->device);
+}
+
 static int open_rows(struct monitor *monitor)
 {
 	const struct xt_devices *devices = &monitor->inspection.devices;
 	size_t probes = 0;
+	struct rlimit limit;
 
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) /* engines hold descriptors */
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 	monitor->rows = calloc(devices->count, sizeof *monitor->rows);
 	for (const struct xt_device_info *device = devices->items;
 	     monitor->rows && device < devices->items + devices->count; device++) {
@@ -134,11 +149,9 @@ static int open_rows(struct monitor *monitor)
 		}
 		for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++)
 			probes += row->sensors.counts[sensor];
+		report_troubles(row);
 		monitor->row_count++;
 	}
-	if (!probes)
-		xt_say("sysman shows none of these sensors; some need root%s",
-		       monitor->per_card ? "" : ", and some exist only --per card");
 	return probes ? XT_PROCEED : EXIT_FAILURE;
 }
 
@@ -150,8 +163,10 @@ static void read_rows(struct monitor *monitor)
 	clock_gettime(CLOCK_REALTIME, &now);
 	strftime(monitor->time, sizeof monitor->time, "%FT%T", gmtime_r(&now.tv_sec, &parts));
 	xt_append(monitor->time, sizeof monitor->time, ".%03ldZ", now.tv_nsec / XT_MILLISECOND);
-	for (struct row *row = monitor->rows; row < monitor->rows + monitor->row_count; row++)
+	for (struct row *row = monitor->rows; row < monitor->rows + monitor->row_count; row++) {
 		xt_sensors_read(&row->sensors, row->values);
+		report_troubles(row);
+	}
 }
 
 /* Such as power_w. */
@@ -202,6 +217,8 @@ static void print_table(const struct monitor *monitor, bool is_first)
 		}
 	}
 	putchar('\n');
+	for (size_t i = 0; isatty(STDOUT_FILENO) && xt_note(i); i++) /* they were cleared with the screen */
+		printf("\n%s\n", xt_note(i));
 }
 
 /* Every field is a number or text of our own, so none needs quotes. */

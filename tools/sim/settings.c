@@ -27,6 +27,9 @@ static const struct {
 	{"REUSE_HANDLES", &sim_settings.reuse_handles, 0, 1},
 	{"STREAM_REPORTS", &sim_settings.stream_reports, 0, 1000000},
 	{"UNEVEN_TILES", &sim_settings.uneven_tiles, 0, 1},
+	{"UNPRIVILEGED", &sim_settings.unprivileged, 0, 1},
+	{"CARD_POWER", &sim_settings.card_power, 0, 1},
+	{"HOST_MEMORY", &sim_settings.host_memory, 0, 1},
 	{"STRICT", &sim_settings.strict, 0, 1},
 };
 

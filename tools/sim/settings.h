@@ -16,6 +16,9 @@ struct sim_settings {
 	long strict;         /* misuse aborts */
 	long stream_reports; /* what a streamer's buffer holds; 0 leaves that to the program */
 	long uneven_tiles;   /* tiles close created groups differently */
+	long unprivileged;   /* sysman answers as to a user who is not root */
+	long card_power;     /* a tile's power is its card's */
+	long host_memory;    /* sysman's memory is the host's, as on an integrated GPU */
 	int truth_fd;        /* -1 without a truth log */
 };
 

@@ -1,26 +1,42 @@
 /* Sysman: a card's power, frequency, temperature, memory and engines. docs/metrics.md lists the formulas. */
+#include <fcntl.h>
 #include <level_zero/zes_api.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "activity.h"
+#include "settings.h"
 
 #define IDLE_WATTS 100
 #define BUSY_WATTS 200 /* on top */
 #define BOARD_WATTS 50
 #define IDLE_MHZ 300
+#define KERNELS_OWN_BYTES (64 << 20)
+#define DESCRIPTORS_PER_TILE 48
 
-/* One handle stands for all the sensors of a tile, or for the power of a whole card. */
+/* A tile's engines. Kernels run on the first, and a group gives the mean of its engines. */
+static const struct {
+	zes_engine_group_t type;
+	unsigned busy_percent; /* while a kernel runs */
+} engines[] = {
+	{ZES_ENGINE_GROUP_COMPUTE_SINGLE, 100}, {ZES_ENGINE_GROUP_COMPUTE_SINGLE, 0},
+	{ZES_ENGINE_GROUP_COPY_SINGLE, 0},      {ZES_ENGINE_GROUP_COPY_SINGLE, 0},
+	{ZES_ENGINE_GROUP_COMPUTE_ALL, 50},     {ZES_ENGINE_GROUP_ALL, 25},
+};
+
+/* One handle stands for one engine, for all the other sensors of a tile, or for the power of a card. */
 struct sim_sensor {
 	struct sim_object object;
 	const struct sim_tile *tile; /* the first, for a card */
 	bool is_card;
+	size_t engine;
 };
 
 struct sim_sysman_card {
 	struct sim_object object;
 	uint32_t tile_count;
-	struct sim_sensor *sensors[SIM_MAX_TILES + 1]; /* the tiles', then the card's own */
+	struct sim_sensor *sensors[SIM_MAX_TILES + 1];                  /* the tiles', then the card's own */
+	struct sim_sensor *engines[SIM_MAX_TILES * SIM_COUNT(engines)]; /* made when first listed */
 };
 
 static struct sim_sysman_card *cards[SIM_MAX_DEVICES];
@@ -136,22 +152,60 @@ SENSOR_KIND(zesDeviceEnumFrequencyDomains, zesFrequencyGetProperties, zes_freq_h
 SENSOR_KIND(zesDeviceEnumTemperatureSensors, zesTemperatureGetProperties, zes_temp_handle_t, zes_temp_properties_t, false,
 	properties->type = ZES_TEMP_SENSORS_GPU)
 SENSOR_KIND(zesDeviceEnumMemoryModules, zesMemoryGetProperties, zes_mem_handle_t, zes_mem_properties_t, false,
-	(properties->location = ZES_MEM_LOC_DEVICE, properties->physicalSize = sensor->tile->model->memory_bytes))
-SENSOR_KIND(zesDeviceEnumEngineGroups, zesEngineGetProperties, zes_engine_handle_t, zes_engine_properties_t, false,
-	properties->type = ZES_ENGINE_GROUP_ALL)
+	(properties->location = sim_settings.host_memory ? ZES_MEM_LOC_SYSTEM : ZES_MEM_LOC_DEVICE,
+	 properties->physicalSize = sensor->tile->model->memory_bytes))
 /* clang-format on */
+
+/* Like Intel's driver, this opens descriptors for the whole card and keeps them. */
+static void open_engines(struct sim_sysman_card *card)
+{
+	for (size_t i = 0; i < card->tile_count * SIM_COUNT(engines); i++) {
+		card->engines[i] = SIM_NEW(sensor, NULL);
+		card->engines[i]->tile = card->sensors[i / SIM_COUNT(engines)]->tile;
+		card->engines[i]->engine = i % SIM_COUNT(engines);
+	}
+	for (uint32_t i = 0; i < card->tile_count * DESCRIPTORS_PER_TILE; i++)
+		if (open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+			return;
+}
+
+ze_result_t zesDeviceEnumEngineGroups(zes_device_handle_t handle, uint32_t *count,
+				      zes_engine_handle_t *listed)
+{
+	SIM_ENTER();
+	struct sim_sysman_card *card;
+
+	SIM_TRY(find_card(handle, &card));
+	if (sim_settings.unprivileged)
+		return ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS;
+	if (!card->engines[0])
+		open_engines(card);
+	return sim_enumerate(count, listed, card->engines, card->tile_count * SIM_COUNT(engines));
+}
+
+ze_result_t zesEngineGetProperties(zes_engine_handle_t handle, zes_engine_properties_t *properties)
+{
+	SIM_ENTER();
+	SIM_GET(sensor, sensor, handle);
+	properties->onSubdevice = sensor->tile->model->tiles > 1;
+	properties->subdeviceId = sensor->tile->index;
+	properties->type = engines[sensor->engine].type;
+	return ZE_RESULT_SUCCESS;
+}
 
 /* Each kind of counter has a time base of its own. */
 ze_result_t zesPowerGetEnergyCounter(zes_pwr_handle_t handle, zes_power_energy_counter_t *counter)
 {
 	SIM_ENTER();
 	SIM_GET(sensor, sensor, handle);
-	const struct sim_tile *end = sensor->tile + (sensor->is_card ? sensor->tile->model->tiles : 1);
+	bool is_card = sensor->is_card || (sim_settings.card_power && sensor->tile->model->tiles > 1);
+	const struct sim_tile *first = sensor->tile - (is_card ? sensor->tile->index : 0);
+	const struct sim_tile *end = first + (is_card ? first->model->tiles : 1);
 	uint64_t now = sim_now();
 
-	*counter = (zes_power_energy_counter_t){sensor->is_card ? BOARD_WATTS * (now / 1000) : 0,
-						now / 1000 + 7000000};
-	for (const struct sim_tile *tile = sensor->tile; tile < end; tile++)
+	*counter =
+		(zes_power_energy_counter_t){is_card ? BOARD_WATTS * (now / 1000) : 0, now / 1000 + 7000000};
+	for (const struct sim_tile *tile = first; tile < end; tile++)
 		counter->energy += (IDLE_WATTS + tile->number) * (now / 1000) +
 				   BUSY_WATTS * (sim_activity_busy_ns(tile, now) / 1000);
 	return ZE_RESULT_SUCCESS;
@@ -163,7 +217,9 @@ ze_result_t zesEngineGetActivity(zes_engine_handle_t handle, zes_engine_stats_t 
 	SIM_GET(sensor, sensor, handle);
 	uint64_t now = sim_now();
 
-	*stats = (zes_engine_stats_t){sim_activity_busy_ns(sensor->tile, now) / 1000, now / 1000};
+	*stats = (zes_engine_stats_t){sim_activity_busy_ns(sensor->tile, now) / 1000 *
+					      engines[sensor->engine].busy_percent / 100,
+				      now / 1000};
 	return ZE_RESULT_SUCCESS;
 }
 
@@ -182,6 +238,8 @@ ze_result_t zesTemperatureGetState(zes_temp_handle_t handle, double *celsius)
 {
 	SIM_ENTER();
 	SIM_GET(sensor, sensor, handle);
+	if (sim_settings.unprivileged)
+		return ZE_RESULT_ERROR_NOT_AVAILABLE;
 	*celsius = 30 + sensor->tile->number + (sim_activity_is_busy(sensor->tile, sim_now()) ? 25 : 0);
 	return ZE_RESULT_SUCCESS;
 }
@@ -190,7 +248,7 @@ ze_result_t zesMemoryGetState(zes_mem_handle_t handle, zes_mem_state_t *state)
 {
 	SIM_ENTER();
 	SIM_GET(sensor, sensor, handle);
-	uint64_t used = sim_activity_memory(sensor->tile);
+	uint64_t used = sim_settings.unprivileged ? 0 : KERNELS_OWN_BYTES + sim_activity_memory(sensor->tile);
 
 	state->health = ZES_MEM_HEALTH_OK;
 	state->size = sensor->tile->model->memory_bytes;
