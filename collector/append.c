@@ -6,6 +6,7 @@
 #include "collector/graphs.h"
 #include "collector/harvest.h"
 #include "collector/metrics/metrics.h"
+#include "collector/metrics/set_up.h"
 #include "collector/modes.h"
 #include "collector/mutable.h"
 #include "collector/policy.h"
@@ -75,6 +76,18 @@ static void release_probe(const struct append *append)
 	append->step->is_twinned = false;
 }
 
+static void take_query(const struct append *append, bool in_graph)
+{
+	struct xt_step *step = append->step;
+	bool sets_up = !append->list->pool->queries;
+
+	step->probe.query = xt_query_take(append->list, &step->work, in_graph);
+	if (sets_up) {
+		xt_set_up_precedes(append->call);
+		step->work.appended = append->call->start;
+	}
+}
+
 static enum xt_loss take_probe(const struct append *append, enum xt_treatment treatment)
 {
 	struct xt_step *step = append->step;
@@ -98,7 +111,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 		probe->timer->holds_printf = step->prints;
 	}
 	if (step->work.kind == XT_WORK_KERNEL && xt_metrics_are_on)
-		probe->query = xt_query_take(list, &step->work, in_graph);
+		take_query(append, in_graph);
 
 	/* A recording decides anew for each run whether a borrowed event can be polled. */
 	bool cannot_poll = step->borrows ? !append->recording && (step->prints || append->event->is_stale)

@@ -120,7 +120,9 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 	event.category = XT_PLAIN("overhead");
 	event.name = record->header.small == XT_WAITED_FOR_WRITER
 			     ? XT_PLAIN("xputrace: waiting for the writer")
-			     : XT_PLAIN("xputrace: waiting for the harvester");
+		     : record->header.small == XT_WAITED_FOR_HARVESTER
+			     ? XT_PLAIN("xputrace: waiting for the harvester")
+			     : XT_PLAIN("xputrace: setting up metrics and sensors");
 	xt_trace_add(trace, &event);
 }
 

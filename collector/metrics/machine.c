@@ -6,10 +6,12 @@
 
 #include "collector/driver.h"
 #include "collector/metrics/metrics.h"
+#include "collector/metrics/set_up.h"
 #include "collector/session.h"
 #include "common/message.h"
 #include "common/metrics/refusal.h"
 #include "common/metrics/request.h"
+#include "common/metrics/sensors.h"
 #include "common/process_state.h"
 
 #define VARIABLE "ZET_ENABLE_METRICS"
@@ -75,6 +77,9 @@ static bool start(bool used_init_drivers)
 	xt_machine.plans = calloc(devices->count, sizeof *xt_machine.plans);
 	for (size_t i = 0; xt_machine.plans && i < devices->count; i++)
 		xt_machine.plans[i].device = &devices->items[i];
+	for (size_t i = 0; xt_settings.sensors && i < devices->count; i++)
+		if (devices->items[i].selected)
+			xt_sensors_start(&devices->items[i]); /* a failure is reported at the first kernel */
 	if (xt_settings.metrics_file)
 		read_recipe();
 	xt_metrics_are_on = xt_machine.plans != NULL;
@@ -93,13 +98,20 @@ ze_result_t xt_metrics_initialise_driver(struct xt_call *call)
 
 	bool lends = counts && xt_metrics_variable_is_wanted() && !atomic_exchange(&is_lending, true);
 	struct loan loan = lends ? lend_variable() : (struct loan){0};
+	uint64_t capacity = xt_functions[call->function].capacity_field < 0
+				    ? 0
+				    : xt_capture_capacity(call->function, call->args);
 	ze_result_t result = xt_call_forward(call);
 
 	if (loan.extended)
 		take_variable_back(&loan);
 	if (lends)
 		is_lending = false;
-	if (result == ZE_RESULT_SUCCESS && !atomic_exchange(&is_starting, true))
+	if (result == ZE_RESULT_SUCCESS && !atomic_exchange(&is_starting, true)) {
+		int64_t began = xt_set_up_follows(call, result, capacity);
+
 		is_starting = start(call->function == XT_zeInitDrivers);
+		xt_set_up_record(call, began);
+	}
 	return result;
 }

@@ -18,6 +18,17 @@ def sensors_of(trace, device):
     return {name for owner, name in trace.tracks if owner == device and "ensor" in name}
 
 
+def assert_set_up_is_the_tracers(test, trace, devices):
+    """For two launches on each device."""
+    slices = sorted((e for e in trace.events if e["ph"] == "X"), key=lambda e: e["ts"])
+    calls = ("zeInit", "zeInitDrivers", "zeCommandListAppendLaunchKernel")
+    slices = [e for e in slices if e["name"] in calls or "setting up" in e["name"]]
+    kinds = [e["cat"] if "setting up" in e["name"] else e["name"][:6] for e in slices]
+    test.assertEqual(kinds, ["zeInit", "overhead"] + ["overhead", "zeComm", "zeComm"] * devices)
+    for earlier, later in zip(slices, slices[1:]):
+        test.assertLessEqual(earlier["ts"] + earlier["dur"], later["ts"])
+
+
 class Sensors(MetricTest):
     def test_load_shows_on_its_own_tile_only(self):
         steps = on_each(range(16), "step 1 1") + " device 5 step 300000 1"
@@ -106,6 +117,15 @@ class Sensors(MetricTest):
         )
         self.assertIn("Sensor activity (%)", sensors_of(trace, 0))
         self.assertIn("Sensor frequency (MHz)", sensors_of(trace, 15))
+
+    def test_sysman_starts_with_the_driver_before_a_profiler_can(self):
+        self.assertEqual(self.trace("sysman", sensors="all").stdout, "sysman is on\n")
+        self.assertEqual(self.trace("sysman").stdout, "sysman is off\n")
+
+    def test_setting_up_is_overhead_and_no_part_of_a_call(self):
+        for settings in {"sensors": "all"}, {"metrics": "GpuTime"}, {"sample": "GpuTime"}:
+            trace = self.trace(on_each(range(3), "step 1 2"), **settings)
+            assert_set_up_is_the_tracers(self, trace, 3)
 
 
 if __name__ == "__main__":

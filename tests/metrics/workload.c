@@ -1,4 +1,6 @@
 /* `workload steps WORD...` runs the steps that its words name, in order. The table at the end lists them. */
+#include <dlfcn.h>
+#include <level_zero/layers/zel_tracing_api.h>
 #include <time.h>
 
 #include "tests/scenarios/programs/app.h"
@@ -272,6 +274,37 @@ static void open_files(void)
 		REQUIRE(dup(STDIN_FILENO) >= 0);
 }
 
+static void print_launch(ze_command_list_append_launch_kernel_params_t *parameters, ze_result_t result,
+			 void *data, void **instance_data)
+{
+	(void)parameters, (void)result, (void)data, (void)instance_data;
+	puts("launch");
+}
+
+/* As a profiler in the program does. Old loaders lack the function. */
+static void start_profiler(void)
+{
+	ze_result_t (*enable_layer)(void) = dlsym(RTLD_DEFAULT, "zelEnableTracingLayer");
+	zel_core_callbacks_t callbacks = {.CommandList.pfnAppendLaunchKernelCb = print_launch};
+	zel_tracer_desc_t desc = {.stype = ZEL_STRUCTURE_TYPE_TRACER_DESC, .pUserData = places};
+	zel_tracer_handle_t tracer;
+
+	REQUIRE(enable_layer);
+	ZE(enable_layer());
+	ZE(zelTracerCreate(&desc, &tracer));
+	ZE(zelTracerSetPrologues(tracer, &callbacks));
+	ZE(zelTracerSetEnabled(tracer, true));
+}
+
+static void print_sysman_state(void)
+{
+	ze_result_t (*list_drivers)(uint32_t *, void *) = dlsym(RTLD_DEFAULT, "zesDriverGet");
+
+	if (zeDriverGetExtensionFunctionAddress(devices->driver, "zesDriverGet", (void **)&list_drivers))
+		REQUIRE(list_drivers);
+	puts(list_drivers(&(uint32_t){0}, NULL) ? "sysman is off" : "sysman is on");
+}
+
 static void quit_at_once(void)
 {
 	_exit(EXIT_SUCCESS);
@@ -323,6 +356,8 @@ static const struct {
 	{"hold", hold_until_input_ends},
 	{"getenv", print_variable}, /* NAME */
 	{"files", open_files},      /* COUNT */
+	{"profile", start_profiler},
+	{"sysman", print_sysman_state},
 	{"quit", quit_at_once},
 	{"time", time_launches}, /* COUNT */
 };
