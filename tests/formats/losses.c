@@ -193,8 +193,15 @@ static void *work_until_killed(void *unused)
 	return unused;
 }
 
-/* crowded THREADS WRITE_MS RUN_MS: all on one processor. Says how many kernels the trace must have, and dies.
- */
+static void *spin(void *unused)
+{
+	for (;;)
+		__asm__ volatile("");
+	return unused;
+}
+
+/* crowded THREADS WRITE_MS RUN_MS [SPINNERS]: all on one processor. Says how many kernels the trace must
+ * have, and dies. */
 BARE_SCENARIO(crowded)
 {
 	cpu_set_t one;
@@ -209,5 +216,7 @@ BARE_SCENARIO(crowded)
 	gpu = gpu_open(devices[0], NULL);
 	for (int i = 0; i < number(0); i++)
 		REQUIRE(!pthread_create(&thread, NULL, work_until_killed, NULL));
+	for (int i = 0; i < number(3); i++)
+		REQUIRE(!pthread_create(&thread, NULL, spin, NULL));
 	pause();
 }

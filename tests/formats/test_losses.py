@@ -99,9 +99,9 @@ class Kills(LossTest):
     @unittest.skipIf(SANITIZER, "the promise is one of speed")
     @simulated_once
     def test_all_that_finished_250_ms_earlier_is_in_the_file(self):
-        for threads, write_ms in (64, 0), (1, 20):
-            with self.subTest(threads=threads, write_ms=write_ms):
-                run = self.preloaded("crowded", threads, write_ms, 1000)
+        for threads, write_ms, spinners in (64, 0, 0), (1, 20, 0), (1, 0, 64):
+            with self.subTest(threads=threads, write_ms=write_ms, spinners=spinners):
+                run = self.preloaded("crowded", threads, write_ms, 1000, spinners)
                 self.assertEqual(run.status, -signal.SIGKILL)
                 written = (run.folder / "trace.json").read_bytes().count(b'"cat":"kernel"')
                 self.assertGreaterEqual(written, run.facts_of("promised")[0]["kernels"])
