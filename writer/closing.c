@@ -77,6 +77,14 @@ static void say_counts(const struct xt_region *region, const struct counts *coun
 	       counts->timed, counts->lost, details);
 }
 
+static void count_file_as_lost(struct xt_trace *trace)
+{
+	trace->region->file_failed = true;
+	trace->cursor = (struct xt_cursor){.not_kept = trace->cursor.not_kept,
+					   .not_written = trace->cursor.not_written + trace->cursor.in_file};
+	xt_trace_commit(trace);
+}
+
 /* Only at the end, since a program that removes the folder may be about to make it anew. */
 static void find_again(struct xt_trace *trace)
 {
@@ -91,11 +99,7 @@ static void find_again(struct xt_trace *trace)
 		if (error) {
 			xt_say("%s was removed while the program ran, and cannot be written again: %s",
 			       region->path, xt_file_error(error));
-			region->file_failed = true;
-			trace->cursor = (struct xt_cursor){.not_kept = trace->cursor.not_kept,
-							   .not_written = trace->cursor.not_written +
-									  trace->cursor.in_file};
-			xt_trace_commit(trace);
+			count_file_as_lost(trace);
 			return;
 		}
 		xt_say("%s was removed while the program ran, and has been written again", region->path);
@@ -122,6 +126,11 @@ void xt_trace_close(struct xt_trace *trace, const char *ending)
 		trace->text_end = xt_format_end(&trace->format, trace->text_end);
 		if (xt_trace_write_closing(trace))
 			region->file_failed = true;
+	}
+	if (trace->file.was_emptied) {
+		xt_say("%s was emptied or cut short while the program ran, and will not open", region->path);
+		count_file_as_lost(trace);
+		counts = count_commands(trace);
 	}
 	region->is_closed = true;
 	say_counts(region, &counts);

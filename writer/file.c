@@ -23,25 +23,29 @@ int xt_file_adopt(struct xt_file *file, int fd, const char *path)
 
 	if (fstat(fd, &status))
 		return -errno;
-	*file = (struct xt_file){xt_move_aside(fd), S_ISREG(status.st_mode), status.st_dev, status.st_ino,
-				 path};
+	*file = (struct xt_file){xt_move_aside(fd), S_ISREG(status.st_mode), false,
+				 status.st_dev,     status.st_ino,           path};
 	return 0;
 }
 
-/* Whether the descriptor still is this file's. */
-static bool is_open(const struct xt_file *file)
+/* Its size, or -1 if the descriptor is no longer this file's. */
+static int64_t size_of(const struct xt_file *file)
 {
 	struct stat status;
 
-	return !fstat(file->fd, &status) && status.st_dev == file->device && status.st_ino == file->inode;
+	return !fstat(file->fd, &status) && status.st_dev == file->device && status.st_ino == file->inode
+		       ? status.st_size
+		       : -1;
+}
+
+static bool is_open(const struct xt_file *file)
+{
+	return size_of(file) >= 0;
 }
 
 /* A number that is no longer ours is the program's, and is left alone. */
-static int keep_open(struct xt_file *file)
+static int open_again(struct xt_file *file)
 {
-	if (is_open(file))
-		return 0;
-
 	int fd = xt_open_private(file->path, O_WRONLY | O_NONBLOCK, 0);
 
 	if (fd < 0)
@@ -54,11 +58,22 @@ static int keep_open(struct xt_file *file)
 	return -ESTALE;
 }
 
+/* `written` is the size that the file should have at least. */
+static int keep_open(struct xt_file *file, uint64_t written)
+{
+	int64_t size = size_of(file);
+	int error = size < 0 ? open_again(file) : 0;
+
+	if (!error && file->is_regular && (uint64_t)(size < 0 ? size_of(file) : size) < written)
+		file->was_emptied = true;
+	return error;
+}
+
 int xt_file_cut(struct xt_file *file, uint64_t size)
 {
 	xt_worker_begin_blocking();
 
-	int error = keep_open(file);
+	int error = keep_open(file, size);
 
 	if (!error && file->is_regular && ftruncate(file->fd, (off_t)size))
 		error = -errno;
@@ -72,7 +87,7 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 
 	for (size_t done = 0; done < size && !error;) {
 		xt_worker_begin_blocking();
-		error = keep_open(file);
+		error = keep_open(file, offset + done);
 		if (error)
 			break;
 

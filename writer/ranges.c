@@ -209,7 +209,8 @@ void xt_ranges_finish(struct xt_trace *trace)
 
 	xt_trace_update_clock(trace);
 	for (struct xt_range *range; (range = trace->newest_range);) {
-		if (!range->has_ended && !range->is_source)
+		/* The end of one that began before a gap may have been dropped. */
+		if (!range->has_ended && !range->is_source && range->start >= trace->gaps_end)
 			add_thread_slice(trace, XT_PHASE_SLICE, range->tid, range->name,
 					 (struct xt_span){range->start, now});
 		finish(trace, range);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
+#include <xputrace.h>
 
 #include "route.h"
 
@@ -110,6 +111,7 @@ SCENARIO(queued)
 SCENARIO(disturb)
 {
 	burst(&gpu, 2000);
+	xputrace_flush();
 	REQUIRE(!system(argument(0))); /* NOLINT(cert-env33-c) */
 	burst(&gpu, 2000);
 	if (*argument(1))

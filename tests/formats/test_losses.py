@@ -137,6 +137,12 @@ class RemovedFiles(LossTest):
         self.assertRegex(run.reports[0], r"could not finish .* 0 timed, 4000 lost \(4000 output_failed\)")
 
     @simulated_once
+    def test_all_counts_as_lost_if_it_was_emptied(self):
+        run = self.disturb("true >5%/t.json")
+        run.check_warnings(["was emptied"])
+        self.assertRegex(run.reports[0], r"could not finish .* 0 timed, 4000 lost")
+
+    @simulated_once
     def test_after_a_kill_the_removal_is_named(self):
         run = self.disturb("rm -r 5%", "kill")
         self.assertIn("it was removed", run.warnings[-1])
