@@ -4,7 +4,7 @@
 
 #include "writer/digits.h"
 
-/* Other characters stay raw, since Perfetto refuses escaped surrogate pairs. */
+/* Perfetto refuses a raw DEL. Other characters stay raw, since it also refuses escaped surrogate pairs. */
 char *xt_json_write_text(char *out, const char *bytes, size_t length)
 {
 	const uint8_t *at = (const uint8_t *)bytes, *end = at + length;
@@ -14,7 +14,7 @@ char *xt_json_write_text(char *out, const char *bytes, size_t length)
 		step = *at < 0x80 ? 1 : xt_utf8_length((const char *)at, (size_t)(end - at));
 		if (!step) {
 			out = XT_WRITE_LITERAL(out, XT_REPLACEMENT_CHARACTER);
-		} else if (*at < ' ') {
+		} else if (*at < ' ' || *at == 0x7f) {
 			out = XT_WRITE_LITERAL(out, "\\u00");
 			*out++ = (char)('0' + *at / 16);
 			*out++ = "0123456789abcdef"[*at % 16];

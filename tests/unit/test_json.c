@@ -25,8 +25,10 @@ START_TEST(valid_text_reads_back_unchanged)
 	for (int i = 0; i < 2000; i++) {
 		xt_test_random_text(text, sizeof text, pieces);
 
-		json_t *value = parse(xt_json_write_text(out, text, strlen(text)));
+		char *end = xt_json_write_text(out, text, strlen(text));
+		json_t *value = parse(end);
 
+		ck_assert_ptr_null(memchr(out, 0x7f, (size_t)(end - out)));
 		ck_assert_str_eq(json_string_value(value), text);
 		json_decref(value);
 	}
