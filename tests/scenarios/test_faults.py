@@ -95,9 +95,13 @@ class Driver(ScenarioTest):
 
     @simulated
     def test_device_lost(self):
-        self.with_fault(
-            "device_lost=4", "tolerant", kernels=4, lost={"device_lost": 6}, warnings=["was lost"]
-        )
+        """A lost device's clock cannot be read again, and its first reading holds for 5 ms."""
+        fault = {"XPUTRACE_SIM_FAULTS": "device_lost=4"}
+        expected = {"lost": {"device_lost": 6}, "may_lose": ["no_clock"], "warnings": ["was lost"]}
+        run = harness.verify(self.machine, self.folder, [SCENARIOS, "tolerant"], variables=fault, **expected)
+        self.assertEqual(len(run.trace.kernels) + run.trace.lost.get("no_clock", 0), 4)
+        known_until = run.trace.calls()[0]["start_ns"] + 5_000_000
+        self.assertEqual([e for e in run.executions if e.end_ns < known_until and not e.slice], [])
 
     @simulated_once
     def test_no_memory_for_timing_events(self):
