@@ -351,14 +351,18 @@ class Export(RanksTest):
         self.assertLess(native.stat().st_size, text.stat().st_size / 4)
         self.assert_imports(native, sum(event["ph"] == "X" for event in events))
         for sql in [
-            "select s.name, category, s.ts, dur, p.name from slice s join thread_track t on track_id = t.id "
-            "join thread using (utid) join process p using (upid) order by 3, 5, 1",
+            "select s.name, category, s.ts, p.name from slice s join thread_track t on track_id = t.id "
+            "join thread using (utid) join process p using (upid) order by 3, 4, 1",
             "select a.ts, b.ts from flow join slice a on a.id = slice_out "
             "join slice b on b.id = slice_in order by 1, 2",
             "select ts, extract_arg(arg_set_id, '{}.grid[1]') from slice "
             "where category = 'kernel' order by 1, 2",
         ] * bool(TRACE_PROCESSOR):
             self.assertEqual(query(native, sql.format("debug")), query(text, sql.format("args")))
+        if TRACE_PROCESSOR:
+            # Perfetto reads a duration in JSON as a double and rounds it down, which can cost a nanosecond.
+            exact, read = (query(path, "select dur from slice order by dur") for path in (native, text))
+            self.assertLessEqual({int(a) - int(b) for (a,), (b,) in zip(exact, read)}, {0, 1})
 
     def test_kineto_has_a_file_for_each_rank_with_launches_under_cuda_names(self):
         paths = self.ranks(2)

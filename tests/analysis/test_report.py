@@ -30,6 +30,7 @@ from traces import (
     kernel,
     load,
     metadata,
+    named,
     of,
     query,
     summary,
@@ -82,7 +83,9 @@ class Totals(AnalysisTest):
                 rows = query(
                     trace, f"select name, sum(dur) from slice where category in ({listed}) group by name"
                 )
-                self.assertEqual({name: int(total) for name, total in rows}, totals)
+                self.assertEqual(dict(rows).keys(), totals.keys())
+                for name, total in rows:  # Perfetto may round each duration down by a nanosecond.
+                    self.assertIn(totals[name] - int(total), range(len(named(events, name)) + 1))
 
     def test_percentiles_and_shapes(self):
         runs = [kernel("k", 1000 * i, i, grid=[1 + (i > 90), 1, 1], block=[8, 8, 1]) for i in range(1, 101)]
