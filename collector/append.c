@@ -119,8 +119,10 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 
 	if (probe->query || cannot_poll) {
 		probe->done = xt_timer_take(list->pool, &list->timers);
-		if (!probe->done)
+		if (!probe->done && cannot_poll)
 			return XT_LOST_DRIVER_ERROR;
+		if (!probe->done)
+			xt_query_give_back(list->pool, &probe->query, &step->work);
 	}
 	return XT_NOT_LOST;
 }
@@ -213,7 +215,7 @@ static ONE_FRAME ze_result_t forward_probed(const struct append *append)
 	ze_command_list_handle_t list = xt_list_handle(append->list);
 
 	if (probe->query)
-		xt_query_begin(probe->query, list, step->wait_count, step->waits);
+		xt_query_begin(probe->query, append->list, step->wait_count, step->waits);
 
 	ze_result_t result = forward_with_timer(append);
 

@@ -14,6 +14,7 @@ struct xt_submission {
 	struct xt_command *newest, *oldest; /* chained from the newest */
 	uint64_t correlation;
 	uint32_t count;
+	bool has_entered, holds_order_lock, activates; /* see metrics/submitters.h */
 };
 
 struct xt_call {

@@ -118,7 +118,9 @@ void xt_command_settle(struct xt_command *command, enum xt_outcome outcome, bool
 
 void xt_command_settle_from(struct xt_command *command, const ze_kernel_timestamp_result_t *slot)
 {
-	command->ticks[0] = (struct xt_ticks){slot->global.kernelStart, slot->global.kernelEnd};
-	command->tick_count = 1;
+	if (!command->tick_count) {
+		command->ticks[0] = (struct xt_ticks){slot->global.kernelStart, slot->global.kernelEnd};
+		command->tick_count = 1;
+	}
 	xt_command_settle(command, XT_TIMED, true);
 }

@@ -19,12 +19,15 @@ struct xt_stream {
 	struct xt_pool *pool;
 	uint32_t number;
 	uint8_t flags;
+	bool is_synchronous;
+	struct xt_submitter submitter;
 
 	/* The harvester's own. */
 	_Alignas(64) struct xt_command *first, **last_link;
 	struct xt_stream *next_busy;
 	bool is_busy, has_ended;
 	int64_t last_start;
+	struct xt_held_commands held;
 };
 
 enum xt_outcome {
@@ -49,7 +52,8 @@ struct xt_command {
 	struct xt_timers awaited;
 	struct xt_sample *sample;
 	_Atomic uint32_t backlog; /* itself and those before it that the harvester had not taken */
-	uint8_t outcome, loss, tick_count;
+	bool may_be_polled;       /* its own event shows when it is over, even if it has a `done` timer */
+	uint8_t outcome, loss, tick_count;   /* which is 0 until its timestamps have been read */
 	struct xt_ticks ticks[XT_MAX_TILES]; /* one for each tile, or one for the whole */
 };
 
@@ -78,10 +82,11 @@ void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool i
 /* Under the device's lock. The caller must not touch the command afterwards. */
 void xt_command_settle(struct xt_command *command, enum xt_outcome outcome, bool is_idle);
 
+/* One that has its timestamps, and only waited for its query, loses just its metrics. */
 static inline void xt_command_lose(struct xt_command *command, enum xt_loss loss, bool is_idle)
 {
 	command->loss = loss;
-	xt_command_settle(command, XT_LOST, is_idle);
+	xt_command_settle(command, command->tick_count ? XT_TIMED : XT_LOST, is_idle);
 }
 
 /* Settles it with timestamps that the device has copied. */

@@ -4,6 +4,8 @@
 #include <pthread.h>
 
 #include "collector/device_clock.h"
+#include "collector/metrics/overlaps.h"
+#include "collector/metrics/submitters.h"
 #include "common/devices.h"
 #include "writer/region.h"
 
@@ -24,11 +26,14 @@ struct xt_device {
 		incoming;             /* the newest command that the harvester has not taken */
 	atomic_bool is_reading_cheap; /* for the harvester; see recent.h */
 
+	_Alignas(64) struct xt_submitters submitters;
+
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;
 	bool has_rate;
 	int64_t reading_ns; /* of one command, lately */
 	struct xt_device_clock clock;
+	struct xt_past_work past;
 };
 
 /* Says how the program has initialised Level Zero, and checks XPUTRACE_DEVICES against the machine. */

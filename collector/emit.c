@@ -11,14 +11,9 @@ static struct {
 	size_t size, capacity;
 } undelivered XT_PROCESS_STATE;
 
-struct placing {
-	struct xt_span whole, tiles[XT_MAX_TILES];
-	enum xt_loss loss;
-};
-
 /* The driver's own span is wrong when one tile starts before its counter wraps and another after. */
 static enum xt_loss place(const struct xt_command *command, const struct xt_clock_now *now,
-			  struct placing *placing)
+			  struct xt_placing *placing)
 {
 	struct xt_stream *stream = command->stream;
 	struct xt_span *whole = &placing->whole, *tiles = placing->tiles;
@@ -42,13 +37,11 @@ static enum xt_loss place(const struct xt_command *command, const struct xt_cloc
 }
 
 static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *command,
-				 const struct placing *placing)
+				 const struct xt_placing *placing, const struct xt_metric_value *metrics,
+				 size_t metric_count)
 {
-	static struct xt_metric_value metrics[XT_MAX_METRIC_VALUES];
 	const struct xt_span *tiles = placing->tiles;
 	size_t tile_count = command->tick_count > 1 ? command->tick_count : 0;
-	size_t metric_count =
-		command->sample ? xt_sample_evaluate(command->sample, &command->pending.work, metrics) : 0;
 	struct xt_work_record *record = xt_buffer_reserve(
 		buffer, sizeof *record + tile_count * sizeof *tiles +
 				command->waits.count * sizeof(uint64_t) + metric_count * sizeof *metrics);
@@ -74,7 +67,10 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 			waits[record->wait_count++] = id;
 	}
 
-	char *end = mempcpy(waits + record->wait_count, metrics, metric_count * sizeof *metrics);
+	char *end = (char *)(waits + record->wait_count);
+
+	if (metric_count)
+		end = mempcpy(end, metrics, metric_count * sizeof *metrics);
 
 	size_t size = (size_t)(end - (char *)record);
 
@@ -88,12 +84,13 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 	return XT_NOT_LOST;
 }
 
-static void emit(struct xt_buffer *buffer, struct xt_command *command, const struct placing *placing)
+static void emit(struct xt_buffer *buffer, struct xt_command *command, const struct xt_placing *placing,
+		 const struct xt_metric_value *metrics, size_t metric_count)
 {
 	enum xt_loss loss = XT_NOT_LOST;
 
 	if (command->outcome == XT_TIMED)
-		loss = placing->loss ?: write_record(buffer, command, placing);
+		loss = placing->loss ?: write_record(buffer, command, placing, metrics, metric_count);
 	else if (command->outcome == XT_LOST)
 		loss = command->loss;
 	if (loss)
@@ -117,18 +114,30 @@ static void deliver(void)
 	undelivered.size = 0;
 }
 
-void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command *const *commands,
-	     size_t count)
+void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command **commands, size_t count)
 {
 	struct xt_clock_now now = xt_device_clock_update(&device->clock, device->info.handle);
-	struct placing placings[XT_EMIT_BATCH];
+	struct xt_placing placings[XT_EMIT_BATCH];
 
 	pthread_mutex_lock(&device->clock.lock);
 	for (size_t i = 0; i < count; i++)
 		placings[i].loss = commands[i]->outcome == XT_TIMED ? place(commands[i], &now, &placings[i])
 								    : XT_NOT_LOST;
 	pthread_mutex_unlock(&device->clock.lock);
-	for (size_t i = 0; i < count; i++)
-		emit(buffer, commands[i], &placings[i]);
+
+	bool holds = count && xt_metrics_are_on && xt_overlaps_matter(commands[0]->stream);
+
+	for (size_t i = 0; i < count; i++) {
+		if (holds && xt_overlaps_hold(commands[i], &placings[i]))
+			commands[i] = NULL;
+		else
+			emit(buffer, commands[i], &placings[i], NULL, 0);
+	}
+	deliver();
+}
+
+void xt_emit_held(struct xt_buffer *buffer, const struct xt_held *held)
+{
+	emit(buffer, held->command, &held->placing, held->metrics, held->metric_count);
 	deliver();
 }

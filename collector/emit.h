@@ -7,6 +7,8 @@
 enum { XT_EMIT_BATCH = 32 };
 
 /* Records each command's slice and hands it to the subscribers, or counts it as lost. Takes at most
- * XT_EMIT_BATCH, and keeps the device's clock up to date also with none. */
-void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command *const *commands,
-	     size_t count);
+ * XT_EMIT_BATCH, and keeps the device's clock up to date also with none. A command that is held
+ * instead (metrics/overlaps.h) becomes NULL. */
+void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command **commands, size_t count);
+
+void xt_emit_held(struct xt_buffer *buffer, const struct xt_held *held);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/emit.h"
+#include "collector/metrics/metrics.h"
 #include "collector/reader.h"
 #include "collector/recent.h"
 #include "collector/recording.h"
@@ -56,10 +57,13 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 {
 	xt_buffer_count_launched(buffer, submission->count);
 
-	uint32_t backlog = push(submission->newest->stream->pool->device, submission->newest,
-				submission->oldest, submission->count) -
-			   submission->count;
+	struct xt_stream *stream = submission->newest->stream;
+	uint32_t backlog =
+		push(stream->pool->device, submission->newest, submission->oldest, submission->count) -
+		submission->count;
 
+	if (submission->has_entered)
+		xt_submitters_leave(submission, stream);
 	if (backlog < NUDGE_FROM)
 		return;
 	xt_worker_nudge(&harvester.thread);
@@ -83,6 +87,17 @@ void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands)
 	push(stream->pool->device, end, end, 1);
 }
 
+static void make_busy(struct xt_stream *stream)
+{
+	struct xt_device *device = stream->pool->device;
+
+	if (stream->is_busy)
+		return;
+	stream->is_busy = true;
+	stream->next_busy = device->busy_streams;
+	device->busy_streams = stream;
+}
+
 static bool take_incoming(struct xt_device *device)
 {
 	struct xt_command *oldest = NULL, *next;
@@ -102,11 +117,7 @@ static bool take_incoming(struct xt_device *device)
 		command->next = NULL;
 		*stream->last_link = command;
 		stream->last_link = &command->next;
-		if (!stream->is_busy) {
-			stream->is_busy = true;
-			stream->next_busy = device->busy_streams;
-			device->busy_streams = stream;
-		}
+		make_busy(stream);
 	}
 	return true;
 }
@@ -135,6 +146,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 	int64_t locked_at = 0;
 	size_t count = 0;
 	int over_until = 0, reads = 0;
+	unsigned flags = scan->limit == SIZE_MAX ? XT_READ_MAY_BE_LAST : 0;
 
 	for (int tries = 0; tries < BATCH && *scan->link && scan->misses < scan->limit; tries++) {
 		struct xt_command *command = *scan->link;
@@ -150,7 +162,9 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		if (command->pending.is_unfinished &&
 		    !xt_command_read(command, tries < over_until && xt_command_holds_up_stream(command)
 						      ? XT_READ_IS_OVER
-						      : 0)) {
+						      : flags)) {
+			if (command->probe.query && command == scan->stream->first)
+				xt_overlaps_note_unfinished(command);
 			scan->misses += xt_command_holds_up_stream(command) ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
 			continue;
@@ -178,11 +192,12 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 		struct xt_command *batch[BATCH];
 		size_t count = take_batch(&scan, batch);
 
-		xt_emit(&harvester.buffer, device, batch, count);
-		for (size_t i = 0; i < count; i++) {
+		for (size_t i = 0; i < count; i++)
 			stream->has_ended |= batch[i]->outcome == XT_STREAM_END;
-			xt_command_recycle(&harvester.commands, batch[i]);
-		}
+		xt_emit(&harvester.buffer, device, batch, count);
+		for (size_t i = 0; i < count; i++)
+			if (batch[i])
+				xt_command_recycle(&harvester.commands, batch[i]);
 		found |= count > 0;
 		xt_worker_advance(&harvester.thread);
 	}
@@ -201,7 +216,8 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 
 	for (struct xt_stream **link = &device->busy_streams, *stream; (stream = *link);) {
 		found |= harvest_stream(stream, limit);
-		if (stream->first) {
+		stream->held.submitting_since = 0;
+		if (stream->first || stream->held.first) {
 			link = &stream->next_busy;
 			continue;
 		}
@@ -219,11 +235,48 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 	return found;
 }
 
+/* Returns whether any command was released. */
+static bool release_from(struct xt_stream *stream, int64_t now)
+{
+	bool has_released = false;
+
+	for (struct xt_held *held; (held = xt_overlaps_release(stream, now)); has_released = true) {
+		xt_emit_held(&harvester.buffer, held);
+		xt_command_recycle(&harvester.commands, held->command);
+		free(held);
+		xt_worker_advance(&harvester.thread);
+	}
+	return has_released;
+}
+
+/* Work that has run beside a held command is being submitted, or else is incoming or in its stream. Returns
+ * whether any command is still held. */
+static bool release_held(int64_t now)
+{
+	bool has_released = true, is_holding = false;
+
+	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next) {
+		xt_submitters_visit(&device->submitters, make_busy);
+		take_incoming(device);
+	}
+	while (has_released) {
+		has_released = is_holding = false;
+		for (struct xt_device *device = xt_devices_in_use(); device; device = device->next) {
+			for (struct xt_stream *stream = device->busy_streams; stream;
+			     stream = stream->next_busy) {
+				has_released |= release_from(stream, now);
+				is_holding |= stream->held.first != NULL;
+			}
+		}
+	}
+	return is_holding;
+}
+
 static bool harvest_pass(void)
 {
 	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
 	size_t limit = harvester.catching_up ? SIZE_MAX : now >= harvester.next_far_look ? FAR : NEAR;
-	bool found = false;
+	bool found = false, may_be_last = limit == SIZE_MAX || harvester.is_parked;
 
 	if (!harvester.buffer.slot)
 		xt_buffer_open(&harvester.buffer, true);
@@ -231,6 +284,8 @@ static bool harvest_pass(void)
 		harvester.next_far_look = now + FAR_PERIOD;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
 		found |= harvest_device(device, limit);
+	if (xt_metrics_are_on)
+		found |= release_held(may_be_last ? INT64_MAX : now);
 	if (limit != NEAR)
 		xt_stand_ins_pay();
 	return found || xt_stand_ins_are_awaited();

@@ -31,9 +31,14 @@ static struct xt_stream *open_stream(struct xt_pool *pool, const ze_command_queu
 {
 	if (!pool)
 		return NULL;
-	return xt_stream_create(
+
+	struct xt_stream *stream = xt_stream_create(
 		pool,
 		flags | (xt_device_is_copy_engine(pool->device, desc->ordinal) ? XT_STREAM_COPY_ENGINE : 0));
+
+	if (stream)
+		stream->is_synchronous = desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+	return stream;
 }
 
 /* Leaves the handle alone, which a reader may be looking at, and the room in the arrays. */

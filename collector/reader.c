@@ -54,17 +54,38 @@ static ze_result_t read_borrowed(struct xt_command *command, bool is_over, bool 
 	return result;
 }
 
-static bool read_probe(struct xt_command *command, bool is_over, bool insist)
+/* A query ends some time after its kernel. By then the program may have seen the kernel's event, and erased
+ * it or ended. */
+static void read_ahead_of_query(struct xt_command *command, bool insist)
 {
 	const struct xt_probe *probe = &command->probe;
+
+	if (command->tick_count || !command->may_be_polled || probe->rescue)
+		return;
+	if (probe->timer)
+		read_event(command, probe->timer->event, false);
+	else if (command->event->reader == command)
+		read_borrowed(command, false, insist);
+}
+
+static bool read_probe(struct xt_command *command, unsigned flags)
+{
+	const struct xt_probe *probe = &command->probe;
+	bool is_over = flags & XT_READ_IS_OVER, insist = flags & XT_READ_INSIST;
 	ze_result_t result = ZE_RESULT_SUCCESS;
 
 	if (probe->done && !is_over)
 		result = xt_event_poll(probe->done->event);
+	if (result == ZE_RESULT_NOT_READY && probe->query && flags) {
+		read_ahead_of_query(command, insist);
+		if (flags & XT_READ_MAY_BE_LAST && command->tick_count)
+			result = xt_timer_await_briefly(probe->done) ? ZE_RESULT_SUCCESS
+								     : ZE_RESULT_ERROR_UNKNOWN;
+	}
 	if (probe->rescue && result == ZE_RESULT_SUCCESS)
 		result = xt_event_poll(probe->rescue->event);
 	is_over |= probe->done != NULL;
-	if (result == ZE_RESULT_SUCCESS && !probe->rescue) {
+	if (result == ZE_RESULT_SUCCESS && !probe->rescue && !command->tick_count) {
 		if (!probe->timer && command->event->reader != command)
 			return xt_command_lose(command, XT_LOST_EVENT_REUSED, true), true;
 		result = probe->timer ? read_event(command, probe->timer->event, is_over)
@@ -95,6 +116,8 @@ bool xt_command_read(struct xt_command *command, unsigned flags)
 		return false;
 	if (state != ZE_RESULT_SUCCESS)
 		return xt_command_lose(command, xt_loss_of(state), false), true;
+	if (command->probe.query) /* which the stand-in says nothing of */
+		command->stands_in_for = NULL;
 	if (run && run->recording->untimed)
 		return xt_command_lose(command, run->recording->untimed, false), true;
 	if (run && run->recording->oldest != run->recording->latest) {
@@ -108,7 +131,7 @@ bool xt_command_read(struct xt_command *command, unsigned flags)
 		if (!no_save_is_left)
 			return false;
 	}
-	return read_probe(command, flags & XT_READ_IS_OVER || command->stands_in_for, flags & XT_READ_INSIST);
+	return read_probe(command, flags | (command->stands_in_for ? XT_READ_IS_OVER : 0));
 }
 
 bool xt_command_ends_earlier(const struct xt_command *command)
@@ -155,7 +178,7 @@ void xt_reader_evict(struct xt_event *event, bool may_wait)
 	const struct xt_timer *done = command->probe.done;
 	bool has_copy = command->probe.timer || command->probe.rescue || (command->run && command->run->save);
 
-	if (!has_copy && !xt_command_read(command, XT_READ_INSIST) &&
+	if (!has_copy && !xt_command_read(command, XT_READ_INSIST) && !command->tick_count &&
 	    !(may_wait && done && xt_timer_await_briefly(done) && xt_command_read(command, XT_READ_INSIST)))
 		xt_command_lose(command, XT_LOST_EVENT_REUSED, false);
 	event->reader = NULL;

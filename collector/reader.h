@@ -6,7 +6,8 @@
 enum xt_read_flag {
 	XT_READ_INSIST =
 		1, /* also a borrowed event that the program is using, which else counts as unfinished */
-	XT_READ_IS_OVER = 2, /* something behind the command has finished, which saves polling it */
+	XT_READ_IS_OVER = 2,     /* something behind the command has finished, which saves polling it */
+	XT_READ_MAY_BE_LAST = 4, /* so a finished kernel is settled even if its query has not ended */
 };
 
 /* Under the device's lock: settles an unsettled command if it has finished or never can be read, and says

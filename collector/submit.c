@@ -1,5 +1,6 @@
 #include "collector/submit.h"
 
+#include "collector/metrics/metrics.h"
 #include "collector/modes.h"
 #include "collector/ranges.h"
 #include "collector/reader.h"
@@ -79,6 +80,11 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 
 	struct xt_work *work = &command->pending.work;
 
+	/* The driver may make a copy on the CPU, once it has waited for the device. */
+	if (xt_metrics_are_on && !submission->newest)
+		xt_submitters_enter(submission, to->stream, to->call->start,
+				    !to->stream->is_synchronous && step->work.kind == XT_WORK_KERNEL,
+				    step->probe.query || !(to->stream->flags & XT_STREAM_IMMEDIATE));
 	*work = step->work;
 	work->id = to->sequence->last_command = new_id(to->call->thread);
 	if (!submission->correlation)
@@ -99,6 +105,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	command->event = command->stands_in_for = NULL;
 	command->run = NULL;
 	command->sample = NULL;
+	command->tick_count = 0;
 	command->next = submission->newest;
 	submission->newest = command;
 	if (!submission->count++)
@@ -138,6 +145,7 @@ static void open_command(struct xt_command *command, struct xt_sequence *sequenc
 		command->awaited = sequence->awaited;
 		sequence->awaited = spare;
 	}
+	command->may_be_polled = !step->prints && !(step->borrows && event && event->is_stale);
 	if (event && (step->borrows || step->is_twinned))
 		command->event = event;
 	atomic_store_explicit(&command->pending.is_unfinished, true, memory_order_release);

@@ -14,6 +14,8 @@
 	X(NO_QUERY, "no_query")                                                                              \
 	X(SWITCHING_GROUP, "switching_group")                                                                \
 	X(REPLAY_OVERLAP, "replay_overlap")                                                                  \
+	X(OVERLAPPED, "overlapped")                                                                          \
+	X(REPORT_LOST, "report_lost")                                                                        \
 	X(DRIVER_ERROR, "driver_error")
 
 enum xt_metric_outcome {
@@ -26,8 +28,17 @@ enum xt_metric_outcome {
 		XT_METRIC_OUTCOMES
 };
 
-/* As the `tile` of a kernel's first value: it is no value, and its name is that of the group. */
+/* As the `tile` of a kernel's first value: it is no value, its name is that of the group, and its `whole`
+ * refers to an xt_metric_legend. */
 enum { XT_NAMES_GROUP = -2 };
+
+/* In the arena, once for each device and group: what a reader needs to know of the values. */
+struct xt_metric_legend {
+	uint32_t count;
+	struct xt_metric_meaning {
+		xt_ref name, units, over_launches; /* terminated texts */
+	} metrics[];
+};
 
 /* In the region. */
 struct xt_metric_counts {

@@ -56,6 +56,29 @@ struct xt_value *xt_put_metrics(struct xt_trace *trace, struct xt_value *at,
 	return put_object(trace, at, XT_PLAIN("metrics"), metrics, count, tile);
 }
 
+void xt_add_metric_legend(struct xt_trace *trace, const struct xt_metric_value *metrics, uint32_t pid)
+{
+	xt_ref ref = (xt_ref)metrics->whole;
+	const struct xt_metric_legend *legend = xt_region_at(trace->region, ref);
+
+	/* The highest bit sets it apart from the ids of tracks. */
+	if (!xt_tracks_is_new(trace, UINT32_C(1) << 31 | ref >> 1))
+		return;
+
+	struct xt_value *at = xt_put_text(trace->values.items, XT_PLAIN("group"), name_of(trace, metrics));
+
+	at = xt_put(at, XT_PLAIN("metrics"), XT_VALUE_OBJECT, 0);
+	for (const struct xt_metric_meaning *metric = legend->metrics;
+	     metric < legend->metrics + legend->count; metric++) {
+		at = xt_put(at, name_at(trace, metric->name), XT_VALUE_OBJECT, 0);
+		at = xt_put_text(at, XT_PLAIN("units"), name_at(trace, metric->units));
+		at = xt_put_text(at, XT_PLAIN("over_launches"), name_at(trace, metric->over_launches));
+		at = xt_put_end(at, XT_VALUE_OBJECT);
+	}
+	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_metric_group"), pid, 0,
+			      xt_put_end(at, XT_VALUE_OBJECT));
+}
+
 struct xt_value *xt_put_metric_outcome(struct xt_trace *trace, struct xt_value *at,
 				       const struct xt_work *work, const struct xt_metric_value *metrics)
 {

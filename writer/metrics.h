@@ -7,6 +7,9 @@
 struct xt_value *xt_put_metrics(struct xt_trace *trace, struct xt_value *at,
 				const struct xt_metric_value *metrics, size_t count, int tile);
 
+/* Describes the group of a measured kernel's values, unless the trace has done that for its device. */
+void xt_add_metric_legend(struct xt_trace *trace, const struct xt_metric_value *metrics, uint32_t pid);
+
 /* Puts what a kernel's slice says of its measuring, and counts that. */
 struct xt_value *xt_put_metric_outcome(struct xt_trace *trace, struct xt_value *at,
 				       const struct xt_work *work, const struct xt_metric_value *metrics);

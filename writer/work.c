@@ -104,6 +104,8 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	};
 
 	xt_tracks_place(trace, &slice, work, XT_TRACK_WORK);
+	if (record->metric_count)
+		xt_add_metric_legend(trace, metrics, slice.pid);
 
 	struct xt_value *at = put_identity(trace->values.items, work, device);
 

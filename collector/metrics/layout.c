@@ -4,7 +4,9 @@
 
 #include "collector/intern.h"
 #include "common/message.h"
+#include "common/text.h"
 #include "writer/event.h"
+#include "writer/region.h"
 
 xt_ref xt_metric_name(const char *text)
 {
@@ -20,17 +22,46 @@ static uint8_t plain_length(const char *name)
 	return text.is_plain ? (uint8_t)text.length : 0;
 }
 
+static bool voids_report(const char *name)
+{
+	static const char *const flags[] = {"ReportError",
+					    "ReportLost",
+					    "ReportInconsistent",
+					    "ReportContextMismatch",
+					    "ReportQueryModeMismatch",
+					    "OverrunOccured"};
+
+	for (size_t i = 0; i < XT_COUNT(flags); i++)
+		if (!strcmp(name, flags[i]))
+			return true;
+	return false;
+}
+
+static void add_meaning(struct xt_metric_legend *legend, xt_ref name, const zet_metric_properties_t *metric)
+{
+	struct xt_metric_meaning meaning = {
+		name, xt_metric_name(metric->resultUnits),
+		xt_metric_name(xt_total_name(xt_total_rule_over_launches(metric)) ?: "none")};
+
+	if (meaning.units && meaning.over_launches)
+		legend->metrics[legend->count++] = meaning;
+}
+
 struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 {
 	uint32_t count = group->properties.metricCount, wanted = 0;
 	xt_ref name = xt_metric_name(group->properties.name);
-	struct xt_layout *layout = name ? malloc(sizeof *layout + count * sizeof *layout->columns) : NULL;
+	xt_ref legend = xt_region_allocate(sizeof(struct xt_metric_legend) +
+					   count * sizeof(struct xt_metric_meaning));
+	struct xt_layout *layout =
+		name && legend ? malloc(sizeof *layout + count * sizeof *layout->columns) : NULL;
 
 	if (!layout)
 		return NULL;
 	*layout = (struct xt_layout){
 		.handle = group->handle,
 		.name = name,
+		.legend = legend,
 		.plain_length = plain_length(group->properties.name),
 		.samples_stalls = xt_metric_group_samples_stalls(group),
 		.duration_column = -1,
@@ -45,7 +76,10 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 				 wanted++ < XT_MAX_WANTED;
 
 		layout->columns[i] = (struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
-							plain_length(metric->name), xt_total_rule(metric)};
+							plain_length(metric->name),
+							voids_report(metric->name), xt_total_rule(metric)};
+		if (layout->columns[i].name)
+			add_meaning(xt_region_at(xt_region, legend), layout->columns[i].name, metric);
 		if (!strcmp(metric->name, "GpuTime"))
 			layout->duration_column = (int)i;
 		if (!strcmp(metric->name, "QueryBeginTime"))

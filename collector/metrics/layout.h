@@ -10,13 +10,14 @@ enum { XT_MAX_WANTED = 255 };
 struct xt_column {
 	xt_ref name;          /* 0 if it is not wanted */
 	uint8_t plain_length; /* as in a value */
+	bool voids_report;    /* a flag that says that the other values are wrong */
 	enum xt_total total;
 };
 
 struct xt_layout {
 	zet_metric_group_handle_t handle;
-	xt_ref name;
-	uint8_t plain_length;                      /* of that, as in a value */
+	xt_ref name, legend;
+	uint8_t plain_length;                      /* of the name, as in a value */
 	bool samples_stalls;                       /* the first column is the address */
 	int duration_column, timestamp_column;     /* -1 if there is none */
 	uint64_t ticks_per_second, timestamp_bits; /* as in the group */

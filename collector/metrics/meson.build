@@ -5,6 +5,7 @@ collector_sources += files(
   'machine.c',
   'memory.c',
   'meter.c',
+  'overlaps.c',
   'plan.c',
   'queries.c',
   'sample.c',
@@ -12,5 +13,6 @@ collector_sources += files(
   'sensor_tap.c',
   'stalls.c',
   'stream.c',
+  'submitters.c',
   'turns.c',
 )

@@ -24,6 +24,7 @@ struct xt_meter {
 	size_t recorded;                  /* the queries in regular lists, which are always open */
 	bool has_strays;                  /* a query that was given up may still be running */
 	bool has_worked;
+	_Atomic uint32_t last_stream; /* that began a query; needs no lock */
 	unsigned failures;
 	struct xt_query_supply *supplies;
 	struct xt_handle_map kernels; /* by name */
@@ -42,6 +43,8 @@ struct xt_query_supply {
 	struct xt_meter *meter;
 	struct xt_pool *pool;
 	size_t activated; /* one more than the layout that was last activated through this context */
+	ze_command_list_handle_t never_run; /* under the device's lock, as is its count */
+	unsigned never_run_count;
 	size_t store_count;
 	struct xt_query_store stores[];
 };
@@ -54,7 +57,9 @@ struct xt_query {
 	size_t layout;
 	size_t raw_size;                 /* under the device's lock; 0 until it is known */
 	_Atomic(ze_event_handle_t) done; /* set once its end has been appended */
+	struct xt_timer *reached; /* signalled just before its start; NULL unless it may wait long for that */
 	bool has_begun, is_recorded, is_listed, is_reusable;
+	bool is_stale;           /* under the device's lock: it could not be made ready for its next run */
 	struct xt_sample *early; /* under the device's lock: read before its kernel was */
 };
 

@@ -19,26 +19,38 @@ ze_result_t xt_metrics_initialise_driver(struct xt_call *call);
  * way, `work` says what becomes of its metrics if no sample comes. */
 struct xt_query *xt_query_take(const struct xt_list *list, struct xt_work *work, bool is_in_graph);
 
+/* For a query that has not been appended, and will not be. Takes the device's lock. */
+void xt_query_give_back(struct xt_pool *pool, struct xt_query **query, struct xt_work *work);
+
 /* Appends the start of the query, behind the kernel's own waits. Returns whether that worked. */
-bool xt_query_begin(struct xt_query *query, ze_command_list_handle_t list, uint32_t wait_count,
+bool xt_query_begin(struct xt_query *query, struct xt_list *list, uint32_t wait_count,
 		    ze_event_handle_t *waits);
 
 /* Appends its end, which signals `done` unless that is NULL. Returns whether that worked; if not, or if
  * xt_query_begin did not, the query gives no values. */
 bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_event_handle_t done);
 
+/* Under the device's lock: whether it is known that the device has not yet come to its start. */
+bool xt_query_is_waiting(const struct xt_query *query);
+
 void xt_query_prefetch(const struct xt_query *query);
 
-/* Under the device's lock, once `done` is signalled. */
+/* Under the device's lock, once `done` is signalled and while no further run is submitted. */
 struct xt_sample *xt_query_read(struct xt_query *query);
 
 /* Under the device's lock, also after the pool has been closed. `is_idle` is as for a timer. */
 void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle);
 
+/* A query's start on the metric clock, and its length on the tile that took longest. 0 if its group does not
+ * say. */
+struct xt_query_times {
+	uint64_t begin_ns, length_ns;
+};
+
 /* On the harvester: fills in at most XT_MAX_METRIC_VALUES, returns how many, and notes the outcome in `work`.
  */
 size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
-			  struct xt_metric_value *values);
+			  struct xt_metric_value *values, struct xt_query_times *times);
 
 /* Accepts NULL. */
 void xt_sample_free(struct xt_sample *sample);

@@ -9,6 +9,7 @@ enum {
 	MOST_QUERIES = 32768, /* of one group in one context; each holds device memory */
 	EAGER_TRIES = 3,      /* after which a driver that gives no more is asked only now and then */
 	RETRY_PERIOD = 256,
+	MOST_NEVER_RUN = 64,
 	QUERY_OBJECT_BYTES = 384, /* about what the driver keeps behind the handle */
 };
 
@@ -91,6 +92,7 @@ struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded
 		xt_prefetch(store->spare->newer, sizeof *query);
 	}
 	atomic_store_explicit(&query->done, NULL, memory_order_relaxed);
+	query->is_stale = false;
 	query->is_recorded = is_recorded;
 	query->is_listed = !is_recorded;
 	meter->recorded += is_recorded;
@@ -129,12 +131,39 @@ static void close_released(struct xt_meter *meter)
 	}
 }
 
-bool xt_query_begin(struct xt_query *query, ze_command_list_handle_t list, uint32_t wait_count,
+/* While a kernel waits, for an event or behind another list's work, it could be running for all that the
+ * harvester can see, and the other lists' queries would be in doubt. */
+static void mark_start(struct xt_query *query, struct xt_list *list, bool has_waits)
+{
+	uint32_t stream = list->stream->number, last = query->meter->last_stream;
+
+	if (last != stream)
+		query->meter->last_stream = stream;
+	if (!has_waits && (!last || last == stream))
+		return;
+
+	struct xt_timer *timer = xt_timer_take(list->pool, &list->timers);
+
+	if (timer && XT_TRY(zeCommandListAppendSignalEvent, xt_list_handle(list), timer->event))
+		query->reached = timer;
+}
+
+bool xt_query_begin(struct xt_query *query, struct xt_list *list, uint32_t wait_count,
 		    ze_event_handle_t *waits)
 {
-	return query->has_begun =
-		       (!wait_count || XT_TRY(zeCommandListAppendWaitOnEvents, list, wait_count, waits)) &&
-		       XT_TRY(zetCommandListAppendMetricQueryBegin, list, query->handle);
+	ze_command_list_handle_t handle = xt_list_handle(list);
+
+	query->has_begun = false;
+	if (wait_count && !XT_TRY(zeCommandListAppendWaitOnEvents, handle, wait_count, waits))
+		return false;
+	if (list->stream)
+		mark_start(query, list, wait_count);
+	return query->has_begun = XT_TRY(zetCommandListAppendMetricQueryBegin, handle, query->handle);
+}
+
+bool xt_query_is_waiting(const struct xt_query *query)
+{
+	return query->reached && xt_event_poll(query->reached->event) == ZE_RESULT_NOT_READY;
 }
 
 /* The harvester may see `done` signalled, and give the query to another kernel, before the append returns. */
@@ -163,12 +192,35 @@ bool xt_meter_drain(struct xt_meter *meter)
 	return !meter->recorded;
 }
 
+/* Intel's library remembers which other reports lay inside a query, such as the periodic ones, and would use
+ * them for every later run too. It forgets them only when the query's start is appended, so this appends the
+ * query to a list that never runs. That erases its data: no run of it may be under way. */
+static bool renew(struct xt_query *query)
+{
+	struct xt_query_supply *supply = query->supply;
+	ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
+
+	if (!supply->never_run && !XT_TRY(zeCommandListCreate, supply->pool->context,
+					  query->meter->device->info.handle, &desc, &supply->never_run)) {
+		supply->never_run = NULL;
+		return false;
+	}
+	if (++supply->never_run_count % MOST_NEVER_RUN == 0)
+		XT_ZE(zeCommandListReset)(supply->never_run);
+	/* A query around nothing would be flagged as faulty. */
+	return XT_TRY(zetCommandListAppendMetricQueryBegin, supply->never_run, query->handle) &&
+	       XT_TRY(zeCommandListAppendBarrier, supply->never_run, NULL, 0, NULL) &&
+	       XT_TRY(zetCommandListAppendMetricQueryEnd, supply->never_run, query->handle, NULL, 0, NULL);
+}
+
 struct xt_sample *xt_query_read(struct xt_query *query)
 {
-	struct xt_sample *early = query->early;
+	struct xt_sample *sample = query->early ?: xt_sample_read(query);
 
 	query->early = NULL;
-	return early ?: xt_sample_read(query);
+	if (query->is_recorded && query->done && query->meter->refusal != XT_GAP_HANDED_OVER)
+		query->is_stale = !renew(query);
+	return sample;
 }
 
 void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle)
@@ -178,6 +230,8 @@ void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle
 
 	struct xt_meter *meter = query->meter;
 
+	xt_timer_release(pool, query->reached, is_idle);
+	query->reached = NULL;
 	query->is_reusable = is_idle && query->handle && XT_TRY(zetMetricQueryReset, query->handle);
 	xt_sample_free(query->early);
 	query->early = NULL;
@@ -192,6 +246,9 @@ void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle
 
 void xt_supply_withdraw(struct xt_query_supply *supply)
 {
+	if (supply->never_run)
+		XT_ZE(zeCommandListDestroy)(supply->never_run);
+	supply->never_run = NULL;
 	for (size_t layout = 0; layout < supply->store_count; layout++) {
 		for (struct xt_query_block *block = supply->stores[layout].blocks; block && block->handle;
 		     block = block->next) {

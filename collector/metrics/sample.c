@@ -31,7 +31,8 @@ struct xt_sample *xt_sample_read(struct xt_query *query)
 
 	if (meter->refusal == XT_GAP_HANDED_OVER)
 		return &handed_over;
-	if (!query->done || (!*raw_size && !XT_TRY(zetMetricQueryGetData, query->handle, raw_size, NULL)))
+	if (!query->done || query->is_stale ||
+	    (!*raw_size && !XT_TRY(zetMetricQueryGetData, query->handle, raw_size, NULL)))
 		return &failed;
 
 	struct xt_sample *sample = *raw_size ? malloc(sizeof *sample + *raw_size) : NULL;
@@ -96,18 +97,44 @@ static struct xt_metric_value *put_tiles_and_total(struct xt_metric_value *at, c
 	return at;
 }
 
+static enum xt_metric_outcome judge(const struct xt_layout *layout, uint32_t tiles)
+{
+	for (uint32_t i = 0; i < layout->count; i++)
+		for (uint32_t tile = 0; layout->columns[i].voids_report && tile < tiles; tile++)
+			if (number_at(layout, tile, i).whole)
+				return XT_GAP_REPORT_LOST;
+	return tiles ? XT_METRICS_MEASURED : XT_GAP_DRIVER_ERROR;
+}
+
+static uint64_t greatest_in(const struct xt_layout *layout, int column, uint32_t tiles)
+{
+	uint64_t greatest = 0;
+
+	for (uint32_t tile = 0; column >= 0 && tile < tiles; tile++) {
+		struct xt_number number = number_at(layout, tile, (uint32_t)column);
+
+		if (!number.is_real && number.whole > greatest)
+			greatest = number.whole;
+	}
+	return greatest;
+}
+
 size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
-			  struct xt_metric_value *values)
+			  struct xt_metric_value *values, struct xt_query_times *times)
 {
 	const struct xt_layout *layout = sample->layout;
 	uint32_t tiles = layout ? calculate(sample) : 0;
 	struct xt_metric_value *at = values;
 
-	work->metric_outcome = tiles ? XT_METRICS_MEASURED : layout ? XT_GAP_DRIVER_ERROR : sample->gap;
-	if (!tiles)
+	work->metric_outcome = layout ? judge(layout, tiles) : sample->gap;
+	if (!layout || work->metric_outcome != XT_METRICS_MEASURED)
 		return 0;
-	*at++ = (struct xt_metric_value){
-		.name = layout->name, .plain_length = layout->plain_length, .tile = XT_NAMES_GROUP};
+	*times = (struct xt_query_times){greatest_in(layout, layout->timestamp_column, tiles),
+					 greatest_in(layout, layout->duration_column, tiles)};
+	*at++ = (struct xt_metric_value){.name = layout->name,
+					 .plain_length = layout->plain_length,
+					 .tile = XT_NAMES_GROUP,
+					 .whole = layout->legend};
 	for (uint32_t i = 0; i < layout->count; i++) {
 		if (layout->columns[i].name && tiles > 1)
 			at = put_tiles_and_total(at, layout, i, tiles);

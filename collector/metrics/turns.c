@@ -80,10 +80,11 @@ static bool activate(struct xt_query_supply *supply)
 		if (other->activated != meter->active + 1)
 			other->activated = 0;
 	supply->activated = meter->active + 1;
+	meter->device->submitters.is_activating = true;
 	return true;
 }
 
-/* Under the meter's lock. With a query, the outcome is that of a run whose data the next run overwrites. */
+/* Under the meter's lock. With a query, the outcome is that of a run whose query is never read. */
 static enum xt_metric_outcome take(struct xt_query_supply *supply, const struct xt_list *list, xt_ref name,
 				   bool is_in_graph, struct xt_query **query)
 {
@@ -107,7 +108,7 @@ static enum xt_metric_outcome take(struct xt_query_supply *supply, const struct 
 	if (!*query)
 		return meter->refusal ?: XT_GAP_NO_QUERY;
 	kernel->measured[meter->active]++;
-	return XT_GAP_REPLAY_OVERLAP;
+	return list->is_immediate ? XT_GAP_REPORT_LOST : XT_GAP_REPLAY_OVERLAP;
 }
 
 struct xt_query *xt_query_take(const struct xt_list *list, struct xt_work *work, bool is_in_graph)
@@ -127,4 +128,14 @@ struct xt_query *xt_query_take(const struct xt_list *list, struct xt_work *work,
 	pthread_mutex_unlock(&supply->meter->lock);
 	work->is_serialised = query && !list->is_in_order;
 	return query;
+}
+
+void xt_query_give_back(struct xt_pool *pool, struct xt_query **query, struct xt_work *work)
+{
+	pthread_mutex_lock(&pool->device->lock);
+	xt_query_release(pool, *query, true);
+	pthread_mutex_unlock(&pool->device->lock);
+	*query = NULL;
+	work->metric_outcome = XT_GAP_NO_QUERY;
+	work->is_serialised = false;
 }

@@ -1,23 +1,30 @@
 #include "common/metrics/total.h"
 
+#include <string.h>
+
 #include "common/text.h"
 
-/* The type alone does not tell: a share of time may be typed as a duration, and a frequency as an event. */
-enum xt_total xt_total_rule(const zet_metric_properties_t *metric)
+static bool has_units(const zet_metric_properties_t *metric, const char *units)
 {
-	static const char *const averaged_units[] = {"percent", "%", "MHz"};
+	return xt_equal_ignoring_case(metric->resultUnits, units);
+}
 
-	for (size_t i = 0; i < XT_COUNT(averaged_units); i++)
-		if (xt_equal_ignoring_case(metric->resultUnits, averaged_units[i]))
-			return XT_TOTAL_MEAN;
+/* The type alone does not tell: Intel's libraries type a share of time as a duration, and a frequency or a
+ * set of bits as an event. */
+static enum xt_total common_rule(const zet_metric_properties_t *metric)
+{
+	if (has_units(metric, "percent") || has_units(metric, "%") || has_units(metric, "MHz"))
+		return XT_TOTAL_MEAN;
+	if (!strcmp(metric->name, "ReportReason"))
+		return XT_TOTAL_NONE;
 	switch (metric->metricType) {
+	case ZET_METRIC_TYPE_DURATION:
 	case ZET_METRIC_TYPE_EVENT:
 	case ZET_METRIC_TYPE_EVENT_WITH_RANGE:
 	case ZET_METRIC_TYPE_THROUGHPUT:
 		return XT_TOTAL_SUM;
 	case ZET_METRIC_TYPE_RATIO:
 		return XT_TOTAL_MEAN;
-	case ZET_METRIC_TYPE_DURATION: /* the tiles run side by side */
 	case ZET_METRIC_TYPE_FLAG:
 		return XT_TOTAL_GREATEST;
 	case ZET_METRIC_TYPE_TIMESTAMP:
@@ -25,6 +32,32 @@ enum xt_total xt_total_rule(const zet_metric_properties_t *metric)
 	default:
 		return XT_TOTAL_NONE;
 	}
+}
+
+enum xt_total xt_total_rule(const zet_metric_properties_t *metric)
+{
+	enum xt_total rule = common_rule(metric);
+	bool is_elapsed = metric->metricType == ZET_METRIC_TYPE_DURATION || has_units(metric, "ns") ||
+			  !strcmp(metric->name, "GpuCoreClocks");
+
+	return rule == XT_TOTAL_SUM && is_elapsed ? XT_TOTAL_GREATEST : rule;
+}
+
+enum xt_total xt_total_rule_over_launches(const zet_metric_properties_t *metric)
+{
+	enum xt_total rule = common_rule(metric);
+
+	return rule == XT_TOTAL_SUM && has_units(metric, "GBpS") ? XT_TOTAL_MEAN : rule;
+}
+
+const char *xt_total_name(enum xt_total rule)
+{
+	static const char *const names[] = {[XT_TOTAL_SUM] = "sum",
+					    [XT_TOTAL_MEAN] = "mean",
+					    [XT_TOTAL_LEAST] = "least",
+					    [XT_TOTAL_GREATEST] = "greatest"};
+
+	return names[rule];
 }
 
 static double mean_of(const struct xt_number *tiles, const double *times, size_t count)

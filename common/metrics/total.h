@@ -1,4 +1,4 @@
-/* A metric's value for a whole card, from those of its tiles. */
+/* How a metric's values add up: over a card's tiles, and over a kernel's launches. */
 #pragma once
 
 #include "common/level_zero.h"
@@ -34,7 +34,12 @@ static inline double xt_number_as_real(struct xt_number number)
 	return number.is_real ? number.real : (double)number.whole;
 }
 
+/* Tiles run side by side, and launches one after another. */
 enum xt_total xt_total_rule(const zet_metric_properties_t *metric);
+enum xt_total xt_total_rule_over_launches(const zet_metric_properties_t *metric);
+
+/* NULL for XT_TOTAL_NONE. */
+const char *xt_total_name(enum xt_total rule);
 
 /* A mean is weighted by the times that the tiles ran, or evenly if those are all 0. Returns false if there is
  * no total: the rule gives none, or a sum does not fit. */

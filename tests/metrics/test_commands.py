@@ -17,20 +17,19 @@ class Metrics(MetricTest):
         models = json.loads(self.output("metrics", "--simulate=mixed", "--json", *arguments))
         return [{g["name"]: [m["name"] for m in g["metrics"]] for g in model["groups"]} for model in models]
 
-    def test_each_model_lists_its_groups_once(self):
+    def test_each_model_lists_its_groups_once_for_each_set_of_metrics(self):
         pvc, bmg = json.loads(self.output("metrics", "--simulate=mixed", "--json"))
         self.assertEqual((pvc["devices"], bmg["devices"], pvc["simulated"]), ([0, 1], [2], True))
         ways = [(group["name"], group["per_kernel"], group["over_time"]) for group in pvc["groups"]]
-        self.assertEqual(
-            ways, [("ComputeBasic", True, True), ("MemProfile", True, True), ("EuStallSampling", False, True)]
-        )
+        both = [(name, way, not way) for name in ("ComputeBasic", "MemProfile") for way in (False, True)]
+        self.assertEqual(ways, both + [("EuStallSampling", False, True)])
         metric = {
             "name": "L3_HIT",
             "description": "Accesses that hit the L3 cache (simulated)",
             "units": "events",
             "total": "sum",
         }
-        self.assertIn(metric, bmg["groups"][1]["metrics"])
+        self.assertIn(metric, bmg["groups"][2]["metrics"])
 
     def test_every_text_must_occur(self):
         self.assertEqual(self.names("CACHE", "miss"), [{"MemProfile": ["L3_MISS"]}] * 2)

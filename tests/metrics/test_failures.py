@@ -59,6 +59,33 @@ class Driver(MetricTest):
             if "metrics" in launch:
                 self.assert_own_values(launch, launch["device"])
 
+    def test_a_lost_report_is_a_gap_whichever_metrics_are_named(self):
+        for hierarchy, metrics in ("FLAT", "ComputeBasic"), ("FLAT", "GpuTime"), ("COMPOSITE", "GpuTime"):
+            with self.subTest(hierarchy, metrics=metrics):
+                trace = self.trace(
+                    "device 0 launch 6 3",
+                    metrics=metrics,
+                    faults="reports=lost@2",
+                    env={HIERARCHY: hierarchy},
+                )
+                self.assertEqual(
+                    [launch.get("metric_gap") for launch in trace.launches], [None, "report_lost", None]
+                )
+                tiles = ["metrics" in part["args"] for part in trace.of("kernel_tile")]
+                self.assertEqual(sum(tiles), 4 * (hierarchy == "COMPOSITE"))
+
+    def test_a_run_is_a_gap_if_its_query_could_not_be_made_ready(self):
+        trace = self.trace(
+            "device 0 record 110000 1" + " replay wait" * 3,
+            ["zetCommandListAppendMetricQueryBegin failed"],
+            metrics="ComputeBasic",
+            faults="zetCommandListAppendMetricQueryBegin=UNKNOWN@2",
+        )
+        self.assertEqual(
+            [launch.get("metric_gap") for launch in trace.launches], [None, "driver_error", None]
+        )
+        self.assert_own_values(trace.launches[2], 0)
+
     def test_queries_are_used_again_when_the_driver_gives_no_more(self):
         steps = "device 0 gate launch 3 300 open wait destroy"
         trace = self.trace(

@@ -108,6 +108,23 @@ class Names(MetricTest):
         trace = self.trace("device 0 launch 5 1", metrics=" l3_hit , ,GPUTIME,L3_HIT,")
         self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000, "L3_HIT": 3 * 5 * GROUP_SIZE})
 
+    def test_the_trace_says_once_for_each_device_what_the_values_mean(self):
+        meanings = {
+            "GpuTime": {"units": "ns", "over_launches": "sum"},
+            "XVE_ACTIVE": {"units": "percent", "over_launches": "mean"},
+            "QueryBeginTime": {"units": "ns", "over_launches": "least"},
+        }
+        for settings in {}, {"keep": "4MB"}:
+            trace = self.trace(on_each(range(2), "launch 5 3"), metrics=",".join(meanings), **settings)
+            legends = [e for e in trace.events if e["name"] == "xputrace_metric_group"]
+            self.assertEqual(sorted(trace.device_of[legend["pid"]] for legend in legends), [0, 1])
+            for legend in legends:
+                self.assertEqual(legend["args"], {"group": "ComputeBasic", "metrics": meanings})
+                first = next(
+                    e for e in trace.events if e.get("cat") == "kernel" and e["pid"] == legend["pid"]
+                )
+                self.assertLess(trace.events.index(legend), trace.events.index(first))
+
     def test_a_misspelt_name_gets_the_nearest_and_the_others_still_count(self):
         trace = self.trace(
             "device 0 launch 5 1", [r'lacks "L3_MSIS" \(nearest: L3_MISS'], metrics="L3_MSIS,GpuTime"
@@ -179,6 +196,12 @@ class Launches(MetricTest):
         for launch in trace.launches:
             self.assert_own_values(launch, 3)
 
+    def test_a_periodic_report_inside_one_run_leaves_the_later_runs_right(self):
+        trace = self.trace("device 0 record 110000 1" + " replay wait" * 3, metrics="ComputeBasic")
+        self.assertEqual(len(trace.launches), 3)
+        for launch in trace.launches:
+            self.assert_own_values(launch, 0)
+
     def test_a_run_that_the_next_overwrites_is_a_gap(self):
         trace = self.trace("device 0 gate record 10 2 replay replay replay open", metrics="ComputeBasic")
         self.assertEqual(
@@ -207,6 +230,62 @@ class Launches(MetricTest):
         trace = self.trace("device 0 launch 3 1", faults="zetMetricGroupGet=UNKNOWN,zesInit=UNKNOWN")
         self.assertNotIn("metrics", trace.summary)
         self.assertEqual([key for key in trace.launches[0] if "metric" in key], [])
+
+
+class Overlaps(MetricTest):
+    """Each `device 0` opens another list, and the simulator runs lists side by side."""
+
+    def gaps(self, steps, **settings):
+        trace = self.trace(steps, metrics="ComputeBasic", **settings)
+        for launch in trace.launches:
+            if "metrics" in launch:
+                self.assertEqual(launch["metrics"]["GPGPU_THREADGROUP_COUNT"], launch["grid"][0])
+        return {launch["grid"][0]: launch.get("metric_gap") for launch in trace.launches}
+
+    def test_kernels_that_run_side_by_side_are_gaps_and_those_around_them_are_not(self):
+        steps = "device 0 step 1 1 gate launch 300000 1 device 0 open step 2 1 wait step 3 1"
+        self.assertEqual(self.gaps(steps), {1: None, 300000: "overlapped", 2: "overlapped", 3: None})
+
+    def test_any_work_on_a_compute_engine_intrudes(self):
+        for work in "fill", "record 7 1 replay", "kernel saxpy launch 7 1":
+            for settings in {}, {"metrics_kernels": "scale"}:
+                with self.subTest(work, **settings):
+                    steps = f"device 0 launch 400000 1 device 0 {work}"
+                    self.assertEqual(self.gaps(steps, **settings)[400000], "overlapped")
+
+    def test_a_tile_intrudes_on_its_card_but_not_on_the_other_tile(self):
+        env = {HIERARCHY: "COMPOSITE"}
+        gaps = self.gaps("device 0 launch 400000 1 tile 0 1 launch 7 1", env=env)
+        self.assertEqual(gaps, {400000: "overlapped", 7: "overlapped"})
+        gaps = self.gaps("tile 0 0 launch 200000 1 tile 0 1 launch 7 1", env=env)
+        self.assertEqual(gaps, {200000: None, 7: None})
+
+    def test_lists_that_take_turns_are_all_measured(self):
+        self.assertEqual(
+            set(self.gaps("device 0 step 1 5 device 0 step 2 5 device 0 step 3 5").values()), {None}
+        )
+
+    def test_a_list_that_waits_leaves_the_others_measured(self):
+        steps = "device 0 gate launch 1 1 device 0 step 2 1 sleep 400 open"
+        self.assertEqual(self.gaps(steps), {1: None, 2: None})
+
+    def test_threads_get_no_count_that_is_not_their_own(self):
+        self.assertEqual(len(self.gaps("device 0 device 0 device 0 threads 300")), 3)
+
+
+class Timeline(MetricTest):
+    def test_an_event_that_is_reset_before_the_query_ends_costs_nothing(self):
+        for step in "stamped", "signalled":
+            for order in "", "out-of-order":
+                with self.subTest(step, order=order):
+                    env = {"XPUTRACE_SIM_QUERY_END_NS": 10**7}
+                    trace = self.trace(f"{order} device 0 {step} 5 10", metrics="ComputeBasic", env=env)
+                    self.assertEqual(trace.outcomes, {"ComputeBasic": 10})
+
+    def test_a_kernel_is_timed_if_the_program_ends_before_its_query(self):
+        env = {"XPUTRACE_SIM_QUERY_END_NS": 10**9}
+        trace = self.trace("device 0 stamped 5 1 quit", metrics="ComputeBasic", env=env)
+        self.assertEqual(trace.outcomes, {"report_lost": 1})
 
 
 if __name__ == "__main__":

@@ -6,21 +6,38 @@
 #include "common/metrics/trouble.h"
 #include "tests/unit/harness.h"
 
-static enum xt_total rule_of(zet_metric_type_t type, const char *units)
-{
-	zet_metric_properties_t metric = {.metricType = type};
-
-	snprintf(metric.resultUnits, sizeof metric.resultUnits, "%s", units);
-	return xt_total_rule(&metric);
-}
+/* As Intel's libraries type them. */
+static const struct {
+	zet_metric_properties_t metric;
+	enum xt_total over_tiles, over_launches;
+} rules[] = {
+#define RULE(metric, type, units, tiles, launches)                                                           \
+	{                                                                                                    \
+		{.name = #metric, .metricType = ZET_METRIC_TYPE_##type, .resultUnits = {units}},             \
+			XT_TOTAL_##tiles, XT_TOTAL_##launches                                                \
+	}
+	RULE(GpuTime, DURATION, "ns", GREATEST, SUM),
+	RULE(GpuTime, EVENT, "ns", GREATEST, SUM),
+	RULE(GpuCoreClocks, EVENT, "cycles", GREATEST, SUM),
+	RULE(TEST_EVENT1_CYCLES, EVENT, "cycles", SUM, SUM),
+	RULE(XVE_ACTIVE, DURATION, "percent", MEAN, MEAN),
+	RULE(ResultUncertainty, EVENT, "percent", MEAN, MEAN),
+	RULE(AvgGpuCoreFrequencyMHz, EVENT, "MHz", MEAN, MEAN),
+	RULE(EuAvgIpcRate, RATIO, "number", MEAN, MEAN),
+	RULE(SLM_BYTE_READ, THROUGHPUT, "bytes", SUM, SUM),
+	RULE(GPU_MEMORY_BYTE_READ_RATE, THROUGHPUT, "GBpS", SUM, MEAN),
+	RULE(QueryBeginTime, TIMESTAMP, "ns", LEAST, LEAST),
+	RULE(MidQueryTimer, FLAG, "", GREATEST, GREATEST),
+	RULE(ReportReason, EVENT, "", NONE, NONE),
+	RULE(ReportId, RAW, "", NONE, NONE),
+};
 
 START_TEST(units_overrule_the_type)
 {
-	ck_assert_int_eq(rule_of(ZET_METRIC_TYPE_DURATION, "percent"), XT_TOTAL_MEAN);
-	ck_assert_int_eq(rule_of(ZET_METRIC_TYPE_DURATION, "ns"), XT_TOTAL_GREATEST);
-	ck_assert_int_eq(rule_of(ZET_METRIC_TYPE_EVENT, "MHz"), XT_TOTAL_MEAN);
-	ck_assert_int_eq(rule_of(ZET_METRIC_TYPE_THROUGHPUT, "bytes"), XT_TOTAL_SUM);
-	ck_assert_int_eq(rule_of(ZET_METRIC_TYPE_RAW, ""), XT_TOTAL_NONE);
+	for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
+		ck_assert_msg(xt_total_rule(&rules[i].metric) == rules[i].over_tiles &&
+				      xt_total_rule_over_launches(&rules[i].metric) == rules[i].over_launches,
+			      "%s", rules[i].metric.name);
 }
 END_TEST
 

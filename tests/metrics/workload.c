@@ -1,6 +1,7 @@
 /* `workload steps WORD...` runs the steps that its words name, in order. The table at the end lists them. */
 #include <dlfcn.h>
 #include <level_zero/layers/zel_tracing_api.h>
+#include <pthread.h>
 #include <time.h>
 
 #include "tests/scenarios/programs/app.h"
@@ -113,6 +114,68 @@ static void launch_and_wait(void)
 		append(here->list, groups);
 		finish(here);
 	}
+}
+
+/* The event says that the kernel is over before its query is. */
+static void launch_with_timestamps(void)
+{
+	ze_event_pool_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+				     .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE |
+					      ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP,
+				     .count = 1};
+	ze_event_pool_handle_t pool;
+	ze_event_handle_t event;
+
+	ZE(zeEventPoolCreate(here->gpu.context, &desc, 0, NULL, &pool));
+	ZE(zeEventCreate(pool, &(ze_event_desc_t){.stype = ZE_STRUCTURE_TYPE_EVENT_DESC}, &event));
+	for (uint32_t groups = number(), count = number(); count; count--) {
+		ZE(zeCommandListAppendLaunchKernel(here->list, here->kernel,
+						   &(ze_group_count_t){groups, 1, 1}, event, 0, NULL));
+		ZE(zeEventHostSynchronize(event, FOREVER));
+		ZE(zeEventHostReset(event));
+	}
+}
+
+static void launch_with_event(void)
+{
+	for (uint32_t groups = number(), count = number(); count; count--) {
+		ZE(zeCommandListAppendLaunchKernel(here->list, here->kernel,
+						   &(ze_group_count_t){groups, 1, 1}, here->done, 0, NULL));
+		ZE(zeEventHostSynchronize(here->done, FOREVER));
+		ZE(zeEventHostReset(here->done));
+	}
+}
+
+static uint32_t launches_per_thread;
+static pthread_barrier_t start_line;
+
+static void *feed(void *argument)
+{
+	const struct place *place = argument;
+
+	pthread_barrier_wait(&start_line);
+	for (uint32_t i = 0; i < launches_per_thread; i++)
+		ZE(zeCommandListAppendLaunchKernel(place->list, place->kernel,
+						   &(ze_group_count_t){20 + (uint32_t)(place - places), 1, 1},
+						   NULL, 0, NULL));
+	return NULL;
+}
+
+static void launch_from_threads(void)
+{
+	pthread_t threads[MAX_PLACES];
+
+	launches_per_thread = number();
+	pthread_barrier_init(&start_line, NULL, (unsigned)place_count);
+	for (size_t i = 0; i < place_count; i++)
+		REQUIRE(!pthread_create(&threads[i], NULL, feed, &places[i]));
+	for (size_t i = 0; i < place_count; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void fill(void)
+{
+	ZE(zeCommandListAppendMemoryFill(here->list, here->gpu.buffer, "", 1, BUFFER_BYTES, NULL, 0, NULL));
 }
 
 static void close_gate(void)
@@ -334,12 +397,16 @@ static const struct {
 	const char *word;
 	void (*run)(void);
 } steps[] = {
-	{"device", open_device},         /* INDEX, in a new context; the next steps apply to it */
-	{"tile", open_tile},             /* INDEX TILE, likewise */
-	{"out-of-order", allow_overlap}, /* for devices that are opened from now on */
-	{"kernel", choose_kernel},       /* NAME; at first it is scale */
-	{"launch", launch},              /* GROUPS COUNT */
-	{"step", launch_and_wait},       /* GROUPS COUNT, waiting for each */
+	{"device", open_device},             /* INDEX, in a new context; the next steps apply to it */
+	{"tile", open_tile},                 /* INDEX TILE, likewise */
+	{"out-of-order", allow_overlap},     /* for devices that are opened from now on */
+	{"kernel", choose_kernel},           /* NAME; at first it is scale */
+	{"launch", launch},                  /* GROUPS COUNT */
+	{"step", launch_and_wait},           /* GROUPS COUNT, waiting for each */
+	{"stamped", launch_with_timestamps}, /* likewise, on a timestamp event that is then reset */
+	{"signalled", launch_with_event},    /* likewise, on a plain event */
+	{"threads", launch_from_threads},    /* COUNT, for each open device from a thread of its own */
+	{"fill", fill},
 	{"wait", wait_for_all},
 	{"gate", close_gate}, /* the next launch waits until "open" */
 	{"open", open_gates},

@@ -58,10 +58,6 @@ static json_t *describe_item(const char *name, const char *description,
 
 static json_t *describe_metrics(struct listing *listing, const struct xt_metric_group *group)
 {
-	static const char *const totals[] = {[XT_TOTAL_SUM] = "sum",
-					     [XT_TOTAL_MEAN] = "mean",
-					     [XT_TOTAL_LEAST] = "least",
-					     [XT_TOTAL_GREATEST] = "greatest"};
 	json_t *metrics = json_array();
 
 	for (uint32_t i = 0; i < group->properties.metricCount; i++) {
@@ -73,7 +69,7 @@ static json_t *describe_metrics(struct listing *listing, const struct xt_metric_
 								 xt_json_string(metric->name), "description",
 								 xt_json_string(metric->description), "units",
 								 xt_json_string(metric->resultUnits), "total",
-								 totals[xt_total_rule(metric)]));
+								 xt_total_name(xt_total_rule(metric))));
 	}
 	return metrics;
 }

@@ -23,7 +23,7 @@ struct call_fault {
 static struct call_fault *call_faults;
 static size_t call_fault_count;
 static enum { STAMPS_TRUE, STAMPS_ZERO, STAMPS_BACKWARD } stamp_fault;
-static struct schedule stamp_schedule;
+static struct schedule stamp_schedule, report_schedule = {.first = LONG_MAX};
 static long commands_until_loss = LONG_MAX;
 static long memory_left = LONG_MAX;
 static bool metrics_missing;
@@ -111,6 +111,8 @@ static bool parse_item(char *item)
 		metrics_missing = strcmp(value, "missing") == 0;
 		return !when && metrics_missing;
 	}
+	if (strcmp(name, "reports") == 0)
+		return strcmp(value, "lost") == 0 && parse_schedule(when, &report_schedule);
 	if (strcmp(name, "timestamps") == 0) {
 		if (strcmp(value, "zero") == 0)
 			stamp_fault = STAMPS_ZERO;
@@ -135,7 +137,7 @@ bool sim_faults_parse(const char *text)
 			continue;
 		sim_say("XPUTRACE_SIM_FAULTS: cannot use \"%.*s\". Items are FUNCTION=RESULT[@N[+]] for a "
 			"function of this driver, timestamps=zero|backward[@N[+]], device_lost=N, "
-			"memory=BYTES and metrics=missing",
+			"reports=lost[@N[+]], memory=BYTES and metrics=missing",
 			length, text + (item - copy));
 		valid = false;
 	}
@@ -176,6 +178,11 @@ void sim_fault_spoil_stamps(ze_kernel_timestamp_result_t *packets, uint32_t coun
 							       packets[i].global.kernelStart};
 		packets[i].global = packets[i].context = spoiled;
 	}
+}
+
+bool sim_fault_loses_report(void)
+{
+	return is_due(&report_schedule);
 }
 
 bool sim_fault_take_memory(size_t bytes)

@@ -17,6 +17,9 @@ bool sim_fault_loses_device(void);
 /* Counts a write of timestamps to an event, and spoils its packets if its turn has come. */
 void sim_fault_spoil_stamps(ze_kernel_timestamp_result_t *packets, uint32_t count);
 
+/* Counts a query that ends. True if the hardware is to have lost one of its reports. */
+bool sim_fault_loses_report(void);
+
 /* Takes bytes from the memory budget, and gives them back. False if they are not there. */
 bool sim_fault_take_memory(size_t bytes);
 void sim_fault_return_memory(size_t bytes);

@@ -144,7 +144,8 @@ static uint64_t amount_of(const struct sim_command *command)
 static uint64_t duration_of(const struct sim_job *job)
 {
 	if (!sim_job_is_work(job))
-		return CONTROL_NS;
+		return CONTROL_NS +
+		       (job->command.action == SIM_QUERY_END ? (uint64_t)sim_settings.query_end_ns : 0);
 	if (job->command.action != SIM_KERNEL)
 		return TRANSFER_SETUP_NS + amount_of(&job->command) / TRANSFER_BYTES_PER_NS;
 	unsigned __int128 ns =

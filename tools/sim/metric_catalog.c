@@ -85,6 +85,11 @@ static uint64_t instruction_pointer(const struct sim_report *report)
 	return report->ip;
 }
 
+static uint64_t is_lost(const struct sim_report *report)
+{
+	return report->is_lost;
+}
+
 static uint64_t nothing(const struct sim_report *report)
 {
 	return 0;
@@ -99,7 +104,7 @@ IN_QUARTER(0) IN_QUARTER(1) IN_QUARTER(2) IN_QUARTER(3)
 #define METRIC(name, description, units, type, formula) \
 	static const struct sim_metric_type name = {#name, description, units, ZET_METRIC_TYPE_##type, formula}
 
-METRIC(GpuTime, "Time that the measurement took", "ns", DURATION, .count = gpu_time);
+METRIC(GpuTime, "Time that the measurement took", "ns", EVENT, .count = gpu_time);
 METRIC(GpuCoreClocks, "Core clocks during that time", "cycles", EVENT, .count = core_clocks);
 METRIC(AvgGpuCoreFrequencyMHz, "Average core frequency", "MHz", EVENT, .count = frequency_mhz);
 METRIC(GPU_BUSY, "Share of the interval with work running", "percent", RATIO, .ratio = busy_share);
@@ -114,6 +119,8 @@ METRIC(L3_HIT, "Accesses that hit the L3 cache", "events", EVENT, .count = cache
 METRIC(L3_MISS, "Accesses that missed the L3 cache", "events", EVENT, .count = cache_misses);
 METRIC(XVE_INST_EXECUTED, "Instructions that vector engines executed", "events", EVENT, .count = instructions);
 METRIC(ReportReason, "Why the report was written", "", RAW, .count = nothing);
+METRIC(ReportError, "The report is to be ignored", "", FLAG, .count = is_lost);
+METRIC(ReportLost, "The hardware did not write the report", "", FLAG, .count = is_lost);
 METRIC(IP, "Instruction pointer, in units of 8 bytes", "Address", IP, .count = instruction_pointer);
 METRIC(Active, "Samples with an instruction issued", "Events", EVENT, .count = in_quarter_0);
 METRIC(PSDepStall, "Samples waiting on a pixel shader", "Events", EVENT, .count = nothing);
@@ -127,20 +134,22 @@ METRIC(InstrFetchStall, "Samples waiting for instructions", "Events", EVENT, .co
 METRIC(OtherStall, "Samples waiting for anything else", "Events", EVENT, .count = nothing);
 METRIC(QueryBeginTime, "When the interval began, on the metric clock", "ns", TIMESTAMP, .count = begin_time);
 
-static const struct sim_metric_type *const compute_basic[] = {
+/* Only queries have status flags. */
+#define COUNTERS(name, ...) \
+	static const struct sim_metric_type *const name[] = {__VA_ARGS__, NULL}, \
+		*const name##_of_query[] = {__VA_ARGS__, &ReportError, &ReportLost, NULL}
+
+COUNTERS(compute_basic,
 	&GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz, &GPU_BUSY, &GPGPU_DISPATCH, &GPGPU_THREADGROUP_COUNT,
 	&XVE_THREADS_LAUNCHED, &XVE_ACTIVE, &XVE_STALL, &GPU_MEMORY_BYTE_READ, &GPU_MEMORY_BYTE_WRITE,
-	&QueryBeginTime, NULL,
-};
+	&QueryBeginTime);
 
-static const struct sim_metric_type *const memory_profile[] = {
+COUNTERS(memory_profile,
 	&GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz, &GPU_MEMORY_BYTE_READ, &GPU_MEMORY_BYTE_WRITE, &L3_HIT,
-	&L3_MISS, &QueryBeginTime, NULL,
-};
+	&L3_MISS, &QueryBeginTime);
 
-static const struct sim_metric_type *const vector_profile[] = {
-	&GpuTime, &XVE_ACTIVE, &XVE_INST_EXECUTED, &QueryBeginTime, NULL,
-};
+COUNTERS(vector_profile,
+	&GpuTime, &XVE_ACTIVE, &XVE_INST_EXECUTED, &QueryBeginTime);
 
 #define STALLS &ControlStall, &PipeStall, &SendStall, &DistStall, &SbidStall, &SyncStall, &InstrFetchStall, &OtherStall
 static const struct sim_metric_type *const pvc_stalls[] = {&IP, &Active, STALLS, NULL};
@@ -149,7 +158,7 @@ static const struct sim_metric_type *const bmg_stalls[] = {&IP, &Active, &PSDepS
 /* As on the real driver, a name is listed once for each sampling type. */
 #define BOTH_WAYS(name, description, models, metrics) \
 	{name, description, SIM_TIME_BASED, SIM_COUNTERS, models, metrics}, \
-	{name, description, SIM_EVENT_BASED, SIM_COUNTERS, models, metrics}
+	{name, description, SIM_EVENT_BASED, SIM_COUNTERS, models, metrics##_of_query}
 
 const struct sim_group_type sim_group_types[] = {
 	BOTH_WAYS("ComputeBasic", "Compute activity", SIM_ANY_MODEL, compute_basic),

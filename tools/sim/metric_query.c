@@ -7,6 +7,7 @@
 #include "metric.h"
 
 #define BYTES_PER_QUERY 1024
+#define REPORT_PERIOD_NS 100000000
 
 struct sim_query_pool {
 	struct sim_object object;
@@ -22,6 +23,9 @@ struct sim_query {
 	atomic_uint jobs; /* Begins and Ends that are submitted and not yet finished */
 	enum { EMPTY, COUNTING, COMPLETE } state;
 	uint64_t begin_time;
+	/* As in Intel's library, reading a run that holds a periodic report spoils all later runs, until
+	 * Begin is appended again. */
+	bool holds_periodic_report, is_spoilt;
 	struct sim_counters at_begin[SIM_MAX_TILES];
 	struct sim_report reports[SIM_MAX_TILES];
 };
@@ -134,6 +138,10 @@ static ze_result_t append_query(zet_command_list_handle_t list_handle, zet_metri
 		return sim_misuse("the pool of query %p was destroyed", (void *)query);
 	if (query->group->device != list->device)
 		return sim_misuse("query %p belongs to another device", (void *)query);
+	if (action == SIM_QUERY_BEGIN) {
+		query->state = EMPTY;
+		query->is_spoilt = false;
+	}
 	return sim_list_append(list, &command, sync);
 }
 
@@ -227,13 +235,21 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 	if (!query)
 		return;
 	const struct sim_device *device = query->group->device;
+	bool is_lost = sim_fault_loses_report();
 
 	query->state = query->state == COUNTING && is_programmed(query->group) ? COMPLETE : EMPTY;
+	query->holds_periodic_report = query->begin_time / REPORT_PERIOD_NS != time / REPORT_PERIOD_NS;
 	for (uint32_t i = 0; i < device->tile_count; i++) {
 		const struct sim_tile *tile = device->tiles[i];
 
 		query->reports[i] = sim_report_of(tile, query->begin_time, time);
-		query->reports[i].counted = counted_since(&tile->counters, &query->at_begin[i]);
+		query->reports[i].counted = query->is_spoilt
+						    ? tile->counters
+						    : counted_since(&tile->counters, &query->at_begin[i]);
+	}
+	if (is_lost) {
+		query->reports[device->tile_count - 1] =
+			(struct sim_report){.magic = SIM_REPORT_MAGIC, .is_lost = true};
 	}
 	sim_count(&query->jobs, -1);
 }
@@ -253,6 +269,7 @@ ze_result_t zetMetricQueryGetData(zet_metric_query_handle_t handle, size_t *size
 			return ZE_RESULT_ERROR_UNKNOWN;
 		memcpy(raw, &(struct sim_raw_header){SIM_HEADER_MAGIC, {1, 1}}, header_size);
 		memcpy(raw + header_size, query->reports, needed - header_size);
+		query->is_spoilt |= query->holds_periodic_report;
 	}
 	*size = needed;
 	return ZE_RESULT_SUCCESS;

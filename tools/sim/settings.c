@@ -22,6 +22,7 @@ static const struct {
 	{"NS_PER_GROUP", &sim_settings.ns_per_group, 0, 1000000000},
 	{"INLINE", &sim_settings.run_inline, 0, 1},
 	{"DRIFT_PPM", &sim_settings.drift_ppm, -100000, 100000},
+	{"QUERY_END_NS", &sim_settings.query_end_ns, 0, 10000000000},
 	{"JITTER_NS", &sim_settings.jitter_ns, 0, 10000000},
 	{"WRAP_AFTER_MS", &sim_settings.wrap_after_ms, 0, 200000},
 	{"REUSE_HANDLES", &sim_settings.reuse_handles, 0, 1},

@@ -11,6 +11,7 @@ struct sim_settings {
 	long run_inline; /* work takes no time */
 	long drift_ppm;
 	long jitter_ns;
+	long query_end_ns;
 	long wrap_after_ms; /* 0 leaves the wrap to chance */
 	long reuse_handles;
 	long strict;         /* misuse aborts */

@@ -1,0 +1,64 @@
+/* Finds the queries that have counted another stream's work. For the harvester alone.
+ *
+ * That work may end long after the query. So finished commands are held until it is known what else ran, and
+ * are given back in the order of their starts. */
+#pragma once
+
+#include "writer/record.h"
+
+enum { XT_PAST_STREAMS = 32 };
+
+struct xt_command;
+struct xt_device;
+struct xt_stream;
+
+/* Where a settled command lies in time. */
+struct xt_placing {
+	struct xt_span whole, tiles[XT_MAX_TILES];
+	enum xt_loss loss;
+};
+
+struct xt_held {
+	struct xt_held *next;
+	struct xt_command *command;
+	struct xt_placing placing;
+	bool is_work;          /* it kept a compute engine busy */
+	struct xt_span ran;    /* at most */
+	struct xt_span window; /* of its query; else as `ran` */
+	int64_t deadline;
+	size_t metric_count;
+	struct xt_metric_value metrics[];
+};
+
+/* In each stream. */
+struct xt_held_commands {
+	struct xt_held *first, *last;
+	int64_t submitting_since; /* 0 unless a call was submitting to it during this pass */
+	uint64_t waiting_id;      /* of a command that had not started by `waiting_at` */
+	int64_t waiting_at;
+	int64_t newest_submitted; /* of the commands that have been held, with that one's index */
+	uint32_t newest_index;
+};
+
+/* In each device: the latest ends of the work that has been given back, at most one for each stream. */
+struct xt_past_work {
+	struct xt_past_end {
+		uint32_t stream;
+		int64_t end;
+	} ends[XT_PAST_STREAMS];
+};
+
+/* While metrics are on: whether the commands of this stream are to be held. */
+bool xt_overlaps_matter(const struct xt_stream *stream);
+
+/* Evaluates the command's sample and holds it. Returns false without memory; it then has a gap. */
+bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placing);
+
+/* Under the device's lock, for a stream's first command if that has a query. */
+void xt_overlaps_note_unfinished(const struct xt_command *command);
+
+/* Gives back the stream's first held command, for the caller to free, or NULL if that has yet to wait. It has
+ * no metrics if other work ran during its query, or if that is still unknown by its deadline. Every stream
+ * with work that is submitted or being submitted must be among its device's busy ones. `now` is on
+ * CLOCK_MONOTONIC. */
+struct xt_held *xt_overlaps_release(struct xt_stream *stream, int64_t now);

@@ -1,0 +1,67 @@
+"""Metrics for each kernel on Intel's driver and metrics libraries, where a kernel's count is its grid."""
+
+import unittest
+
+from workloads import RealMetricTest, on_each, with_counters
+
+COUNT = "GPGPU_THREADGROUP_COUNT"
+
+
+@with_counters
+class Kernels(RealMetricTest):
+    def start(self, steps, **options):
+        return super().start(steps, metrics_locks=self.folder, **options)
+
+    def measure(self, steps, share=0.99, metrics="ComputeBasic", **options):
+        """About one query in 1,600 fails in the driver, with a warning."""
+        trace = self.trace(steps, None, metrics=metrics, **options)
+        measured = [launch for launch in trace.launches if "metrics" in launch]
+        self.assertEqual([k for k in measured if k["metrics"][COUNT] != k["grid"][0]], [])
+        self.assertGreaterEqual(len(measured), share * len(trace.launches), trace.outcomes)
+        return trace
+
+    def test_chosen_cards_give_each_kernel_its_own_count(self):
+        self.measure(on_each(range(4), "launch {groups} 20"), cards=4)
+
+    def test_a_lost_report_is_a_gap(self):
+        for metrics in "ComputeBasic", COUNT:
+            trace = self.measure(
+                "device 0 launch 30 100", 0.8, metrics, env={"STUBGPU_LOSE_REPORT_EVERY": 21}
+            )
+            self.assertEqual(trace.outcomes["report_lost"], 9)
+
+    def test_threads_keep_out_of_each_others_queries(self):
+        self.measure("device 0 device 0 device 0 threads 300", 0.9)
+
+    def test_runs_after_a_periodic_report_are_right(self):
+        trace = self.measure("device 0 record 500000 1" + " replay wait" * 10)
+        flags = [launch["metrics"]["MidQueryTimer"] for launch in trace.launches]
+        self.assertIn(1, flags[:-1])
+        for kernel in trace.kernels:
+            self.assertAlmostEqual(
+                kernel["args"]["metrics"]["GpuTime"], 1000 * kernel["dur"], delta=4 * 10**8
+            )
+
+    def test_resetting_an_event_ahead_of_the_query_loses_nothing(self):
+        self.assertEqual(len(self.measure("device 0 stamped 1 10000").launches), 10000)
+        self.measure("out-of-order device 0 signalled 1 3000")
+
+    def test_groups_take_turns_and_are_described(self):
+        trace = self.trace("device 0 step 30 6", metrics="computebasic, MemoryProfile")
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 3, "MemoryProfile": 3})
+        groups = {group["group"]: group["metrics"] for group in trace.named("xputrace_metric_group")}
+        for launch in trace.launches:
+            self.assertEqual(list(launch["metrics"]), list(groups[launch["metric_group"]]))
+            self.assertEqual(launch["metrics"].get(COUNT, 30), 30)
+        meanings = {
+            "GpuTime": ["ns", "sum"],
+            "XVE_ACTIVE": ["percent", "mean"],
+            "GPU_MEMORY_BYTE_READ": ["bytes", "sum"],
+            "GPU_MEMORY_BYTE_READ_RATE": ["GBpS", "mean"],
+            "ReportId": ["", "none"],
+        }
+        self.assertEqual({name: list(groups["ComputeBasic"][name].values()) for name in meanings}, meanings)
+
+
+if __name__ == "__main__":
+    unittest.main()
