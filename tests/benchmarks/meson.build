@@ -1,7 +1,8 @@
 benchmarks_dir = meson.current_source_dir()
 workloads = executable(
   'workloads',
-  files('workloads.c', '../scenarios/programs/app.c', '../scenarios/programs/module.c') + demo_kernel_sources,
+  files('workloads.c', '../scenarios/programs/app.c', '../scenarios/programs/module.c'),
+  [scenario_modules, demo_kernel_sources],
   include_directories: root_inc,
   dependencies: scenario_deps + [ze_loader, dependency('threads')],
 )

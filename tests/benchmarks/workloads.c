@@ -144,7 +144,7 @@ static void long_names(void)
 	memset(name, 'k', sizeof name);
 	for (long i = 0; i < size; i++) {
 		snprintf(name + sizeof name - 24, 24, "%ld", i);
-		kernels[i] = bare_kernel(name, NULL);
+		kernels[i] = bare_kernel(name);
 	}
 	TIMED for (long i = 0; i < count; i++)
 	{

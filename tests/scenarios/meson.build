@@ -25,7 +25,7 @@ scenario_deps = [ze_headers, cc.find_library('dl', required: false)]
 scenario_programs = [
   executable(
     'scenarios',
-    scenario_sources + demo_kernel_sources,
+    [scenario_sources, scenario_modules, demo_kernel_sources],
     include_directories: root_inc,
     link_with: late_library,
     dependencies: scenario_deps + [ze_loader, dependency('threads')],

@@ -45,14 +45,8 @@ void start(const char *variables)
 
 void use_device(uint32_t index)
 {
-	struct demo_module spirv;
-
-	demo_module_assemble(&spirv);
-	ze_module_desc_t desc = {.inputSize = spirv.count * sizeof(uint32_t),
-				 .pInputModule = (uint8_t *)spirv.words};
-
 	device = devices[index];
-	OK(zeModuleCreate(context, device, &desc, &module, NULL));
+	OK(zeModuleCreate(context, device, &demo_module, &module, NULL));
 	kernel = make_kernel("saxpy");
 }
 

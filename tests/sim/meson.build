@@ -1,8 +1,7 @@
-spirv_val = find_program('spirv-val', required: false)
 fixture_args = [
   '-DSIM_LIBRARY="@0@"'.format(sim.full_path()),
   '-DDEMO_PROGRAM="@0@"'.format(demo.full_path()),
-  '-DSPIRV_VAL="@0@"'.format(spirv_val.found() ? spirv_val.full_path() : ''),
+  '-DSPIRV_VAL="@0@"'.format(find_program('spirv-val').full_path()),
 ]
 fixture_deps = [harness, ze_headers, ze_loader]
 fixture = static_library('sim_fixture', 'fixture.c', demo_kernel_sources, c_args: fixture_args, dependencies: fixture_deps)

@@ -58,11 +58,9 @@ END_TEST
 
 START_TEST(its_module_is_valid_spirv)
 {
-	struct demo_module spirv;
 	FILE *file = fopen("demo.spv", "wb");
 
-	demo_module_assemble(&spirv);
-	ck_assert_uint_eq(fwrite(spirv.words, sizeof(spirv.words[0]), spirv.count, file), spirv.count);
+	ck_assert_uint_eq(fwrite(demo_module.pInputModule, demo_module.inputSize, 1, file), 1);
 	fclose(file);
 	int status =
 		run((char *[]){SPIRV_VAL, "--target-env", "opencl2.0", "demo.spv", NULL}, (char *[]){NULL});
@@ -75,8 +73,5 @@ void xt_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, it_puts_work_on_every_device, 0, sizeof(machines) / sizeof(machines[0]));
 	tcase_add_test(tests, without_a_gpu_it_says_so);
-	if (SPIRV_VAL[0])
-		tcase_add_test(tests, its_module_is_valid_spirv);
-	else
-		puts("spirv-val is not installed, so the demo's module is not validated");
+	tcase_add_test(tests, its_module_is_valid_spirv);
 }

@@ -93,16 +93,9 @@ static void create_memory(struct gpu *gpu)
 		((float *)gpu->host)[i] = (float)(i % SIDE) / SIDE;
 }
 
-static void create_kernels(struct gpu *gpu, const struct demo_module *spirv)
+static void create_kernels(struct gpu *gpu)
 {
-	ze_module_desc_t module = {
-		.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-		.format = ZE_MODULE_FORMAT_IL_SPIRV,
-		.inputSize = spirv->count * sizeof(spirv->words[0]),
-		.pInputModule = (const uint8_t *)spirv->words,
-	};
-
-	ZE(zeModuleCreate(gpu->context, gpu->device, &module, &gpu->module, NULL));
+	ZE(zeModuleCreate(gpu->context, gpu->device, &demo_module, &gpu->module, NULL));
 	for (int i = 0; i < DEMO_KERNEL_COUNT; i++) {
 		ze_kernel_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
 					 .pKernelName = demo_kernel_names[i]};
@@ -226,7 +219,7 @@ static bool is_gpu(ze_device_handle_t device)
 }
 
 /* Returns the number of GPUs that the driver has. */
-static size_t run_on_driver(ze_driver_handle_t driver, const struct demo_module *spirv)
+static size_t run_on_driver(ze_driver_handle_t driver)
 {
 	ze_context_handle_t context;
 	uint32_t device_count = 0;
@@ -245,7 +238,7 @@ static size_t run_on_driver(ze_driver_handle_t driver, const struct demo_module 
 
 		*gpu = (struct gpu){.context = context, .device = devices[i]};
 		create_memory(gpu);
-		create_kernels(gpu, spirv);
+		create_kernels(gpu);
 		create_events(gpu);
 		create_lists(gpu);
 		record_step(gpu);
@@ -261,7 +254,6 @@ static size_t run_on_driver(ze_driver_handle_t driver, const struct demo_module 
 
 int main(int argc, char **argv)
 {
-	static struct demo_module spirv;
 	ze_driver_handle_t drivers[16];
 	uint32_t driver_count = sizeof(drivers) / sizeof(drivers[0]);
 	size_t gpu_count = 0;
@@ -271,13 +263,12 @@ int main(int argc, char **argv)
 			argv[0]);
 		return 2;
 	}
-	demo_module_assemble(&spirv);
 	ze_result_t result = zeInit(ZE_INIT_FLAG_GPU_ONLY);
 
 	if (result == ZE_RESULT_SUCCESS) {
 		ZE(zeDriverGet(&driver_count, drivers));
 		for (uint32_t i = 0; i < driver_count; i++)
-			gpu_count += run_on_driver(drivers[i], &spirv);
+			gpu_count += run_on_driver(drivers[i]);
 	}
 	if (gpu_count == 0) {
 		fprintf(stderr,

@@ -1,11 +1,10 @@
-/* The demo's kernels, assembled into a SPIR-V module at run time so that building needs no GPU compiler.
+/* The demo's kernels, written in SPIR-V assembly so that building needs no GPU compiler.
  *
  * Each takes (global float *y, global const float *x, float a) and updates the element of y at its linear
  * global id. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include <level_zero/ze_api.h>
 
 enum demo_kernel {
 	DEMO_SAXPY, /* y = a * x + y */
@@ -16,10 +15,4 @@ enum demo_kernel {
 };
 
 extern const char *const demo_kernel_names[DEMO_KERNEL_COUNT];
-
-struct demo_module {
-	uint32_t words[1024];
-	size_t count;
-};
-
-void demo_module_assemble(struct demo_module *module);
+extern const ze_module_desc_t demo_module;

@@ -171,19 +171,12 @@ struct gpu gpu_open(struct device device, ze_context_handle_t context)
 	struct gpu on = {.driver = device.driver, .device = device.handle, .context = context};
 	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
 	ze_device_mem_alloc_desc_t memory = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
-	struct demo_module spirv;
-
-	demo_module_assemble(&spirv);
-
-	ze_module_desc_t module = {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-				   .inputSize = spirv.count * sizeof *spirv.words,
-				   .pInputModule = (const uint8_t *)spirv.words};
 
 	if (!context)
 		ZE(zeContextCreate(on.driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
 				   &on.context));
 	ZE(zeDeviceGetProperties(on.device, &properties));
-	ZE(zeModuleCreate(on.context, on.device, &module, &on.module, NULL));
+	ZE(zeModuleCreate(on.context, on.device, &demo_module, &on.module, NULL));
 	ZE(zeMemAllocDevice(on.context, &memory, BUFFER_BYTES, 64, on.device, (void **)&on.buffer));
 	on.kernels[0] = kernel_create(&on, demo_kernel_names[DEMO_SCALE]);
 	on.kernels[1] = kernel_create(&on, demo_kernel_names[DEMO_SAXPY]);

@@ -101,8 +101,8 @@ SCENARIO(named)
 
 	snprintf(thread_name, sizeof thread_name, "%s", argument(0));
 	REQUIRE(!pthread_setname_np(pthread_self(), thread_name));
-	ZE(zeCommandListAppendLaunchKernel(route.list, bare_kernel(argument(0), NULL),
-					   &(ze_group_count_t){5, 1, 1}, NULL, 0, NULL));
+	ZE(zeCommandListAppendLaunchKernel(route.list, bare_kernel(argument(0)), &(ze_group_count_t){5, 1, 1},
+					   NULL, 0, NULL));
 	route_wait(&route);
 }
 
@@ -113,7 +113,7 @@ static void print_from_kernel(struct route *route)
 	if (event_kind_is_counter(kind) && !route->traits->is_in_order)
 		return;
 
-	ze_kernel_handle_t kernel = bare_kernel("talker", "from the kernel\n");
+	ze_kernel_handle_t kernel = talking_kernel();
 	struct event event = event_create(&gpu, kind);
 
 	for (int by_event = 0; by_event < 2; by_event++) {

@@ -2,6 +2,6 @@
 
 #include "app.h"
 
-/* A kernel without arguments, in a SPIR-V module of its own. It prints `text`, or does nothing if that is
- * NULL. */
-ze_kernel_handle_t bare_kernel(const char *name, const char *text);
+/* Each is a kernel without arguments, in a SPIR-V module of its own. */
+ze_kernel_handle_t bare_kernel(const char *name); /* does nothing */
+ze_kernel_handle_t talking_kernel(void);          /* prints "from the kernel" */

@@ -40,7 +40,6 @@ static void get_tables(void)
 
 static void launch_kernels(void)
 {
-	struct demo_module spirv;
 	ze_driver_handle_t driver;
 	ze_device_handle_t device;
 	ze_context_handle_t context;
@@ -50,17 +49,11 @@ static void launch_kernels(void)
 	ze_command_queue_desc_t synchronous = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
 					       .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
 
-	demo_module_assemble(&spirv);
-
-	ze_module_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-				 .inputSize = spirv.count * sizeof *spirv.words,
-				 .pInputModule = (const uint8_t *)spirv.words};
-
 	CALL(Driver, Get, &(uint32_t){1}, &driver);
 	CALL(Device, Get, driver, &(uint32_t){1}, &device);
 	CALL(Context, Create, driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
 	     &context);
-	CALL(Module, Create, context, device, &desc, &module, NULL);
+	CALL(Module, Create, context, device, &demo_module, &module, NULL);
 	CALL(Kernel, Create, module,
 	     &(ze_kernel_desc_t){.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = "scale"}, &kernel);
 	CALL(Kernel, SetGroupSize, kernel, 64, 1, 1);
