@@ -6,6 +6,7 @@
 #include "collector/harvest.h"
 #include "collector/kernels.h"
 #include "collector/metrics/metrics.h"
+#include "collector/metrics/set_up.h"
 #include "collector/modules.h"
 #include "collector/mutable.h"
 #include "collector/replay.h"
@@ -86,12 +87,13 @@ AFTER(get_extension, zeDriverGetExtensionFunctionAddress,
 	*args->ppFunctionAddress = xt_route_extension(args->name, *args->ppFunctionAddress))
 BEFORE(destroy_context, zeContextDestroy, xt_context_close(args->hContext))
 
-AFTER(create_kernel, zeKernelCreate, xt_kernel_add(*args->phKernel, args->hModule, args->desc->pKernelName))
+AFTER(create_kernel, zeKernelCreate,
+	XT_SET_UP_SAMPLING(call, xt_kernel_add(*args->phKernel, args->hModule, args->desc->pKernelName)))
 AFTER(set_group_size, zeKernelSetGroupSize,
 	xt_kernel_set_group_size(args->hKernel, (ze_group_size_t){args->groupSizeX, args->groupSizeY, args->groupSizeZ}))
 AFTER(set_kernel_argument, zeKernelSetArgumentValue, xt_kernel_refresh(args->hKernel))
 BEFORE(destroy_kernel, zeKernelDestroy, xt_kernel_remove(args->hKernel))
-AFTER(create_module, zeModuleCreate, xt_metrics_add_module(*args->phModule, args->hDevice))
+AFTER(create_module, zeModuleCreate, XT_SET_UP_SAMPLING(call, xt_metrics_add_module(*args->phModule, args->hDevice)))
 BEFORE(destroy_module, zeModuleDestroy, (xt_metrics_remove_module(args->hModule), xt_module_remove(args->hModule)))
 
 AFTER(create_pool, zeEventPoolCreate, xt_event_pool_add(*args->phEventPool, args->desc))

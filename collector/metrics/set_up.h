@@ -4,6 +4,7 @@
 
 #include "collector/call.h"
 #include "collector/modes.h"
+#include "collector/session.h"
 
 static inline void xt_set_up_record(struct xt_call *call, int64_t start)
 {
@@ -28,3 +29,13 @@ static inline int64_t xt_set_up_follows(struct xt_call *call, ze_result_t result
 	call->mode |= XT_MODE_UNRECORDED;
 	return xt_stamp();
 }
+
+/* After a module or a kernel has been created. Sampling then resolves its names and reads the binary. */
+#define XT_SET_UP_SAMPLING(call, statement)                                                                  \
+	({                                                                                                   \
+		int64_t began =                                                                              \
+			xt_settings.sample.count ? xt_set_up_follows(call, ZE_RESULT_SUCCESS, 0) : 0;        \
+		(statement);                                                                                 \
+		if (began)                                                                                   \
+			xt_set_up_record(call, began);                                                       \
+	})

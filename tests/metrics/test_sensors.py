@@ -18,13 +18,16 @@ def sensors_of(trace, device):
     return {name for owner, name in trace.tracks if owner == device and "ensor" in name}
 
 
-def assert_set_up_is_the_tracers(test, trace, devices):
-    """For two launches on each device."""
-    slices = sorted((e for e in trace.events if e["ph"] == "X"), key=lambda e: e["ts"])
-    calls = ("zeInit", "zeInitDrivers", "zeCommandListAppendLaunchKernel")
-    slices = [e for e in slices if e["name"] in calls or "setting up" in e["name"]]
-    kinds = [e["cat"] if "setting up" in e["name"] else e["name"][:6] for e in slices]
-    test.assertEqual(kinds, ["zeInit", "overhead"] + ["overhead", "zeComm", "zeComm"] * devices)
+def assert_set_up_is_the_tracers(test, trace, devices, samples=False):
+    """For two launches on each device. Sampling also sets up after a module and each of its two kernels."""
+    letters = {"zeInit": "I", "zeInitDrivers": "I", "zeModuleCreate": "M", "zeKernelCreate": "K"}
+    letters |= {"zeCommandListAppendLaunchKernel": "L", "xputrace: setting up metrics and sensors": "-"}
+    slices = sorted(
+        (e for e in trace.events if e["ph"] == "X" and e["name"] in letters), key=lambda e: e["ts"]
+    )
+    each_device = "M-K-K--LL" if samples else "MKK-LL"
+    test.assertEqual("".join(letters[e["name"]] for e in slices), "I-" + each_device * devices)
+    test.assertEqual({e["cat"] for e in slices if letters[e["name"]] == "-"}, {"overhead"})
     for earlier, later in zip(slices, slices[1:]):
         test.assertLessEqual(earlier["ts"] + earlier["dur"], later["ts"])
 
@@ -125,7 +128,7 @@ class Sensors(MetricTest):
     def test_setting_up_is_overhead_and_no_part_of_a_call(self):
         for settings in {"sensors": "all"}, {"metrics": "GpuTime"}, {"sample": "GpuTime"}:
             trace = self.trace(on_each(range(3), "step 1 2"), **settings)
-            assert_set_up_is_the_tracers(self, trace, 3)
+            assert_set_up_is_the_tracers(self, trace, 3, samples="sample" in settings)
 
 
 if __name__ == "__main__":
