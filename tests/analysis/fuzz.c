@@ -3,32 +3,32 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/analysis/compare.h"
-#include "tools/analysis/export.h"
-#include "tools/analysis/render.h"
-#include "tools/analysis/report.h"
+#include "tools/analysis/export/export.h"
+#include "tools/analysis/judge/compare.h"
+#include "tools/analysis/judge/report.h"
+#include "tools/analysis/present/html.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void report_on(const struct xt_inputs *inputs)
 {
-	struct xt_profile profile = {0};
+	struct xt_job job = {0};
 
-	if (xt_profile_read(&profile, inputs) == 0) {
+	if (xt_job_read(&job, inputs) == 0) {
 		struct xt_page page = {xt_must(fopen("/dev/null", "w")), 80, 4};
-		json_t *report = xt_report_build(&profile);
+		json_t *report = xt_report_build(&job);
 
 		xt_print_overview(&page, report);
 		for (const struct xt_section *section = xt_report_sections; section->key; section++) {
 			xt_print_section(&page, section, report);
 			xt_print_csv(page.stream, section, report);
 		}
-		xt_print_html(&page, report, &profile);
+		xt_print_html(&page, report, &job.profile);
 		json_decref(xt_compare(report, report, &(struct xt_tolerance){0}));
 		json_decref(report);
 		fclose(page.stream);
 	}
-	xt_profile_free(&profile);
+	xt_profile_free(&job.profile);
 }
 
 static void write_out(__typeof__(xt_export_json) *write, const struct xt_inputs *inputs,
@@ -54,7 +54,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (write(fd, data, size) == (ssize_t)size && xt_inputs_add(&inputs, path) == 0) {
 		report_on(&inputs);
 		write_out(xt_export_json, &inputs, &excerpt);
-		/* This reads each merged event again, so it also finds any that is not valid. */
 		write_out(xt_export_perfetto, &inputs, &everything);
 	}
 	xt_inputs_free(&inputs);

@@ -1,13 +1,15 @@
 /* The streaming statistics, held against the plain way of computing each. */
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "common/number_list.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
-#include "tools/analysis/census.h"
-#include "tools/analysis/coverage.h"
-#include "tools/analysis/durations.h"
-#include "tools/analysis/table.h"
+#include "tools/analysis/base/table.h"
+#include "tools/analysis/support/census.h"
+#include "tools/analysis/tally/coverage.h"
+#include "tools/analysis/tally/durations.h"
 
 static int ascending(const void *a, const void *b)
 {
@@ -113,14 +115,13 @@ START_TEST(the_missing_ranks_are_the_wanted_ones_without_a_trace)
 				xt_census_add(&census, &(struct xt_origin){.rank = rank, .world_size = 24});
 		}
 
-		char *missing = xt_census_missing(&census, wanted);
+		char *missing = xt_census_finish(&census, wanted, false);
 
 		for (int rank = 0; rank < 48; rank++)
 			if (xt_number_list_has(missing, rank) !=
 			    (rank < 24 && !is_present[rank] && xt_number_list_has(wanted, rank)))
 				ck_abort_msg("rank %d of %s in %s", rank, wanted, missing);
 		free(missing);
-		xt_census_free(&census);
 	}
 }
 END_TEST

@@ -66,16 +66,44 @@ class Diff(AnalysisTest):
         )
 
     def test_calls_fail_only_on_request(self):
-        before, after = [call("zeModuleCreate", 0, 5000)], [call("zeModuleCreate", 0, 9000)]
+        before, after = ([call("zeModuleCreate", 0, us), kernel("k", 9000, 5)] for us in (5000, 9000))
         self.assertEqual(self.diff(before, after, "--fail-above=5")["calls"][0]["verdict"], "slower")
         self.diff(before, after, "--fail-above=5", "--fail-on-calls", status=3)
+
+    def test_the_same_kernels_with_a_slower_host_fail(self):
+        quick, slow = ([kernel("k", period * i, 500) for i in range(10)] for period in (1000, 6500))
+        (failure,) = self.diff(quick, slow, "--fail-above=5", status=3)["failures"]
+        self.assertIn("The elapsed time went from 9.50 ms to 59.0 ms", failure)
+        self.diff(quick, slow, "--fail-above=5", "--ignore-elapsed")
+        self.diff(slow, quick, "--fail-above=5")
+        self.diff(slow, [kernel("k", 6900 * i, 500) for i in range(10)], "--fail-above=5")
+
+    def test_a_run_without_kernels_fails(self):
+        kernels, calls = runs("k", [100]), [call("zeInit", 0)]
+        copies = runs("c", [100], category="gpu_memcpy")
+        for before, after in (kernels, calls), (calls, calls), (kernels + copies, copies):
+            self.assertIn("no kernels", self.diff(before, after, "--fail-above=5", status=3)["failures"][0])
+        self.diff(copies, copies, "--fail-above=5")
+
+    def test_a_slowdown_behind_many_names_or_shapes_fails(self):
+        names = [kernel(f"k{i}", i, 1) for i in range(10050)]
+        shapes = [kernel("late", i, 1, grid=[i + 2, 1, 1]) for i in range(10050)]
+        for many in names, shapes:
+            before, after = ([*many, kernel("late", 0, us, grid=[1, 1, 1])] for us in (9000, 24300))
+            failures = self.diff(before, after, "--fail-above=5", "--ignore-elapsed", status=3)["failures"]
+            self.assertIn("late went from", failures[-1])
+
+    def test_more_shapes_than_it_can_compare_fail(self):
+        many = [kernel("k", i, 1, grid=[i + 1, 1, 1]) for i in range(100001)]
+        (failure,) = self.diff(runs("k", [200000]), many, "--fail-above=5", status=3)["failures"]
+        self.assertIn("too many names or shapes", failure)
 
     def test_real_runs(self):
         first, same, slower = (
             self.record(WORKLOADS, "launches", "20", groups, "20", name=f"{i}.json")
             for i, groups in enumerate(["100", "100", "120"])
         )
-        self.assertIn("Passed", self.output("diff", first, same, "--fail-above=5"))
+        self.assertIn("Passed", self.output("diff", first, same, "--fail-above=5", "--ignore-elapsed"))
         done = self.xputrace("diff", first, slower, "--fail-above=5")
         self.assertEqual(done.returncode, 3)
         self.assertRegex(done.stdout, r"(?s)scale +slower +\+20\.0%.*Failed: scale")
@@ -92,10 +120,10 @@ class Diff(AnalysisTest):
     def test_an_excerpt_does_not_pass_as_faster_than_a_whole_run(self):
         whole = self.record(WORKLOADS, "launches", "9", "2", "9")
         filtered = self.record(
-            WORKLOADS, "launches", "9", "2", "9", name="f.json", options=["--kernels=-scale"]
+            WORKLOADS, "launches", "9", "2", "9", name="f.json", options=["--calls=-zeMemFree"]
         )
         paused = self.folder / "p.json"
-        paused.write_text(as_text([header(), summary(paused=True)]))
+        paused.write_text(as_text([header(), kernel("k", 0, 1), summary(paused=True)]))
         for excerpt in filtered, paused:
             for before, after, status, key, text in [
                 (whole, excerpt, 3, "failures", "Only the second run's trace is an excerpt"),

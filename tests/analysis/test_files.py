@@ -47,6 +47,10 @@ class Forms(AnalysisTest):
         self.merge("escaped.json")
         self.assertIn("😀".encode(), (self.folder / "merged.json").read_bytes())
 
+    def test_a_raw_del_is_escaped_for_perfetto(self):
+        self.merge(self.write([kernel("a\x7f", 0, 1)]))
+        self.assertIn(b'"a\\u007f"', (self.folder / "merged.json").read_bytes())
+
     def test_bad_utf8_is_replaced(self):
         trace = self.write([kernel("a?b", 0, 1)])
         trace.write_bytes(trace.read_bytes().replace(b"a?b", b"a\xffb"))
@@ -84,6 +88,21 @@ class Forms(AnalysisTest):
         done = self.succeed("report", "--json", "job", first, "-", input=first.read_text())
         self.assertEqual(json.loads(done.stdout)["kernels"][0]["count"], 3)
         self.assertRegex(done.stderr, r"(?s)a.json is named twice.*killed-early.json is empty")
+
+    def test_a_rank_cut_inside_its_header_does_not_stop_the_others(self):
+        whole = self.write([kernel("k", 0, 1)], "job/0.json", rank=0)
+        text = whole.read_bytes()
+        for content in text[:1], text[:40], text[:40] + bytes(5000), gzip.compress(text)[:20]:
+            (self.folder / "job/1.json").write_bytes(content)
+            done = self.succeed("report", "--json", "job")
+            report = json.loads(done.stdout)
+            self.assertEqual((report["kernels"][0]["count"], report["complete"]), (1, False))
+            self.assertRegex(done.stderr, r"1.json .* is left out")
+            self.assertEqual(len(of(self.merge("job"), "kernel")), 1)
+            self.assertEqual(self.xputrace("diff", whole, "job", "--fail-above=5").returncode, 3)
+        whole.write_bytes(text[:40])
+        for command in ["report"], ["merge", "--output=m.json"]:
+            self.assert_fails(self.xputrace(*command, "job"), 1, "none of the files holds an event")
 
     def test_negative_times_are_left_out_aloud(self):
         done = self.succeed("report", "--json", self.write([kernel("k", 5, -1), kernel("k", 9, 2)]))

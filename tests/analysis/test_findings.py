@@ -65,17 +65,44 @@ class Findings(AnalysisTest):
             self.found(self.write([kernel("heavy", 0, 1, spill_bytes=2048), kernel("light", 200, 5000)])), {}
         )
 
-    def test_repeated_compilation(self):
-        self.assertIn("built 5 times", self.found_in("builds", "4")["repeated_compilation"]["evidence"])
-        self.assertEqual(self.found_in("builds", "1"), {})
+    def test_only_the_same_spirv_is_a_repeat(self):
+        def found(**differences):
+            usual = {"format": "ZE_MODULE_FORMAT_IL_SPIRV", "inputSize": 100, "input_hash": "0x1"}
+            descriptors = [usual | {key: make(i) for key, make in differences.items()} for i in range(5)]
+            return list(self.found(self.write([call("zeModuleCreate", 0, desc=d) for d in descriptors])))
 
-    def test_different_modules_and_native_ones_are_no_repeats(self):
-        for kind, sizes in ("IL_SPIRV", range(100, 105)), ("NATIVE", [100] * 5):
-            builds = [
-                call("zeModuleCreate", 10 * i, desc={"format": f"ZE_MODULE_FORMAT_{kind}", "inputSize": size})
-                for i, size in enumerate(sizes)
-            ]
-            self.assertEqual(self.found(self.write(builds)), {})
+        self.assertEqual(found(), ["repeated_compilation"])
+        self.assertEqual(found(input_hash=lambda i: hex(i + 1)), [])
+        self.assertEqual(found(input_hash=lambda i: None), [])
+        self.assertEqual(found(pBuildFlags=lambda i: f"-DN={i}"), [])
+        self.assertEqual(found(pConstants=lambda i: {"numConstants": 1}), [])
+        self.assertEqual(found(format=lambda i: "ZE_MODULE_FORMAT_NATIVE"), [])
+
+    def job(self, name, late_us, work_us=(2000,) * 4, **args):
+        """Each step is a kernel and then a collective, which ends for all once the last rank is in it."""
+        for rank, (late, work) in enumerate(zip(late_us, work_us)):
+            events = []
+            period = max(map(sum, zip(late_us, work_us))) + 500
+            for start in range(0, 5 * period, period):
+                events.append(kernel("forward", start + late, work))
+                events.append(kernel(name, start + late + work, period - late - work, **args))
+            self.write(events, f"job/{rank}.json", rank=rank)
+        return self.found("job").get("straggler")
+
+    def test_the_straggler_is_the_rank_that_the_others_wait_for(self):
+        for name in "oneccl_allreduce_kernel", "ReduceScatterKernel<float>", "void ccl::ring<2>(int)":
+            finding = self.job(name, [0, 8000, 3000])
+            self.assertEqual((finding["ranks"], finding["at_stake_ns"]), ([1], 5 * 5000 * 1000))
+            self.assertIn("Rank 1 on", finding["evidence"])
+        self.assertEqual(self.job("unnamed", [0, 8000, 3000], range="all_reduce")["ranks"], [1])
+        self.assertEqual(self.job("all_gather", [0, 0, 0], [2000, 2000, 6000])["ranks"], [2])
+        self.assertEqual(sorted(self.job("all_gather", [8000, 0, 0, 8100])["ranks"]), [0, 3])
+
+    def test_ranks_that_arrive_together_have_no_straggler(self):
+        self.assertIsNone(self.job("allreduce", [0, 50, 100]))
+
+    def test_a_kernel_that_only_sounds_like_a_collective_is_work(self):
+        self.assertEqual(self.job("small_reduce", [0, 8000, 3000])["ranks"], [0])
 
     def test_straggling_rank(self):
         def ranks(*groups):

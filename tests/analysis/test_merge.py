@@ -1,6 +1,7 @@
 """`xputrace merge` and `xputrace export`"""
 
 import json
+import math
 import re
 import resource
 import unittest
@@ -120,7 +121,8 @@ class Merge(RanksTest):
 
     def test_what_merge_does_not_know_passes_through(self):
         strange = [
-            {"ph": "C", "name": "power", "pid": HOST_PID, "ts": 1, "args": {"W": 5}},
+            {"ph": "C", "name": "power", "pid": HOST_PID, "tid": 0, "ts": 1, "args": {"W": 5}},
+            host_slice('a "category"', "y", 1, 1),
             host_slice("new_category", "x", 2, 1, stack=["a", "b"], metrics={"m": 1}, nested=[{"k": None}])
             | {"cname": "red"},
         ]
@@ -388,6 +390,28 @@ class Export(RanksTest):
             )
             self.assertTrue(all(e["args"]["function"].startswith("ze") for e in calls.values()))
             self.assert_imports(path, sum(event["ph"] == "X" for event in events))
+
+    def test_kineto_holds_nothing_that_holistic_trace_analysis_misreads(self):
+        waits = {
+            "zeEventHostSynchronize": "cudaEventSynchronize",
+            "zeCommandListHostSynchronize": "cudaStreamSynchronize",
+            "zeCommandQueueSynchronize": "cudaStreamSynchronize",
+            "zeFenceHostSynchronize": "cudaStreamSynchronize",
+            "zeDeviceSynchronize": "cudaDeviceSynchronize",
+        }
+        events = [
+            call("zeKernelSetArgumentValue", 1.2, 0.3),
+            call("zeCommandListAppendLaunchKernel", 1.6, 0.2, correlation=1),
+            kernel("k", 5.1, 0.5, correlation=1, stream=1),
+            kernel("step", 5.1, 20, category="gpu_user_annotation", stream=1),
+            *(call(name, 30 + 10 * i, 5.5) for i, name in enumerate(waits)),
+        ]
+        self.succeed("export", "--format=kineto", self.write(events), "--output=hta")
+        slices = [e for e in load(self.folder / "hta/rank-0.json") if e["ph"] == "X"]
+        self.assertEqual(len(slices), len(events))
+        self.assertEqual([e["name"] for e in slices if "stream" in e["args"]], ["k"])
+        self.assertEqual([e for e in slices if math.ceil(e["ts"]) > math.floor(e["ts"] + e["dur"])], [])
+        self.assertEqual({e["args"]["function"]: e["name"] for e in slices[4:]}, waits)
 
     def test_kineto_puts_a_ranks_torch_trace_in_its_file(self):
         (self.folder / "torch.json").write_text(torch_trace(distributedInfo={"rank": 1}))

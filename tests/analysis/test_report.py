@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import random
+import re
 import select
 import subprocess
 import time
@@ -183,6 +184,7 @@ class Totals(AnalysisTest):
                 by_name(report["ranges"], "count", "device_ns"),
                 {"step": (3, kernels["scale"]), "inner": (3, kernels["saxpy"])},
             )
+            self.assertEqual(by_name(report["ranges"], "inclusive_device_ns")["step"], sum(kernels.values()))
             self.assertEqual(by_name(report["metrics"], "mean"), {"scale": 100, "saxpy": 301})
 
     def test_call_sites_of_a_real_program_account_for_its_work_and_its_leak(self):
@@ -195,16 +197,55 @@ class Totals(AnalysisTest):
         self.assertEqual(leaky["leaked_bytes"], 16 << 20)
         self.assertIn("gpu_open", leaky["name"])
 
-    def test_metrics(self):
-        runs = [
-            kernel("k", 10 * i, 1, metrics={"XVE_ACTIVE": value, "odd": "NaN"})
-            for i, value in enumerate([10, 30.5])
-        ]
-        (row,) = self.report(self.write(runs))["metrics"]
+    def metrics(self, first, second, *events):
+        """Each metric's mean and total, over a run of 1 us and one of 3 us."""
+        runs = [kernel("k", 0, 1, metrics=first), kernel("k", 10, 3, metrics=second)]
+        rows = self.report(self.write([*events, *runs]))["metrics"]
+        return {row["metric"]: (row["mean"], row["total"], row["units"]) for row in rows}
+
+    def test_metrics_add_up_by_the_rule_in_the_trace(self):
+        rules = {"share": ("percent", "mean"), "GPU_BUSY": ("events", "sum"), "begin": ("ns", "least")}
+        said = {name: {"units": units, "over_launches": rule} for name, (units, rule) in rules.items()}
+        legend = metadata("xputrace_metric_group", group="G", metrics=said)
         self.assertEqual(
-            [row[key] for key in ("name", "metric", "mean", "min", "max")],
-            ["k", "XVE_ACTIVE", 20.25, 10, 30.5],
+            self.metrics(dict.fromkeys(rules, 10), dict.fromkeys(rules, 90), legend),
+            {"share": (70, None, "percent"), "GPU_BUSY": (50, 100, "events"), "begin": (50, None, "ns")},
         )
+
+    def test_without_a_rule_only_counts_have_a_total(self):
+        counts = ["GpuTime", "GPU_MEMORY_BYTE_READ", "GPGPU_THREADGROUP_COUNT", "XVE_INST_EXECUTED_ALU0_ALL"]
+        shares = ["XVE_ACTIVE", "AvgGpuCoreFrequencyMHz", "XVE_INST_EXECUTED_ALU0_ALL_UTILIZATION"]
+        names = [*counts, *shares, "ReportId"]
+        self.assertEqual(
+            self.metrics(
+                dict.fromkeys(names, 10) | {"new": 0.5, "odd": "NaN"}, dict.fromkeys(names, 90) | {"new": 4.5}
+            ),
+            dict.fromkeys(counts, (50, 100, None))
+            | dict.fromkeys(shares, (70, None, None))
+            | {"ReportId": (50, None, None), "new": (3.5, None, None)},
+        )
+
+    def test_a_range_includes_inner_ranges_and_threads_without_one(self):
+        def launch(number, start, tid, us, **args):
+            return [
+                call("zeCommandListAppendLaunchKernel", start, tid=tid, correlation=number),
+                kernel("k", 5000, us, correlation=number, since_submit=5000 - start, **args),
+            ]
+
+        events = [
+            *launch(1, 110, 100, 300, range="forward"),
+            host_slice("user_annotation", "forward", 105, 20),
+            *launch(2, 200, 101, 900),
+            *launch(3, 300, 102, 40, range="loader"),
+            host_slice("user_annotation", "loader", 290, 20, tid=102),
+            host_slice("user_annotation", "step", 100, 400),
+            *launch(4, 600, 101, 7),
+        ]
+        for order in events, events[::-1]:
+            self.assertEqual(
+                by_name(self.report(self.write(order))["ranges"], "device_ns", "inclusive_device_ns"),
+                {"step": (0, 1200000), "forward": (300000, 300000), "loader": (40000, 40000)},
+            )
 
     def test_names_beyond_the_limit_share_a_row(self):
         report = self.report(self.write([kernel(f"k{i}", 2 * i, 1) for i in range(10100)]))
@@ -323,6 +364,26 @@ class Forms(AnalysisTest):
             )
             self.assertIn("vectorized_elementwise_kernel", text)
 
+    def test_shortened_names_show_where_they_differ(self):
+        def trace(us):
+            names = [LONG_NAME.replace("std::pair<long, long>", f"std::pair<{t}, long>") for t in types]
+            return self.write([kernel(name, 0, us) for name in names], f"{us}.json")
+
+        types = "Alpha", "Beta"
+        for width in "80", "120":
+            for arguments in (
+                ["report", "--table=kernels", trace(9)],
+                ["diff", trace(9), trace(90), "--fail-above=5"],
+            ):
+                text = self.xputrace(*arguments, env={"COLUMNS": width}).stdout
+                for name in types:
+                    self.assertRegex(text, rf"(?m)^vectorized.*{name}")
+                    self.assertEqual(
+                        "diff" in arguments, bool(re.search(rf"Failed: vectorized.*{name}", text))
+                    )
+        cells = re.sub(r'title="[^"]*"|<title>.*?</title>', "", self.output("report", "--html", trace(9)))
+        self.assertEqual([cells.count(name) for name in types], [2, 2])
+
     def test_names_cannot_steer_the_terminal(self):
         self.assertIn("a?[2J?b?", self.output("report", self.write([kernel("a\x1b[2J\nb\x9b", 0, 1)])))
 
@@ -424,7 +485,7 @@ class AtExit(AnalysisTest):
         self.assertRegex(lines[1], r"rank 3, .* 32 kernel runs .*\(simulated\)")
 
     def test_no_report_and_the_native_format_print_only_the_counts(self):
-        for option in "--no-report", "--output=t.pftrace":
+        for option in "--no-report", "--output=t.pftrace", "--format=perfetto":
             self.assertEqual(len(self.run_demo(option).splitlines()), 1)
 
 

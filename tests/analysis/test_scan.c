@@ -1,15 +1,22 @@
-/* The scanner and its tokens, held against Jansson. */
+/* The JSON reader, held against Jansson. */
 #include <inttypes.h>
+#include <jansson.h>
 
 #include "common/text.h"
 #include "tests/unit/harness.h"
-#include "tools/analysis/reader.h"
+#include "tools/analysis/read/json_text.h"
+#include "tools/analysis/read/json_values.h"
+#include "tools/analysis/read/reader.h"
+#include "writer/json.h"
 
 enum { TEXT_SIZE = 4096, ROUNDS = 20000 };
 
-static struct xt_token token_of(const char *text)
+/* Negative if it is refused. */
+static int64_t ns_of(const char *text)
 {
-	return (struct xt_token){text, strlen(text)};
+	int64_t ns;
+
+	return xt_parse_microseconds(text, text + strlen(text), &ns) && ns >= 0 ? ns : -1;
 }
 
 static void add_random_value(char *text, int depth)
@@ -17,7 +24,11 @@ static void add_random_value(char *text, int depth)
 	static const char *const scalars[] = {"0",
 					      "-12",
 					      "1.5e-3",
-					      "2E+2",
+					      "12.345",
+					      "-0.125",
+					      "9223372036854775807",
+					      "-9223372036854775807",
+					      "2.5E-1",
 					      "true",
 					      "false",
 					      "null",
@@ -44,39 +55,57 @@ static void add_random_value(char *text, int depth)
 	xt_append(text, TEXT_SIZE, "%c", kind == 2 ? ']' : '}');
 }
 
-static bool is_accepted(const char *text)
+/* The value as the tracer's encoder writes it again, or NULL if it is refused. */
+static const char *written_again(char *text)
 {
-	struct xt_scanner scanner = {0};
-	const char *end = xt_scan_value(&scanner, xt_scan_space(&scanner, text));
+	static char out[8 * TEXT_SIZE];
+	struct xt_parser parser = {0};
+	struct xt_value_list list = {0};
+	const char *end = xt_parse_value(&parser, xt_parse_space(&parser, text), XT_PLAIN("v"), &list);
+	bool is_accepted = end && !*xt_parse_space(&parser, end);
 
-	return end && !*xt_scan_space(&scanner, end);
+	if (is_accepted) {
+		xt_unescape(&list);
+		*xt_json_write_object(out, list.items, list.items + list.count) = '\0';
+	}
+	free(list.items);
+	return is_accepted ? out : NULL;
 }
 
-START_TEST(valid_json_is_accepted_and_normalizes_to_the_same_value)
+START_TEST(valid_json_is_written_again_as_the_same_value)
 {
 	for (int round = 0; round < ROUNDS; round++) {
-		char text[TEXT_SIZE + XT_SCAN_PADDING] = "";
+		char text[TEXT_SIZE + XT_WINDOW_PADDING] = "";
 
 		add_random_value(text, 0);
 
-		json_t *expected = json_loads(text, JSON_DECODE_ANY, NULL),
-		       *loaded = xt_token_load(token_of(text));
+		json_t *expected = json_loads(text, JSON_DECODE_ANY, NULL);
+		const char *again = written_again(text) ?: "";
+		json_t *loaded = json_loads(again, 0, NULL);
 
-		if (!is_accepted(text) || !json_equal(expected, loaded))
-			ck_abort_msg("%s", text);
+		if (!json_equal(expected, json_object_get(loaded, "v")))
+			ck_abort_msg("%s became %s", json_dumps(expected, JSON_ENCODE_ANY), again);
 		json_decref(expected);
 		json_decref(loaded);
 	}
 }
 END_TEST
 
-/* The scanner leaves the meaning of text and the size of numbers to those who read them. */
+START_TEST(a_zero_or_half_a_pair_is_replaced)
+{
+	char text[TEXT_SIZE] = "\"a\\u0000\\ud83d\\u0041\\ude00\"";
+
+	ck_assert_str_eq(written_again(text), "{\"v\":\"a\ufffd\ufffdA\ufffd\"}");
+}
+END_TEST
+
+/* The parser leaves the meaning of text and the size of numbers to those who read them. */
 START_TEST(damaged_json_is_judged_as_jansson_judges_it)
 {
 	static const char damage[] = "{}[]\",:\\ 0-.eux\n";
 
 	for (int round = 0; round < ROUNDS; round++) {
-		char text[TEXT_SIZE + XT_SCAN_PADDING] = "";
+		char text[TEXT_SIZE + XT_WINDOW_PADDING] = "";
 		json_error_t error;
 
 		add_random_value(text, 0);
@@ -87,7 +116,7 @@ START_TEST(damaged_json_is_judged_as_jansson_judges_it)
 						   json_error_code(&error) == json_error_numeric_overflow ||
 						   strstr(error.text, "Unicode"));
 
-		if (!is_about_meaning && is_accepted(text) != (value != NULL))
+		if (!is_about_meaning && !written_again(text) != !value)
 			ck_abort_msg("%s", text);
 		json_decref(value);
 	}
@@ -103,11 +132,11 @@ START_TEST(microseconds_are_read_to_the_nanosecond)
 
 		snprintf(plain, sizeof plain, "%" PRId64 ".%03" PRId64, ns / 1000, ns % 1000);
 		snprintf(scientific, sizeof scientific, "0.%019" PRId64 "4999e16", ns);
-		if (xt_token_ns(token_of(plain), -1) != ns || xt_token_ns(token_of(scientific), -1) != ns)
+		if (ns_of(plain) != ns || ns_of(scientific) != ns)
 			ck_abort_msg("%s or %s", plain, scientific);
 	}
-	ck_assert_int_eq(xt_token_ns(token_of("0.0015"), -1), 2);
-	ck_assert_int_eq(xt_token_ns(token_of("1e-99999999999999999999"), -1), 0);
+	ck_assert_int_eq(ns_of("0.0015"), 2);
+	ck_assert_int_eq(ns_of("1e-99999999999999999999"), 0);
 }
 END_TEST
 
@@ -117,7 +146,7 @@ START_TEST(what_is_no_time_is_refused)
 					    "\"1x\"", "[1]"};
 
 	for (size_t i = 0; i < XT_COUNT(texts); i++)
-		ck_assert_msg(xt_token_ns(token_of(texts[i]), -1) == -1, "%s", texts[i]);
+		ck_assert_msg(ns_of(texts[i]) == -1, "%s", texts[i]);
 }
 END_TEST
 
@@ -132,7 +161,7 @@ static int count_events(const char *text, size_t size, size_t padding, bool *is_
 	ck_assert_int_eq(xt_reader_open(&reader, "trace"), 0);
 	while ((status = xt_reader_next(&reader)) > 0)
 		count++;
-	*is_cut = reader.is_cut;
+	*is_cut = reader.file.is_cut;
 	xt_reader_close(&reader);
 	return status < 0 ? -1 : count;
 }
@@ -167,7 +196,8 @@ END_TEST
 
 void xt_add_tests(TCase *tests)
 {
-	tcase_add_test(tests, valid_json_is_accepted_and_normalizes_to_the_same_value);
+	tcase_add_test(tests, valid_json_is_written_again_as_the_same_value);
+	tcase_add_test(tests, a_zero_or_half_a_pair_is_replaced);
 	tcase_add_test(tests, damaged_json_is_judged_as_jansson_judges_it);
 	tcase_add_test(tests, microseconds_are_read_to_the_nanosecond);
 	tcase_add_test(tests, what_is_no_time_is_refused);

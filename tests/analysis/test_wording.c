@@ -2,9 +2,9 @@
 #include "common/number_list.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
-#include "tools/analysis/shorten.h"
-#include "tools/analysis/token.h"
-#include "tools/analysis/units.h"
+#include "tools/analysis/support/short_names.h"
+#include "tools/analysis/support/shorten.h"
+#include "tools/analysis/support/units.h"
 
 START_TEST(a_name_loses_its_least_telling_parts_first)
 {
@@ -51,6 +51,55 @@ START_TEST(any_name_fits_and_stays_valid_text)
 }
 END_TEST
 
+START_TEST(different_names_stay_different_and_fit)
+{
+	static const char *const pieces[] = {"<float, float, float>",
+					     "<",
+					     ">",
+					     "::",
+					     "void ",
+					     "Add",
+					     "Mul",
+					     ", ",
+					     "漢字",
+					     "\x1b",
+					     "\x1c",
+					     "1",
+					     NULL};
+
+	for (int round = 0; round < 2000; round++) {
+		json_t *rows = json_array(), *seen = json_object(), *shown;
+		size_t width = 8 + xt_test_random(50);
+		char start[128], middle[32], end[128];
+		const char *whole;
+
+		xt_test_random_text(start, sizeof start, pieces);
+		xt_test_random_text(end, sizeof end, pieces);
+		for (int i = 0; i < 12; i++) {
+			xt_test_random_text(middle, sizeof middle, pieces);
+
+			char *name = xt_sprintf("%s%s%s%s%s", start, start, middle, end, end);
+
+			xt_add_row(rows, "name", name);
+			free(name);
+		}
+
+		json_t *names = xt_short_names(rows, "name", width);
+
+		for (XT_EACH_MEMBER(whole, shown, names)) {
+			if (json_object_get(seen, json_string_value(shown)) ||
+			    xt_text_width(json_string_value(shown)) > width)
+				ck_abort_msg("%s became %s for %zu columns", whole, json_string_value(shown),
+					     width);
+			xt_set(seen, json_string_value(shown), json_null());
+		}
+		json_decref(names);
+		json_decref(seen);
+		json_decref(rows);
+	}
+}
+END_TEST
+
 START_TEST(quantities_have_three_digits_and_a_unit)
 {
 	ck_assert_int_eq(strcmp(xt_show_ns(999).text, "999 ns"), 0);
@@ -89,6 +138,7 @@ void xt_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_name_loses_its_least_telling_parts_first);
 	tcase_add_test(tests, any_name_fits_and_stays_valid_text);
+	tcase_add_test(tests, different_names_stay_different_and_fit);
 	tcase_add_test(tests, quantities_have_three_digits_and_a_unit);
 	tcase_add_test(tests, percentages);
 	tcase_add_test(tests, number_lists);

@@ -1,7 +1,7 @@
 /* The subcommands that read traces, and what they share. */
 #pragma once
 
-#include "tools/analysis/inputs.h"
+#include "tools/analysis/support/inputs.h"
 #include "tools/command/commands.h"
 
 int xt_command_report(int argc, char **argv);

@@ -1,11 +1,18 @@
 /* `xputrace diff` */
-#include "tools/analysis/compare.h"
-#include "tools/analysis/render.h"
-#include "tools/analysis/report.h"
+#include "tools/analysis/judge/compare.h"
+#include "tools/analysis/judge/report.h"
+#include "tools/analysis/present/render.h"
 #include "tools/command/analysis.h"
 
 enum { EXIT_SLOWER = 3, DEFAULT_ROWS = 16, DEFAULT_NOISE_PERCENT = 2 };
-enum { OPTION_JSON = XT_OPTION_FIRST, OPTION_FAIL_ABOVE, OPTION_FAIL_ON_CALLS, OPTION_NOISE, OPTION_TOP };
+enum {
+	OPTION_JSON = XT_OPTION_FIRST,
+	OPTION_FAIL_ABOVE,
+	OPTION_FAIL_ON_CALLS,
+	OPTION_IGNORE_ELAPSED,
+	OPTION_NOISE,
+	OPTION_TOP
+};
 
 struct settings {
 	struct xt_tolerance tolerance;
@@ -16,17 +23,22 @@ struct settings {
 static void print_help(void)
 {
 	puts("Usage: xputrace diff [OPTION...] BEFORE AFTER\n\n"
-	     "Compares the total time of each kernel, copy and call in two runs. Each run is a\n"
-	     "trace or a folder of traces.\n\n"
+	     "Compares the elapsed time, and that of each kernel, copy and call, in two runs.\n"
+	     "Each run is a trace or a folder of traces.\n\n"
 	     "Options:");
 	xt_print_help_entry(
 		"--fail-above PERCENT",
-		"Exit with 3 if a kernel or copy, or all of them together, became this much slower "
-		"and that is beyond the noise, if AFTER is incomplete, or if only AFTER is an excerpt.");
+		"Exit with 3 if the elapsed time, a kernel or copy, or all of them together became this much "
+		"slower beyond the noise. So too if AFTER is incomplete or has no kernels, or if only AFTER "
+		"is an "
+		"excerpt.");
 	xt_print_help_entry("--fail-on-calls", "Hold Level Zero calls to that threshold too.");
+	xt_print_help_entry("--ignore-elapsed",
+			    "Do not hold the elapsed time to it, as on a host that others load.");
 	xt_print_help_entry("--noise PERCENT",
 			    "The change in a kernel's time that is put down to noise even if its "
-			    "runs do not vary. Copies get twice this, and calls five times. Default: 2.");
+			    "runs do not vary. Copies get twice this, and calls and the elapsed time five "
+			    "times. Default: 2.");
 	xt_print_help_entry("--json", "Print the comparison as JSON, with times in nanoseconds.");
 	xt_print_help_entry("--top N|all", "Rows in each table. Default: 16.");
 }
@@ -42,6 +54,8 @@ static int apply(void *context, int option, const char *command)
 		settings->as_json = true;
 	else if (option == OPTION_FAIL_ON_CALLS)
 		tolerance->calls_can_fail = true;
+	else if (option == OPTION_IGNORE_ELAPSED)
+		tolerance->ignores_elapsed = true;
 	else if (!xt_parse_percent(optarg, option == OPTION_NOISE ? &tolerance->noise_percent
 								  : &tolerance->failing_percent))
 		return xt_usage_error(command, "--%s takes a percentage such as 5 or 2.5%%, not \"%s\"",
@@ -53,12 +67,11 @@ static int apply(void *context, int option, const char *command)
 static json_t *report_on(const char *path)
 {
 	struct xt_inputs inputs = {0};
-	struct xt_profile profile = {0};
-	json_t *report = xt_inputs_add(&inputs, path) || xt_profile_read(&profile, &inputs)
-				 ? NULL
-				 : xt_report_build(&profile);
+	struct xt_job job = {.profile.name_limit = XT_COMPARED_NAME_LIMIT};
+	json_t *report =
+		xt_inputs_add(&inputs, path) || xt_job_read(&job, &inputs) ? NULL : xt_report_build(&job);
 
-	xt_profile_free(&profile);
+	xt_profile_free(&job.profile);
 	xt_inputs_free(&inputs);
 	return report;
 }
@@ -88,6 +101,7 @@ int xt_command_diff(int argc, char **argv)
 		{"json", no_argument, NULL, OPTION_JSON},
 		{"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
 		{"fail-on-calls", no_argument, NULL, OPTION_FAIL_ON_CALLS},
+		{"ignore-elapsed", no_argument, NULL, OPTION_IGNORE_ELAPSED},
 		{"noise", required_argument, NULL, OPTION_NOISE},
 		{"top", required_argument, NULL, OPTION_TOP},
 		{0},

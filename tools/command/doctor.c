@@ -14,7 +14,7 @@
 #include "common/simulated.h"
 #include "common/stamp.h"
 #include "common/text.h"
-#include "tools/analysis/token.h"
+#include "tools/analysis/support/rows.h"
 #include "tools/command/inspect.h"
 #include "tools/command/loader.h"
 #include "tools/command/self_test/self_test.h"

@@ -6,10 +6,10 @@
 #include "common/message.h"
 #include "common/rank.h"
 #include "common/text.h"
-#include "tools/analysis/render.h"
-#include "tools/analysis/report.h"
+#include "tools/analysis/judge/report.h"
+#include "tools/analysis/present/render.h"
+#include "tools/analysis/read/reader.h"
 #include "tools/command/analysis.h"
-#include "writer/format.h"
 
 enum { ROWS = 5, TIME_LIMIT_S = 10 };
 
@@ -44,24 +44,24 @@ static void print_short_report(const json_t *report)
 static void report_on(char *const *paths, size_t count)
 {
 	struct xt_inputs inputs = {0};
-	struct xt_profile profile = {0};
+	struct xt_job job = {0};
 	struct stat status;
 
 	for (size_t i = 0; i < count; i++)
-		if (!xt_format_is_native(paths[i]) && stat(paths[i], &status) == 0 &&
-		    S_ISREG(status.st_mode) && status.st_size)
+		if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
+		    !xt_trace_is_native(paths[i]))
 			xt_inputs_add(&inputs, paths[i]);
 	if (inputs.total_size > SIZE_LIMIT) {
 		xt_say("skipped the summary of %s of trace, to end sooner; `xputrace report` gives it",
 		       xt_show_bytes(inputs.total_size).text);
 		return;
 	}
-	if (!inputs.files.count || xt_profile_read(&profile, &inputs))
+	if (!inputs.files.count || xt_job_read(&job, &inputs))
 		return;
 	/* Other ranks' traces are not missing. */
-	profile.census.world_size = 0;
+	job.is_one_named = true;
 
-	const json_t *report = xt_report_build(&profile);
+	const json_t *report = xt_report_build(&job);
 
 	if (!json_array_size(json_object_get(report, "devices")))
 		return;

@@ -5,8 +5,9 @@
 #include "common/number_list.h"
 #include "common/quantity.h"
 #include "common/text.h"
-#include "tools/analysis/export.h"
-#include "tools/analysis/render.h"
+#include "tools/analysis/export/export.h"
+#include "tools/analysis/present/render.h"
+#include "tools/analysis/support/census.h"
 #include "tools/command/analysis.h"
 #include "writer/format.h"
 
@@ -67,7 +68,7 @@ static void print_merge_help(void)
 {
 	puts("Usage: xputrace merge [OPTION...] TRACE... --output FILE\n\n"
 	     "Makes one timeline of any number of traces, or cuts one down to size. A TRACE is\n"
-	     "from xputrace or torch.profiler, plain or gzipped, or is a folder of them.\n\n"
+	     "from xputrace, torch.profiler or unitrace, plain or gzipped, or is a folder.\n\n"
 	     "Options:");
 	xt_print_help_entry("--output FILE",
 			    "Where the trace goes. A name that ends in .gz is compressed, and one "

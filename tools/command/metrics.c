@@ -7,7 +7,7 @@
 #include "common/metrics/total.h"
 #include "common/simulated.h"
 #include "common/text.h"
-#include "tools/analysis/token.h"
+#include "tools/analysis/support/rows.h"
 #include "tools/command/inspect.h"
 
 enum { OPTION_PROGRAMMABLE = XT_OPTION_OWN, OPTION_FILE };

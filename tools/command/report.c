@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "tools/analysis/output.h"
-#include "tools/analysis/render.h"
-#include "tools/analysis/report.h"
+#include "tools/analysis/judge/report.h"
+#include "tools/analysis/present/html.h"
+#include "tools/analysis/support/output.h"
 #include "tools/command/analysis.h"
 
 enum { TEXT_ROWS = 16, HTML_ROWS = 100, TABLE_NAMES_SIZE = 256 };
@@ -123,18 +123,18 @@ static void print_text(const struct xt_page *page, const json_t *report, const s
 			xt_print_section(page, section, report);
 }
 
-static void print_report(FILE *stream, const struct settings *settings, struct xt_profile *profile)
+static void print_report(FILE *stream, const struct settings *settings, const struct xt_job *job)
 {
 	struct xt_page page = {stream, xt_page_width(stream),
 			       settings->row_limit
 				       ?: settings->form == OPTION_HTML ? HTML_ROWS
 									: TEXT_ROWS};
-	json_t *report = xt_report_build(profile);
+	json_t *report = xt_report_build(job);
 
 	if (settings->form == OPTION_JSON)
 		xt_print_json(stream, report);
 	else if (settings->form == OPTION_HTML)
-		xt_print_html(&page, report, profile);
+		xt_print_html(&page, report, &job->profile);
 	else if (settings->form == OPTION_CSV)
 		xt_print_csv(stream, settings->table ?: xt_section_find(xt_report_sections, "kernels"),
 			     report);
@@ -145,16 +145,16 @@ static void print_report(FILE *stream, const struct settings *settings, struct x
 
 static int write_report(const struct settings *settings, const struct xt_inputs *inputs)
 {
-	struct xt_profile profile = {0};
+	struct xt_job job = {0};
 	struct xt_output output;
 	int error = xt_output_open(&output, settings->output, inputs, settings->may_replace);
 
 	if (error)
 		return error;
-	error = xt_profile_read(&profile, inputs);
+	error = xt_job_read(&job, inputs);
 	if (!error)
-		print_report(output.stream, settings, &profile);
-	xt_profile_free(&profile);
+		print_report(output.stream, settings, &job);
+	xt_profile_free(&job.profile);
 	return xt_output_close(&output, error);
 }
 

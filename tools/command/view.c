@@ -7,11 +7,10 @@
 
 #include "common/message.h"
 #include "common/text.h"
-#include "tools/analysis/reader.h"
-#include "tools/analysis/render.h"
-#include "tools/analysis/server.h"
+#include "tools/analysis/present/render.h"
+#include "tools/analysis/present/server.h"
+#include "tools/analysis/read/reader.h"
 #include "tools/command/analysis.h"
-#include "writer/format.h"
 
 enum { OPTION_PORT = XT_OPTION_FIRST, OPTION_NO_BROWSER, OPTION_JSON };
 
@@ -55,17 +54,20 @@ static double estimate_events(const struct xt_input *input)
 	struct xt_reader reader;
 	int status;
 
-	if (xt_format_is_native(input->path))
+	if (xt_trace_is_native(input->path))
 		return (double)input->size / NATIVE_BYTES_PER_EVENT;
 	if (xt_reader_open(&reader, input->path))
 		return -1;
-	while ((status = xt_reader_next(&reader)) > 0 && reader.event_count < SAMPLE_EVENTS)
+	while ((status = xt_reader_next(&reader)) > 0 && reader.file.event_count < SAMPLE_EVENTS)
 		;
 
-	double estimate =
-		(double)reader.event_count * (double)input->size / (double)xt_max(gzoffset(reader.file), 1);
+	double estimate = (double)reader.file.event_count * (double)input->size /
+			  (double)xt_max(gzoffset(reader.file.stream), 1);
 
-	if (!status && reader.is_cut && (reader.is_wrapped || !gzdirect(reader.file)))
+	if (!status && !reader.file.event_count)
+		status = xt_reader_conclude(&reader, true);
+	else if (!status && reader.file.is_cut &&
+		 (reader.file.needs_its_ending || !gzdirect(reader.file.stream)))
 		xt_say("%s is cut off in a form that Perfetto refuses; `xputrace merge` writes it again "
 		       "whole",
 		       input->path);

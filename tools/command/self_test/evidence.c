@@ -3,7 +3,7 @@
 #include "common/grow.h"
 #include "common/stamp.h"
 #include "common/text.h"
-#include "tools/analysis/token.h"
+#include "tools/analysis/support/rows.h"
 
 static bool is(const json_t *object, const char *key, const char *text)
 {

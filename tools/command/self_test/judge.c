@@ -7,7 +7,7 @@
 
 #include "common/stamp.h"
 #include "common/text.h"
-#include "tools/analysis/token.h"
+#include "tools/analysis/support/rows.h"
 #include "tools/command/commands.h"
 #include "tools/command/self_test/evidence.h"
 

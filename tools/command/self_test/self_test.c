@@ -10,7 +10,7 @@
 #include "common/settings.h"
 #include "common/simulated.h"
 #include "common/text.h"
-#include "tools/analysis/token.h"
+#include "tools/analysis/support/rows.h"
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
 #include "tools/command/self_test/evidence.h"

@@ -1,0 +1,17 @@
+/* Reads the traces of a job into one profile: the step from read/ to tally/. */
+#pragma once
+
+#include "tools/analysis/support/inputs.h"
+#include "tools/analysis/tally/profile.h"
+
+/* All zero to begin with, but for the profile's name_limit. */
+struct xt_job {
+	struct xt_profile profile; /* with its processes in the order of rank */
+	uint64_t event_count;
+	size_t imported_count; /* other tools' processes beside ours, whose work is not counted again */
+	size_t empty_count;    /* files without an event */
+	bool is_one_named;     /* one trace was asked for, so other ranks' are not missed */
+};
+
+/* Returns 0, or a negative errno after saying why. Either way the caller frees the profile. */
+int xt_job_read(struct xt_job *job, const struct xt_inputs *inputs);

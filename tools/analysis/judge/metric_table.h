@@ -1,0 +1,8 @@
+/* The report's table of metrics, each added up by its own rule. */
+#pragma once
+
+#include "tools/analysis/support/rows.h"
+#include "tools/analysis/tally/profile.h"
+
+/* The kernels with most time come first. */
+void xt_add_metric_rows(json_t *rows, const struct xt_profile *profile);

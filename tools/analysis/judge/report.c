@@ -1,0 +1,135 @@
+#include "tools/analysis/judge/report.h"
+
+#include <inttypes.h>
+
+#include "tools/analysis/judge/findings.h"
+#include "tools/analysis/judge/process_tables.h"
+#include "tools/analysis/judge/total_tables.h"
+#include "tools/analysis/support/census.h"
+
+#define ADD_NOTE(report, ...) xt_add_sentence(report, "notes", xt_sprintf(__VA_ARGS__))
+
+static void add_lost_notes(json_t *report)
+{
+	json_t *lost = xt_must(json_object()), *process, *count;
+	const char *reason;
+
+	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
+		for (XT_EACH_MEMBER(reason, count, json_object_get(process, "lost_by_reason")))
+			xt_set_integer(lost, reason,
+				       xt_sum(xt_get_integer(lost, reason), json_integer_value(count)));
+	for (XT_EACH_MEMBER(reason, count, lost))
+		ADD_NOTE(report, "%lld device commands were lost (%s), and are in no total.",
+			 json_integer_value(count), reason);
+	json_decref(lost);
+}
+
+static void add_notes_on_processes(json_t *report, const struct xt_job *job)
+{
+	const struct xt_profile *profile = &job->profile;
+	size_t unfinished = 0;
+	int repeated_rank = -1;
+
+	for (size_t i = 0; i < profile->process_count; i++) {
+		const struct xt_process *process = profile->processes[i];
+
+		if (i && repeated_rank < 0 && process->origin.rank == profile->processes[i - 1]->origin.rank)
+			repeated_rank = process->origin.rank;
+		unfinished += !process->summary && !xt_process_ended_normally(process);
+	}
+	if (*xt_get_text(report, "missing_ranks"))
+		ADD_NOTE(report, "No trace of rank %s: " XT_MISSING_RANKS_CAUSE ".",
+			 xt_get_text(report, "missing_ranks"));
+	if (job->empty_count)
+		ADD_NOTE(report, "Files that end before their first event are left out: %zu of them.",
+			 job->empty_count);
+	if (unfinished)
+		ADD_NOTE(report,
+			 "%zu of %zu traces end early: the process was killed, is still running, or "
+			 "its file was cut.",
+			 unfinished, profile->process_count);
+	if (repeated_rank >= 0)
+		ADD_NOTE(report,
+			 "Rank %d has several traces. If they are from separate runs, the totals add the "
+			 "runs up.",
+			 repeated_rank);
+}
+
+static void add_notes(json_t *report, const struct xt_job *job)
+{
+	const struct xt_profile *profile = &job->profile;
+	bool is_approximate = false;
+	json_t *device;
+
+	for (XT_EACH_ROW(device, json_object_get(report, "devices")))
+		is_approximate |= json_is_true(json_object_get(device, "approximate"));
+	add_notes_on_processes(report, job);
+	add_lost_notes(report);
+	if (json_is_true(json_object_get(report, "excerpt")))
+		ADD_NOTE(report,
+			 "This is an excerpt: totals cover only what the tracer was set to record or a "
+			 "merge kept, and the rest counts as idle.");
+	if (profile->processes[0]->origin.is_imported)
+		ADD_NOTE(report,
+			 "This is another tool's trace. It does not say what was lost, or why a device "
+			 "was idle.");
+	if (job->imported_count && !json_array_size(json_object_get(report, "operators")))
+		ADD_NOTE(report,
+			 "The events of another tool's trace are not counted. To rank PyTorch's operators, "
+			 "name its file beside ours, unmerged, from the same run and with the realtime "
+			 "clock.");
+	if (profile->has_overflowed)
+		ADD_NOTE(report, "Names and shapes beyond the first %zu of a table share one row.",
+			 profile->name_limit ?: XT_NAME_LIMIT);
+	if (is_approximate)
+		ADD_NOTE(report,
+			 "Some work is so far out of order in the file that the devices' busy and idle "
+			 "times are approximate.");
+	if (job->event_count > XT_BROWSER_EVENT_LIMIT)
+		ADD_NOTE(report, "%" PRIu64 " events are " XT_BROWSER_ADVICE ".", job->event_count);
+	for (size_t i = 0; i < profile->notes.count; i++)
+		ADD_NOTE(report, "The tracer said: %s", xt_table_key(profile->notes.records[i]));
+}
+
+/* The devices say so too, which still holds if a filter has dropped the header. */
+static bool is_simulated_process(const struct xt_process *process)
+{
+	for (size_t i = 0; i < process->devices.count; i++)
+		if (xt_is_true(XT_ARG(((struct xt_device_use *)process->devices.records[i])->description,
+				      "simulated")))
+			return true;
+	return process->origin.is_simulated;
+}
+
+json_t *xt_report_build(const struct xt_job *job)
+{
+	const struct xt_profile *profile = &job->profile;
+	json_t *report = xt_must(json_object()), *process;
+	struct xt_census census = {0};
+	bool is_simulated = false, is_excerpt = false;
+
+	for (size_t i = 0; i < profile->process_count; i++) {
+		xt_census_add(&census, &profile->processes[i]->origin);
+		is_simulated |= is_simulated_process(profile->processes[i]);
+		is_excerpt |= profile->processes[i]->origin.is_excerpt;
+	}
+
+	char *missing = xt_census_finish(&census, NULL, job->is_one_named);
+	bool is_complete = !*missing && !job->empty_count;
+
+	xt_set(report, "simulated", json_boolean(is_simulated));
+	xt_set(report, "excerpt", json_boolean(is_excerpt || census.leaves_ranks_out));
+	xt_set(report, "overflowed", json_boolean(profile->has_overflowed));
+	xt_set(report, "missing_ranks", json_string(missing));
+	xt_set_integer(report, "events", (int64_t)job->event_count);
+	xt_set(report, "notes", json_array());
+	free(missing);
+	xt_report_add_totals(report, profile);
+	xt_report_add_processes(report, profile);
+	xt_report_add_findings(report, profile);
+	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
+		is_complete &= json_is_true(json_object_get(process, "complete"));
+	xt_set(report, "complete", json_boolean(is_complete));
+	add_notes(report, job);
+	return report;
+}

@@ -1,0 +1,179 @@
+#include "tools/analysis/present/sections.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/text.h"
+
+// clang-format off
+#define NAME(heading) {"name", heading, XT_COLUMN_NAME, 0}
+#define PROCESS {"process", "Process", XT_COLUMN_NAME, 0}
+#define TIME(key, heading, dispensability) {key, heading, XT_COLUMN_TIME, dispensability}
+#define COUNT(key, heading, dispensability) {key, heading, XT_COLUMN_COUNT, dispensability}
+#define BYTES(key, heading, dispensability) {key, heading, XT_COLUMN_BYTES, dispensability}
+#define TOTALS TIME("total_ns", "Total", 0), {"percent", "Share", XT_COLUMN_PERCENT, 1}, \
+	COUNT("count", "Count", 0), TIME("mean_ns", "Mean", 0)
+#define PERCENTILES TIME("p50_ns", "Median", 4), TIME("p90_ns", "p90", 6), TIME("p99_ns", "p99", 3), \
+	TIME("max_ns", "Max", 5)
+#define PLACE COUNT("count", "Count", 0), TIME("host_ns", "Host time", 0), COUNT("commands", "Commands", 2), \
+	TIME("device_ns", "Device time", 0)
+#define CHANGE {"verdict", "Verdict", XT_COLUMN_TEXT, 0}, {"change_percent", "Change", XT_COLUMN_CHANGE, 0}, \
+	TIME("before_ns", "Before", 0), TIME("after_ns", "After", 0), TIME("noise_ns", "Noise", 2), \
+	COUNT("before_count", "Count before", 1), COUNT("after_count", "Count after", 1)
+#define TIMED_MEMBERS "name,count,total_ns,mean_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,"
+#define PLACE_MEMBERS "name,count,host_ns,commands,device_ns"
+
+const struct xt_section xt_report_sections[] = {
+	{"kernels", "Kernels", NULL, {
+		NAME("Kernel"), TOTALS, PERCENTILES, {"grid", "Grid", XT_COLUMN_SHAPE, 2},
+		{"block", "Block", XT_COLUMN_SHAPE, 2}, COUNT("shapes", "Shapes", 7), COUNT("simd", "SIMD", 9),
+		BYTES("spill_bytes", "Spill", 8)},
+		TIMED_MEMBERS "total_error_ns,grid,block,shapes,simd,slm_bytes,private_bytes,spill_bytes,percent"},
+	{"shapes", "Kernels by shape", NULL, {
+		NAME("Kernel"), {"grid", "Grid", XT_COLUMN_SHAPE, 0}, {"block", "Block", XT_COLUMN_SHAPE, 0}, TOTALS,
+		PERCENTILES},
+		TIMED_MEMBERS "grid,block,percent"},
+	{"copies", "Copies and fills", NULL, {
+		NAME("Kind"), TOTALS, BYTES("bytes", "Size", 0), {"gb_per_s", "GB/s", XT_COLUMN_REAL, 0}},
+		TIMED_MEMBERS "total_error_ns,bytes,gb_per_s,percent"},
+	{"devices", "Devices, with idle time by cause", "busy_ns", {
+		NAME("Device"), {"process", "Process", XT_COLUMN_NAME, 2}, COUNT("index", "Index", 4),
+		TIME("busy_ns", "Busy", 0), {"busy_percent", "Share", XT_COLUMN_PERCENT, 1}, TIME("idle_ns", "Idle", 3),
+		TIME("idle_nothing_submitted_ns", "No work", 0), TIME("idle_dependency_ns", "Dependency", 0),
+		TIME("idle_queued_ns", "Queued", 0), TIME("idle_compiling_ns", "Compiling", 0)},
+		"process,rank,name,index,host,pci,tile,model,kernels,busy_percent,idle_ns,busy_ns,"
+		"idle_dependency_ns,idle_queued_ns,idle_compiling_ns,idle_nothing_submitted_ns,approximate"},
+	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
+		TIMED_MEMBERS "total_error_ns,failures,percent"},
+	{"failures", "Failed calls", NULL, {
+		NAME("Function"), {"result", "Result", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0)},
+		"name,result,count"},
+	{"operators", "PyTorch operators, with the work that each launched itself", NULL, {NAME("Operator"), PLACE},
+		PLACE_MEMBERS},
+	{"ranges", "Ranges", NULL, {NAME("Range"), PLACE, TIME("inclusive_device_ns", "Inclusive", 0)},
+		PLACE_MEMBERS ",inclusive_device_ns"},
+	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)},
+		PLACE_MEMBERS ",leaked_bytes"},
+	{"metrics", "Metrics", NULL, {
+		NAME("Kernel"), {"metric", "Metric", XT_COLUMN_NAME, 0}, {"mean", "Mean", XT_COLUMN_REAL, 0},
+		{"units", "Units", XT_COLUMN_NAME, 1}, {"min", "Min", XT_COLUMN_REAL, 2}, {"max", "Max", XT_COLUMN_REAL, 2},
+		{"total", "Total", XT_COLUMN_REAL, 4}, COUNT("count", "Runs", 3)},
+		"name,metric,count,mean,min,max,total,units"},
+	{"memory", "Memory", "peak_bytes", {
+		PROCESS, {"kind", "Kind", XT_COLUMN_TEXT, 0}, COUNT("allocations", "Allocations", 2),
+		BYTES("peak_bytes", "Peak", 0), BYTES("device_peak_bytes", "Peak on a device", 1),
+		BYTES("leaked_bytes", "Leaked", 0), COUNT("leaked_allocations", "Leaks", 3)},
+		"process,rank,kind,allocations,allocated_bytes,peak_bytes,device_peak_bytes,"
+		"leaked_allocations,leaked_bytes"},
+	{"processes", "Completeness and the tracer's cost", "busy_ns", {
+		PROCESS, {"host", "Host", XT_COLUMN_NAME, 3}, TIME("span_ns", "Traced for", 1),
+		COUNT("launched", "Launched", 0), COUNT("timed", "Timed", 0), COUNT("lost", "Lost", 0),
+		COUNT("dropped_calls", "Calls dropped", 2), TIME("overhead_ns", "Held by tracer", 0),
+		{"ending", "Ending", XT_COLUMN_NAME, 0}},
+		"process,rank,host,program,pid,file,span_ns,busy_ns,working_ns,collective_ns,overhead_ns,"
+		"lost_by_reason,launched,timed,lost,dropped_calls,ending,complete"},
+	{"last_calls", "Each thread's last call, where a process did not end normally", NULL, {
+		PROCESS, COUNT("thread", "Thread", 0), NAME("Function"), TIME("at_ns", "At", 0),
+		{"returned", "Returned", XT_COLUMN_TEXT, 1}},
+		"process,rank,thread,name,at_ns,returned"},
+	{0},
+};
+
+const struct xt_section xt_diff_sections[] = {
+	{"totals", "Totals", NULL, {NAME("Time"), CHANGE}, NULL},
+	{"kernels", "Kernels", NULL, {NAME("Kernel"), CHANGE}, NULL},
+	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
+	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
+	{0},
+};
+// clang-format on
+
+const struct xt_section *xt_section_find(const struct xt_section *sections, const char *key)
+{
+	for (; sections->key; sections++)
+		if (xt_equal_ignoring_case(sections->key, key))
+			return sections;
+	return NULL;
+}
+
+json_t *xt_section_rows(const struct xt_section *section, const json_t *document, size_t limit)
+{
+	json_t *rows = xt_must(json_copy(json_object_get(document, section->key)));
+
+	if (section->ranked_by && json_array_size(rows) > limit)
+		xt_sort_rows(rows, section->ranked_by);
+	while (json_array_size(rows) > limit)
+		json_array_remove(rows, json_array_size(rows) - 1);
+	return rows;
+}
+
+static struct xt_shown show_shape(const json_t *sizes)
+{
+	struct xt_shown shown = {""};
+	size_t count = json_array_size(sizes);
+
+	while (count > 1 && json_integer_value(json_array_get(sizes, count - 1)) == 1)
+		count--;
+	for (size_t i = 0; i < count; i++)
+		xt_append(shown.text, sizeof shown.text, "%s%lld", i ? "x" : "",
+			  json_integer_value(json_array_get(sizes, i)));
+	return shown;
+}
+
+const char *xt_cell_text(const struct xt_column *column, const json_t *row, struct xt_shown *shown)
+{
+	const json_t *value = json_object_get(row, column->key);
+	double number = json_number_value(value);
+
+	if (!value || json_is_null(value))
+		return "-";
+	switch (column->kind) {
+	case XT_COLUMN_NAME:
+	case XT_COLUMN_TEXT:
+		return json_string_value(value) ?: json_is_true(value) ? "yes" : "no";
+	case XT_COLUMN_SHAPE:
+		*shown = show_shape(value);
+		break;
+	case XT_COLUMN_COUNT:
+		snprintf(shown->text, sizeof shown->text, "%lld", json_integer_value(value));
+		break;
+	case XT_COLUMN_TIME:
+		*shown = xt_show_ns(json_integer_value(value));
+		break;
+	case XT_COLUMN_BYTES:
+		*shown = xt_show_bytes(json_integer_value(value));
+		break;
+	case XT_COLUMN_PERCENT:
+		snprintf(shown->text, sizeof shown->text, "%.1f%%", number);
+		break;
+	case XT_COLUMN_CHANGE:
+		snprintf(shown->text, sizeof shown->text, "%+.1f%%", number);
+		break;
+	case XT_COLUMN_REAL:
+		snprintf(shown->text, sizeof shown->text,
+			 fabs(number) >= 1e3 && fabs(number) < 1e12 ? "%.0f" : "%.4g", number);
+		break;
+	}
+	return shown->text;
+}
+
+static const char *plural(int64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
+char *xt_report_headline(const json_t *report)
+{
+	const json_t *processes = json_object_get(report, "processes"), *process;
+	const json_t *kernels = json_object_get(report, "kernels");
+	int64_t process_count = (int64_t)json_array_size(processes), runs = xt_sum_rows(kernels, "count");
+	int64_t device_count = (int64_t)json_array_size(json_object_get(report, "devices")), span = 0;
+
+	for (XT_EACH_ROW(process, processes))
+		span = xt_max(span, xt_get_integer(process, "span_ns"));
+	return xt_sprintf(
+		"%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64 " kernel run%s in %s",
+		xt_get_text(json_array_get(processes, 0), "program"), process_count,
+		plural(process_count, "es"), device_count, plural(device_count, "s"), xt_show_ns(span).text,
+		runs, plural(runs, "s"), xt_show_ns(xt_sum_rows(kernels, "total_ns")).text);
+}

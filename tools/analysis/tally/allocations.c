@@ -1,0 +1,137 @@
+#include "tools/analysis/tally/allocations.h"
+
+#include <search.h>
+
+#include "common/grow.h"
+
+enum { HELD_CALLS = 1 << 17 };
+
+/* No more than this can be addressed. */
+#define SIZE_LIMIT (INT64_C(1) << 48)
+
+struct xt_allocation {
+	int64_t time, size;
+	uint64_t address, device;
+	int64_t *unfreed_bytes;
+	enum xt_memory_kind kind;
+	bool is_free;
+};
+
+static int by_address(const void *a, const void *b)
+{
+	return XT_ORDER(((const struct xt_allocation *)a)->address,
+			((const struct xt_allocation *)b)->address);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return XT_ORDER(((const struct xt_allocation *)a)->time, ((const struct xt_allocation *)b)->time);
+}
+
+/* `sign` is 1 for the allocation and -1 for its release. */
+static void account(struct xt_allocations *allocations, const struct xt_allocation *allocation, int sign)
+{
+	struct xt_memory_use *use = &allocations->uses[allocation->kind];
+	uint64_t key[] = {allocation->kind, allocation->device};
+	int64_t *on_device =
+		xt_table_get(&allocations->live_bytes_by_device, key, sizeof key, sizeof *on_device);
+	int64_t change = sign * allocation->size;
+
+	if (!on_device) {
+		allocations->lacks_memory = true;
+		return;
+	}
+	use->live_count += sign;
+	use->live_bytes = xt_sum(use->live_bytes, change);
+	use->peak_bytes = xt_max(use->peak_bytes, use->live_bytes);
+	*on_device = xt_sum(*on_device, change);
+	if (allocation->device)
+		use->device_peak_bytes = xt_max(use->device_peak_bytes, *on_device);
+	if (allocation->unfreed_bytes)
+		*allocation->unfreed_bytes = xt_sum(*allocation->unfreed_bytes, change);
+}
+
+static void apply(struct xt_allocations *allocations, const struct xt_allocation *call)
+{
+	struct xt_allocation **node = tfind(call, &allocations->live, by_address);
+
+	/* An address that is handed out again was freed, if only along with its context. */
+	if (node) {
+		struct xt_allocation *previous = *node;
+
+		account(allocations, previous, -1);
+		tdelete(previous, &allocations->live, by_address);
+		free(previous);
+	}
+	if (call->is_free)
+		return;
+
+	struct xt_memory_use *use = &allocations->uses[call->kind];
+	struct xt_allocation *kept = malloc(sizeof *kept);
+
+	if (!kept || !tsearch(memcpy(kept, call, sizeof *call), &allocations->live, by_address)) {
+		allocations->lacks_memory = true;
+		free(kept);
+		return;
+	}
+	account(allocations, call, 1);
+	use->allocation_count++;
+	use->allocated_bytes = xt_sum(use->allocated_bytes, call->size);
+}
+
+static void apply_all_but(struct xt_allocations *allocations, size_t kept)
+{
+	size_t applied = allocations->count - kept;
+
+	if (!applied)
+		return;
+	qsort(allocations->held, allocations->count, sizeof *allocations->held, by_time);
+	for (size_t i = 0; i < applied; i++)
+		apply(allocations, &allocations->held[i]);
+	memmove(allocations->held, allocations->held + applied, kept * sizeof *allocations->held);
+	allocations->count = kept;
+}
+
+/* Each kind of memory has its own descriptors. */
+static enum xt_memory_kind memory_kind_of(const struct xt_trace_event *call)
+{
+	if (XT_ARG(call, "phPhysicalMemory"))
+		return XT_MEMORY_PHYSICAL;
+	if (!XT_ARG(call, "host_desc"))
+		return XT_MEMORY_DEVICE;
+	return XT_ARG(call, "device_desc") ? XT_MEMORY_SHARED : XT_MEMORY_HOST;
+}
+
+void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind kind,
+			const struct xt_trace_event *call, int64_t *unfreed_bytes)
+{
+	int64_t size = xt_as_count(XT_ARG(call, "size") ?: XT_MEMBER(XT_ARG(call, "desc"), "size"), 0);
+	/* An address may be reused before the call that frees it has returned. */
+	struct xt_allocation allocation = {
+		.time = kind == XT_CALL_FREE ? call->start : call->end,
+		.size = xt_min(size, SIZE_LIMIT),
+		.address = xt_as_address(XT_ARG(call, "pptr") ?: XT_ARG(call, "ptr") ?: XT_ARG(call, "phPhysicalMemory") ?: XT_ARG(call, "hPhysicalMemory")),
+		.device = xt_as_address(XT_ARG(call, "hDevice")),
+		.unfreed_bytes = unfreed_bytes,
+		.kind = memory_kind_of(call),
+		.is_free = kind == XT_CALL_FREE,
+	};
+
+	if (!allocation.address)
+		return;
+	if (allocations->count == 2 * HELD_CALLS)
+		apply_all_but(allocations, HELD_CALLS);
+	if (XT_GROW(allocations->held, allocations->capacity, allocations->count + 1))
+		allocations->held[allocations->count++] = allocation;
+	else
+		allocations->lacks_memory = true;
+}
+
+void xt_allocations_finish(struct xt_allocations *allocations)
+{
+	apply_all_but(allocations, 0);
+	free(allocations->held);
+	tdestroy(allocations->live, free);
+	xt_table_free(&allocations->live_bytes_by_device, NULL);
+	allocations->held = allocations->live = NULL;
+}

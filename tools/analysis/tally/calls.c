@@ -1,0 +1,146 @@
+#include "tools/analysis/tally/calls.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/hash.h"
+
+enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
+
+/* NULL without memory. */
+static struct xt_thread_calls *note_last_call(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_table *threads = &tally->process.threads;
+	uint32_t tid = threads->count < THREAD_LIMIT || xt_table_find(threads, &event->tid, sizeof tid)
+			       ? event->tid
+			       : 0;
+	struct xt_thread_calls *thread =
+		xt_profile_record(&tally->profile, threads, &tid, sizeof tid, sizeof *thread);
+
+	if (thread && event->start >= thread->last_call_start) {
+		size_t length = (size_t)xt_min(event->name.length, sizeof thread->last_call - 1);
+
+		*(char *)mempcpy(thread->last_call, event->name.bytes, length) = '\0';
+		thread->last_call_start = event->start;
+		thread->is_in_call = XT_ARG(event, "never_returned");
+	}
+	return thread;
+}
+
+/* A build repeats another if it has the same SPIR-V, flags and device. The trace holds neither the values of
+ * specialisation constants nor the code in a pNext chain, so a build with those repeats none. */
+static void note_module(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	const struct xt_value *module = XT_ARG(event, "desc");
+	struct xt_text flags = xt_as_text(XT_MEMBER(module, "pBuildFlags"));
+	uint64_t key[] = {xt_as_address(XT_MEMBER(module, "input_hash")),
+			  xt_hash(flags.bytes, flags.length, 0), xt_as_address(XT_ARG(event, "hDevice"))};
+	struct xt_process *process = &tally->process;
+
+	if (!key[0] || !XT_IS(xt_as_text(XT_MEMBER(module, "format")), "ZE_MODULE_FORMAT_IL_SPIRV") ||
+	    xt_as_count(XT_MEMBER(XT_MEMBER(module, "pConstants"), "numConstants"), 0) ||
+	    xt_is_container(XT_MEMBER(module, "pNext")))
+		return;
+
+	int64_t *count =
+		tally->modules.count < MODULE_LIMIT
+			? xt_profile_record(&tally->profile, &tally->modules, key, sizeof key, sizeof *count)
+			: xt_table_find(&tally->modules, key, sizeof key);
+
+	if (!count)
+		return;
+	if (++*count > 1) {
+		process->recompilation_count++;
+		process->recompilation_ns = xt_sum(process->recompilation_ns, event->end - event->start);
+	}
+	process->most_compilations = xt_max(process->most_compilations, *count);
+}
+
+static void note_compiling(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	const struct xt_table *devices = &tally->process.devices;
+
+	xt_tally_cover(tally, &tally->compiling, event->start, event->end);
+	for (size_t i = 0; i < devices->count; i++)
+		xt_tally_cover(tally, &((struct xt_device_use *)devices->records[i])->levels[XT_COMPILING],
+			       event->start, event->end);
+}
+
+bool xt_tally_submission(struct xt_tally *tally, const struct xt_trace_event *event,
+			 struct xt_place_totals *call_site)
+{
+	int64_t correlation = xt_as_count(XT_ARG(event, "correlation"), -1);
+
+	if (correlation >= 0)
+		xt_submissions_add_call(
+			&tally->submissions, correlation, event, call_site,
+			tally->operators ? xt_operators_find(tally->operators, &tally->process.origin, event)
+					 : NULL);
+	return correlation >= 0;
+}
+
+static void note_success(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_call_kind kind,
+			 struct xt_thread_calls *thread, struct xt_place_totals *call_site)
+{
+	if (xt_tally_submission(tally, event, call_site)) {
+		thread->has_just_launched = kind == XT_CALL_LAUNCH || kind == XT_CALL_REPLAY;
+		tally->process.launch_count += thread->has_just_launched;
+	} else if (kind == XT_CALL_WAIT) {
+		tally->process.waits_after_launch += thread->has_just_launched;
+		thread->has_just_launched = false;
+	} else if (kind == XT_CALL_BUILD) {
+		note_module(tally, event);
+	} else if (kind == XT_CALL_ALLOCATE || kind == XT_CALL_FREE) {
+		xt_allocations_add(&tally->allocations, kind, event,
+				   call_site ? &call_site->unfreed_bytes : NULL);
+	}
+}
+
+static void note_failure(struct xt_profile *profile, struct xt_call_totals *call,
+			 const struct xt_value *result)
+{
+	char code[sizeof "0xffffffffffffffff"];
+	struct xt_text name = xt_as_text(result);
+
+	/* A result that the headers do not name. */
+	if (result->kind == XT_VALUE_ADDRESS)
+		name = (struct xt_text){
+			code, (uint32_t)snprintf(code, sizeof code, "0x%" PRIx64, result->number), true};
+
+	int64_t *count = xt_profile_row(profile, &call->failures, name, sizeof *count);
+
+	call->failure_count++;
+	if (count)
+		++*count;
+}
+
+void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct xt_call_totals *call = xt_profile_row(profile, &profile->calls, event->name, sizeof *call);
+	struct xt_thread_calls *thread = note_last_call(tally, event);
+	struct xt_place_totals *call_site =
+		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
+	const struct xt_value *result = XT_ARG(event, "result");
+	bool is_poll = XT_IS(xt_as_text(result), "ZE_RESULT_NOT_READY");
+	int64_t ns = event->end - event->start, count = 1;
+
+	if (!call || !thread)
+		return;
+	if (!call->durations.count)
+		call->kind = xt_call_kind_of(xt_table_key(call));
+	/* A folded run of polls also spans the time between them. Another call may have a parameter named
+	 * count. */
+	if (is_poll) {
+		ns = xt_as_count(XT_ARG(event, "in_calls_ns"), ns);
+		count = xt_as_count(XT_ARG(event, "count"), 1) ?: 1;
+	}
+	profile->lacks_memory |= !xt_durations_add(&call->durations, ns, count);
+	xt_place_add_host_time(call_site, ns);
+	if (call->kind == XT_CALL_BUILD)
+		note_compiling(tally, event);
+	if (!result)
+		note_success(tally, event, call->kind, thread, call_site);
+	else if (!is_poll)
+		note_failure(profile, call, result);
+}

@@ -1,0 +1,113 @@
+#include "tools/analysis/tally/submissions.h"
+
+#include <stdlib.h>
+
+enum { FIRST_SIZE = 64, LAST_SIZE = 1 << 18 };
+
+static struct xt_recent *slot_of(const struct xt_submissions *submissions, int64_t id)
+{
+	return &submissions->recent[(size_t)id & (submissions->size - 1)];
+}
+
+const struct xt_recent *xt_submissions_find(const struct xt_submissions *submissions, int64_t id)
+{
+	const struct xt_recent *recent = submissions->size ? slot_of(submissions, id) : NULL;
+
+	return recent && recent->is_used && recent->id == id ? recent : NULL;
+}
+
+/* Work whose call is not in the trace counts for the ranges of every thread. */
+static void place_work(struct xt_submissions *submissions, struct xt_recent *recent)
+{
+	if (!recent->unplaced_count)
+		return;
+	xt_place_add_device_time(recent->call_site, recent->unplaced_ns, recent->unplaced_count);
+	xt_place_add_device_time(recent->operator_totals, recent->unplaced_ns, recent->unplaced_count);
+	xt_inclusive_add_work(&submissions->inclusive,
+			      recent->is_in_range && recent->has_call ? (int64_t)recent->tid : XT_ANY_THREAD,
+			      recent->submitted, recent->unplaced_ns);
+	recent->unplaced_ns = recent->unplaced_count = 0;
+}
+
+static bool grow(struct xt_submissions *submissions)
+{
+	size_t size = submissions->size ? 4 * submissions->size : FIRST_SIZE;
+	struct xt_recent *recent = calloc(size, sizeof *recent);
+
+	submissions->lacks_memory |= !recent;
+	if (!recent)
+		return false;
+	for (size_t i = 0; i < submissions->size; i++)
+		if (submissions->recent[i].is_used)
+			recent[(size_t)submissions->recent[i].id & (size - 1)] = submissions->recent[i];
+	free(submissions->recent);
+	submissions->recent = recent;
+	submissions->size = size;
+	return true;
+}
+
+/* NULL without memory. */
+static struct xt_recent *claim(struct xt_submissions *submissions, int64_t id)
+{
+	if (xt_submissions_find(submissions, id))
+		return slot_of(submissions, id);
+	while (!submissions->size || (submissions->size < LAST_SIZE && slot_of(submissions, id)->is_used))
+		if (!grow(submissions))
+			return NULL;
+
+	struct xt_recent *recent = slot_of(submissions, id);
+
+	place_work(submissions, recent);
+	*recent = (struct xt_recent){.id = id, .is_used = true};
+	return recent;
+}
+
+void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correlation,
+			     const struct xt_trace_event *call, struct xt_place_totals *call_site,
+			     struct xt_place_totals *operator_totals)
+{
+	struct xt_recent *recent = claim(submissions, correlation);
+
+	if (!recent)
+		return;
+	recent->has_call = true;
+	recent->call_has_waits = xt_as_count(XT_ARG(call, "numWaitEvents"), 0);
+	recent->call_site = call_site;
+	recent->operator_totals = operator_totals;
+	recent->submitted = call->start;
+	recent->tid = call->tid;
+	place_work(submissions, recent);
+}
+
+bool xt_submissions_add_work(struct xt_submissions *submissions, int64_t correlation, int64_t submitted,
+			     int64_t ns, bool is_in_range)
+{
+	struct xt_recent alone = {0},
+			 *recent = (correlation < 0 ? NULL : claim(submissions, correlation)) ?: &alone;
+
+	recent->unplaced_ns = xt_sum(recent->unplaced_ns, ns);
+	recent->unplaced_count += recent->unplaced_count < INT32_MAX;
+	recent->is_in_range = is_in_range;
+	if (!recent->has_call)
+		recent->submitted = submitted;
+	if (recent->has_call || recent == &alone)
+		place_work(submissions, recent);
+	return recent->call_has_waits;
+}
+
+void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end)
+{
+	struct xt_recent *recent = claim(submissions, command_id);
+
+	if (recent)
+		recent->command_end = end;
+}
+
+void xt_submissions_finish(struct xt_submissions *submissions)
+{
+	for (size_t i = 0; i < submissions->size; i++)
+		place_work(submissions, &submissions->recent[i]);
+	free(submissions->recent);
+	xt_inclusive_finish(&submissions->inclusive);
+	submissions->lacks_memory |= submissions->inclusive.lacks_memory;
+}

@@ -1,0 +1,125 @@
+#include "tools/analysis/tally/tally.h"
+
+#include "common/grow.h"
+#include "tools/analysis/tally/calls.h"
+#include "tools/analysis/tally/kernels.h"
+#include "tools/analysis/tally/work.h"
+
+void xt_tally_begin(struct xt_tally *tally, size_t name_limit)
+{
+	*tally = (struct xt_tally){.profile.name_limit = name_limit, .process.first = XT_VALUE_LIMIT};
+}
+
+static void tally_range(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_place_totals *range =
+		xt_profile_row(&tally->profile, &tally->profile.ranges, event->name, sizeof *range);
+
+	xt_place_add_host_time(range, event->end - event->start);
+	if (range)
+		xt_inclusive_add_range(&tally->submissions.inclusive, event, range);
+}
+
+static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_text category = event->category;
+
+	if (XT_IS(category, "xpu_driver"))
+		xt_tally_call(tally, event);
+	else if (XT_IS(category, "kernel"))
+		xt_tally_kernel(tally, event);
+	else if (XT_IS(category, "gpu_memcpy") || XT_IS(category, "gpu_memset"))
+		xt_tally_copy(tally, event);
+	else if (XT_IS(category, "gpu_barrier"))
+		xt_tally_command_end(tally, XT_ARG(event, "command_id"), event->end);
+	else if (XT_IS(category, "user_annotation"))
+		tally_range(tally, event);
+	else if (XT_IS(category, "xpu_runtime") || XT_IS(category, "cuda_runtime") ||
+		 XT_IS(category, "cuda_driver"))
+		xt_tally_submission(tally, event, NULL);
+	else if (XT_IS(category, "overhead"))
+		tally->process.overhead_ns = xt_sum(tally->process.overhead_ns, event->end - event->start);
+}
+
+static void keep(struct xt_tally *tally, struct xt_trace_event **kept, const struct xt_trace_event *event)
+{
+	free(*kept);
+	*kept = xt_event_copy(event);
+	tally->profile.lacks_memory |= !*kept;
+}
+
+static void tally_metadata(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_device_use *device;
+
+	if (xt_event_is_header(event))
+		tally->profile.lacks_memory |= xt_origin_set(&tally->process.origin, event) != 0;
+	else if (XT_IS(event->name, "xputrace_device") && (device = xt_tally_device(tally, event)))
+		keep(tally, &device->description, event);
+	else if (XT_IS(event->name, "xputrace_summary"))
+		keep(tally, &tally->process.summary, event);
+	else if (XT_IS(event->name, "xputrace_metric_group"))
+		xt_tally_metric_group(tally, event);
+}
+
+void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_process *process = &tally->process;
+
+	if (event->phase == XT_PHASE_METADATA) {
+		tally_metadata(tally, event);
+		return;
+	}
+	process->first = xt_min(process->first, event->start);
+	process->last = xt_max(process->last, event->phase == XT_PHASE_SLICE ? event->end : event->start);
+	if (event->phase == XT_PHASE_SLICE)
+		tally_slice(tally, event);
+	else if (XT_IS(event->name, "xputrace_note"))
+		xt_profile_add_note(&tally->profile, xt_as_text(XT_ARG(event, "text")));
+}
+
+static int by_index(const void *a, const void *b)
+{
+	return XT_ORDER((*(struct xt_device_use *const *)a)->index,
+			(*(struct xt_device_use *const *)b)->index);
+}
+
+static void finish_devices(struct xt_table *devices)
+{
+	for (size_t i = 0; i < devices->count; i++) {
+		struct xt_device_use *device = devices->records[i];
+
+		for (int level = 0; level < XT_DEVICE_LEVELS; level++)
+			xt_coverage_finish(&device->levels[level]);
+		xt_coverage_finish(&device->working);
+	}
+	if (devices->count)
+		qsort(devices->records, devices->count, sizeof(void *), by_index);
+}
+
+void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct xt_process *process = &tally->process;
+
+	finish_devices(&process->devices);
+	xt_coverage_finish(&tally->compiling);
+	xt_submissions_finish(&tally->submissions);
+	xt_allocations_finish(&tally->allocations);
+	xt_table_free(&tally->modules, NULL);
+	memcpy(process->memory, tally->allocations.uses, sizeof process->memory);
+	process->origin.is_excerpt |= xt_is_true(XT_ARG(process->summary, "paused"));
+	profile->lacks_memory |= tally->submissions.lacks_memory || tally->allocations.lacks_memory;
+
+	struct xt_process *kept =
+		process->origin.header && XT_GROW(profile->processes, profile->process_capacity, 1)
+			? malloc(sizeof *kept)
+			: NULL;
+
+	if (kept)
+		profile->processes[profile->process_count++] = memcpy(kept, process, sizeof *kept);
+	else
+		xt_process_free(process);
+	profile->lacks_memory |= !kept;
+	xt_profile_add(sum, profile);
+}

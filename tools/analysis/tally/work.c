@@ -1,0 +1,85 @@
+#include "tools/analysis/tally/work.h"
+
+enum { DEVICE_LIMIT = 256 };
+
+struct xt_device_use *xt_tally_device(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	int64_t index = xt_min(xt_as_count(XT_ARG(event, "device"), 0), DEVICE_LIMIT);
+	struct xt_device_use *device = xt_profile_record(&tally->profile, &tally->process.devices, &index,
+							 sizeof index, sizeof *device);
+
+	if (device && !device->levels[XT_BUSY].activity) {
+		device->index = index;
+		device->levels[XT_BUSY].activity = &device->activity;
+		tally->profile.lacks_memory |=
+			!xt_coverage_copy(&device->levels[XT_COMPILING], &tally->compiling);
+	}
+	return device;
+}
+
+/* When the last thing that the command waited for ended. If that is unknown, the wait lasted to its start. */
+static int64_t dependency_end(const struct xt_tally *tally, const struct xt_trace_event *event,
+			      bool call_has_waits)
+{
+	const struct xt_value *ids = XT_ARG(event, "waited_for");
+	int64_t end = -1;
+
+	for (XT_EACH_PART(id, ids)) {
+		const struct xt_recent *awaited =
+			xt_submissions_find(&tally->submissions, xt_as_count(id, 0));
+
+		end = xt_max(end, awaited && awaited->command_end ? awaited->command_end : event->start);
+	}
+	return end >= 0 ? xt_min(end, event->start) : call_has_waits ? event->start : 0;
+}
+
+void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int64_t end)
+{
+	tally->process.command_count++;
+	if (id)
+		xt_submissions_add_end(&tally->submissions, xt_as_count(id, 0), end);
+}
+
+struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
+				    const struct xt_value *id, bool is_collective)
+{
+	struct xt_device_use *device = xt_tally_device(tally, event);
+	struct xt_place_totals *range = xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
+	int64_t start = event->start, end = event->end;
+	int64_t submitted = xt_max(start - xt_as_ns(XT_ARG(event, "since_submit"), 0), 0);
+	bool call_has_waits =
+		xt_submissions_add_work(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1),
+					submitted, end - start, range);
+
+	if (!device)
+		return NULL;
+	xt_place_add_device_time(range, end - start, 1);
+	if (is_collective) {
+		device->collective_count++;
+		device->collective_ns = xt_sum(device->collective_ns, end - start);
+	} else {
+		xt_tally_cover(tally, &device->working, start, end);
+	}
+	xt_tally_cover(tally, &device->levels[XT_BUSY], start, end);
+	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], submitted,
+		       dependency_end(tally, event, call_has_waits));
+	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], start, end);
+	xt_tally_cover(tally, &device->levels[XT_QUEUED], submitted, end);
+	xt_tally_cover(tally, &device->levels[XT_COMPILING], submitted, end);
+	xt_tally_command_end(tally, id, end);
+	return device;
+}
+
+void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct xt_copy_totals *copy = xt_profile_row(profile, &profile->copies, event->name, sizeof *copy);
+	int64_t bytes = xt_as_count(XT_ARG(event, "bytes"), 0), ns = event->end - event->start;
+
+	xt_tally_work(tally, event, XT_ARG(event, "command_id"), false);
+	if (!copy)
+		return;
+	profile->lacks_memory |= !xt_durations_add(&copy->durations, ns, 1);
+	copy->bytes = xt_sum(copy->bytes, bytes);
+	copy->sized_ns = xt_sum(copy->sized_ns, bytes ? ns : 0);
+}
