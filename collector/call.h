@@ -14,7 +14,8 @@ struct xt_submission {
 	struct xt_command *newest, *oldest; /* chained from the newest */
 	uint64_t correlation;
 	uint32_t count;
-	bool has_entered, holds_order_lock, activates; /* see metrics/submitters.h */
+	bool holds_order_lock, activates; /* these three are for metrics/submitters.h */
+	int64_t entered;
 };
 
 struct xt_call {

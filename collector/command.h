@@ -51,6 +51,7 @@ struct xt_command {
 	struct xt_waits waits;
 	struct xt_timers awaited;
 	struct xt_sample *sample;
+	int64_t entered;          /* its submission's */
 	_Atomic uint32_t backlog; /* itself and those before it that the harvester had not taken */
 	bool may_be_polled;       /* its own event shows when it is over, even if it has a `done` timer */
 	uint8_t outcome, loss, tick_count;   /* which is 0 until its timestamps have been read */

@@ -62,7 +62,7 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 		push(stream->pool->device, submission->newest, submission->oldest, submission->count) -
 		submission->count;
 
-	if (submission->has_entered)
+	if (submission->entered)
 		xt_submitters_leave(submission, stream);
 	if (backlog < NUDGE_FROM)
 		return;

@@ -82,7 +82,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 
 	/* The driver may make a copy on the CPU, once it has waited for the device. */
 	if (xt_metrics_are_on && !submission->newest)
-		xt_submitters_enter(submission, to->stream, to->call->start,
+		xt_submitters_enter(submission, to->stream,
 				    !to->stream->is_synchronous && step->work.kind == XT_WORK_KERNEL,
 				    step->probe.query || !(to->stream->flags & XT_STREAM_IMMEDIATE));
 	*work = step->work;
@@ -106,6 +106,7 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	command->run = NULL;
 	command->sample = NULL;
 	command->tick_count = 0;
+	command->entered = submission->entered;
 	command->next = submission->newest;
 	submission->newest = command;
 	if (!submission->count++)

@@ -38,32 +38,28 @@ static struct xt_span window_of(const struct xt_command *command, struct xt_span
 		kernel.end + (int64_t)(((after > 0 ? after : 0) - TOLERANCE_NS) * stamps_per_ns)};
 }
 
-static bool is_newest(const struct xt_held_commands *held, const struct xt_work *work)
+static void raise_to(int64_t *bound, int64_t stamp)
 {
-	return work->submitted != held->newest_submitted ? work->submitted > held->newest_submitted
-							 : work->index > held->newest_index;
+	if (stamp > *bound)
+		*bound = stamp;
 }
 
 void xt_overlaps_note_unfinished(const struct xt_command *command)
 {
 	int64_t now = xt_stamp();
 
-	if (!xt_query_is_waiting(command->probe.query))
-		return;
-	command->stream->held.waiting_id = command->pending.work.id;
-	command->stream->held.waiting_at = now;
+	if (xt_query_is_waiting(command->probe.query))
+		raise_to(&command->stream->held.rest_start, now);
 }
 
-/* An engine starts its commands in order. */
-static int64_t earliest_start(const struct xt_command *command)
+/* Whether the stream has no older command that is still to be held. */
+static bool is_oldest(const struct xt_command *command)
 {
-	const struct xt_stream *stream = command->stream;
-	const struct xt_work *work = &command->pending.work;
+	const struct xt_command *first = command->stream->first;
 
-	if (work->id == stream->held.waiting_id)
-		return stream->held.waiting_at;
-	return is_newest(&stream->held, work) && stream->last_start > work->submitted ? stream->last_start
-										      : work->submitted;
+	return !first ||
+	       (command->entered != first->entered ? command->entered < first->entered
+						   : command->pending.work.index < first->pending.work.index);
 }
 
 static void insert(struct xt_held_commands *list, struct xt_held *held)
@@ -109,22 +105,20 @@ bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placi
 	command->sample = NULL;
 	memcpy(held->metrics, metrics, count * sizeof *metrics);
 	insert(&stream->held, held);
-	if (has_run && is_newest(&stream->held, work)) {
-		stream->held.newest_submitted = work->submitted;
-		stream->held.newest_index = work->index;
-	}
+	if (is_placed && is_oldest(command)) /* an engine starts its commands in order */
+		raise_to(&stream->held.rest_start, held->ran.start);
 	return true;
 }
 
 /* Of the stream's commands that have not been held yet. */
 static int64_t earliest_unknown_start(const struct xt_stream *stream)
 {
-	int64_t since = stream->held.submitting_since;
+	const struct xt_command *first = stream->first;
+	bool has_first = first && (first->pending.is_unfinished || first->outcome != XT_STREAM_END);
+	int64_t start = has_first ? first->entered : stream->held.submitting_since ?: INT64_MAX;
 
-	if (stream->first &&
-	    (stream->first->pending.is_unfinished || stream->first->outcome != XT_STREAM_END))
-		return earliest_start(stream->first);
-	return since ? since : INT64_MAX;
+	raise_to(&start, stream->held.rest_start);
+	return start;
 }
 
 struct findings {

@@ -34,10 +34,7 @@ struct xt_held {
 struct xt_held_commands {
 	struct xt_held *first, *last;
 	int64_t submitting_since; /* 0 unless a call was submitting to it during this pass */
-	uint64_t waiting_id;      /* of a command that had not started by `waiting_at` */
-	int64_t waiting_at;
-	int64_t newest_submitted; /* of the commands that have been held, with that one's index */
-	uint32_t newest_index;
+	int64_t rest_start;       /* none of the commands that are still to be held has started before this */
 };
 
 /* In each device: the latest ends of the work that has been given back, at most one for each stream. */

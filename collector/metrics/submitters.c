@@ -53,8 +53,8 @@ static void release_order_lock(struct xt_submitters *submitters)
 	pthread_mutex_unlock(&submitters->order_lock);
 }
 
-void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, int64_t since,
-			 bool is_prompt, bool may_have_query)
+void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
+			 bool may_have_query)
 {
 	struct xt_submitters *submitters = &stream->pool->device->submitters;
 
@@ -63,14 +63,14 @@ void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *str
 
 	bool has_lock = take_order_lock(submitters);
 
-	submission->has_entered = true;
+	submission->entered = xt_stamp();
 	submission->activates = may_have_query && submitters->is_activating;
 	submission->holds_order_lock = has_lock && (is_prompt || submission->activates);
 	if (has_lock && !submission->holds_order_lock)
 		release_order_lock(submitters);
 	pthread_mutex_lock(&submitters->lock);
 	if (!stream->submitter.calls++) {
-		stream->submitter.since = since;
+		stream->submitter.since = submission->entered;
 		stream->submitter.next = submitters->first;
 		submitters->first = stream;
 	}

@@ -32,10 +32,10 @@ struct xt_submitter {
 
 /* Before a call's first command goes to the driver, while metrics are on. Other calls wait only for one that
  * `is_prompt`: the driver will not wait for the device in it. */
-void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, int64_t since,
-			 bool is_prompt, bool may_have_query);
+void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
+			 bool may_have_query);
 
-/* For a submission that `has_entered`, once its commands are in the device's `incoming`. */
+/* For a submission that has `entered`, once its commands are in the device's `incoming`. */
 void xt_submitters_leave(const struct xt_submission *submission, struct xt_stream *stream);
 
 /* For the harvester: sets `submitting_since` of each stream whose work may run but has not been handed to it,
