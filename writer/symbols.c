@@ -1,35 +1,20 @@
 #include "writer/symbols.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <libelf.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/descriptor.h"
-#include "common/library.h"
+#include "common/elf_library.h"
 #include "common/text.h"
 #include "writer/demangler.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-#define LIBELF_FUNCTIONS(X)                                                                                  \
-	X(elf_version)                                                                                       \
-	X(elf_begin)                                                                                         \
-	X(elf_end)                                                                                           \
-	X(elf_nextscn)                                                                                       \
-	X(elf_getscn)                                                                                        \
-	X(elf_getdata)                                                                                       \
-	X(elf_getshdrstrndx)                                                                                 \
-	X(elf_strptr)                                                                                        \
-	X(elf64_getshdr)
-
-static struct libelf {
-	LIBELF_FUNCTIONS(XT_LIBRARY_MEMBER)
-	bool is_ready;
-} libelf;
+static struct xt_libelf libelf;
+static bool has_libelf;
 
 struct xt_symbol {
 	uint64_t address;
@@ -47,16 +32,9 @@ struct image {
 
 bool xt_symbols_prepare(void)
 {
-	void *library = libelf.is_ready ? NULL : dlopen("libelf.so.1", RTLD_NOW | RTLD_LOCAL);
-	struct libelf *functions = &libelf;
-	bool is_whole = true;
-
 	xt_demangler_load();
-	if (!library)
-		return libelf.is_ready;
-	LIBELF_FUNCTIONS(XT_LIBRARY_BIND)
-	libelf.is_ready = is_whole && libelf.elf_version(EV_CURRENT) != EV_NONE;
-	return libelf.is_ready;
+	has_libelf = has_libelf || xt_libelf_load(&libelf);
+	return has_libelf;
 }
 
 void xt_build_id_find(struct xt_build_id *id, const char *notes, size_t size, size_t alignment)
@@ -187,7 +165,7 @@ struct xt_symbols xt_symbols_read(const struct xt_code_file *file)
 {
 	struct image image, debug;
 
-	if (!libelf.is_ready || !image_open(&image, file->path, &file->build_id))
+	if (!has_libelf || !image_open(&image, file->path, &file->build_id))
 		return (struct xt_symbols){0};
 
 	bool has_debug_file = !image.all_symbols && debug_file_open(&debug, file, image.debug_link);

@@ -1,12 +1,10 @@
 #include "common/metrics/binary.h"
 
-#include <dlfcn.h>
-#include <gelf.h>
 #include <search.h>
 #include <stdio.h>
 
+#include "common/elf_library.h"
 #include "common/grow.h"
-#include "common/library.h"
 #include "common/metrics/line_table.h"
 #include "common/text.h"
 
@@ -14,16 +12,6 @@
 
 /* Intel's relocation that writes a whole 64-bit address. */
 enum { RELOCATE_ADDRESS = 1 };
-
-/* clang-format off */
-#define LIBELF_FUNCTIONS(X) \
-	X(elf_end) X(elf_getdata) X(elf_getscn) X(elf_getshdrstrndx) X(elf_memory) X(elf_ndxscn) X(elf_nextscn) \
-	X(elf_strptr) X(elf_version) X(gelf_getrela) X(gelf_getshdr) X(gelf_getsym)
-/* clang-format on */
-
-struct libelf {
-	LIBELF_FUNCTIONS(XT_LIBRARY_MEMBER)
-};
 
 /* Of an address in the line table. */
 struct relocation {
@@ -43,20 +31,10 @@ struct line_reader {
 };
 
 struct reader {
-	struct libelf lib;
+	struct xt_libelf lib;
 	Elf *elf;
 	struct xt_binary *binary;
 };
-
-static bool load_libelf(struct libelf *functions)
-{
-	void *library = dlopen("libelf.so.1", RTLD_NOW | RTLD_LOCAL);
-	bool is_whole = library;
-
-	LIBELF_FUNCTIONS(XT_LIBRARY_BIND)
-	dlerror();
-	return is_whole && functions->elf_version(EV_CURRENT) != EV_NONE;
-}
 
 const struct xt_binary_kernel *xt_binary_find_kernel(const struct xt_binary *binary, const char *name)
 {
@@ -98,7 +76,7 @@ static uint32_t section_of_symbol(const struct reader *reader, const GElf_Sym *s
 static size_t read_relocations(const struct reader *reader, Elf_Scn *section, size_t symbols_index,
 			       struct relocation **found)
 {
-	const struct libelf *lib = &reader->lib;
+	const struct xt_libelf *lib = &reader->lib;
 	Elf_Scn *symbols = lib->elf_getscn(reader->elf, symbols_index);
 	Elf_Data *entries = lib->elf_getdata(section, NULL), *symbol_data = lib->elf_getdata(symbols, NULL);
 	size_t count = 0, capacity = 0;
@@ -203,7 +181,7 @@ static int compare_lines(const void *left, const void *right)
 
 static void read_lines(const struct reader *reader, Elf_Scn *lines)
 {
-	const struct libelf *lib = &reader->lib;
+	const struct xt_libelf *lib = &reader->lib;
 	struct xt_binary *binary = reader->binary;
 	struct line_reader line_reader = {.binary = binary};
 	Elf_Data *data = lib->elf_getdata(lines, NULL);
@@ -224,7 +202,7 @@ static void read_lines(const struct reader *reader, Elf_Scn *lines)
 
 static void read_sections(const struct reader *reader)
 {
-	const struct libelf *lib = &reader->lib;
+	const struct xt_libelf *lib = &reader->lib;
 	Elf_Scn *lines = NULL;
 	GElf_Shdr header;
 	size_t names;
@@ -251,7 +229,7 @@ bool xt_binary_read(struct xt_binary *binary, void *bytes, size_t size)
 	struct reader reader = {.binary = binary};
 
 	*binary = (struct xt_binary){0};
-	if (!load_libelf(&reader.lib))
+	if (!xt_libelf_load(&reader.lib))
 		return false;
 	reader.elf = reader.lib.elf_memory(bytes, size);
 	if (reader.elf)
