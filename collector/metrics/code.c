@@ -107,8 +107,8 @@ static struct contents *read_contents(ze_module_handle_t module)
 	if (!xt_binary_read(&contents->binary, bytes, size))
 		xt_warn("stall samples get no source lines, since libelf.so.1 is not installed");
 	if (contents->binary.has_unreadable_lines)
-		xt_warn("some stall samples get no source lines: a module's line table is damaged, newer "
-			"than DWARF 4, or does not name its kernels");
+		xt_warn("some stall samples get no source lines: libdw.so.1 is not installed, or a module's "
+			"line table is damaged or does not name its kernels");
 	free(bytes);
 	contents->files = calloc(contents->binary.file_count + 1, sizeof *contents->files);
 	for (size_t i = 0; contents->files && i < contents->binary.file_count; i++)

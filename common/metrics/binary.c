@@ -1,17 +1,27 @@
 #include "common/metrics/binary.h"
 
+#include <elfutils/libdw.h>
 #include <search.h>
-#include <stdio.h>
+#include <setjmp.h>
 
 #include "common/elf_library.h"
 #include "common/grow.h"
-#include "common/metrics/line_table.h"
 #include "common/text.h"
 
 #define KERNEL_PREFIX ".text."
 
 /* Intel's relocation that writes a whole 64-bit address. */
 enum { RELOCATE_ADDRESS = 1 };
+
+/* clang-format off */
+#define LIBDW_FUNCTIONS(X) \
+	X(dwarf_begin_elf) X(dwarf_end) X(dwarf_lineaddr) X(dwarf_lineendsequence) X(dwarf_lineno) X(dwarf_linesrc) \
+	X(dwarf_new_oom_handler) X(dwarf_next_lines) X(dwarf_onesrcline)
+/* clang-format on */
+
+struct libdw {
+	LIBDW_FUNCTIONS(XT_LIBRARY_MEMBER)
+};
 
 /* Of an address in the line table. */
 struct relocation {
@@ -25,16 +35,25 @@ struct known_file {
 	uint32_t index;
 };
 
-struct line_reader {
+struct reader {
+	struct xt_libelf lib;
+	struct libdw dw;
+	Elf *elf;
 	struct xt_binary *binary;
 	void *files; /* a tsearch tree of struct known_file */
 };
 
-struct reader {
-	struct xt_libelf lib;
-	Elf *elf;
-	struct xt_binary *binary;
-};
+static _Thread_local jmp_buf *out_of_memory __attribute__((tls_model("initial-exec")));
+
+static bool load_libdw(struct libdw *functions)
+{
+	void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+	bool is_whole = library;
+
+	LIBDW_FUNCTIONS(XT_LIBRARY_BIND)
+	dlerror();
+	return is_whole;
+}
 
 const struct xt_binary_kernel *xt_binary_find_kernel(const struct xt_binary *binary, const char *name)
 {
@@ -130,15 +149,13 @@ static int compare_files(const void *left, const void *right)
 }
 
 /* Returns false without memory. */
-static bool find_file(struct line_reader *reader, const struct xt_line_range *range, uint32_t *index)
+static bool find_file(struct reader *reader, const char *name, uint32_t *index)
 {
 	struct xt_binary *binary = reader->binary;
-	bool has_folder = *range->folder && *range->file != '/';
-	char *path;
+	char *path =
+		XT_GROW(binary->files, binary->file_capacity, binary->file_count + 1) ? strdup(name) : NULL;
 
-	if (!XT_GROW(binary->files, binary->file_capacity, binary->file_count + 1) ||
-	    asprintf(&path, "%s%s%s", has_folder ? range->folder : "", has_folder ? "/" : "", range->file) <
-		    0)
+	if (!path)
 		return false;
 
 	struct known_file *fresh = malloc(sizeof *fresh), **known = NULL;
@@ -158,16 +175,56 @@ static bool find_file(struct line_reader *reader, const struct xt_line_range *ra
 	return known;
 }
 
-static void add_line(const struct xt_line_range *range, void *context)
+/* A row's instructions reach to the next row. Line 0 means that they come from no line. */
+static void add_line(struct reader *reader, Dwarf_Line *row, Dwarf_Line *next)
 {
-	struct line_reader *reader = context;
+	const struct libdw *dw = &reader->dw;
 	struct xt_binary *binary = reader->binary;
-	struct xt_binary_line line = {(uint32_t)(range->start >> 32), (uint32_t)range->start,
-				      (uint32_t)range->end, range->line, 0};
+	const char *file = dw->dwarf_linesrc(row, NULL, NULL);
+	Dwarf_Addr start, end;
+	bool is_last;
+	int number;
 
-	if (line.section && line.section == range->end >> 32 && find_file(reader, range, &line.file) &&
+	if (!file || dw->dwarf_lineendsequence(row, &is_last) || is_last || dw->dwarf_lineno(row, &number) ||
+	    number <= 0 || dw->dwarf_lineaddr(row, &start) || dw->dwarf_lineaddr(next, &end) || start >= end)
+		return;
+
+	struct xt_binary_line line = {(uint32_t)(start >> 32), (uint32_t)start, (uint32_t)end,
+				      (uint32_t)number, 0};
+
+	if (line.section && line.section == end >> 32 && find_file(reader, file, &line.file) &&
 	    XT_GROW(binary->lines, binary->line_capacity, binary->line_count + 1))
 		binary->lines[binary->line_count++] = line;
+}
+
+/* libdw's own handler would end the process. */
+__attribute__((noreturn)) static void leave_libdw(void)
+{
+	longjmp(*out_of_memory, 1);
+}
+
+/* Returns whether all could be read. */
+static bool add_tables(struct reader *reader, Dwarf *dwarf)
+{
+	const struct libdw *dw = &reader->dw;
+	jmp_buf escape;
+
+	if (setjmp(escape))
+		return false;
+	out_of_memory = &escape;
+	dw->dwarf_new_oom_handler(dwarf, leave_libdw);
+
+	Dwarf_Off offset = 0;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Lines *rows;
+	size_t count;
+	int status;
+
+	while (!(status = dw->dwarf_next_lines(dwarf, offset, &offset, &unit, NULL, NULL, &rows, &count)))
+		for (size_t i = 1; i < count; i++)
+			add_line(reader, dw->dwarf_onesrcline(rows, i - 1), dw->dwarf_onesrcline(rows, i));
+	out_of_memory = NULL;
+	return status > 0;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -179,11 +236,10 @@ static int compare_lines(const void *left, const void *right)
 	return a->start < b->start ? -1 : a->start > b->start;
 }
 
-static void read_lines(const struct reader *reader, Elf_Scn *lines)
+static void read_lines(struct reader *reader, Elf_Scn *lines)
 {
 	const struct xt_libelf *lib = &reader->lib;
 	struct xt_binary *binary = reader->binary;
-	struct line_reader line_reader = {.binary = binary};
 	Elf_Data *data = lib->elf_getdata(lines, NULL);
 	GElf_Shdr header;
 
@@ -193,14 +249,24 @@ static void read_lines(const struct reader *reader, Elf_Scn *lines)
 		if (lib->gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_info == lib->elf_ndxscn(lines))
 			relocate(reader, section, &header, data);
-	binary->has_unreadable_lines |=
-		!xt_line_table_read(data->d_buf, data->d_size, add_line, &line_reader);
-	tdestroy(line_reader.files, free);
+
+	Dwarf *dwarf = reader->dw.dwarf_begin_elf(reader->elf, DWARF_C_READ, NULL);
+
+	binary->has_unreadable_lines |= !dwarf || !add_tables(reader, dwarf);
+	reader->dw.dwarf_end(dwarf);
+	tdestroy(reader->files, free);
 	if (binary->line_count)
 		qsort(binary->lines, binary->line_count, sizeof *binary->lines, compare_lines);
 }
 
-static void read_sections(const struct reader *reader)
+/* libdw would look for each line table's folder in .debug_info, which is not relocated. */
+static void hide(Elf_Data *data)
+{
+	if (data)
+		data->d_size = 0;
+}
+
+static void read_sections(struct reader *reader)
 {
 	const struct xt_libelf *lib = &reader->lib;
 	Elf_Scn *lines = NULL;
@@ -219,9 +285,13 @@ static void read_sections(const struct reader *reader)
 				   header.sh_size);
 		else if (name && !strcmp(name, ".debug_line"))
 			lines = section;
+		else if (name && !strcmp(name, ".debug_info"))
+			hide(lib->elf_getdata(section, NULL));
 	}
-	if (lines)
+	if (lines && load_libdw(&reader->dw))
 		read_lines(reader, lines);
+	else if (lines)
+		reader->binary->has_unreadable_lines = true;
 }
 
 bool xt_binary_read(struct xt_binary *binary, void *bytes, size_t size)

@@ -25,7 +25,7 @@ struct xt_binary {
 	bool has_unreadable_lines;
 };
 
-/* Loads libelf, and so takes the dynamic linker's lock. Returns false if that is not installed. Bytes that
+/* Loads libelf and libdw, and so takes the dynamic linker's lock. Returns false without libelf. Bytes that
  * are no ELF file give an empty binary. Changes the bytes, and keeps no pointer to them. */
 bool xt_binary_read(struct xt_binary *binary, void *bytes, size_t size);
 

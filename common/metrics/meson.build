@@ -5,7 +5,6 @@ common_sources += files(
   'custom_group.c',
   'engines.c',
   'group_file.c',
-  'line_table.c',
   'nearest.c',
   'programmable.c',
   'refusal.c',
@@ -16,8 +15,9 @@ common_sources += files(
   'zet.c',
 )
 
-# These two are opened at run time, so only their headers are needed.
+# These are opened at run time, so only their headers are needed.
 metrics_headers = [
   jansson.partial_dependency(compile_args: true),
+  dependency('libdw').partial_dependency(compile_args: true),
   dependency('libelf').partial_dependency(compile_args: true),
 ]

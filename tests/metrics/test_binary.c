@@ -1,10 +1,9 @@
-/* Kernels and lines in a binary from Intel's compiler, and the line programs of DWARF. */
+/* Kernels and lines in a binary from Intel's compiler. */
 #include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/metrics/binary.h"
-#include "common/metrics/line_table.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
 
@@ -97,50 +96,10 @@ START_TEST(damage_never_gives_a_line_outside_the_tables)
 }
 END_TEST
 
-static void describe(const struct xt_line_range *range, void *text)
-{
-	xt_append(text, 256, "%s/%s:%u@%u-%u ", range->folder, range->file, range->line,
-		  (unsigned)range->start, (unsigned)range->end);
-}
-
-/* clang-format off */
-static const uint8_t version_2[] = {
-	68, 0, 0, 0, 2, 0, 31, 0, 0, 0,
-	4, 1, 0xfd, 12, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, /* 4-byte instructions, and nine opcodes */
-	's', 'r', 'c', 0, 0, 'a', 0, 0, 0, 0, 'b', 0, 1, 0, 0, 0, 0,
-	0, 5, 2, 16, 0, 0, 0, 3, 0xc7, 1, 1,           /* address 16, line 200 */
-	4, 2, 5, 9, 38,                                /* file b, a column, 2 instructions and 1 line on */
-	8, 3, 0x7f, 1,                                 /* 20 instructions on, 1 line back */
-	9, 6, 0, 3, 0xb8, 0x7e, 1,                     /* 6 bytes on, line 0 */
-	0, 1, 1, 6,
-};
-/* clang-format on */
-
-START_TEST(the_opcodes_that_the_compiler_does_not_use)
-{
-	char text[256] = "";
-
-	ck_assert(xt_line_table_read(version_2, sizeof version_2, describe, text));
-	ck_assert_str_eq(text, "/a:200@16-24 src/b:201@24-104 src/b:200@104-110 ");
-}
-END_TEST
-
-START_TEST(a_cut_or_newer_table_is_reported)
-{
-	char text[256] = "";
-
-	for (size_t length = 1; length < sizeof version_2; length++) {
-		uint8_t *exact = memcpy(malloc(length), version_2, length);
-
-		ck_assert(!xt_line_table_read(exact, length, describe, text));
-		free(exact);
-	}
-	memcpy(bytes, version_2, sizeof version_2);
-	bytes[4] = 5;
-	ck_assert(!xt_line_table_read(bytes, sizeof version_2, describe, text));
-	ck_assert_str_eq(text, "");
-}
-END_TEST
+/* The start of a DWARF 2 line table, as far as its files. Instructions have 4 bytes, and there is one folder.
+ */
+static const uint8_t version_2[] = {0, 0, 0, 0, 2, 0, 0, 0, 0, 0,   4,   1,   0xfd, 12, 10,
+				    0, 1, 1, 1, 1, 0, 0, 0, 1, 's', 'r', 'c', 0,    0};
 
 /* Two units with the same files, in two kernels. Instruction i of each comes from file i + 1. */
 static void write_units(FILE *out, uint32_t file_count)
@@ -148,7 +107,7 @@ static void write_units(FILE *out, uint32_t file_count)
 	for (uint64_t section = 1; section <= 2; section++) {
 		long start = ftell(out);
 
-		fwrite(version_2, 1, 29, out); /* as far as its files */
+		fwrite(version_2, 1, sizeof version_2, out);
 		for (uint32_t i = 0; i < file_count; i++)
 			fprintf(out, "%u%c%c%c%c", i, 0, i % 2, 0, 0);
 		fputc(0, out);
@@ -201,13 +160,13 @@ START_TEST(each_of_very_many_files_is_kept_once)
 	memcpy(image, &start, sizeof start);
 
 	ck_assert(xt_binary_read(&binary, image, size) && !binary.has_unreadable_lines);
-	ck_assert_uint_eq(binary.file_count, FILES + 1);
+	ck_assert_uint_eq(binary.file_count, FILES);
 	for (uint32_t i = 0; i < FILES; i += 997) {
 		snprintf(path, sizeof path, "%s%u", i % 2 ? "src/" : "", i);
 		ck_assert_str_eq(binary.files[xt_binary_find_line(&binary, 1 + i % 3 % 2, 4 * i)->file],
 				 path);
 	}
-	ck_assert_str_eq(binary.files[xt_binary_find_line(&binary, 1, 4 * FILES)->file], "");
+	ck_assert_ptr_null(xt_binary_find_line(&binary, 1, 4 * FILES));
 	xt_binary_free(&binary);
 	free(image);
 }
@@ -217,7 +176,5 @@ void xt_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_instruction_has_the_line_that_readelf_gives);
 	tcase_add_test(tests, damage_never_gives_a_line_outside_the_tables);
-	tcase_add_test(tests, the_opcodes_that_the_compiler_does_not_use);
-	tcase_add_test(tests, a_cut_or_newer_table_is_reported);
 	tcase_add_test(tests, each_of_very_many_files_is_kept_once);
 }

@@ -1,12 +1,14 @@
 """Sampling over time, stall samples and the commands, on Intel's driver and metrics libraries."""
 
 import json
+import shutil
 import signal
+import subprocess
 import time
 import unittest
 from collections import Counter
 
-from workloads import WORKLOAD, RealMetricTest, with_counters
+from workloads import DATA, WORKLOAD, RealMetricTest, stub_gpu, with_counters
 
 GROUPS = "ComputeBasic GPGPU_THREADGROUP_COUNT"
 BUSY, PARANOID = {"STUBGPU_STALLS_BUSY": 1}, {"STUBGPU_PARANOID": 1}
@@ -39,7 +41,7 @@ class Streams(RealMetricTest):
         self.assertEqual(trace.values(0, "ComputeBasic samples dropped")[:2], [1, 0])
 
     def test_no_value_reaches_back_over_a_pause(self):
-        trace = self.trace("device 0 step 100 1 sleep 1200", sample="GpuTime", delay="700ms")
+        trace = self.trace("device 0 record 100 1 replay sleep 1500", sample="GpuTime", delay="700ms")
         self.assertLess(max(trace.values(0, "ComputeBasic GpuTime")), 1000000)
         self.assertNotIn("stream_gaps", trace.summary)
 
@@ -51,6 +53,15 @@ class Streams(RealMetricTest):
         self.assertEqual(set(counts), {(0, "scale"), (1, "saxpy")})
         self.assertAlmostEqual(counts[0, "scale"], 30 * 200, delta=30)
         self.assertAlmostEqual(counts[1, "saxpy"], 30 * 500, delta=30)
+
+    def test_stall_samples_have_the_lines_that_todays_compiler_writes(self):
+        shutil.copy(DATA / "lines.cl", self.folder)
+        compiler = "ocloc compile -q -file lines.cl -device bmg -options -g -output lines -output_no_suffix"
+        launcher = stub_gpu("bmg", 1, None).command([], {}, None)
+        subprocess.run(launcher + compiler.split(), cwd=self.folder, check=True)
+        steps = "device 0 module lines.bin kernel scale step 500 1 kernel relax step 500 1"
+        places = {(s["name"], s["file"], s["line"]) for s in self.trace(steps, sample="stalls").stalls}
+        self.assertEqual(places, {("scale", "lines.cl", 1), ("relax", "lines.cl", 9)})
 
 
 @with_counters

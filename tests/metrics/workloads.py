@@ -135,7 +135,7 @@ class RealMetricTest(MetricTest):
     """Runs on Intel's driver in tests/rig. `env` takes the STUBGPU_ variables of its README."""
 
     def start(self, steps, model="bmg", cards=1, env=None, program=WORKLOAD, **settings):
-        settings = {"clock": "monotonic_raw"} | settings
+        settings = {"clock": "monotonic_raw", "metrics_locks": self.folder} | settings
         return self.start_on(stub_gpu(model, cards, env), steps, env, program, settings)
 
     def finish(self, process, warnings=()):
