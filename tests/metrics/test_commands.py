@@ -2,9 +2,11 @@
 
 import csv
 import json
+import shutil
 import unittest
 
 from machines import SANITIZER, TRACER
+from support import BUILD
 from workloads import HIERARCHY, PROGRAMS, WORKLOAD, MetricTest
 
 
@@ -226,6 +228,15 @@ class Doctor(MetricTest):
         owner = self.hold("device 3 step 1 1", metrics="GpuTime", env=env)
         self.assert_only("busy device", f"^GPU 3: .*process {owner.pid} ", "--simulate", env=env)
         self.assertEqual(self.failures("--simulate", "--devices", "0-2", env=env), {})
+
+
+class Simulated(MetricTest):
+    def test_a_renamed_simulator_still_marks_what_comes_of_it(self):
+        env = {
+            "ZE_ENABLE_ALT_DRIVERS": str(shutil.copy(BUILD / "libxputrace-sim.so", self.folder / "gpu.so"))
+        }
+        self.assertIs(self.trace("device 0 step 5 1", env=env).header["simulated"], True)
+        self.assertIs(json.loads(self.output("metrics", "--json", env=env))[0]["simulated"], True)
 
 
 class Refusals(MetricTest):

@@ -8,6 +8,9 @@
 #include "intel.h"
 #include "machine.h"
 
+/* XT_SIMULATOR_SYMBOL, by which xputrace knows this library under any file name. */
+__attribute__((visibility("default"))) const char xputrace_simulator = 1;
+
 static const ze_driver_extension_properties_t extensions[] = {
 	{ZE_PCI_PROPERTIES_EXT_NAME, ZE_MAKE_VERSION(1, 0)},
 	{ZE_DEVICE_IP_VERSION_EXT_NAME, ZE_MAKE_VERSION(1, 0)},
