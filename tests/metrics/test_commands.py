@@ -19,11 +19,11 @@ class Metrics(MetricTest):
         models = json.loads(self.output("metrics", "--simulate=mixed", "--json", *arguments))
         return [{g["name"]: [m["name"] for m in g["metrics"]] for g in model["groups"]} for model in models]
 
-    def test_each_model_lists_its_groups_once_for_each_set_of_metrics(self):
+    def test_each_model_lists_its_groups_once(self):
         pvc, bmg = json.loads(self.output("metrics", "--simulate=mixed", "--json"))
         self.assertEqual((pvc["devices"], bmg["devices"], pvc["simulated"]), ([0, 1], [2], True))
         ways = [(group["name"], group["per_kernel"], group["over_time"]) for group in pvc["groups"]]
-        both = [(name, way, not way) for name in ("ComputeBasic", "MemProfile") for way in (False, True)]
+        both = [(name, True, True) for name in ("ComputeBasic", "MemProfile")]
         self.assertEqual(ways, both + [("EuStallSampling", False, True)])
         metric = {
             "name": "L3_HIT",
@@ -31,7 +31,9 @@ class Metrics(MetricTest):
             "units": "events",
             "total": "sum",
         }
-        self.assertIn(metric, bmg["groups"][2]["metrics"])
+        self.assertIn(metric, bmg["groups"][1]["metrics"])
+        only = {metric["name"]: metric.get("only") for metric in bmg["groups"][1]["metrics"]}
+        self.assertEqual(only["ReportLost"], "per_kernel")
 
     def test_every_text_must_occur(self):
         self.assertEqual(self.names("CACHE", "miss"), [{"MemProfile": ["L3_MISS"]}] * 2)

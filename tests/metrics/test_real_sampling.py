@@ -92,5 +92,18 @@ class Refusals(RealMetricTest):
         self.assertTrue(json.loads(self.output("devices", "--json", env=BUSY | {"ZET_ENABLE_METRICS": 1})))
 
 
+@with_counters
+class Commands(RealMetricTest):
+    def test_each_group_is_listed_once_with_what_only_one_way_gives(self):
+        (model,) = json.loads(self.output("metrics", "--json", "ComputeBasic"))
+        (group,) = model["groups"]
+        metrics = {metric["name"]: (metric["units"], metric.get("only")) for metric in group["metrics"]}
+        self.assertEqual((group["per_kernel"], group["over_time"]), (True, True))
+        self.assertEqual(
+            [metrics[name] for name in ("GpuTime", "ReportLost", "StreamMarker")],
+            [("ns", None), ("", "per_kernel"), ("", "over_time")],
+        )
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -74,29 +74,52 @@ static json_t *describe_metrics(struct listing *listing, const struct xt_metric_
 	return metrics;
 }
 
-/* The driver lists a group once for each way of sampling it. Where both have the same metrics, they are one.
- */
+static json_t *find_named(const json_t *items, const json_t *like)
+{
+	size_t index;
+	json_t *item;
+
+	json_array_foreach(items, index, item) if (json_equal(json_object_get(item, "name"),
+							      json_object_get(like, "name"))) return item;
+	return NULL;
+}
+
+/* Notes the way of sampling in each metric that `others` lacks, and adds those to `merged` unless that is
+ * NULL. */
+static void mark_own(const json_t *metrics, const json_t *others, const char *way, json_t *merged)
+{
+	size_t index;
+	json_t *metric;
+
+	json_array_foreach(metrics, index, metric)
+	{
+		if (find_named(others, metric))
+			continue;
+		json_object_set_new(metric, "only", json_string(way));
+		if (merged)
+			json_array_append(merged, metric);
+	}
+}
+
+/* The driver lists a group once for each way of sampling it, with a few metrics that only that way has. */
 static void add_group(struct listing *listing, json_t *groups, const struct xt_metric_group *group)
 {
 	json_t *item = describe_item(group->properties.name, group->properties.description,
 				     group->properties.samplingType);
-	json_t *metrics = describe_metrics(listing, group), *earlier;
-	bool is_new = json_array_size(metrics);
-	size_t index;
+	json_t *metrics = describe_metrics(listing, group), *earlier = find_named(groups, item);
+	bool is_per_kernel = group->properties.samplingType & XT_EVENT_BASED;
 
-	json_array_foreach(groups, index, earlier)
-	{
-		if (!json_equal(json_object_get(earlier, "name"), json_object_get(item, "name")) ||
-		    !json_equal(json_object_get(earlier, "metrics"), metrics))
-			continue;
-		json_object_set_new(
-			earlier, group->properties.samplingType & XT_EVENT_BASED ? "per_kernel" : "over_time",
-			json_true());
-		is_new = false;
-	}
 	json_object_set_new(item, "metrics", metrics);
-	if (is_new)
+	if (earlier && json_array_size(metrics)) {
+		json_t *merged = json_object_get(earlier, "metrics");
+		const char *way = is_per_kernel ? "per_kernel" : "over_time";
+
+		json_object_set_new(earlier, way, json_true());
+		mark_own(merged, metrics, is_per_kernel ? "over_time" : "per_kernel", NULL);
+		mark_own(metrics, merged, way, merged);
+	} else if (json_array_size(metrics)) {
 		json_array_append(groups, item);
+	}
 	json_decref(item);
 }
 
@@ -174,6 +197,9 @@ static bool add_items(struct listing *listing, json_t *items, const struct xt_de
 	else
 		for (size_t i = 0; i < catalog.count; i++)
 			add_group(listing, items, &catalog.groups[i]);
+	if (xt_catalog_lacks_counters(&catalog))
+		xt_say("%s lists only stall samples: %s; %s", device->properties.name,
+		       xt_trouble_cause(XT_TROUBLE_LIBRARY), xt_trouble_fix(XT_TROUBLE_LIBRARY));
 	if (!trouble && catalog.stalls_trouble && !listing->programmable && !listing->file)
 		xt_say("%s does not list its stall samples now: %s; %s", xt_device_name(device).text,
 		       xt_trouble_cause(catalog.stalls_trouble), xt_trouble_fix(catalog.stalls_trouble));
@@ -197,15 +223,25 @@ static const char *text_at(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key)) ?: "";
 }
 
+static const char *limit_of(const json_t *metric)
+{
+	const char *way = text_at(metric, "only");
+
+	return !*way ? "" : strcmp(way, "per_kernel") ? " [only over time]" : " [only per kernel]";
+}
+
 static void print_item(const json_t *item)
 {
 	bool per_kernel = json_is_true(json_object_get(item, "per_kernel")),
 	     over_time = json_is_true(json_object_get(item, "over_time"));
+	const char *name = text_at(item, "name"), *description = text_at(item, "description");
 	int width = 0;
 	size_t index;
 	json_t *part;
 
-	printf("\n%s: %s [%s%s%s]\n", text_at(item, "name"), text_at(item, "description"),
+	if (!strcmp(description, name))
+		description = "";
+	printf("\n%s%s%s [%s%s%s]\n", name, *description ? ": " : "", description,
 	       per_kernel ? "per kernel" : "", per_kernel && over_time ? ", " : "",
 	       over_time ? "over time" : "");
 	json_array_foreach(json_object_get(item, "parameters"), index, part)
@@ -214,8 +250,8 @@ static void print_item(const json_t *item)
 			   part) if ((int)strlen(text_at(part, "name")) > width) width =
 		(int)strlen(text_at(part, "name"));
 	json_array_foreach(json_object_get(item, "metrics"), index, part)
-		printf("  %-*s  %-8s  %s\n", width, text_at(part, "name"), text_at(part, "units"),
-		       text_at(part, "description"));
+		printf("  %-*s  %-8s  %s%s\n", width, text_at(part, "name"), text_at(part, "units"),
+		       text_at(part, "description"), limit_of(part));
 }
 
 static void print_models(const json_t *models, const char *key)
