@@ -110,7 +110,7 @@ static enum xt_loss take_probe(const struct append *append, enum xt_treatment tr
 			return XT_LOST_DRIVER_ERROR;
 		probe->timer->holds_printf = step->prints;
 	}
-	if (step->work.kind == XT_WORK_KERNEL && xt_metrics_are_on)
+	if (step->work.kind == XT_WORK_KERNEL && xt_metrics_are_on && !step->is_hidden)
 		take_query(append, in_graph);
 
 	/* A recording decides anew for each run whether a borrowed event can be polled. */
@@ -344,6 +344,8 @@ ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 	}
 	if (list->next_is_mutable) /* it may become another kernel */
 		step->is_left_out = false;
+	step->is_hidden = step->is_left_out && xt_metrics_are_on && xt_overlaps_are_sought();
+	step->is_left_out &= !step->is_hidden;
 	/* What is recorded during a pause may run after it. */
 	step->is_left_out |=
 		step->is_command && (!list->is_wanted || (!append.recording && call->mode & XT_MODE_PAUSED));

@@ -53,6 +53,7 @@ struct xt_command {
 	struct xt_sample *sample;
 	int64_t entered;          /* its submission's */
 	_Atomic uint32_t backlog; /* itself and those before it that the harvester had not taken */
+	bool is_hidden;           /* as its step */
 	bool may_be_polled;       /* its own event shows when it is over, even if it has a `done` timer */
 	uint8_t outcome, loss, tick_count;   /* which is 0 until its timestamps have been read */
 	struct xt_ticks ticks[XT_MAX_TILES]; /* one for each tile, or one for the whole */

@@ -89,6 +89,8 @@ static void emit(struct xt_buffer *buffer, struct xt_command *command, const str
 {
 	enum xt_loss loss = XT_NOT_LOST;
 
+	if (command->is_hidden)
+		return;
 	if (command->outcome == XT_TIMED)
 		loss = placing->loss ?: write_record(buffer, command, placing, metrics, metric_count);
 	else if (command->outcome == XT_LOST)
@@ -125,7 +127,8 @@ void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_comma
 								    : XT_NOT_LOST;
 	pthread_mutex_unlock(&device->clock.lock);
 
-	bool holds = count && xt_metrics_are_on && xt_overlaps_matter(commands[0]->stream);
+	bool holds = count && xt_metrics_are_on && xt_overlaps_are_sought() &&
+		     !(commands[0]->stream->flags & XT_STREAM_COPY_ENGINE);
 
 	for (size_t i = 0; i < count; i++) {
 		if (holds && xt_overlaps_hold(commands[i], &placings[i]))

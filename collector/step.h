@@ -7,6 +7,7 @@
 struct xt_step {
 	bool is_command;  /* it gets a slice; else it only waits for, signals or resets events */
 	bool is_left_out; /* it is device work, but is paused or filtered out */
+	bool is_hidden;   /* it is filtered out, and timed only to tell whether it ran inside a query */
 	bool resets;      /* it resets `signal` */
 	bool prints;      /* the kernel calls printf */
 	bool borrows, is_twinned, has_stand_in;

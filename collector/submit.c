@@ -86,12 +86,13 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 				    !to->stream->is_synchronous && step->work.kind == XT_WORK_KERNEL,
 				    step->probe.query || !(to->stream->flags & XT_STREAM_IMMEDIATE));
 	*work = step->work;
-	work->id = to->sequence->last_command = new_id(to->call->thread);
+	work->id = new_id(to->call->thread);
+	to->sequence->last_command = step->is_hidden ? 0 : work->id;
 	if (!submission->correlation)
 		submission->correlation = work->id;
 	work->correlation = submission->correlation;
 	work->index = submission->count;
-	work->range = xt_range_enclosing();
+	work->range = step->is_hidden ? 0 : xt_range_enclosing();
 	work->has_arrow = !(to->call->mode & XT_MODE_UNRECORDED);
 	work->submitted = to->call->start;
 	work->device = to->stream->pool->device->label_ref;
@@ -107,10 +108,12 @@ static struct xt_command *add_command(const struct xt_destination *to, const str
 	command->sample = NULL;
 	command->tick_count = 0;
 	command->entered = submission->entered;
+	command->is_hidden = step->is_hidden;
 	command->next = submission->newest;
-	submission->newest = command;
-	if (!submission->count++)
+	if (!submission->newest)
 		submission->oldest = command;
+	submission->newest = command;
+	submission->count += !step->is_hidden;
 	return command;
 }
 

@@ -13,10 +13,9 @@ enum {
 	COMMON_BITS = 31,                /* of the device's ticks, which every metric clock can tell */
 };
 
-bool xt_overlaps_matter(const struct xt_stream *stream)
+bool xt_overlaps_are_sought(void)
 {
-	return xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL &&
-	       !(stream->flags & XT_STREAM_COPY_ENGINE);
+	return xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL;
 }
 
 /* A query is longer than its kernel, by as long as the host took to submit the next part. Its own start says

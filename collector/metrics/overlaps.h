@@ -45,8 +45,8 @@ struct xt_past_work {
 	} ends[XT_PAST_STREAMS];
 };
 
-/* While metrics are on: whether the commands of this stream are to be held. */
-bool xt_overlaps_matter(const struct xt_stream *stream);
+/* While metrics are on: whether the commands of compute engines are to be held. Safe on any thread. */
+bool xt_overlaps_are_sought(void);
 
 /* Evaluates the command's sample and holds it. Returns false without memory; it then has a gap. */
 bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placing);

@@ -2,8 +2,6 @@
 
 #include "collector/call.h"
 #include "collector/command.h"
-#include "collector/session.h"
-#include "common/metrics/request.h"
 
 /* The patience is for a holder that has lost its processor; work that then goes ahead costs only gaps. But
  * Intel's driver programs an activated group with the next query or recorded list, and if two threads do that
@@ -58,7 +56,7 @@ void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *str
 {
 	struct xt_submitters *submitters = &stream->pool->device->submitters;
 
-	if (xt_counting_of(&xt_settings) != XT_COUNT_PER_KERNEL || stream->flags & XT_STREAM_COPY_ENGINE)
+	if (!xt_overlaps_are_sought() || stream->flags & XT_STREAM_COPY_ENGINE)
 		return;
 
 	bool has_lock = take_order_lock(submitters);

@@ -253,6 +253,11 @@ class Overlaps(MetricTest):
                     steps = f"device 0 launch 400000 1 device 0 {work}"
                     self.assertEqual(self.gaps(steps, **settings)[400000], "overlapped")
 
+    def test_a_kernel_that_is_left_out_of_the_trace_intrudes_too(self):
+        for work in "launch 7 1", "record 7 1 replay":
+            steps = f"device 0 launch 400000 1 device 0 kernel saxpy {work} wait kernel scale step 3 1"
+            self.assertEqual(self.gaps(steps, kernels="scale"), {400000: "overlapped", 3: None})
+
     def test_a_tile_intrudes_on_its_card_but_not_on_the_other_tile(self):
         env = {HIERARCHY: "COMPOSITE"}
         gaps = self.gaps("device 0 launch 400000 1 tile 0 1 launch 7 1", env=env)
