@@ -15,6 +15,7 @@
 	X(SWITCHING_GROUP, "switching_group")                                                                \
 	X(REPLAY_OVERLAP, "replay_overlap")                                                                  \
 	X(OVERLAPPED, "overlapped")                                                                          \
+	X(HELD_UP, "held_up")                                                                                \
 	X(REPORT_LOST, "report_lost")                                                                        \
 	X(DRIVER_ERROR, "driver_error")
 

@@ -8,9 +8,10 @@
 #include "common/metrics/request.h"
 
 enum {
-	PATIENCE = 100 * XT_MILLISECOND, /* which leaves time to have a slice in the file within 250 ms */
-	TOLERANCE_NS = 300,              /* for the error of the clocks */
-	COMMON_BITS = 31,                /* of the device's ticks, which every metric clock can tell */
+	PATIENCE = 100 * XT_MILLISECOND,    /* which leaves time to have a slice in the file within 250 ms */
+	MOST_IDLE_NS = 50 * XT_MILLISECOND, /* in a query, whose times and shares it distorts */
+	TOLERANCE_NS = 300,                 /* for the error of the clocks */
+	COMMON_BITS = 31,                   /* of the device's ticks, which every metric clock can tell */
 };
 
 bool xt_overlaps_are_sought(void)
@@ -18,14 +19,25 @@ bool xt_overlaps_are_sought(void)
 	return xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL;
 }
 
+static double stamps_per_ns_of(const struct xt_command *command)
+{
+	return command->stream->pool->device->clock.map.millisecond / XT_MILLISECOND;
+}
+
+static double spare_ns_of(const struct xt_held *held, const struct xt_query_times *times)
+{
+	return (double)times->length_ns -
+	       (double)(held->ran.end - held->ran.start) / stamps_per_ns_of(held->command);
+}
+
 /* A query is longer than its kernel, by as long as the host took to submit the next part. Its own start says
  * how much of that lies before the kernel. If that start does not fit, all of it may lie on either side. */
-static struct xt_span window_of(const struct xt_command *command, struct xt_span kernel,
-				const struct xt_query_times *times)
+static struct xt_span window_of(const struct xt_held *held, const struct xt_query_times *times)
 {
+	const struct xt_command *command = held->command;
+	struct xt_span kernel = held->ran;
 	const struct xt_device_clock *clock = &command->stream->pool->device->clock;
-	double stamps_per_ns = clock->map.millisecond / XT_MILLISECOND;
-	double spare_ns = (double)times->length_ns - (double)(kernel.end - kernel.start) / stamps_per_ns;
+	double stamps_per_ns = stamps_per_ns_of(command), spare_ns = spare_ns_of(held, times);
 	uint64_t begin = (uint64_t)((double)times->begin_ns / clock->ns_per_tick);
 	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
 	double lead_ns = (double)lead * clock->ns_per_tick;
@@ -99,7 +111,8 @@ bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placi
 						  : (struct xt_span){stream->last_start, stream->last_start},
 				 .deadline = xt_clock_read(CLOCK_MONOTONIC) + PATIENCE,
 				 .metric_count = count};
-	held->window = count ? window_of(command, held->ran, &times) : held->ran;
+	held->window = count ? window_of(held, &times) : held->ran;
+	held->is_held_up = count && spare_ns_of(held, &times) > MOST_IDLE_NS;
 	xt_sample_free(command->sample);
 	command->sample = NULL;
 	memcpy(held->metrics, metrics, count * sizeof *metrics);
@@ -171,8 +184,10 @@ struct xt_held *xt_overlaps_release(struct xt_stream *stream, int64_t now)
 			compare(held, device, &findings);
 	if (findings.comes_later || (findings.is_unknown && now < held->deadline))
 		return NULL;
-	if (held->metric_count && (findings.is_overlapped || findings.is_unknown)) {
-		held->command->pending.work.metric_outcome = XT_GAP_OVERLAPPED;
+	findings.is_overlapped |= findings.is_unknown;
+	if (held->metric_count && (findings.is_overlapped || held->is_held_up)) {
+		held->command->pending.work.metric_outcome =
+			findings.is_overlapped ? XT_GAP_OVERLAPPED : XT_GAP_HELD_UP;
 		held->metric_count = 0;
 	}
 	if (held->is_work)

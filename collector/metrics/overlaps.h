@@ -23,6 +23,7 @@ struct xt_held {
 	struct xt_command *command;
 	struct xt_placing placing;
 	bool is_work;          /* it kept a compute engine busy */
+	bool is_held_up;       /* its query lasted far longer than it did */
 	struct xt_span ran;    /* at most */
 	struct xt_span window; /* of its query; else as `ran` */
 	int64_t deadline;

@@ -287,6 +287,10 @@ class Timeline(MetricTest):
                     trace = self.trace(f"{order} device 0 {step} 5 10", metrics="ComputeBasic", env=env)
                     self.assertEqual(trace.outcomes, {"ComputeBasic": 10})
 
+    def test_a_query_that_lasts_far_longer_than_its_kernel_is_a_gap(self):
+        trace = self.trace("device 0 step 5 1", metrics="GpuTime", env={"XPUTRACE_SIM_QUERY_END_NS": 10**8})
+        self.assertEqual(trace.outcomes, {"held_up": 1})
+
     def test_a_kernel_is_timed_if_the_program_ends_before_its_query(self):
         env = {"XPUTRACE_SIM_QUERY_END_NS": 10**9}
         trace = self.trace("device 0 stamped 5 1 quit", metrics="ComputeBasic", env=env)

@@ -5,6 +5,7 @@
 #include "faults.h"
 #include "list.h"
 #include "metric.h"
+#include "settings.h"
 
 #define BYTES_PER_QUERY 1024
 #define REPORT_PERIOD_NS 100000000
@@ -246,6 +247,7 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 		query->reports[i].counted = query->is_spoilt
 						    ? tile->counters
 						    : counted_since(&tile->counters, &query->at_begin[i]);
+		query->reports[i].counted.busy_ns += (uint64_t)sim_settings.query_end_ns;
 	}
 	if (is_lost) {
 		query->reports[device->tile_count - 1] =
