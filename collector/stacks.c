@@ -8,7 +8,7 @@
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/text.h"
-#include "writer/stacks.h"
+#include "writer/events/stacks.h"
 
 enum { OWN_FRAMES = 8, MAX_BYTES = 64 << 20 };
 

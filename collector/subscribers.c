@@ -11,7 +11,7 @@
 #include "common/message.h"
 #include "common/patterns.h"
 #include "common/process_state.h"
-#include "writer/names.h"
+#include "writer/events/names.h"
 
 struct subscriber {
 	struct xputrace_subscriber tool;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/process_state.h"
-#include "writer/decode.h"
+#include "writer/events/decode.h"
 
 /* Large, but mostly never touched. */
 struct workspace {

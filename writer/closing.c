@@ -5,7 +5,7 @@
 
 #include "common/message.h"
 #include "common/text.h"
-#include "writer/metrics.h"
+#include "writer/events/metrics.h"
 
 static const char *const loss_names[] = {
 #define LOSS_NAME(name, text) [XT_LOST_##name] = (text),

@@ -1,10 +1,10 @@
 #include "writer/drain.h"
 
 #include "common/stamp.h"
-#include "writer/calls.h"
 #include "writer/chunks.h"
-#include "writer/dispatch.h"
-#include "writer/ranges.h"
+#include "writer/events/calls.h"
+#include "writer/events/dispatch.h"
+#include "writer/events/ranges.h"
 #include "writer/window.h"
 
 /* How far a thread had got at some moment. */

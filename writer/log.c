@@ -9,9 +9,9 @@
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/output_path.h"
-#include "writer/digits.h"
 #include "writer/file.h"
-#include "writer/json.h"
+#include "writer/formats/digits.h"
+#include "writer/formats/json.h"
 
 enum { BATCH_BYTES = 64 << 10, LONGEST_LINE = 8 << 20 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/settings.h"
-#include "writer/event.h"
+#include "writer/formats/event.h"
 
 struct xt_log;
 

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "common/clock_map.h"
-#include "writer/compressor.h"
+#include "writer/formats/compressor.h"
 #include "writer/metric_record.h"
 
 #define XT_REGION_NAME "xputrace-region"

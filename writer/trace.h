@@ -3,9 +3,9 @@
 
 #include "common/handle_map.h"
 #include "common/trace_format.h"
-#include "writer/decode.h"
+#include "writer/events/decode.h"
 #include "writer/file.h"
-#include "writer/format.h"
+#include "writer/formats/format.h"
 #include "writer/log.h"
 #include "writer/region.h"
 

@@ -4,10 +4,10 @@
 
 #include "common/message.h"
 #include "common/stamp.h"
-#include "writer/calls.h"
 #include "writer/chunks.h"
-#include "writer/dispatch.h"
-#include "writer/ranges.h"
+#include "writer/events/calls.h"
+#include "writer/events/dispatch.h"
+#include "writer/events/ranges.h"
 
 enum { MOST_BYTES_FOR_TIME = 256 << 20, ROOM_FOR_METADATA = 16 << 10, PERIODS = 4096 };
 

@@ -5,7 +5,7 @@
 #include "collector/intern.h"
 #include "common/message.h"
 #include "common/text.h"
-#include "writer/event.h"
+#include "writer/formats/event.h"
 #include "writer/region.h"
 
 xt_ref xt_metric_name(const char *text)

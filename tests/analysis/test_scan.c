@@ -7,7 +7,7 @@
 #include "tools/analysis/read/json_text.h"
 #include "tools/analysis/read/json_values.h"
 #include "tools/analysis/read/reader.h"
-#include "writer/json.h"
+#include "writer/formats/json.h"
 
 enum { TEXT_SIZE = 4096, ROUNDS = 20000 };
 

@@ -5,8 +5,8 @@
 
 #include "common/level_zero.h"
 #include "tests/unit/harness.h"
-#include "writer/decode.h"
-#include "writer/json.h"
+#include "writer/events/decode.h"
+#include "writer/formats/json.h"
 
 static _Alignas(8) char record[32 << 10];
 static char text[4 << 20];

@@ -1,4 +1,4 @@
-#include "writer/digits.h"
+#include "writer/formats/digits.h"
 
 #include <inttypes.h>
 #include <math.h>

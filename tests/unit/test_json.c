@@ -1,4 +1,4 @@
-#include "writer/json.h"
+#include "writer/formats/json.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -5,8 +5,8 @@
 #include "common/grow.h"
 #include "common/stamp.h"
 #include "writer/demangler.h"
-#include "writer/names.h"
-#include "writer/tracks.h"
+#include "writer/events/names.h"
+#include "writer/events/tracks.h"
 
 /* It is the oldest commands of a stream that hold up the rest. */
 enum { SHOWN_PER_STREAM = 5, SHOWN_NAME = 120 };

@@ -9,7 +9,7 @@
 #include "tools/analysis/present/render.h"
 #include "tools/analysis/support/census.h"
 #include "tools/command/analysis.h"
-#include "writer/format.h"
+#include "writer/formats/format.h"
 
 enum {
 	OPTION_FORMAT = XT_OPTION_FIRST,

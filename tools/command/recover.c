@@ -11,9 +11,9 @@
 #include "common/stamp.h"
 #include "common/text.h"
 #include "tools/command/explain.h"
-#include "writer/calls.h"
 #include "writer/closing.h"
 #include "writer/drain.h"
+#include "writer/events/calls.h"
 #include "writer/symbols.h"
 
 enum { TIME_LIMIT_S = 60, SECOND_WRITER = 2 };

@@ -1,11 +1,11 @@
-/* Reading the values of an event (writer/event.h), whether the tracer or a reader made it. A value that is
- * absent is NULL, and every function here accepts that. */
+/* Reading the values of an event (writer/formats/event.h), whether the tracer or a reader made it. A value
+ * that is absent is NULL, and every function here accepts that. */
 #pragma once
 
 #include <string.h>
 
 #include "tools/analysis/base/numbers.h"
-#include "writer/event.h"
+#include "writer/formats/event.h"
 
 static inline bool xt_text_equals(struct xt_text a, struct xt_text b)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "tools/analysis/read/event.h"
-#include "writer/format.h"
+#include "writer/formats/format.h"
 
 struct xt_encoder {
 	FILE *stream;

@@ -1,4 +1,4 @@
-#include "writer/stacks.h"
+#include "writer/events/stacks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

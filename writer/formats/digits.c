@@ -1,4 +1,4 @@
-#include "writer/digits.h"
+#include "writer/formats/digits.h"
 
 /* clang-format off */
 #define UNITS(x) (x), (x) + 0x1000000, (x) + 0x2000000, (x) + 0x3000000, (x) + 0x4000000, \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/handle_map.h"
-#include "writer/event.h"
+#include "writer/formats/event.h"
 #include "writer/region.h"
 
 /* The text is terminated, and lasts as long as the cache and the region. */

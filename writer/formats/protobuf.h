@@ -1,7 +1,7 @@
 /* Perfetto's native format: track events with interned strings, in compressed packets. */
 #pragma once
 
-#include "writer/event.h"
+#include "writer/formats/event.h"
 
 struct xt_protobuf;
 

@@ -1,8 +1,8 @@
-#include "writer/json.h"
+#include "writer/formats/json.h"
 
 #include <math.h>
 
-#include "writer/digits.h"
+#include "writer/formats/digits.h"
 
 /* Perfetto refuses a raw DEL. Other characters stay raw, since it also refuses escaped surrogate pairs. */
 char *xt_json_write_text(char *out, const char *bytes, size_t length)

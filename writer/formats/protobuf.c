@@ -1,12 +1,12 @@
-#include "writer/protobuf.h"
+#include "writer/formats/protobuf.h"
 
 #include <errno.h>
 
 #include "common/grow.h"
 #include "common/hash.h"
-#include "writer/compressor.h"
-#include "writer/json.h"
-#include "writer/wire.h"
+#include "writer/formats/compressor.h"
+#include "writer/formats/json.h"
+#include "writer/formats/wire.h"
 
 /* Field numbers, by message. */
 enum { TRACE_PACKET = 1 };

@@ -1,7 +1,7 @@
 /* Turns the raw arguments in a call's record into named values. */
 #pragma once
 
-#include "writer/event.h"
+#include "writer/formats/event.h"
 #include "writer/record.h"
 
 enum { XT_MAX_VALUES = 32 << 10 };

@@ -1,4 +1,4 @@
-#include "writer/names.h"
+#include "writer/events/names.h"
 
 #include "writer/demangler.h"
 

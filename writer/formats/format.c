@@ -1,7 +1,7 @@
-#include "writer/format.h"
+#include "writer/formats/format.h"
 
 #include "common/text.h"
-#include "writer/digits.h"
+#include "writer/formats/digits.h"
 
 static bool has_suffix(const char *path, const char *suffix)
 {

@@ -1,9 +1,9 @@
-#include "writer/work.h"
+#include "writer/events/work.h"
 
-#include "writer/metrics.h"
-#include "writer/names.h"
-#include "writer/ranges.h"
-#include "writer/tracks.h"
+#include "writer/events/metrics.h"
+#include "writer/events/names.h"
+#include "writer/events/ranges.h"
+#include "writer/events/tracks.h"
 
 static const struct xt_text categories[] = {
 #define CATEGORY(literal)                                                                                    \

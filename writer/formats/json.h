@@ -1,7 +1,7 @@
 /* Trace format 1: Chrome's JSON in array form, one event to a line. */
 #pragma once
 
-#include "writer/event.h"
+#include "writer/formats/event.h"
 
 /* The text of the last slice's track, since the next slice is likely to be on it too. All zero to begin with.
  */

@@ -1,4 +1,4 @@
-#include "writer/event.h"
+#include "writer/formats/event.h"
 
 #include <string.h>
 

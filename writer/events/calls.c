@@ -1,6 +1,6 @@
-#include "writer/calls.h"
+#include "writer/events/calls.h"
 
-#include "writer/stacks.h"
+#include "writer/events/stacks.h"
 
 static inline struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
 					       enum xt_function_id function, struct xt_span stamps)

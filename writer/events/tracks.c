@@ -1,4 +1,4 @@
-#include "writer/tracks.h"
+#include "writer/events/tracks.h"
 
 #include <stdio.h>
 

@@ -1,11 +1,11 @@
-#include "writer/dispatch.h"
+#include "writer/events/dispatch.h"
 
-#include "writer/calls.h"
-#include "writer/metrics.h"
-#include "writer/ranges.h"
-#include "writer/runtime_calls.h"
-#include "writer/tracks.h"
-#include "writer/work.h"
+#include "writer/events/calls.h"
+#include "writer/events/metrics.h"
+#include "writer/events/ranges.h"
+#include "writer/events/runtime_calls.h"
+#include "writer/events/tracks.h"
+#include "writer/events/work.h"
 
 void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {

@@ -1,6 +1,6 @@
-#include "writer/decode.h"
+#include "writer/events/decode.h"
 
-#include "writer/digits.h"
+#include "writer/formats/digits.h"
 
 enum {
 	SPARE_VALUES =

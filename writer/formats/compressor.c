@@ -1,4 +1,4 @@
-#include "writer/compressor.h"
+#include "writer/formats/compressor.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "writer/ranges.h"
+#include "writer/events/ranges.h"
 
 #include "common/grow.h"
 #include "common/stamp.h"
-#include "writer/calls.h"
-#include "writer/tracks.h"
+#include "writer/events/calls.h"
+#include "writer/events/tracks.h"
 
 /* What a range covers on one stream. */
 struct extent {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/settings.h"
-#include "writer/json.h"
-#include "writer/protobuf.h"
+#include "writer/formats/json.h"
+#include "writer/formats/protobuf.h"
 
 struct xt_format {
 	struct xt_json json;

@@ -1,10 +1,10 @@
-#include "writer/metrics.h"
+#include "writer/events/metrics.h"
 
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "writer/names.h"
-#include "writer/tracks.h"
+#include "writer/events/names.h"
+#include "writer/events/tracks.h"
 
 /* Far above the tracks of the streams, with one for each device. */
 enum { FIRST_STALL_TID = 0x7f000000, STALL_TRACK_ORDER = INT32_MAX, FIRST_GAP = XT_METRICS_FILTERED + 1 };

@@ -1,8 +1,8 @@
-#include "writer/runtime_calls.h"
+#include "writer/events/runtime_calls.h"
 
 #include <stdlib.h>
 
-#include "writer/calls.h"
+#include "writer/events/calls.h"
 
 #define EQUALS " = "
 #define SEPARATOR ", ."
