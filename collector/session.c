@@ -55,10 +55,12 @@ bool xt_session_close(void)
 {
 	if (!is_running_here() || session.is_closed)
 		return false;
+	xt_is_leaving = true;
 	if (!xt_harvest_is_parked())
 		xt_harvest_catch_up();
 	xt_metrics_flush();
 	xt_writer_close();
+	xt_is_leaving = false;
 	session.is_closed = true;
 	return true;
 }
@@ -86,9 +88,24 @@ static void park_harvester(void)
 {
 	if (!is_running_here() || xt_harvest_is_parked())
 		return;
+	xt_is_leaving = true;
 	xt_harvest_park();
 	xt_metrics_park();
+	xt_is_leaving = false;
 	xt_subscribers_finish();
+}
+
+void xt_session_abandon(void)
+{
+	if (!is_running_here())
+		return;
+	park_harvester();
+	xt_session_close();
+	xt_say("the program exits from a signal handler that interrupted the tracer, so its exit handlers "
+	       "are "
+	       "not traced");
+	xt_self = NULL;
+	xt_inside_tracer = true;
 }
 
 void xt_session_on_driver_init(void)

@@ -28,5 +28,9 @@ void xt_session_on_driver_init(void);
  * signal handler. */
 bool xt_session_close(void);
 
+/* For a thread that is about to run the exit handlers while it holds a lock of ours. Closes the trace, and
+ * lets the thread's further calls go by, since they might wait for that lock. */
+void xt_session_abandon(void);
+
 /* Goes on after xt_session_close. */
 void xt_session_reopen(void);

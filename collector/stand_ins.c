@@ -1,7 +1,5 @@
 #include "collector/stand_ins.h"
 
-#include <sched.h>
-
 #include "collector/driver.h"
 #include "collector/harvest.h"
 #include "collector/session.h"
@@ -33,8 +31,7 @@ static bool is_open(int state)
 
 static int lock(struct xt_debt *debt)
 {
-	for (int state; is_open(state = atomic_load_explicit(&debt->state, memory_order_acquire));
-	     sched_yield())
+	for (int state; is_open(state = atomic_load_explicit(&debt->state, memory_order_acquire)); xt_spin())
 		if (state != LOCKED && atomic_compare_exchange_strong(&debt->state, &state, LOCKED))
 			return state;
 	return NONE;

@@ -21,6 +21,7 @@ common_sources = files(
   'exec_check.c',
   'handle_map.c',
   'launcher.c',
+  'locks.c',
   'message.c',
   'number_list.c',
   'output_path.c',

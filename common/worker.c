@@ -5,6 +5,8 @@
 #include <signal.h>
 
 #include "common/futex.h"
+#include "common/libc.h"
+#include "common/locks.h"
 #include "common/process_state.h"
 #include "common/text.h"
 
@@ -14,7 +16,7 @@ enum { BUSY_PERIOD = XT_MILLISECOND, DOZE_FROM = 8 * XT_MILLISECOND, LONGEST_DOZ
 
 enum { LONGEST_GAP = 4 * LONGEST_DOZE };
 
-_Thread_local bool xt_inside_tracer;
+_Thread_local bool xt_inside_tracer, xt_is_leaving;
 static _Thread_local struct xt_worker *own_worker __attribute__((tls_model("initial-exec")));
 static atomic_uint thread_count XT_PROCESS_STATE;
 
@@ -32,6 +34,7 @@ static void *run(void *argument)
 
 	xt_inside_tracer = true;
 	own_worker = worker;
+	worker->tid = xt_thread_id();
 	/* Waking up then never preempts one of the program's threads. */
 	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 	for (;;) {
@@ -116,6 +119,24 @@ void xt_worker_end_blocking(void)
 	own_worker->blocked_since = 0;
 }
 
+void xt_spin(void)
+{
+	if (own_worker)
+		own_worker->spins++;
+	sched_yield();
+}
+
+/* A lock whose holder is unknown is taken for the caller's once it has been held for long. */
+static bool waits_for_caller(struct xt_worker *worker, struct xt_watch *watch)
+{
+	enum xt_holder holder =
+		worker->spins != watch->spins ? XT_HELD_BY_UNKNOWN : xt_lock_holder(worker->tid);
+
+	if (holder != XT_HELD_BY_UNKNOWN)
+		watch->free_at = watch->waited;
+	return holder == XT_HELD_BY_CALLER || watch->waited - watch->free_at > LONGEST_GAP;
+}
+
 bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_t patience_ns)
 {
 	int64_t now = xt_clock_read(CLOCK_MONOTONIC), gap = now - watch->last_look;
@@ -124,13 +145,14 @@ bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_
 
 	/* A long gap means that the whole process was stopped, which is not the worker's fault. */
 	if (!watch->last_look || watch->progress != progress)
-		watch->waited = 0;
+		watch->waited = watch->free_at = 0;
 	else
 		watch->waited += gap < LONGEST_GAP ? gap : LONGEST_GAP;
 	watch->progress = progress;
 	watch->last_look = now;
-	if (watch->waited > allowed)
+	if (watch->waited > allowed || (xt_is_leaving && watch->waited && waits_for_caller(worker, watch)))
 		worker->stuck_at = progress + UINT64_C(1);
+	watch->spins = worker->spins;
 	return worker->stuck_at == progress + UINT64_C(1);
 }
 

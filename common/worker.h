@@ -20,6 +20,8 @@ struct xt_worker {
 	atomic_bool running, dozing;
 	atomic_int parked; /* while above 0, it makes only the passes that are awaited */
 	xt_pass_fn *pass;
+	_Atomic int32_t tid;
+	_Atomic uint32_t spins;                 /* see xt_spin */
 	_Atomic int64_t blocked_since;          /* on the monotonic clock, or 0 */
 	_Alignas(64) _Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
 };
@@ -57,9 +59,17 @@ void xt_worker_end_blocking(void);
 
 /* What a waiting thread last saw of a worker. All zero to begin with. */
 struct xt_watch {
-	uint32_t progress;
+	uint32_t progress, spins;
 	int64_t last_look, waited;
+	int64_t free_at; /* `waited` when it was last seen not to wait for a lock */
 };
+
+/* Set while this thread closes the trace, which it may do in a signal handler. It then does not wait for a
+ * worker that waits for a lock of its own. */
+extern _Thread_local bool xt_is_leaving __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* One turn of waiting for a lock that is no mutex. */
+void xt_spin(void);
 
 /* Whether the worker has made no progress for `patience_ns`. Once one thread has found that, all do at once,
  * until the worker moves again. */

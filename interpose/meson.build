@@ -14,6 +14,7 @@ interpose_sources = files(
   'intercept.c',
   'itt.c',
   'itt_names.c',
+  'locks.c',
   'metric_hooks.c',
   'process.c',
   'routes.c',
@@ -28,4 +29,5 @@ tracer_link_args = [
   '-Wl,--version-script=' + entry_points[1].full_path(),
   # Our threads and exit handlers outlive a dlclose. Lazy binding takes a lock that a signal handler must not.
   '-Wl,-z,nodelete,-z,now',
+  '-Wl,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_trylock,--wrap=pthread_mutex_unlock',
 ]

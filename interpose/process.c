@@ -1,6 +1,6 @@
-/* The ways to start a program, and to leave one without running its exit handlers, which close the trace
- * first. They may be called from a signal handler or the child of a vfork, so they allocate nothing and find
- * their targets beforehand. */
+/* The ways to start a program and to leave one. Those that run no exit handlers close the trace first. They
+ * may be called from a signal handler or the child of a vfork, so they allocate nothing and find their
+ * targets beforehand. */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,12 +12,13 @@
 
 #include "collector/driver.h"
 #include "collector/session.h"
+#include "interpose/locks.h"
 #include "interpose/unseen.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
 static struct {
-	__typeof__(_exit) *exit;
+	__typeof__(_exit) *exit, *exit_with_handlers;
 	__typeof__(execve) *execve;
 	__typeof__(execvpe) *execvpe;
 	__typeof__(fexecve) *fexecve;
@@ -42,7 +43,17 @@ __attribute__((constructor)) static void find_targets(void)
 	next.fexecve = xt_next_dlsym()(RTLD_NEXT, "fexecve");
 	next.spawn = find_spawn("posix_spawn");
 	next.spawnp = find_spawn("posix_spawnp");
+	next.exit_with_handlers = xt_next_dlsym()(RTLD_NEXT, "exit");
 	next.exit = xt_next_dlsym()(RTLD_NEXT, "_exit");
+}
+
+EXPORT void exit(int status)
+{
+	find_targets();
+	if (xt_holds_lock())
+		xt_session_abandon();
+	next.exit_with_handlers(status);
+	__builtin_unreachable();
 }
 
 EXPORT void _exit(int status)

@@ -3,8 +3,17 @@
 import signal
 import unittest
 
-from harness import ScenarioTest, everywhere, once, simulated, simulated_once, with_newer_calls
-from machines import SANITIZER
+from harness import (
+    SCENARIOS,
+    Run,
+    ScenarioTest,
+    everywhere,
+    once,
+    simulated,
+    simulated_once,
+    with_newer_calls,
+)
+from machines import PROGRAMS, SANITIZER, TRACER
 
 
 def kernel_counts(run):
@@ -70,6 +79,31 @@ class Endings(ScenarioTest):
     def test_calls_from_exit_handlers_and_late_destructors(self):
         self.verify("late_calls", kernels=27)
         self.verify("only_late_calls", kernels=9)
+
+
+@unittest.skipIf(SANITIZER, "a sanitizer objects to what these handlers call")
+class FromSignalHandlers(ScenarioTest):
+    def leave(self, how, lock):
+        preload = [PROGRAMS / "liblock-signal.so", TRACER]
+        run = Run(self.machine, self.folder, [SCENARIOS, "leave_from_handler", how, lock], preload, {}, False)
+        with run.blamed():
+            run.check_ending(3)
+            run.read_traces(1, cut_off=0)
+            summary = run.trace.summary
+            self.assertGreaterEqual(summary["timed"], 20)
+            self.assertEqual(summary["launched"], summary["timed"] + sum(summary["lost"].values()))
+
+    @once
+    def test_leaving_while_a_lock_of_the_tracers_is_held(self):
+        for how in "_exit", "exit", "quick_exit", "exec", "fork":
+            for lock in range(1, 13):
+                with self.subTest(how, lock=lock):
+                    self.leave(how, lock)
+
+    @everywhere
+    def test_leaving_at_any_moment(self):
+        for how in ["_exit", "exec"] * 4:
+            self.leave(how, 0)
 
 
 class Surroundings(ScenarioTest):

@@ -13,6 +13,7 @@ unit_suites = {
   'digits': [],
   'handle_map': [],
   'json': [],
+  'locks': [],
   'message': [],
   'output_path': [],
   'patterns': [],

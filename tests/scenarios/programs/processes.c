@@ -1,11 +1,13 @@
 /* Processes that fork, change their surroundings and end in every way. */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "event.h"
@@ -192,6 +194,69 @@ SCENARIO(ending)
 	if (how == QUICK_EXIT)
 		quick_exit(3);
 	exit(3);
+}
+
+enum leaving { LEAVE_BARE, LEAVE_EXIT, LEAVE_QUICK_EXIT, LEAVE_EXEC, LEAVE_FORK };
+
+static enum leaving leaving;
+
+/* The alarm comes before the tracer would give up on a thread that is stuck. */
+static void leave(int number)
+{
+	(void)number;
+	alarm(6);
+	if (leaving == LEAVE_EXIT)
+		exit(3);
+	if (leaving == LEAVE_QUICK_EXIT)
+		quick_exit(3);
+	if (leaving == LEAVE_EXEC)
+		execl("/bin/sh", "sh", "-c", "exit 3", NULL);
+	if (leaving == LEAVE_FORK) {
+		pid_t child = fork();
+
+		if (child > 0)
+			REQUIRE(status_of(child) == 3 << 8);
+	}
+	_exit(3);
+}
+
+static void use_gpu_again(void)
+{
+	burst(&gpu, 3);
+}
+
+/* leave_from_handler HOW LOCK: with lock_signal.c, the signal comes inside that lock of the tracer's. With 0
+ * it comes from a timer, at any place. */
+SCENARIO(leave_from_handler)
+{
+	int *locks_until_signal = dlsym(RTLD_DEFAULT, "locks_until_signal");
+	int lock = (int)strtol(argument(1), NULL, 10);
+	struct route route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
+	struct event event = event_create(&gpu, EVENT_TIMESTAMP);
+
+	leaving = choice(0, (const char *[]){"_exit", "exit", "quick_exit", "exec", "fork"}, 5);
+	signal(SIGUSR1, leave);
+	signal(SIGPROF, leave);
+	burst(&gpu, 20);
+	/* It keeps the tracer polling, but on Intel's driver would hold up the other lists too. */
+	if (gpu.is_simulated) {
+		launch(&route, 19, NULL, plain_event());
+		route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
+	}
+	if (lock) {
+		REQUIRE(locks_until_signal);
+		atexit(use_gpu_again);
+		*locks_until_signal = lock;
+	} else {
+		setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
+	}
+	for (int round = 0; !lock || round < 100; round++) {
+		launch(&route, 1, event.handle, NULL);
+		ZE(zeEventHostSynchronize(event.handle, FOREVER));
+		ZE(zeEventHostReset(event.handle));
+		burst(&gpu, 1);
+	}
+	_exit(4);
 }
 
 /* A process ends with its last thread, so the tracer's threads must not keep it alive. */
