@@ -11,7 +11,7 @@ from support import BUILD, CommandTest, unsanitized
 
 SOURCE = Path(__file__).resolve().parents[2]
 DEMO = [*(SOURCE / "tools/demo").glob("*.c"), "-lze_loader", "-D_GNU_SOURCE"]
-DEMO += [f"-I{SOURCE}", f"-I{os.environ['XT_ZE_INCLUDE_DIR']}"]
+DEMO += [f"-I{SOURCE}", f"-I{BUILD}/xputrace-demo.p", f"-I{os.environ['XT_ZE_INCLUDE_DIR']}"]
 OWN_DEFAULTS = 'const char *__asan_default_options(void) { return "exitcode=33"; }'
 OVERFLOW = """#include <stdlib.h>
 int main(int count, char **words) { volatile char *bytes = malloc(1); return bytes[count]; }"""

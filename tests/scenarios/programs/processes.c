@@ -235,8 +235,8 @@ SCENARIO(leave_from_handler)
 	struct event event = event_create(&gpu, EVENT_TIMESTAMP);
 
 	leaving = choice(0, (const char *[]){"_exit", "exit", "quick_exit", "exec", "fork"}, 5);
-	signal(SIGUSR1, leave);
-	signal(SIGPROF, leave);
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = leave}, NULL);
+	sigaction(SIGPROF, &(struct sigaction){.sa_handler = leave}, NULL);
 	burst(&gpu, 20);
 	/* It keeps the tracer polling, but on Intel's driver would hold up the other lists too. */
 	if (gpu.is_simulated) {
