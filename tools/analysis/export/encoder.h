@@ -17,8 +17,9 @@ struct xt_encoder {
 
 int xt_encoder_open(struct xt_encoder *encoder, FILE *stream, bool is_native);
 
-/* Fits struct xt_sink. The native format has no place for `others`, which may then be NULL. */
-int xt_encoder_add(void *encoder, const struct xt_trace_event *event, const struct xt_value_list *others);
+/* Fits struct xt_sink, with the encoder as its context. The native format has no place for `others`, which
+ * may then be NULL. */
+int xt_encoder_add(void *context, const struct xt_trace_event *event, const struct xt_value_list *others);
 
 /* Ends the trace unless there is an `error`, which it passes on. */
 int xt_encoder_close(struct xt_encoder *encoder, int error);

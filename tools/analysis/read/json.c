@@ -183,8 +183,7 @@ static int next(void *state, struct xt_trace_file *file, struct xt_read_event *r
 
 static bool recognises(const struct xt_bytes *beginning)
 {
-	(void)beginning;
-	return true;
+	return *beginning->data == '[' || *beginning->data == '{';
 }
 
 static void release(void *state)

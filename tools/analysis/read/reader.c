@@ -9,8 +9,9 @@
 #include "tools/analysis/read/json.h"
 #include "tools/analysis/support/progress.h"
 
-/* The first that recognises a file reads it. The last recognises any. */
-static const struct xt_input_format *const formats[] = {&xt_json_input};
+/* Up to a NULL. A file that none recognises is read as JSON, and so gets the place where it stops being that.
+ */
+static const struct xt_input_format *const formats[] = {&xt_json_input, NULL};
 
 static bool looks_native(const struct xt_bytes *beginning)
 {
@@ -69,8 +70,10 @@ int xt_reader_open(struct xt_reader *reader, const char *path)
 	}
 	if (error)
 		return error;
-	for (size_t i = 0; !reader->format; i++)
-		reader->format = formats[i]->recognises(&reader->file.window) ? formats[i] : NULL;
+	reader->format = &xt_json_input;
+	for (const struct xt_input_format *const *format = formats; *format; format++)
+		if ((*format)->recognises(&reader->file.window))
+			reader->format = *format;
 	reader->state = xt_must(calloc(1, reader->format->state_size));
 	XT_RESERVE(reader->current.args.items, reader->current.args.capacity, 1);
 	XT_RESERVE(reader->current.others.items, reader->current.others.capacity, 1);

@@ -127,12 +127,12 @@ void xt_inclusive_add_work(struct xt_inclusive *inclusive, int64_t id, int64_t s
 		return;
 	}
 
-	struct submission *last = thread->count ? &thread->items[thread->count - 1] : NULL;
+	int64_t latest = thread->count ? thread->items[thread->count - 1].time : -1;
 
 	thread->is_indexed = false;
-	thread->is_unordered |= last && submitted < last->time;
-	if (last && submitted == last->time)
-		last->ns = xt_sum(last->ns, ns);
+	thread->is_unordered |= submitted < latest;
+	if (submitted == latest)
+		thread->items[thread->count - 1].ns = xt_sum(thread->items[thread->count - 1].ns, ns);
 	else
 		thread->items[thread->count++] = (struct submission){submitted, ns, 0};
 }

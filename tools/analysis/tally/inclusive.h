@@ -21,7 +21,8 @@ struct xt_inclusive {
 void xt_inclusive_add_range(struct xt_inclusive *inclusive, const struct xt_trace_event *range,
 			    struct xt_place_totals *totals);
 
-void xt_inclusive_add_work(struct xt_inclusive *inclusive, int64_t thread, int64_t submitted, int64_t ns);
+/* `id` is the submitting thread's, or XT_ANY_THREAD. */
+void xt_inclusive_add_work(struct xt_inclusive *inclusive, int64_t id, int64_t submitted, int64_t ns);
 
 /* Also frees the memory. */
 void xt_inclusive_finish(struct xt_inclusive *inclusive);

@@ -166,6 +166,13 @@ static void add_rule(struct xt_profile *profile, void *to, const void *from)
 
 void xt_profile_add(struct xt_profile *sum, struct xt_profile *part)
 {
+	/* The first process's tables need no copying. */
+	if (!sum->process_count && sum->name_limit == part->name_limit) {
+		struct xt_profile first = *part;
+
+		*part = *sum;
+		*sum = first;
+	}
 	add_table(sum, &sum->kernels, &part->kernels, sizeof(struct xt_kernel_totals), add_kernel);
 	add_table(sum, &sum->calls, &part->calls, sizeof(struct xt_call_totals), add_call);
 	add_table(sum, &sum->copies, &part->copies, sizeof(struct xt_copy_totals), add_copy);
