@@ -1,47 +1,6 @@
-collector_sources = files(
-  'append.c',
-  'call.c',
-  'capture.c',
-  'command.c',
-  'control.c',
-  'dependencies.c',
-  'device.c',
-  'device_clock.c',
-  'driver.c',
-  'emit.c',
-  'event_calls.c',
-  'events.c',
-  'graphs.c',
-  'harvest.c',
-  'intern.c',
-  'kernels.c',
-  'libraries.c',
-  'lists.c',
-  'modes.c',
-  'modules.c',
-  'mutable.c',
-  'policy.c',
-  'pool.c',
-  'ranges.c',
-  'reader.c',
-  'recent.c',
-  'recording.c',
-  'replay.c',
-  'rescue.c',
-  'runs.c',
-  'runtime_calls.c',
-  'saves.c',
-  'session.c',
-  'stacks.c',
-  'stand_ins.c',
-  'submit.c',
-  'subscribers.c',
-  'thread.c',
-  'tool_clocks.c',
-  'twins.c',
-  'walk.c',
-)
-subdir('metrics')
+collector_sources = []
+subdir('core')
+subdir('level_zero')
 
 collector_lib = static_library('collector', collector_sources, dependencies: writer_dep, pic: true)
 collector_dep = declare_dependency(link_with: collector_lib, dependencies: writer_dep)

@@ -1,13 +1,13 @@
 /* The functions of include/xputrace.h. Each leaves errno as it was. */
 #include <errno.h>
 
-#include "collector/control.h"
-#include "collector/device.h"
-#include "collector/modes.h"
-#include "collector/ranges.h"
-#include "collector/session.h"
-#include "collector/tool_clocks.h"
-#include "collector/walk.h"
+#include "collector/core/control.h"
+#include "collector/core/modes.h"
+#include "collector/core/ranges.h"
+#include "collector/core/session.h"
+#include "collector/core/tool_clocks.h"
+#include "collector/core/walk.h"
+#include "collector/level_zero/objects/device.h"
 
 static void restore_errno(const int *saved)
 {

@@ -2,7 +2,7 @@
  * catch. */
 #include <dlfcn.h>
 
-#include "collector/driver.h"
+#include "collector/level_zero/objects/driver.h"
 #include "interpose/entries.h"
 
 /* Returned in two registers. */

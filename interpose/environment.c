@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/driver.h"
+#include "collector/level_zero/objects/driver.h"
 #include "common/quantity.h"
 #include "common/sanitizer.h"
 #include "common/worker.h"

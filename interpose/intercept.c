@@ -1,11 +1,11 @@
 /* The one wrapper behind every entry point. */
 #include "interpose/routes.h"
 
-#include "collector/driver.h"
-#include "collector/modes.h"
-#include "collector/stacks.h"
-#include "collector/subscribers.h"
-#include "interpose/hooks.h"
+#include "collector/core/modes.h"
+#include "collector/core/stacks.h"
+#include "collector/core/subscribers.h"
+#include "collector/level_zero/objects/driver.h"
+#include "interpose/level_zero/hooks.h"
 
 static uintptr_t answer_missing(enum xt_function_id function)
 {

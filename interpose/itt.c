@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/driver.h"
-#include "collector/modes.h"
-#include "collector/ranges.h"
-#include "collector/session.h"
+#include "collector/core/modes.h"
+#include "collector/core/ranges.h"
+#include "collector/core/session.h"
+#include "collector/level_zero/objects/driver.h"
 #include "common/hash.h"
 #include "common/message.h"
 #include "common/text.h"

@@ -7,15 +7,15 @@ entry_points = custom_target(
 
 interpose_sources = files(
   'api.c',
-  'append_hooks.c',
   'dlsym.c',
   'environment.c',
-  'hooks.c',
   'intercept.c',
   'itt.c',
   'itt_names.c',
   'locks.c',
-  'metric_hooks.c',
+  'level_zero/append_hooks.c',
+  'level_zero/hooks.c',
+  'level_zero/metric_hooks.c',
   'process.c',
   'routes.c',
   'unseen.c',

@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "collector/driver.h"
-#include "collector/session.h"
+#include "collector/core/session.h"
+#include "collector/level_zero/objects/driver.h"
 #include "interpose/locks.h"
 #include "interpose/unseen.h"
 

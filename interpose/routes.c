@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#include "collector/driver.h"
+#include "collector/level_zero/objects/driver.h"
 
 _Atomic(void *) xt_targets[XT_ROUTES][XT_FUNCTION_COUNT];
 

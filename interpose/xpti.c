@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "collector/driver.h"
-#include "collector/modes.h"
-#include "collector/ranges.h"
-#include "collector/runtime_calls.h"
-#include "collector/session.h"
+#include "collector/core/modes.h"
+#include "collector/core/ranges.h"
+#include "collector/core/runtime_calls.h"
+#include "collector/core/session.h"
+#include "collector/level_zero/objects/driver.h"
 #include "common/message.h"
 #include "common/stamp.h"
 

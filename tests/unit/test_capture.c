@@ -1,5 +1,5 @@
 /* Arguments, from capture to decoding. */
-#include "collector/capture.h"
+#include "collector/core/capture.h"
 
 #include <sys/mman.h>
 

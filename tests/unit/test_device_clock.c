@@ -1,4 +1,4 @@
-#include "collector/device_clock.h"
+#include "collector/core/device_clock.h"
 
 #include "tests/unit/harness.h"
 

@@ -1,0 +1,103 @@
+#include "collector/core/call.h"
+
+#include "collector/core/harvest.h"
+#include "collector/core/ranges.h"
+#include "collector/level_zero/timing/command.h"
+#include "writer/writer.h"
+
+/* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
+static size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+			   bool may_cut)
+{
+	struct xt_buffer *buffer = &call->thread->buffer;
+	size_t args_size = xt_types[call->function].size;
+	uint64_t duration = (uint64_t)(detail->end - call->start);
+
+	if ((size_t)(buffer->end - buffer->at) < sizeof(struct xt_record) + sizeof *detail + args_size)
+		return 0;
+
+	struct xt_record *record = (struct xt_record *)buffer->at;
+	char *at = (char *)(record + 1);
+
+	xt_prefetch(buffer->at + 256, 128);
+	*record =
+		(struct xt_record){.type = call->function, .small = (uint32_t)duration, .start = call->start};
+	if (detail->result || detail->correlation || detail->stack || duration > UINT32_MAX) {
+		record->type |= XT_RECORD_DETAILED;
+		at = mempcpy(at, detail, sizeof *detail);
+	}
+	xt_copy_words(at, call->args, args_size / 8);
+
+	struct xt_capture capture = {
+		.at = at + args_size,
+		.end = buffer->end,
+		.capacity = capacity,
+		.succeeded = !xt_functions[call->function].returns_result ||
+			     detail->result == ZE_RESULT_SUCCESS ||
+			     detail->result == ZE_RESULT_WARNING_DROPPED_DATA,
+	};
+
+	xt_capture_call(&capture, call->function, at);
+	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
+}
+
+/* `flag` is 0 or XT_RECORD_ANNOUNCED. Returns false if the call had to be dropped. */
+static bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+		   uint16_t flag)
+{
+	struct xt_buffer *buffer = &call->thread->buffer;
+	size_t size = write_record(call, detail, capacity, false);
+
+	if (!size && xt_buffer_renew(buffer))
+		size = write_record(call, detail, capacity, true);
+	if (!size) {
+		xt_region->dropped_calls += !flag;
+		return false;
+	}
+	((struct xt_record *)buffer->at)->type |= flag;
+	xt_buffer_commit(buffer, size);
+	return true;
+}
+
+static void remove_arrows(const struct xt_submission *submission)
+{
+	struct xt_command *command = submission->newest;
+
+	for (uint32_t i = 0; command && i < submission->count; i++, command = command->next)
+		command->pending.work.has_arrow = false;
+}
+
+void xt_call_submit(struct xt_call *call)
+{
+	if (!call->submission.newest)
+		return;
+	xt_range_count_commands(call->submission.count);
+	xt_harvest_submit(&call->submission, &call->thread->buffer);
+}
+
+void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
+{
+	const struct xt_submission *submission = &call->submission;
+	struct xt_call_detail detail = {end, result, submission->count ? submission->correlation : 0,
+					submission->count, call->stack};
+
+	if (!record(call, &detail, capacity, 0))
+		remove_arrows(submission);
+	call->thread->has_polled |= result == ZE_RESULT_NOT_READY;
+	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
+	xt_call_submit(call);
+}
+
+void xt_call_await_log(void)
+{
+	xt_writer_flush();
+}
+
+/* As for a failed call, whose pointers are not trusted and whose outputs are not read. */
+void xt_call_announce(struct xt_call *call)
+{
+	call->start = xt_stamp();
+	record(call, &(struct xt_call_detail){.end = call->start, .result = ZE_RESULT_ERROR_UNKNOWN}, 0,
+	       XT_RECORD_ANNOUNCED);
+	xt_call_await_log();
+}

@@ -1,0 +1,356 @@
+#include "collector/core/harvest.h"
+
+#include <stdlib.h>
+
+#include "collector/core/emit.h"
+#include "collector/level_zero/metrics/metrics.h"
+#include "collector/level_zero/replay/recording.h"
+#include "collector/level_zero/timing/reader.h"
+#include "collector/level_zero/timing/recent.h"
+#include "collector/level_zero/timing/stand_ins.h"
+#include "common/libc.h"
+#include "common/message.h"
+#include "common/process_state.h"
+
+enum {
+	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
+	NUDGE_FROM = 256,      /* commands that may pile up while the harvester dozes */
+	/* And before callers wait for it, which bounds the timers that finished work holds. The devices share
+	   it. */
+	MAX_BACKLOG = 3072,
+	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
+	 * a stream after a few unfinished ones, and only now and then looks further. */
+	NEAR = 8,
+	FAR = 4096,
+	IN_ORDER_MISS =
+		FAR / 8, /* on an in-order list, only a timer that is stuck has finished ones behind it */
+	FAR_PERIOD = 50 * XT_MILLISECOND,
+};
+
+static struct {
+	pthread_mutex_t start_lock;
+	struct xt_worker thread;
+	atomic_uint catching_up; /* threads that wait for a pass that looks at everything */
+	_Alignas(64) atomic_bool is_parked;
+	_Alignas(64) struct xt_buffer buffer;
+	struct xt_shelf commands;
+	int64_t next_far_look;
+} harvester XT_PROCESS_STATE;
+
+/* Returns how many commands the harvester has yet to take. One that it takes meanwhile is reused but never
+ * freed, and the exchange then fails. */
+static uint32_t push(struct xt_device *device, struct xt_command *newest, struct xt_command *oldest,
+		     uint32_t count)
+{
+	struct xt_command *first = atomic_load_explicit(&device->incoming, memory_order_acquire);
+	uint32_t backlog;
+
+	do {
+		backlog = count + (first ? atomic_load_explicit(&first->backlog, memory_order_relaxed) : 0);
+		atomic_store_explicit(&newest->backlog, backlog, memory_order_relaxed);
+		oldest->next = first;
+	} while (!atomic_compare_exchange_weak(&device->incoming, &first, newest));
+	return backlog;
+}
+
+void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer)
+{
+	xt_buffer_count_launched(buffer, submission->count);
+
+	struct xt_stream *stream = submission->newest->stream;
+	uint32_t backlog =
+		push(stream->pool->device, submission->newest, submission->oldest, submission->count) -
+		submission->count;
+
+	if (submission->entered)
+		xt_submitters_leave(submission, stream);
+	if (backlog < NUDGE_FROM)
+		return;
+	xt_worker_nudge(&harvester.thread);
+	if (backlog >= NUDGE_FROM + MAX_BACKLOG / xt_devices_in_use_count()) {
+		int64_t start = xt_stamp();
+
+		if (xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE))
+			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER, start);
+	}
+}
+
+void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands)
+{
+	struct xt_command *end = stream ? xt_command_take(commands) : NULL;
+
+	if (!end)
+		return;
+	end->stream = stream;
+	end->outcome = XT_STREAM_END;
+	end->sample = NULL;
+	push(stream->pool->device, end, end, 1);
+}
+
+static void make_busy(struct xt_stream *stream)
+{
+	struct xt_device *device = stream->pool->device;
+
+	if (stream->is_busy)
+		return;
+	stream->is_busy = true;
+	stream->next_busy = device->busy_streams;
+	device->busy_streams = stream;
+}
+
+static bool take_incoming(struct xt_device *device)
+{
+	struct xt_command *oldest = NULL, *next;
+
+	if (!device->incoming)
+		return false;
+	for (struct xt_command *command = atomic_exchange(&device->incoming, NULL); command; command = next) {
+		next = command->next;
+		xt_command_prefetch(command);
+		command->next = oldest;
+		oldest = command;
+	}
+	for (struct xt_command *command = oldest; command; command = next) {
+		struct xt_stream *stream = command->stream;
+
+		next = command->next;
+		command->next = NULL;
+		*stream->last_link = command;
+		stream->last_link = &command->next;
+		make_busy(stream);
+	}
+	return true;
+}
+
+struct scan {
+	struct xt_stream *stream;
+	struct xt_command **link;
+	size_t misses, limit;
+};
+
+/* How many of the commands from this one on are shown to be over by one poll of the last of them. */
+static int count_over(const struct xt_command *command)
+{
+	int count = 1;
+
+	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
+		command = command->next;
+	return count > 1 && xt_command_ends_earlier(command) ? count : 0;
+}
+
+/* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
+ */
+static size_t take_batch(struct scan *scan, struct xt_command **batch)
+{
+	struct xt_device *device = scan->stream->pool->device;
+	int64_t locked_at = 0;
+	size_t count = 0;
+	int over_until = 0, reads = 0;
+	unsigned flags = scan->limit == SIZE_MAX ? XT_READ_MAY_BE_LAST : 0;
+
+	for (int tries = 0; tries < BATCH && *scan->link && scan->misses < scan->limit; tries++) {
+		struct xt_command *command = *scan->link;
+
+		if (!locked_at && command->pending.is_unfinished) {
+			pthread_mutex_lock(&device->lock);
+			locked_at = xt_clock_read(CLOCK_MONOTONIC);
+			over_until = tries + count_over(command);
+		}
+		if (locked_at && command->next)
+			xt_command_prefetch_probe(command->next);
+		reads += command->pending.is_unfinished;
+		if (command->pending.is_unfinished &&
+		    !xt_command_read(command, tries < over_until && xt_command_holds_up_stream(command)
+						      ? XT_READ_IS_OVER
+						      : flags)) {
+			if (command->probe.query && command == scan->stream->first)
+				xt_overlaps_note_unfinished(command);
+			scan->misses += xt_command_holds_up_stream(command) ? IN_ORDER_MISS : 1;
+			scan->link = &command->next;
+			continue;
+		}
+		*scan->link = command->next;
+		if (!command->next)
+			scan->stream->last_link = scan->link;
+		batch[count++] = command;
+		scan->misses = 0;
+	}
+	if (locked_at) {
+		pthread_mutex_unlock(&device->lock);
+		xt_recent_note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
+	}
+	return count;
+}
+
+static bool harvest_stream(struct xt_stream *stream, size_t limit)
+{
+	struct xt_device *device = stream->pool->device;
+	struct scan scan = {stream, &stream->first, 0, limit};
+	bool found = false;
+
+	while (*scan.link && scan.misses < limit) {
+		struct xt_command *batch[BATCH];
+		size_t count = take_batch(&scan, batch);
+
+		for (size_t i = 0; i < count; i++)
+			stream->has_ended |= batch[i]->outcome == XT_STREAM_END;
+		xt_emit(&harvester.buffer, device, batch, count);
+		for (size_t i = 0; i < count; i++)
+			if (batch[i])
+				xt_command_recycle(&harvester.commands, batch[i]);
+		found |= count > 0;
+		xt_worker_advance(&harvester.thread);
+	}
+	return found;
+}
+
+static bool harvest_device(struct xt_device *device, size_t limit)
+{
+	bool found = take_incoming(device);
+
+	/* A second reading gives the rate, while the device is sure to answer. */
+	if (!device->has_rate) {
+		xt_device_clock_update(&device->clock, device->info.handle);
+		device->has_rate = true;
+	}
+
+	for (struct xt_stream **link = &device->busy_streams, *stream; (stream = *link);) {
+		found |= harvest_stream(stream, limit);
+		stream->held.submitting_since = 0;
+		if (stream->first || stream->held.first) {
+			link = &stream->next_busy;
+			continue;
+		}
+		*link = stream->next_busy;
+		stream->is_busy = false;
+		if (stream->has_ended) {
+			xt_buffer_add_header(
+				&harvester.buffer,
+				(struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number});
+			xt_pool_release(stream->pool);
+			free(stream);
+		}
+	}
+	xt_recordings_reap(device);
+	return found;
+}
+
+/* Returns whether any command was released. */
+static bool release_from(struct xt_stream *stream, int64_t now)
+{
+	bool has_released = false;
+
+	for (struct xt_held *held; (held = xt_overlaps_release(stream, now)); has_released = true) {
+		xt_emit_held(&harvester.buffer, held);
+		xt_command_recycle(&harvester.commands, held->command);
+		free(held);
+		xt_worker_advance(&harvester.thread);
+	}
+	return has_released;
+}
+
+/* Work that has run beside a held command is being submitted, or else is incoming or in its stream. Returns
+ * whether any command is still held. */
+static bool release_held(int64_t now)
+{
+	bool has_released = true, is_holding = false;
+
+	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next) {
+		xt_submitters_visit(&device->submitters, make_busy);
+		take_incoming(device);
+	}
+	while (has_released) {
+		has_released = is_holding = false;
+		for (struct xt_device *device = xt_devices_in_use(); device; device = device->next) {
+			for (struct xt_stream *stream = device->busy_streams; stream;
+			     stream = stream->next_busy) {
+				has_released |= release_from(stream, now);
+				is_holding |= stream->held.first != NULL;
+			}
+		}
+	}
+	return is_holding;
+}
+
+static bool harvest_pass(void)
+{
+	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
+	size_t limit = harvester.catching_up ? SIZE_MAX : now >= harvester.next_far_look ? FAR : NEAR;
+	bool found = false, may_be_last = limit == SIZE_MAX || harvester.is_parked;
+
+	if (!harvester.buffer.slot)
+		xt_buffer_open(&harvester.buffer, true);
+	if (limit != NEAR)
+		harvester.next_far_look = now + FAR_PERIOD;
+	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
+		found |= harvest_device(device, limit);
+	if (xt_metrics_are_on)
+		found |= release_held(may_be_last ? INT64_MAX : now);
+	if (limit != NEAR)
+		xt_stand_ins_pay();
+	return found || xt_stand_ins_are_awaited();
+}
+
+bool xt_harvest_start(void)
+{
+	if (harvester.thread.running)
+		return true;
+	pthread_mutex_lock(&harvester.start_lock);
+
+	int error = harvester.thread.running
+			    ? 0
+			    : xt_worker_start(&harvester.thread, "xputrace-gather", harvest_pass);
+
+	pthread_mutex_unlock(&harvester.start_lock);
+	if (error)
+		xt_warn("cannot start a thread (%s), so device work is not timed", xt_error_text(-error));
+	return !error;
+}
+
+void xt_harvest_catch_up(void)
+{
+	harvester.catching_up++;
+	xt_harvest_await();
+	harvester.catching_up--;
+}
+
+void xt_harvest_await(void)
+{
+	xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE);
+}
+
+void xt_harvest_park(void)
+{
+	if (!atomic_exchange(&harvester.is_parked, true))
+		harvester.thread.parked++;
+	xt_harvest_catch_up();
+}
+
+bool xt_harvest_recall(void)
+{
+	if (!xt_stand_ins_are_awaited())
+		return false;
+	harvester.thread.parked--;
+	if (harvester.is_parked)
+		xt_harvest_wake();
+	return true;
+}
+
+void xt_harvest_dismiss(bool is_recalled)
+{
+	if (!is_recalled)
+		return;
+	harvester.thread.parked++;
+	if (harvester.is_parked)
+		xt_harvest_await();
+}
+
+void xt_harvest_wake(void)
+{
+	xt_worker_wake(&harvester.thread);
+}
+
+bool xt_harvest_is_parked(void)
+{
+	return harvester.is_parked;
+}

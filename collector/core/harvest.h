@@ -1,0 +1,32 @@
+/* The harvester: a thread that polls submitted commands and hands the finished ones to the writer. */
+#pragma once
+
+#include "collector/core/call.h"
+#include "collector/level_zero/timing/command.h"
+
+/* Starts the thread unless it is running. Returns whether it is. */
+bool xt_harvest_start(void);
+
+/* Hands over a call's commands. If the harvester is far behind, waits for it and records that in `buffer`. */
+void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer);
+
+/* The stream is freed behind its last command. Accepts NULL. */
+void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands);
+
+/* Waits for one pass, which reads every stream that has nothing unfinished. Takes no lock. */
+void xt_harvest_await(void);
+
+/* Waits until all that has finished has been read. Takes no lock. */
+void xt_harvest_catch_up(void);
+
+/* Catches up, and from then on leaves the driver alone unless asked to catch up again. */
+void xt_harvest_park(void);
+
+bool xt_harvest_is_parked(void);
+
+/* Around a call of the program's that may block until a stand-in is paid for. The call shows that the driver
+ * is alive, so the harvester works meanwhile even if it is parked. */
+bool xt_harvest_recall(void);
+void xt_harvest_dismiss(bool is_recalled);
+
+void xt_harvest_wake(void);

@@ -1,0 +1,41 @@
+/* Setting metrics and sensors up takes milliseconds inside one of the program's calls. That time gets a slice
+ * of the tracer's, beside the call's. */
+#pragma once
+
+#include "collector/core/call.h"
+#include "collector/core/modes.h"
+#include "collector/core/session.h"
+
+static inline void xt_set_up_record(struct xt_call *call, int64_t start)
+{
+	if (!(call->mode & XT_MODE_PAUSED))
+		xt_buffer_add_overhead(&call->thread->buffer, XT_SET_UP_METRICS, start);
+}
+
+/* For what was set up before the call is forwarded: the call begins only now. */
+static inline void xt_set_up_precedes(struct xt_call *call)
+{
+	xt_set_up_record(call, call->start);
+	call->start = xt_stamp();
+	call->thread->call->start = call->start;
+}
+
+/* For what is about to be set up after it: the call ends here. `capacity` is from before it was forwarded.
+ * Returns the start for xt_set_up_record. */
+static inline int64_t xt_set_up_follows(struct xt_call *call, ze_result_t result, uint64_t capacity)
+{
+	if (!(call->mode & XT_MODE_UNRECORDED))
+		xt_call_record(call, result, capacity);
+	call->mode |= XT_MODE_UNRECORDED;
+	return xt_stamp();
+}
+
+/* After a module or a kernel has been created. Sampling then resolves its names and reads the binary. */
+#define XT_SET_UP_SAMPLING(call, statement)                                                                  \
+	({                                                                                                   \
+		int64_t began =                                                                              \
+			xt_settings.sample.count ? xt_set_up_follows(call, ZE_RESULT_SUCCESS, 0) : 0;        \
+		(statement);                                                                                 \
+		if (began)                                                                                   \
+			xt_set_up_record(call, began);                                                       \
+	})

@@ -1,0 +1,184 @@
+#include "collector/level_zero/objects/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "collector/core/session.h"
+#include "collector/level_zero/objects/driver.h"
+#include "common/process_state.h"
+
+static struct {
+	pthread_mutex_t lock; /* guards the listing, and additions to `in_use` */
+	struct xt_devices listed;
+	_Atomic(struct xt_device *) in_use;
+	atomic_uint in_use_count;
+} devices XT_PROCESS_STATE;
+
+/* A forked child inherits the loader as its parent initialised it. */
+static atomic_bool uses_init_drivers;
+
+static void *lookup(const char *name)
+{
+	int function = xt_function_find(name);
+
+	return function < 0 ? NULL : xt_driver_table[function];
+}
+
+static void list_devices(void)
+{
+	free(devices.listed.items);
+
+	ze_result_t result = xt_devices_enumerate(&devices.listed, lookup, uses_init_drivers);
+
+	if (result != ZE_RESULT_SUCCESS)
+		xt_driver_complain(xt_function_find(devices.listed.last_call), result);
+	else
+		xt_devices_select(&devices.listed, &xt_settings.devices);
+}
+
+void xt_devices_on_init(bool used_init_drivers)
+{
+	if (used_init_drivers)
+		uses_init_drivers = true;
+	pthread_mutex_lock(&devices.lock);
+	if (xt_settings.devices.count && !devices.listed.count)
+		list_devices();
+	pthread_mutex_unlock(&devices.lock);
+}
+
+struct xt_device *xt_devices_in_use(void)
+{
+	return devices.in_use;
+}
+
+unsigned xt_devices_in_use_count(void)
+{
+	return devices.in_use_count;
+}
+
+static const struct xt_device_info *find_listed(ze_device_handle_t handle)
+{
+	for (size_t i = 0; i < devices.listed.count; i++)
+		if (devices.listed.items[i].handle == handle)
+			return &devices.listed.items[i];
+	return NULL;
+}
+
+static uint64_t find_copy_ordinals(ze_device_handle_t handle)
+{
+	ze_command_queue_group_properties_t groups[64];
+	uint32_t count = 64;
+	uint64_t ordinals = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		groups[i] = (ze_command_queue_group_properties_t){
+			.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+	if (!XT_TRY(zeDeviceGetCommandQueueGroupProperties, handle, &count, groups))
+		return 0;
+	for (uint32_t i = 0; i < count && i < 64; i++)
+		if (!(groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+			ordinals |= UINT64_C(1) << i;
+	return ordinals;
+}
+
+/* Integrated GPUs do, and cards from before the Max series, whose IP version is 12.60. */
+static bool flushes_cache(ze_device_handle_t handle)
+{
+	enum { FIRST_MAX = 12 << 22 | 60 << 14 };
+	ze_device_ip_version_ext_t ip = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT};
+	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
+
+	return !XT_ZE(zeDeviceGetProperties)(handle, &properties) &&
+	       (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED ||
+		(ip.ipVersion && ip.ipVersion < FIRST_MAX));
+}
+
+static struct xt_device *set_up(const struct xt_device_info *info)
+{
+	xt_ref label_ref = xt_region_allocate(sizeof(struct xt_device_label));
+	struct xt_device *device =
+		label_ref ? aligned_alloc(_Alignof(struct xt_device), sizeof *device) : NULL;
+	struct xt_device_label *label = xt_region_at(xt_region, label_ref);
+
+	if (!device)
+		return NULL;
+	*label = (struct xt_device_label){
+		.index = info->index, .tile = info->tile, .is_sub_device = info->is_sub_device};
+	snprintf(label->pci, sizeof label->pci, "%s", info->pci);
+	snprintf(label->model, sizeof label->model, "%.255s", info->properties.name);
+	memcpy(label->uuid, info->properties.uuid.id, sizeof label->uuid);
+
+	*device = (struct xt_device){
+		.next = devices.in_use, .info = *info, .label_ref = label_ref, .label = label};
+	device->copy_ordinals = find_copy_ordinals(info->handle);
+	device->flushes_cache = flushes_cache(info->handle);
+	xt_device_clock_init(&device->clock, &info->properties);
+	xt_device_clock_update(&device->clock, info->handle);
+	devices.in_use_count++;
+	devices.in_use = device;
+	return device;
+}
+
+static struct xt_device *find_in_use(ze_device_handle_t handle)
+{
+	struct xt_device *device = devices.in_use;
+
+	while (device && device->info.handle != handle)
+		device = device->next;
+	return device;
+}
+
+/* Under COMBINED a program can reach a card that is not listed, through one of its tiles. It goes by the
+ * first. */
+static bool describe_card(ze_device_handle_t handle, struct xt_device_info *card)
+{
+	ze_device_handle_t tiles[XT_MAX_TILES];
+	uint32_t count = XT_MAX_TILES;
+
+	if (XT_ZE(zeDeviceGetSubDevices)(handle, &count, tiles) || !count || count > XT_MAX_TILES ||
+	    !find_listed(tiles[0]))
+		return false;
+	*card = *find_listed(tiles[0]);
+	card->handle = handle;
+	card->tiles = count;
+	card->tile = -1;
+	for (uint32_t i = 1; i < count; i++)
+		card->selected |= find_listed(tiles[i]) && find_listed(tiles[i])->selected;
+	return true;
+}
+
+static bool describe(ze_device_handle_t handle, struct xt_device_info *info)
+{
+	enum { ATTEMPTS = 2 };
+
+	for (int attempt = 0;
+	     attempt < ATTEMPTS && !find_listed(handle) && !(attempt && devices.listed.count); attempt++)
+		list_devices();
+	if (!find_listed(handle))
+		return describe_card(handle, info);
+	*info = *find_listed(handle);
+	return true;
+}
+
+static bool may_be_gpu(ze_device_handle_t handle)
+{
+	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+
+	return XT_ZE(zeDeviceGetProperties)(handle, &properties) || properties.type == ZE_DEVICE_TYPE_GPU;
+}
+
+struct xt_device *xt_device_get(ze_device_handle_t handle, bool *is_wanted)
+{
+	struct xt_device_info info;
+
+	pthread_mutex_lock(&devices.lock);
+
+	struct xt_device *device = find_in_use(handle);
+	bool is_described = !device && describe(handle, &info);
+
+	*is_wanted = device || (is_described ? info.selected : may_be_gpu(handle));
+	if (is_described && info.selected)
+		device = set_up(&info);
+	pthread_mutex_unlock(&devices.lock);
+	return device;
+}

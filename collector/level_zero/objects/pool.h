@@ -1,0 +1,131 @@
+/* Timers, which are the tracer's own timestamp events, and the pool of them for one device in one context. */
+#pragma once
+
+#include "collector/core/dependencies.h"
+#include "collector/level_zero/objects/device.h"
+#include "common/prefetch.h"
+#include "common/stock.h"
+
+/* A signal with the host's scope makes all earlier writes visible to the host. On Arc A-series and integrated
+ * GPUs that takes a barrier and a flush of the L3 cache. The timestamps themselves need neither. */
+enum xt_scope { XT_SCOPE_HOST, XT_SCOPE_NONE, XT_SCOPES };
+
+struct xt_timer {
+	ze_event_handle_t event;
+	struct xt_timer_block *block; /* NULL for an adopted one */
+	atomic_uint holders;
+	atomic_uint watchers; /* threads of the program's that wait on it as a stand-in */
+	uint8_t scope;
+	bool is_spoilt; /* the device may yet signal it, so it is never used again */
+	/* No reset undoes these two, so the event is made anew. */
+	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
+	bool may_convert;  /* see xt_timer_take_convertible */
+};
+
+/* One user's spare timers. All zero is none. */
+struct xt_timer_cache {
+	struct xt_shelf of[XT_SCOPES];
+};
+
+struct xt_pool {
+	struct xt_pool *next;
+	ze_context_handle_t context;
+	struct xt_device *device;
+	atomic_uint holders;
+	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
+	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
+	_Alignas(64) struct xt_stock timers[XT_SCOPES];
+	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
+	pthread_mutex_t growth_lock;                 /* a leaf */
+	struct xt_timer_block *blocks;
+	ze_command_list_handle_t never_run;
+	unsigned never_run_count;
+};
+
+/* The caller holds the pool until xt_pool_release. NULL without memory. */
+struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *device);
+
+static inline struct xt_pool *xt_pool_hold(struct xt_pool *pool)
+{
+	if (pool)
+		pool->holders++;
+	return pool;
+}
+
+/* Accepts NULL. */
+void xt_pool_release(struct xt_pool *pool);
+
+/* Takes one of this context's pools out of the list, with the list's hold on it; NULL when none is left. */
+struct xt_pool *xt_pool_detach(ze_context_handle_t context);
+
+/* Destroys all that the pool has made in its context. Takes the device's lock. */
+void xt_pool_close(struct xt_pool *pool);
+
+/* On an in-order immediate list the driver turns an event into a counter-based one, unless it has ever been
+ * appended to another kind of list. This appends it to one that never runs. */
+bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event);
+
+bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope scope);
+
+/* Empties the cache into the pool. */
+void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache);
+
+/* The driver's object behind the handle. Accepts NULL. */
+static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
+{
+	enum { EVENT_OBJECT_BYTES = 768 };
+
+	if (timer)
+		xt_prefetch(timer->event, EVENT_OBJECT_BYTES);
+}
+
+/* An unsignalled timer with one holder, or NULL if the driver gives no more events. */
+static inline struct xt_timer *xt_timer_take_scoped(struct xt_pool *pool, struct xt_timer_cache *cache,
+						    enum xt_scope scope)
+{
+	struct xt_shelf *shelf = &cache->of[scope];
+	struct xt_timer *timer = xt_stock_take(&pool->timers[scope], shelf);
+
+	if (!timer && xt_pool_grow(pool, shelf, scope))
+		timer = shelf->items[--shelf->count];
+	if (timer)
+		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
+	/* The harvester has had the next ones in its cache. */
+	if (shelf->count > 1)
+		xt_prefetch(shelf->items[shelf->count - 2], 1);
+	if (shelf->count)
+		xt_timer_prefetch_event(shelf->items[shelf->count - 1]);
+	return timer;
+}
+
+static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_timer_cache *cache)
+{
+	return xt_timer_take_scoped(pool, cache, XT_SCOPE_HOST);
+}
+
+/* One that the driver may turn into a counter-based event. Where work spreads over tiles, no other reads as
+ * signalled after a copy that an in-order list has offloaded. */
+struct xt_timer *xt_timer_take_convertible(struct xt_pool *pool, struct xt_timer_cache *cache);
+
+/* Makes a timer of an event that the program is done with, and that is destroyed on release. NULL without
+ * memory. */
+struct xt_timer *xt_timer_adopt(ze_event_handle_t event);
+
+/* Under the device's lock. Accepts NULL. `is_idle` says that the device will not touch the timer again. */
+void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle);
+
+/* The same for all of these, which leaves none. */
+void xt_timers_release(struct xt_pool *pool, struct xt_timers *timers, bool is_idle);
+
+/* Never waits. */
+ze_result_t xt_event_poll(ze_event_handle_t event);
+
+/* Polls for at most 2 ms, for a timer that follows right behind work that is known to be over. */
+bool xt_timer_await_briefly(const struct xt_timer *timer);
+
+/* Room for one event's timestamps that goes with this timer and that the device can write; NULL without
+ * memory. */
+ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer);
+
+/* Zeroed memory that the device can write and the host can read, or NULL. */
+void *xt_pool_allocate(struct xt_pool *pool, size_t size);
