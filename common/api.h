@@ -87,8 +87,9 @@ enum xt_call_kind {
 
 struct xt_api {
 	struct xt_name title, library;
-	struct xt_name category; /* of its calls in a trace */
-	uint32_t not_ready;      /* the result of an unsuccessful poll; 0 is success in every API */
+	struct xt_name category;  /* of its calls in a trace */
+	uint32_t not_ready;       /* the result of an unsuccessful poll; 0 is success in every API */
+	uint32_t partial_success; /* a further result with which a call has filled its outputs, or 0 */
 	uint16_t result_enum;
 };
 

@@ -20,6 +20,7 @@ common_sources = files(
   'devices.c',
   'exec_check.c',
   'handle_map.c',
+  'interned.c',
   'launcher.c',
   'locks.c',
   'message.c',

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/metrics/sensors.h"
+#include "common/metrics/sensor_names.h"
 #include "common/number_list.h"
 #include "common/output_path.h"
 #include "common/patterns.h"

@@ -4,26 +4,26 @@
 
 #include "common/grow.h"
 
-bool xt_stock_fill(struct xt_stock *stock, struct xt_shelf *shelf)
+bool xt_stock_fill(struct xt_stock *stock, struct xt_stock_cache *cache)
 {
 	pthread_mutex_lock(&stock->lock);
-	shelf->count = stock->count < XT_SHELF_SIZE ? stock->count : XT_SHELF_SIZE;
-	stock->count -= shelf->count;
-	if (shelf->count)
-		memcpy(shelf->items, stock->items + stock->count, shelf->count * sizeof(void *));
+	cache->count = stock->count < XT_CACHE_SIZE ? stock->count : XT_CACHE_SIZE;
+	stock->count -= cache->count;
+	if (cache->count)
+		memcpy(cache->items, stock->items + stock->count, cache->count * sizeof(void *));
 	pthread_mutex_unlock(&stock->lock);
-	return shelf->count;
+	return cache->count;
 }
 
-void xt_stock_return(struct xt_stock *stock, struct xt_shelf *shelf)
+void xt_stock_return(struct xt_stock *stock, struct xt_stock_cache *cache)
 {
-	if (!shelf->count)
+	if (!cache->count)
 		return;
 	pthread_mutex_lock(&stock->lock);
-	if (XT_GROW(stock->items, stock->capacity, stock->count + shelf->count)) {
-		memcpy(stock->items + stock->count, shelf->items, shelf->count * sizeof(void *));
-		stock->count += shelf->count;
+	if (XT_GROW(stock->items, stock->capacity, stock->count + cache->count)) {
+		memcpy(stock->items + stock->count, cache->items, cache->count * sizeof(void *));
+		stock->count += cache->count;
 	}
 	pthread_mutex_unlock(&stock->lock);
-	shelf->count = 0;
+	cache->count = 0;
 }

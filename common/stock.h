@@ -1,17 +1,17 @@
-/* Spare objects shared between threads. Each user keeps a shelf of its own, and takes the stock's lock only
- * to move a shelf-load. */
+/* Spare objects shared between threads. Each user keeps a cache of its own, and takes the stock's lock only
+ * to move a full cache. */
 #pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { XT_SHELF_SIZE = 32 };
+enum { XT_CACHE_SIZE = 32 };
 
-/* All zero is an empty shelf or stock. */
-struct xt_shelf {
+/* All zero is an empty cache or stock. */
+struct xt_stock_cache {
 	size_t count;
-	void *items[XT_SHELF_SIZE];
+	void *items[XT_CACHE_SIZE];
 };
 
 struct xt_stock {
@@ -20,21 +20,21 @@ struct xt_stock {
 	size_t count, capacity;
 };
 
-/* Fills an empty shelf as far as the stock allows. Returns whether it got anything. */
-bool xt_stock_fill(struct xt_stock *stock, struct xt_shelf *shelf);
+/* Fills an empty cache as far as the stock allows. Returns whether it got anything. */
+bool xt_stock_fill(struct xt_stock *stock, struct xt_stock_cache *cache);
 
-/* Moves all of a shelf into the stock. Without memory the objects go unused from then on. */
-void xt_stock_return(struct xt_stock *stock, struct xt_shelf *shelf);
+/* Moves all of a cache into the stock. Without memory the objects go unused from then on. */
+void xt_stock_return(struct xt_stock *stock, struct xt_stock_cache *cache);
 
 /* A spare object, or NULL. */
-static inline void *xt_stock_take(struct xt_stock *stock, struct xt_shelf *shelf)
+static inline void *xt_stock_take(struct xt_stock *stock, struct xt_stock_cache *cache)
 {
-	return shelf->count || xt_stock_fill(stock, shelf) ? shelf->items[--shelf->count] : NULL;
+	return cache->count || xt_stock_fill(stock, cache) ? cache->items[--cache->count] : NULL;
 }
 
-static inline void xt_stock_give(struct xt_stock *stock, struct xt_shelf *shelf, void *item)
+static inline void xt_stock_give(struct xt_stock *stock, struct xt_stock_cache *cache, void *item)
 {
-	if (shelf->count == XT_SHELF_SIZE)
-		xt_stock_return(stock, shelf);
-	shelf->items[shelf->count++] = item;
+	if (cache->count == XT_CACHE_SIZE)
+		xt_stock_return(stock, cache);
+	cache->items[cache->count++] = item;
 }

@@ -3,10 +3,10 @@
 
 #include "collector/core/control.h"
 #include "collector/core/modes.h"
+#include "collector/core/observation.h"
 #include "collector/core/ranges.h"
 #include "collector/core/session.h"
 #include "collector/core/tool_clocks.h"
-#include "collector/core/walk.h"
 #include "collector/level_zero/objects/device.h"
 
 static void restore_errno(const int *saved)
@@ -20,6 +20,7 @@ static void restore_errno(const int *saved)
 
 void xputrace_range_push(const char *name)
 {
+	xt_session_prepare_thread();
 	xt_range_push(name, XT_OWNER_PROGRAM);
 }
 
@@ -30,6 +31,7 @@ void xputrace_range_pop(void)
 
 void xputrace_mark(const char *name)
 {
+	xt_session_prepare_thread();
 	xt_range_mark(name);
 }
 
@@ -78,7 +80,10 @@ int xputrace_convert_time(struct xputrace_clock *from, uint64_t time, struct xpu
 
 static struct xt_device *find_device(ze_device_handle_t handle)
 {
-	return handle && xt_session_is_running() ? xt_device_get(handle, &(bool){false}) : NULL;
+	struct xt_ze_device *device =
+		handle && xt_session_is_running() ? xt_ze_device_get(handle, &(bool){false}) : NULL;
+
+	return device ? &device->base : NULL;
 }
 
 int xputrace_ticks_to_time(void *handle, uint64_t ticks, struct xputrace_clock *to, uint64_t *time)
@@ -87,7 +92,7 @@ int xputrace_ticks_to_time(void *handle, uint64_t ticks, struct xputrace_clock *
 	struct xt_device *device = find_device(handle);
 	int64_t stamp;
 
-	return device && xt_device_clock_to_stamp(&device->clock, handle, ticks, &stamp) &&
+	return device && xt_device_clock_to_stamp(&device->clock, ticks, &stamp) &&
 			       xt_tool_clock_from_stamp(to, stamp, time)
 		       ? 0
 		       : -1;
@@ -100,7 +105,7 @@ int xputrace_time_to_ticks(struct xputrace_clock *from, uint64_t time, void *han
 	int64_t stamp;
 
 	return device && xt_tool_clock_to_stamp(from, time, &stamp) &&
-			       xt_device_clock_to_ticks(&device->clock, handle, stamp, ticks)
+			       xt_device_clock_to_ticks(&device->clock, stamp, ticks)
 		       ? 0
 		       : -1;
 }

@@ -2,7 +2,8 @@
  * catch. */
 #include <dlfcn.h>
 
-#include "collector/level_zero/objects/driver.h"
+#include "collector/core/libraries.h"
+#include "interpose/apis.h"
 #include "interpose/entries.h"
 
 /* Returned in two registers. */
@@ -11,18 +12,18 @@ struct verdict {
 	xt_dlsym_fn *pass_to; /* if not NULL, this answers instead */
 };
 
-static void *entry_for(const char *name, int function)
+static void *entry_for(const char *name, int function, enum xt_api_id *api)
 {
 	if (function >= 0)
-		return xt_loader_entries[function];
+		return *api = xt_functions[function].api, xt_loader_entries[function];
 	for (const struct xt_getter *getter = xt_getters; getter->entry; getter++)
 		if (!strcmp(getter->name, name))
-			return getter->entry;
+			return *api = getter->api, getter->entry;
 	return NULL;
 }
 
 /* Whether the caller would find this name in the global scope or its own, if we did not export it. */
-static bool would_be_found(const char *name, const void *caller, xt_dlsym_fn *next)
+static bool would_be_found(enum xt_api_id api, const char *name, const void *caller, xt_dlsym_fn *next)
 {
 	Dl_info place;
 
@@ -30,7 +31,8 @@ static bool would_be_found(const char *name, const void *caller, xt_dlsym_fn *ne
 		return true;
 
 	void *library = dladdr(caller, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-	bool is_found = library && next(library, name) == xt_loader_symbol(name) && xt_loader_symbol(name);
+	bool is_found = library && next(library, name) == xt_library_symbol(api, name) &&
+			xt_library_symbol(api, name);
 
 	if (library)
 		dlclose(library);
@@ -38,23 +40,24 @@ static bool would_be_found(const char *name, const void *caller, xt_dlsym_fn *ne
 }
 
 /* The lookup that gives the answer comes last, so that dlerror tells of it. */
-static __attribute__((noinline)) struct verdict judge_level_zero(void *handle, const char *name,
-								 const void *caller, xt_dlsym_fn *next)
+static __attribute__((noinline)) struct verdict judge_api_name(void *handle, const char *name,
+							       const void *caller, xt_dlsym_fn *next)
 {
 	int function = xt_function_find(name);
-	void *entry = entry_for(name, function);
+	enum xt_api_id api;
+	void *entry = entry_for(name, function, &api);
 
 	if (!entry)
 		return (struct verdict){NULL, next};
 	/* Our export must not pass for a function that the loader lacks, or for a loader that is not there.
 	 */
-	if (handle == RTLD_DEFAULT && function >= 0 && !would_be_found(name, caller, next))
+	if (handle == RTLD_DEFAULT && function >= 0 && !would_be_found(api, name, caller, next))
 		return (struct verdict){next(RTLD_NEXT, name), NULL};
 	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
 		return (struct verdict){NULL, next};
 
 	/* Drivers and layers have functions of the same names, which stay as they are. */
-	void *in_loader = xt_loader_symbol(name), *found = next(handle, name);
+	void *in_loader = xt_library_symbol(api, name), *found = next(handle, name);
 
 	return (struct verdict){found && found == in_loader ? entry : found, NULL};
 }
@@ -64,8 +67,8 @@ xt_judge_symbol(void *handle, const char *name, const void *caller)
 {
 	xt_dlsym_fn *next = xt_next_dlsym();
 
-	return name[0] == 'z' && name[1] == 'e' ? judge_level_zero(handle, name, caller, next)
-						: (struct verdict){NULL, next};
+	return xt_may_name_function(name) ? judge_api_name(handle, name, caller, next)
+					  : (struct verdict){NULL, next};
 }
 
 /* glibc tells where RTLD_NEXT and RTLD_DEFAULT start by the return address, so passing on must be a true

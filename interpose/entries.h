@@ -15,7 +15,8 @@ enum xt_route {
 
 /* A function of the loader's that fills a dispatch table. */
 struct xt_getter {
-	char name[56];
+	char name[55];
+	uint8_t api;
 	uint32_t (*entry)(uint32_t version, void **table);
 };
 

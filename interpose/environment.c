@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/level_zero/objects/driver.h"
+#include "collector/core/libraries.h"
 #include "common/quantity.h"
 #include "common/sanitizer.h"
 #include "common/worker.h"
-#include "interpose/itt.h"
+#include "interpose/itt_abi.h"
 
 /* The dynamic linker knows a loaded library by this name, wherever its file is. */
 #define OWN_SONAME "libxputrace.so"

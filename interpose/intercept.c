@@ -2,18 +2,10 @@
 #include "interpose/routes.h"
 
 #include "collector/core/modes.h"
+#include "collector/core/observation.h"
+#include "collector/core/session.h"
 #include "collector/core/stacks.h"
-#include "collector/core/subscribers.h"
-#include "collector/level_zero/objects/driver.h"
-#include "interpose/level_zero/hooks.h"
-
-static uintptr_t answer_missing(enum xt_function_id function)
-{
-	if (!xt_functions[function].returns_result)
-		return 0;
-	return xt_loader_symbol("zeInit") ? ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
-					  : ZE_RESULT_ERROR_UNINITIALIZED;
-}
+#include "interpose/apis.h"
 
 static inline __attribute__((always_inline)) uintptr_t make(struct xt_call *call, uint64_t capacity)
 {
@@ -66,8 +58,8 @@ static __attribute__((noinline)) uintptr_t trace(enum xt_function_id function, e
 	struct xt_thread *thread = xt_self;
 
 	if (__builtin_expect(!target, 0) && !(target = xt_route_resolve(route, function)))
-		return answer_missing(function);
-	if (__builtin_expect(!thread, 0) && !(thread = xt_thread_attach(function)))
+		return xt_api_entries[xt_functions[function].api].answer_missing(function);
+	if (__builtin_expect(!thread, 0) && !(thread = xt_session_attach(function)))
 		return invoke(target, args);
 	/* Another library's wrapper, which our export has continued to, comes back by another route. */
 	if (atomic_load_explicit(&thread->call->function, memory_order_relaxed) == (int32_t)function)

@@ -1,16 +1,14 @@
 /* The ITT collector: tasks and events become ranges, and markers marks. A collector that the user has named
  * fills the client's table first, and is passed each call that we then take over. */
-#include "interpose/itt.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "collector/core/libraries.h"
 #include "collector/core/modes.h"
 #include "collector/core/ranges.h"
 #include "collector/core/session.h"
-#include "collector/level_zero/objects/driver.h"
 #include "common/hash.h"
 #include "common/message.h"
 #include "common/text.h"
@@ -52,6 +50,7 @@ static void on_task_begin(const struct xt_itt_domain *domain, struct xt_itt_id i
 			  const struct xt_itt_string *name)
 {
 	PASS_ON(task_begin, domain, id, parent, name);
+	xt_session_prepare_thread();
 	xt_range_push(name ? name->text : NULL, owner_of(domain));
 }
 
@@ -62,6 +61,7 @@ static void on_task_begin_fn(const struct xt_itt_domain *domain, struct xt_itt_i
 
 	PASS_ON(task_begin_fn, domain, id, parent, function);
 	snprintf(name, sizeof name, "task %p", function);
+	xt_session_prepare_thread();
 	xt_range_push(name, owner_of(domain));
 }
 
@@ -75,6 +75,7 @@ static void on_marker(const struct xt_itt_domain *domain, struct xt_itt_id id,
 		      const struct xt_itt_string *name, int scope)
 {
 	PASS_ON(marker, domain, id, name, scope);
+	xt_session_prepare_thread();
 	xt_range_mark(name ? name->text : NULL);
 }
 

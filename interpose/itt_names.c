@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "common/handle_map.h"
 #include "common/hash.h"
+#include "common/interned.h"
 #include "common/message.h"
 #include "common/process_state.h"
 
@@ -12,68 +12,50 @@
 
 enum { MAX_BYTES = 32 << 20 };
 
-struct name {
-	struct xt_handle handle; /* the key is the text's hash */
+struct itt_name {
 	struct xt_itt_string string;
 	struct xt_itt_domain domain;
 };
 
-static struct {
-	pthread_mutex_t lock; /* for additions */
-	struct xt_handle_map by_hash;
-	size_t bytes;
-} names XT_PROCESS_STATE;
+static struct xt_interned names XT_PROCESS_STATE;
+static atomic_size_t bytes XT_PROCESS_STATE;
 
-static struct name overflow = {.string.text = OVERFLOW_TEXT,
-			       .domain = {.is_enabled = 1, .name = OVERFLOW_TEXT}};
+static struct itt_name overflow = {.string.text = OVERFLOW_TEXT,
+				   .domain = {.is_enabled = 1, .name = OVERFLOW_TEXT}};
 
-/* If there is none, *key is where it belongs. */
-static struct name *find(const char *text, size_t length, const void **key)
+static bool has_text(const struct xt_interned_key *key, uintptr_t name)
 {
-	for (uint64_t seed = 0;; seed++) {
-		*key = (const void *)(xt_hash(text, length, seed) | 1);
+	const char *text = ((const struct itt_name *)name)->string.text;
 
-		struct name *name = xt_handle_map_find(&names.by_hash, *key);
-
-		if (!name || (!strncmp(name->string.text, text, length) && !name->string.text[length]))
-			return name;
-	}
+	return !strncmp(text, key->bytes, key->size) && !text[key->size];
 }
 
-static struct name *add(const char *text, size_t length, const void *key)
+static struct itt_name *add(const struct xt_interned_key *key)
 {
-	size_t size = sizeof(struct name) + length;
-	char *copy = names.bytes + size <= MAX_BYTES ? strndup(text, length) : NULL;
-	struct name *name = copy ? xt_handle_map_claim(&names.by_hash, sizeof *name) : NULL;
+	int saved_errno = errno;
+	size_t size = sizeof(struct itt_name) + key->size + 1;
+	struct itt_name *name = bytes + size <= MAX_BYTES ? calloc(1, size) : NULL, *kept = NULL;
 
-	if (!name) {
-		free(copy);
+	if (name) {
+		name->string.text = memcpy(name + 1, key->bytes, key->size);
+		name->domain = (struct xt_itt_domain){.is_enabled = 1, .name = name->string.text};
+		kept = (struct itt_name *)xt_interned_add(&names, key, (uintptr_t)name);
+		bytes += size;
+	}
+	if (kept != name)
+		free(name);
+	if (!kept)
 		xt_warn("the program's ITT names fill %d MB; further ones show as \"" OVERFLOW_TEXT "\"",
 			MAX_BYTES >> 20);
-		return &overflow;
-	}
-	names.bytes += size;
-	name->string.text = copy;
-	name->domain = (struct xt_itt_domain){.is_enabled = 1, .name = copy};
-	xt_handle_map_publish(&names.by_hash, name, key);
-	return name;
+	errno = saved_errno;
+	return kept ?: &overflow;
 }
 
-static struct name *name_of(const char *text, size_t length)
+static struct itt_name *name_of(const char *text, size_t length)
 {
-	const void *key;
-	struct name *name = find(text, length, &key);
+	struct xt_interned_key key = {xt_hash(text, length, 0), text, length, has_text};
 
-	if (name)
-		return name;
-
-	int saved_errno = errno;
-
-	pthread_mutex_lock(&names.lock);
-	name = find(text, length, &key) ?: add(text, length, key);
-	pthread_mutex_unlock(&names.lock);
-	errno = saved_errno;
-	return name;
+	return (struct itt_name *)xt_interned_find(&names, &key) ?: add(&key);
 }
 
 struct xt_itt_string *xt_itt_string_of(const char *text, size_t length)

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "interpose/itt.h"
+#include "interpose/itt_abi.h"
 
 /* The text need not be terminated. */
 struct xt_itt_string *xt_itt_string_of(const char *text, size_t length);

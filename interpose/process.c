@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "collector/core/libraries.h"
 #include "collector/core/session.h"
-#include "collector/level_zero/objects/driver.h"
 #include "interpose/locks.h"
 #include "interpose/unseen.h"
 

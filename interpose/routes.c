@@ -3,7 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#include "collector/level_zero/objects/driver.h"
+#include "collector/core/libraries.h"
+#include "interpose/apis.h"
 
 _Atomic(void *) xt_targets[XT_ROUTES][XT_FUNCTION_COUNT];
 
@@ -16,6 +17,8 @@ void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
 
 	if (!target)
 		target = xt_library_symbol(xt_functions[function].api, name);
+	if (target)
+		xt_api_entries[xt_functions[function].api].start();
 	xt_targets[route][function] = target;
 	errno = saved_errno;
 	return target;
@@ -31,7 +34,6 @@ void *xt_route_extension(const char *name, void *address)
 	    (!atomic_compare_exchange_strong(&xt_targets[XT_ROUTE_EXTENSION][function], &known, address) &&
 	     known != address))
 		return address;
-	xt_driver_offer(function, address);
 	return xt_extension_entries[function];
 }
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collector/core/libraries.h"
 #include "collector/core/session.h"
-#include "collector/level_zero/objects/driver.h"
 #include "common/exec_check.h"
 #include "common/launcher.h"
 #include "common/text.h"

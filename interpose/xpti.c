@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "collector/core/libraries.h"
 #include "collector/core/modes.h"
 #include "collector/core/ranges.h"
 #include "collector/core/runtime_calls.h"
 #include "collector/core/session.h"
-#include "collector/level_zero/objects/driver.h"
 #include "common/message.h"
 #include "common/stamp.h"
 

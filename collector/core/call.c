@@ -2,7 +2,6 @@
 
 #include "collector/core/harvest.h"
 #include "collector/core/ranges.h"
-#include "collector/level_zero/timing/command.h"
 #include "writer/writer.h"
 
 /* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
@@ -32,9 +31,8 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 		.at = at + args_size,
 		.end = buffer->end,
 		.capacity = capacity,
-		.succeeded = !xt_functions[call->function].returns_result ||
-			     detail->result == ZE_RESULT_SUCCESS ||
-			     detail->result == ZE_RESULT_WARNING_DROPPED_DATA,
+		.succeeded = !xt_functions[call->function].returns_result || !detail->result ||
+			     detail->result == xt_api_of(call->function)->partial_success,
 	};
 
 	xt_capture_call(&capture, call->function, at);
@@ -83,7 +81,7 @@ void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, u
 
 	if (!record(call, &detail, capacity, 0))
 		remove_arrows(submission);
-	call->thread->has_polled |= result == ZE_RESULT_NOT_READY;
+	call->thread->has_polled |= result == xt_api_of(call->function)->not_ready;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
 	xt_call_submit(call);
 }
@@ -97,7 +95,7 @@ void xt_call_await_log(void)
 void xt_call_announce(struct xt_call *call)
 {
 	call->start = xt_stamp();
-	record(call, &(struct xt_call_detail){.end = call->start, .result = ZE_RESULT_ERROR_UNKNOWN}, 0,
+	record(call, &(struct xt_call_detail){.end = call->start, .result = INT32_MAX}, 0,
 	       XT_RECORD_ANNOUNCED);
 	xt_call_await_log();
 }

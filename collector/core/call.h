@@ -2,21 +2,13 @@
 #pragma once
 
 #include "collector/core/capture.h"
+#include "collector/core/command.h"
 #include "collector/core/thread.h"
 #include "common/prefetch.h"
 #include "common/stamp.h"
 
 /* Jumps to `target` with the packed arguments. The upper half of a result of 32 bits is then undefined. */
 typedef uintptr_t xt_invoke_fn(void *target, const void *args);
-
-/* The device commands that a call has given rise to. */
-struct xt_submission {
-	struct xt_command *newest, *oldest; /* chained from the newest */
-	uint64_t correlation;
-	uint32_t count;
-	bool holds_order_lock, activates; /* these three are for metrics/submitters.h */
-	int64_t entered;
-};
 
 struct xt_call {
 	enum xt_function_id function;

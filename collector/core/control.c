@@ -5,8 +5,7 @@
 
 #include "collector/core/harvest.h"
 #include "collector/core/modes.h"
-#include "collector/core/session.h"
-#include "collector/level_zero/metrics/metrics.h"
+#include "collector/core/settings.h"
 #include "common/futex.h"
 #include "common/libc.h"
 #include "common/message.h"
@@ -20,11 +19,32 @@ static struct {
 	bool duration_is_over;
 } timers XT_PROCESS_STATE;
 
-void xt_control_flush(void)
+static _Atomic(struct xt_source *) sources;
+
+void xt_source_add(struct xt_source *source)
+{
+	source->next = sources;
+	while (!atomic_compare_exchange_weak(&sources, &source->next, source))
+		;
+}
+
+void xt_sources_park(void)
+{
+	for (const struct xt_source *source = sources; source; source = source->next)
+		source->park();
+}
+
+void xt_control_gather(void)
 {
 	if (!xt_harvest_is_parked())
 		xt_harvest_catch_up();
-	xt_metrics_flush();
+	for (const struct xt_source *source = sources; source; source = source->next)
+		source->flush();
+}
+
+void xt_control_flush(void)
+{
+	xt_control_gather();
 	xt_writer_flush();
 }
 

@@ -29,18 +29,6 @@ struct xt_waits {
 	size_t count, capacity;
 };
 
-struct xt_timers {
-	struct xt_timer **items;
-	size_t count, capacity;
-};
-
-/* What one step of a list leaves for the next. */
-struct xt_sequence {
-	struct xt_waits waits;    /* that no command has yet taken as its own */
-	struct xt_timers awaited; /* likewise: stand-ins, held until the device is past the waits for them */
-	uint64_t last_command;
-};
-
 /* For commands, correlations and ranges alike. Returns the first of this many. */
 uint64_t xt_new_ids(uint32_t count);
 

@@ -1,6 +1,5 @@
 #include "collector/core/device_clock.h"
 
-#include "collector/level_zero/objects/driver.h"
 #include "common/stamp.h"
 
 enum { READINGS = 4, SLACK_NS = 200 * XT_MICROSECOND, NOMINAL_REACH_NS = 5 * XT_MILLISECOND };
@@ -10,24 +9,23 @@ struct reading {
 	int64_t stamp, took;
 };
 
-void xt_device_clock_init(struct xt_device_clock *clock, const ze_device_properties_t *properties)
+void xt_device_clock_init(struct xt_device_clock *clock, xt_clock_reader_fn *read, void *handle,
+			  unsigned bits, uint64_t ticks_per_second)
 {
-	unsigned bits = properties->kernelTimestampValidBits;
-
-	if (properties->timestampValidBits && properties->timestampValidBits < bits)
-		bits = properties->timestampValidBits;
+	clock->read = read;
+	clock->handle = handle;
 	clock->mask = bits && bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
-	clock->ns_per_tick = properties->timerResolution ? 1e9 / (double)properties->timerResolution : 0;
+	clock->ns_per_tick = ticks_per_second ? 1e9 / (double)ticks_per_second : 0;
 }
 
-/* The driver pairs its ticks with CLOCK_MONOTONIC_RAW. If its host time lies outside the call, it is on some
+/* If the driver's host time lies outside the call, it is on some
  * other clock, and the middle of the call is the best there is. */
-static bool take_reading(ze_device_handle_t device, struct reading *reading)
+static bool take_reading(const struct xt_device_clock *clock, struct reading *reading)
 {
 	uint64_t host_ns;
 	int64_t before = xt_stamp();
 
-	if (!XT_TRY(zeDeviceGetGlobalTimestamps, device, &host_ns, &reading->ticks))
+	if (!clock->read(clock->handle, &host_ns, &reading->ticks))
 		return false;
 
 	struct xt_stamp_pair after = xt_stamp_pair(CLOCK_MONOTONIC_RAW);
@@ -53,7 +51,7 @@ static int64_t ticks_at(const struct xt_device_clock *clock, int64_t stamp)
 }
 
 /* Averages the readings that were not interrupted, which also evens out where in a tick each one fell. */
-static bool add_sample(struct xt_device_clock *clock, ze_device_handle_t device)
+static bool add_sample(struct xt_device_clock *clock)
 {
 	struct reading readings[READINGS], best = {.took = INT64_MAX};
 	double stamps_per_ns = xt_stamps_per_ns(xt_stamp_pair(CLOCK_MONOTONIC_RAW)), offsets = 0;
@@ -61,7 +59,7 @@ static bool add_sample(struct xt_device_clock *clock, ze_device_handle_t device)
 	int count = 0, used = 0;
 
 	for (int i = 0; i < READINGS; i++)
-		if (take_reading(device, &readings[count]) && readings[count++].took < best.took)
+		if (take_reading(clock, &readings[count]) && readings[count++].took < best.took)
 			best = readings[count - 1];
 	if (!count)
 		return false;
@@ -89,12 +87,12 @@ static bool add_sample(struct xt_device_clock *clock, ze_device_handle_t device)
 	return true;
 }
 
-static struct xt_clock_now update(struct xt_device_clock *clock, ze_device_handle_t device)
+static struct xt_clock_now update(struct xt_device_clock *clock)
 {
 	int64_t stamp = xt_stamp();
 
 	bool is_fresh = (clock->has_started && xt_clock_map_covers(&clock->map, ticks_at(clock, stamp))) ||
-			(clock->ns_per_tick > 0 && add_sample(clock, device));
+			(clock->ns_per_tick > 0 && add_sample(clock));
 
 	if (!clock->has_started)
 		return (struct xt_clock_now){.is_known = false};
@@ -137,22 +135,21 @@ enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct x
 	return XT_NOT_LOST;
 }
 
-struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device)
+struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock)
 {
 	pthread_mutex_lock(&clock->lock);
 
-	struct xt_clock_now now = update(clock, device);
+	struct xt_clock_now now = update(clock);
 
 	pthread_mutex_unlock(&clock->lock);
 	return now;
 }
 
-bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t device, uint64_t ticks,
-			      int64_t *stamp)
+bool xt_device_clock_to_stamp(struct xt_device_clock *clock, uint64_t ticks, int64_t *stamp)
 {
 	pthread_mutex_lock(&clock->lock);
 
-	struct xt_clock_now now = update(clock, device);
+	struct xt_clock_now now = update(clock);
 	uint64_t age = ((uint64_t)now.latest_ticks - ticks) & clock->mask;
 	bool is_known = now.is_known &&
 			age <= (uint64_t)(now.latest_ticks -
@@ -164,12 +161,11 @@ bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t 
 	return is_known;
 }
 
-bool xt_device_clock_to_ticks(struct xt_device_clock *clock, ze_device_handle_t device, int64_t stamp,
-			      uint64_t *ticks)
+bool xt_device_clock_to_ticks(struct xt_device_clock *clock, int64_t stamp, uint64_t *ticks)
 {
 	pthread_mutex_lock(&clock->lock);
 
-	struct xt_clock_now now = update(clock, device);
+	struct xt_clock_now now = update(clock);
 	bool is_known = now.is_known && stamp >= clock->first_stamp - now.slack;
 
 	if (is_known)

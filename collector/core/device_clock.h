@@ -4,14 +4,19 @@
 #include <pthread.h>
 
 #include "common/clock_map.h"
-#include "common/level_zero.h"
 #include "writer/record.h"
 
 struct xt_ticks {
 	uint64_t start, end;
 };
 
+/* Reads a device's ticks, and the nanoseconds of CLOCK_MONOTONIC_RAW at that moment. Returns whether it
+ * could. */
+typedef bool xt_clock_reader_fn(void *handle, uint64_t *host_ns, uint64_t *ticks);
+
 struct xt_device_clock {
+	xt_clock_reader_fn *read;
+	void *handle;
 	pthread_mutex_t lock; /* taken by each function here but xt_device_clock_place */
 	uint64_t mask;        /* the bits that a kernel's timestamps have */
 	double ns_per_tick;
@@ -28,11 +33,13 @@ struct xt_clock_now {
 	int64_t last_good_ticks; /* short of now only if the clock can no longer be read */
 };
 
-void xt_device_clock_init(struct xt_device_clock *clock, const ze_device_properties_t *properties);
+/* `bits` is the width of a timestamp, or 0 for 64. */
+void xt_device_clock_init(struct xt_device_clock *clock, xt_clock_reader_fn *read, void *handle,
+			  unsigned bits, uint64_t ticks_per_second);
 
 /* Reads the device's clock if the last reading is too old to go by: at most 20 times a second in the long
  * run. */
-struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock, ze_device_handle_t device);
+struct xt_clock_now xt_device_clock_update(struct xt_device_clock *clock);
 
 /* Under the lock, if the clock is shared. Places work that was submitted at `submitted` and that cannot have
  * started before `earliest`. Refuses ticks that lie outside that time, and those that fit into it in more
@@ -43,7 +50,5 @@ enum xt_loss xt_device_clock_place(struct xt_device_clock *clock, const struct x
 
 /* For tools. Ticks are taken to be the latest that are not in the future. Each is false if the clock cannot
  * be read, or for a moment before the device was first used. */
-bool xt_device_clock_to_stamp(struct xt_device_clock *clock, ze_device_handle_t device, uint64_t ticks,
-			      int64_t *stamp);
-bool xt_device_clock_to_ticks(struct xt_device_clock *clock, ze_device_handle_t device, int64_t stamp,
-			      uint64_t *ticks);
+bool xt_device_clock_to_stamp(struct xt_device_clock *clock, uint64_t ticks, int64_t *stamp);
+bool xt_device_clock_to_ticks(struct xt_device_clock *clock, int64_t stamp, uint64_t *ticks);

@@ -1,7 +1,6 @@
 #include "collector/core/emit.h"
 
 #include "collector/core/subscribers.h"
-#include "collector/level_zero/metrics/metrics.h"
 #include "common/grow.h"
 #include "common/process_state.h"
 
@@ -22,8 +21,8 @@ static enum xt_loss place(const struct xt_command *command, const struct xt_cloc
 
 	*whole = (struct xt_span){INT64_MAX, INT64_MIN};
 	for (size_t i = 0; i < command->tick_count; i++) {
-		enum xt_loss loss = xt_device_clock_place(&stream->pool->device->clock, now,
-							  command->ticks[i], submitted, earliest, &tiles[i]);
+		enum xt_loss loss = xt_device_clock_place(&stream->device->clock, now, command->ticks[i],
+							  submitted, earliest, &tiles[i]);
 
 		if (loss)
 			return loss;
@@ -101,7 +100,6 @@ static void emit(struct xt_buffer *buffer, struct xt_command *command, const str
 		xt_buffer_add_header(buffer,
 				     (struct xt_record){.type = XT_RECORD_RANGE_LOSS,
 							.start = (int64_t)command->pending.work.range});
-	xt_sample_free(command->sample);
 }
 
 static void deliver(void)
@@ -118,7 +116,7 @@ static void deliver(void)
 
 void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_command **commands, size_t count)
 {
-	struct xt_clock_now now = xt_device_clock_update(&device->clock, device->info.handle);
+	struct xt_clock_now now = xt_device_clock_update(&device->clock);
 	struct xt_placing placings[XT_EMIT_BATCH];
 
 	pthread_mutex_lock(&device->clock.lock);
@@ -127,8 +125,7 @@ void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_comma
 								    : XT_NOT_LOST;
 	pthread_mutex_unlock(&device->clock.lock);
 
-	bool holds = count && xt_metrics_are_on && xt_overlaps_are_sought() &&
-		     !(commands[0]->stream->flags & XT_STREAM_COPY_ENGINE);
+	bool holds = count && xt_stream_may_be_counted(commands[0]->stream);
 
 	for (size_t i = 0; i < count; i++) {
 		if (holds && xt_overlaps_hold(commands[i], &placings[i]))

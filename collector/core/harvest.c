@@ -3,14 +3,11 @@
 #include <stdlib.h>
 
 #include "collector/core/emit.h"
-#include "collector/level_zero/metrics/metrics.h"
-#include "collector/level_zero/replay/recording.h"
-#include "collector/level_zero/timing/reader.h"
-#include "collector/level_zero/timing/recent.h"
-#include "collector/level_zero/timing/stand_ins.h"
+#include "collector/core/submitters.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
+#include "common/stamp.h"
 
 enum {
 	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
@@ -32,8 +29,9 @@ static struct {
 	struct xt_worker thread;
 	atomic_uint catching_up; /* threads that wait for a pass that looks at everything */
 	_Alignas(64) atomic_bool is_parked;
+	atomic_int dependants;
 	_Alignas(64) struct xt_buffer buffer;
-	struct xt_shelf commands;
+	struct xt_stock_cache commands[XT_API_COUNT];
 	int64_t next_far_look;
 } harvester XT_PROCESS_STATE;
 
@@ -58,9 +56,8 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	xt_buffer_count_launched(buffer, submission->count);
 
 	struct xt_stream *stream = submission->newest->stream;
-	uint32_t backlog =
-		push(stream->pool->device, submission->newest, submission->oldest, submission->count) -
-		submission->count;
+	uint32_t backlog = push(stream->device, submission->newest, submission->oldest, submission->count) -
+			   submission->count;
 
 	if (submission->entered)
 		xt_submitters_leave(submission, stream);
@@ -75,21 +72,19 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	}
 }
 
-void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands)
+void xt_harvest_end_stream(struct xt_stream *stream, struct xt_stock_cache commands[XT_API_COUNT])
 {
-	struct xt_command *end = stream ? xt_command_take(commands) : NULL;
+	struct xt_command *end = stream ? xt_command_take(commands, stream) : NULL;
 
 	if (!end)
 		return;
-	end->stream = stream;
 	end->outcome = XT_STREAM_END;
-	end->sample = NULL;
-	push(stream->pool->device, end, end, 1);
+	push(stream->device, end, end, 1);
 }
 
 static void make_busy(struct xt_stream *stream)
 {
-	struct xt_device *device = stream->pool->device;
+	struct xt_device *device = stream->device;
 
 	if (stream->is_busy)
 		return;
@@ -106,7 +101,7 @@ static bool take_incoming(struct xt_device *device)
 		return false;
 	for (struct xt_command *command = atomic_exchange(&device->incoming, NULL); command; command = next) {
 		next = command->next;
-		xt_command_prefetch(command);
+		xt_prefetch(command, device->ops->command_size);
 		command->next = oldest;
 		oldest = command;
 	}
@@ -122,6 +117,18 @@ static bool take_incoming(struct xt_device *device)
 	return true;
 }
 
+/* A command takes the harvester about 300 ns beside a near core, and 500 to 1,500 beside a far one. */
+enum { SLOW_NS = 400, SLOWEST_NS = 2 * SLOW_NS, REMEMBERED_COMMANDS = 256 };
+
+static void note_reading(struct xt_device *device, int64_t ns, int count)
+{
+	int64_t most = (int64_t)SLOWEST_NS * count; /* the harvester may have been preempted */
+
+	device->reading_ns += ((ns < most ? ns : most) - device->reading_ns * count) / REMEMBERED_COMMANDS;
+	if (device->is_reading_cheap != (device->reading_ns < SLOW_NS))
+		device->is_reading_cheap = device->reading_ns < SLOW_NS;
+}
+
 struct scan {
 	struct xt_stream *stream;
 	struct xt_command **link;
@@ -135,14 +142,14 @@ static int count_over(const struct xt_command *command)
 
 	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
 		command = command->next;
-	return count > 1 && xt_command_ends_earlier(command) ? count : 0;
+	return count > 1 && command->stream->device->ops->ends_earlier(command) ? count : 0;
 }
 
 /* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
  */
 static size_t take_batch(struct scan *scan, struct xt_command **batch)
 {
-	struct xt_device *device = scan->stream->pool->device;
+	struct xt_device *device = scan->stream->device;
 	int64_t locked_at = 0;
 	size_t count = 0;
 	int over_until = 0, reads = 0;
@@ -157,15 +164,14 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 			over_until = tries + count_over(command);
 		}
 		if (locked_at && command->next)
-			xt_command_prefetch_probe(command->next);
+			device->ops->prefetch(command->next);
 		reads += command->pending.is_unfinished;
 		if (command->pending.is_unfinished &&
-		    !xt_command_read(command, tries < over_until && xt_command_holds_up_stream(command)
-						      ? XT_READ_IS_OVER
-						      : flags)) {
-			if (command->probe.query && command == scan->stream->first)
+		    !command->read(command, tries < over_until && command->holds_up_stream ? XT_READ_IS_OVER
+											   : flags)) {
+			if (command == scan->stream->first && xt_stream_may_be_counted(scan->stream))
 				xt_overlaps_note_unfinished(command);
-			scan->misses += xt_command_holds_up_stream(command) ? IN_ORDER_MISS : 1;
+			scan->misses += command->holds_up_stream ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
 			continue;
 		}
@@ -177,14 +183,14 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 	}
 	if (locked_at) {
 		pthread_mutex_unlock(&device->lock);
-		xt_recent_note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
+		note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
 	}
 	return count;
 }
 
 static bool harvest_stream(struct xt_stream *stream, size_t limit)
 {
-	struct xt_device *device = stream->pool->device;
+	struct xt_device *device = stream->device;
 	struct scan scan = {stream, &stream->first, 0, limit};
 	bool found = false;
 
@@ -197,7 +203,7 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 		xt_emit(&harvester.buffer, device, batch, count);
 		for (size_t i = 0; i < count; i++)
 			if (batch[i])
-				xt_command_recycle(&harvester.commands, batch[i]);
+				xt_command_recycle(harvester.commands, batch[i]);
 		found |= count > 0;
 		xt_worker_advance(&harvester.thread);
 	}
@@ -210,7 +216,7 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 
 	/* A second reading gives the rate, while the device is sure to answer. */
 	if (!device->has_rate) {
-		xt_device_clock_update(&device->clock, device->info.handle);
+		xt_device_clock_update(&device->clock);
 		device->has_rate = true;
 	}
 
@@ -227,11 +233,11 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 			xt_buffer_add_header(
 				&harvester.buffer,
 				(struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number});
-			xt_pool_release(stream->pool);
+			device->ops->clear_stream(stream);
 			free(stream);
 		}
 	}
-	xt_recordings_reap(device);
+	device->ops->after_pass(device, limit != NEAR);
 	return found;
 }
 
@@ -242,7 +248,7 @@ static bool release_from(struct xt_stream *stream, int64_t now)
 
 	for (struct xt_held *held; (held = xt_overlaps_release(stream, now)); has_released = true) {
 		xt_emit_held(&harvester.buffer, held);
-		xt_command_recycle(&harvester.commands, held->command);
+		xt_command_recycle(harvester.commands, held->command);
 		free(held);
 		xt_worker_advance(&harvester.thread);
 	}
@@ -284,11 +290,9 @@ static bool harvest_pass(void)
 		harvester.next_far_look = now + FAR_PERIOD;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
 		found |= harvest_device(device, limit);
-	if (xt_metrics_are_on)
+	if (xt_kernels_are_measured)
 		found |= release_held(may_be_last ? INT64_MAX : now);
-	if (limit != NEAR)
-		xt_stand_ins_pay();
-	return found || xt_stand_ins_are_awaited();
+	return found || harvester.dependants;
 }
 
 bool xt_harvest_start(void)
@@ -326,9 +330,14 @@ void xt_harvest_park(void)
 	xt_harvest_catch_up();
 }
 
-bool xt_harvest_recall(void)
+void xt_harvest_count_dependants(int change)
 {
-	if (!xt_stand_ins_are_awaited())
+	harvester.dependants += change;
+}
+
+bool xt_harvest_begin_blocking(void)
+{
+	if (!harvester.dependants)
 		return false;
 	harvester.thread.parked--;
 	if (harvester.is_parked)
@@ -336,9 +345,9 @@ bool xt_harvest_recall(void)
 	return true;
 }
 
-void xt_harvest_dismiss(bool is_recalled)
+void xt_harvest_end_blocking(bool is_needed)
 {
-	if (!is_recalled)
+	if (!is_needed)
 		return;
 	harvester.thread.parked++;
 	if (harvester.is_parked)

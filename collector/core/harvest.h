@@ -1,8 +1,8 @@
 /* The harvester: a thread that polls submitted commands and hands the finished ones to the writer. */
 #pragma once
 
-#include "collector/core/call.h"
-#include "collector/level_zero/timing/command.h"
+#include "collector/core/command.h"
+#include "writer/buffer.h"
 
 /* Starts the thread unless it is running. Returns whether it is. */
 bool xt_harvest_start(void);
@@ -11,7 +11,7 @@ bool xt_harvest_start(void);
 void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer);
 
 /* The stream is freed behind its last command. Accepts NULL. */
-void xt_harvest_end_stream(struct xt_stream *stream, struct xt_shelf *commands);
+void xt_harvest_end_stream(struct xt_stream *stream, struct xt_stock_cache commands[XT_API_COUNT]);
 
 /* Waits for one pass, which reads every stream that has nothing unfinished. Takes no lock. */
 void xt_harvest_await(void);
@@ -24,9 +24,12 @@ void xt_harvest_park(void);
 
 bool xt_harvest_is_parked(void);
 
-/* Around a call of the program's that may block until a stand-in is paid for. The call shows that the driver
- * is alive, so the harvester works meanwhile even if it is parked. */
-bool xt_harvest_recall(void);
-void xt_harvest_dismiss(bool is_recalled);
+/* Counts what is held up until the harvester has made some later pass. It does not slow down meanwhile. */
+void xt_harvest_count_dependants(int change);
+
+/* Around a call of the program's that may block on such a dependant. The call shows that the driver is alive,
+ * so the harvester works meanwhile even if it is parked. */
+bool xt_harvest_begin_blocking(void);
+void xt_harvest_end_blocking(bool is_needed);
 
 void xt_harvest_wake(void);

@@ -2,10 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collector/core/session.h"
-#include "collector/level_zero/metrics/metrics.h"
-#include "common/metrics/device.h"
-#include "common/metrics/request.h"
+#include "common/stamp.h"
 
 enum {
 	PATIENCE = 100 * XT_MILLISECOND,    /* which leaves time to have a slice in the file within 250 ms */
@@ -14,14 +11,9 @@ enum {
 	COMMON_BITS = 31,                   /* of the device's ticks, which every metric clock can tell */
 };
 
-bool xt_overlaps_are_sought(void)
-{
-	return xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL;
-}
-
 static double stamps_per_ns_of(const struct xt_command *command)
 {
-	return command->stream->pool->device->clock.map.millisecond / XT_MILLISECOND;
+	return command->stream->device->clock.map.millisecond / XT_MILLISECOND;
 }
 
 static double spare_ns_of(const struct xt_held *held, const struct xt_query_times *times)
@@ -36,7 +28,7 @@ static struct xt_span window_of(const struct xt_held *held, const struct xt_quer
 {
 	const struct xt_command *command = held->command;
 	struct xt_span kernel = held->ran;
-	const struct xt_device_clock *clock = &command->stream->pool->device->clock;
+	const struct xt_device_clock *clock = &command->stream->device->clock;
 	double stamps_per_ns = stamps_per_ns_of(command), spare_ns = spare_ns_of(held, times);
 	uint64_t begin = (uint64_t)((double)times->begin_ns / clock->ns_per_tick);
 	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
@@ -59,7 +51,7 @@ void xt_overlaps_note_unfinished(const struct xt_command *command)
 {
 	int64_t now = xt_stamp();
 
-	if (xt_query_is_waiting(command->probe.query))
+	if (command->stream->device->ops->is_waiting(command))
 		raise_to(&command->stream->held.rest_start, now);
 }
 
@@ -94,8 +86,7 @@ bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placi
 	struct xt_query_times times;
 	bool has_run = command->outcome == XT_TIMED || command->outcome == XT_LOST;
 	bool is_placed = command->outcome == XT_TIMED && !placing->loss;
-	size_t count =
-		is_placed && command->sample ? xt_sample_evaluate(command->sample, work, metrics, &times) : 0;
+	size_t count = is_placed ? stream->device->ops->evaluate(command, metrics, &times) : 0;
 	struct xt_held *held = malloc(sizeof *held + count * sizeof *metrics);
 
 	if (!held) {
@@ -113,8 +104,6 @@ bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placi
 				 .metric_count = count};
 	held->window = count ? window_of(held, &times) : held->ran;
 	held->is_held_up = count && spare_ns_of(held, &times) > MOST_IDLE_NS;
-	xt_sample_free(command->sample);
-	command->sample = NULL;
 	memcpy(held->metrics, metrics, count * sizeof *metrics);
 	insert(&stream->held, held);
 	if (is_placed && is_oldest(command)) /* an engine starts its commands in order */
@@ -173,14 +162,14 @@ static void remember(struct xt_past_work *past, uint32_t stream, int64_t end)
 struct xt_held *xt_overlaps_release(struct xt_stream *stream, int64_t now)
 {
 	struct xt_held *held = stream->held.first;
-	struct xt_device *own = stream->pool->device;
+	struct xt_device *own = stream->device;
 	struct findings findings = {0};
 
 	if (!held)
 		return NULL;
 	for (const struct xt_device *device = xt_devices_in_use(); held->is_work && device;
 	     device = device->next)
-		if (xt_devices_overlap(&device->info, &own->info))
+		if (xt_devices_share_a_tile(device, own))
 			compare(held, device, &findings);
 	if (findings.comes_later || (findings.is_unknown && now < held->deadline))
 		return NULL;

@@ -4,13 +4,7 @@
  * are given back in the order of their starts. */
 #pragma once
 
-#include "writer/record.h"
-
-enum { XT_PAST_STREAMS = 32 };
-
-struct xt_command;
-struct xt_device;
-struct xt_stream;
+#include "collector/core/command.h"
 
 /* Where a settled command lies in time. */
 struct xt_placing {
@@ -31,28 +25,10 @@ struct xt_held {
 	struct xt_metric_value metrics[];
 };
 
-/* In each stream. */
-struct xt_held_commands {
-	struct xt_held *first, *last;
-	int64_t submitting_since; /* 0 unless a call was submitting to it during this pass */
-	int64_t rest_start;       /* none of the commands that are still to be held has started before this */
-};
-
-/* In each device: the latest ends of the work that has been given back, at most one for each stream. */
-struct xt_past_work {
-	struct xt_past_end {
-		uint32_t stream;
-		int64_t end;
-	} ends[XT_PAST_STREAMS];
-};
-
-/* While metrics are on: whether the commands of compute engines are to be held. Safe on any thread. */
-bool xt_overlaps_are_sought(void);
-
 /* Evaluates the command's sample and holds it. Returns false without memory; it then has a gap. */
 bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placing);
 
-/* Under the device's lock, for a stream's first command if that has a query. */
+/* Under the device's lock, for a stream's first command. */
 void xt_overlaps_note_unfinished(const struct xt_command *command);
 
 /* Gives back the stream's first held command, for the caller to free, or NULL if that has yet to wait. It has

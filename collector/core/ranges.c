@@ -5,7 +5,7 @@
 
 #include "collector/core/capture.h"
 #include "collector/core/modes.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "common/grow.h"
 #include "common/libc.h"
 #include "common/message.h"
@@ -34,11 +34,10 @@ struct xt_ranges {
 };
 
 _Thread_local struct xt_ranges *xt_own_ranges;
-_Thread_local struct xt_thread *xt_self_aside;
 
 static pthread_key_t key;
 
-/* The records of ranges that ended before the first Level Zero call, which may never come. */
+/* The records of ranges that ended before the first traced call, which may never come. */
 static struct {
 	pthread_mutex_t lock;
 	bool is_handed_over;
@@ -57,6 +56,7 @@ static void on_thread_end(void *ranges)
 static void create_key(void)
 {
 	pthread_key_create(&key, on_thread_end);
+	xt_threads_call_at_end(xt_ranges_end);
 }
 
 static __attribute__((noinline)) struct xt_ranges *create_ranges(void)
@@ -146,7 +146,7 @@ ALWAYS_INLINE void record(uint16_t type, const struct range *range, const struct
 {
 	struct xt_thread *thread = xt_self ?: xt_self_aside;
 
-	if (!thread && (keep_early(type, range, detail->end) || !(thread = xt_thread_attach(XT_zeInit))))
+	if (!thread && (keep_early(type, range, detail->end) || !(thread = xt_thread_attach())))
 		return;
 
 	char *room = xt_buffer_reserve(&thread->buffer, record_room(range));
@@ -193,9 +193,6 @@ static void begin(struct range *range)
 
 void xt_range_push(const char *name, uint64_t owner)
 {
-	if (!xt_self)
-		xt_session_prepare();
-
 	struct range *range = stage(name);
 
 	if (!range) {
@@ -275,8 +272,6 @@ void xt_range_pop(uint64_t owner)
 
 void xt_range_mark(const char *name)
 {
-	xt_session_prepare();
-
 	struct range *range = xt_is_idle ? NULL : stage(name);
 
 	if (!range)
@@ -323,7 +318,6 @@ void xt_ranges_after_fork(void)
 	struct xt_ranges *ranges = xt_own_ranges;
 	int captures = 0;
 
-	xt_self_aside = NULL;
 	for (uint32_t i = 0; ranges && i < ranges->depth; i++) {
 		begin(&ranges->open[i]);
 		captures += ranges->open[i].captures;

@@ -1,4 +1,5 @@
-/* The ranges that are open on each thread. They work before tracing has started, too. */
+/* The ranges that are open on each thread. They work once the session is prepared, so also before tracing has
+ * started. */
 #pragma once
 
 #include "collector/core/thread.h"
@@ -13,10 +14,6 @@ void xt_range_push(const char *name, uint64_t owner);
 void xt_range_pop(uint64_t owner);
 
 void xt_range_mark(const char *name);
-
-/* Holds xt_self while a subscriber's callback runs, whose calls are not traced but whose ranges are. */
-extern _Thread_local struct xt_thread *xt_self_aside
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Before a slice begins that will hold calls: the polls so far must not be folded with those inside it. */
 static inline void xt_end_polls(void)

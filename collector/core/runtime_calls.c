@@ -11,8 +11,7 @@ enum { MAX_NAME = 128 };
 void xt_runtime_call_record(const char *name, int64_t start, xt_describe_fn *describe, const void *data)
 {
 	int64_t now = xt_stamp();
-	struct xt_thread *thread =
-		xt_self || !xt_session_is_running() ? xt_self : xt_thread_attach(XT_zeInit);
+	struct xt_thread *thread = xt_self || !xt_session_is_running() ? xt_self : xt_thread_attach();
 	struct xt_runtime_call_record *record =
 		thread ? xt_buffer_reserve(&thread->buffer,
 					   xt_pad(sizeof *record + MAX_NAME + 1 + XT_MAX_RUNTIME_ARGUMENTS))

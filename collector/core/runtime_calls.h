@@ -1,4 +1,4 @@
-/* Calls of a runtime above Level Zero, which come already decoded. */
+/* Calls of a runtime above the traced APIs, which come already decoded. */
 #pragma once
 
 #include <stdint.h>

@@ -7,13 +7,11 @@
 
 #include "collector/core/control.h"
 #include "collector/core/harvest.h"
+#include "collector/core/libraries.h"
 #include "collector/core/modes.h"
 #include "collector/core/ranges.h"
 #include "collector/core/stacks.h"
 #include "collector/core/subscribers.h"
-#include "collector/core/thread.h"
-#include "collector/level_zero/metrics/metrics.h"
-#include "collector/level_zero/objects/driver.h"
 #include "common/launcher.h"
 #include "common/message.h"
 #include "common/number_list.h"
@@ -24,9 +22,6 @@
 #include "writer/writer.h"
 
 enum phase { NOT_STARTED, RUNNING, OFF };
-
-struct xt_settings xt_settings XT_PROCESS_STATE;
-struct xt_trace_clock xt_trace_clock XT_PROCESS_STATE;
 
 static struct {
 	pthread_once_t prepared;
@@ -56,9 +51,7 @@ bool xt_session_close(void)
 	if (!is_running_here() || session.is_closed)
 		return false;
 	xt_is_leaving = true;
-	if (!xt_harvest_is_parked())
-		xt_harvest_catch_up();
-	xt_metrics_flush();
+	xt_control_gather();
 	xt_writer_close();
 	xt_is_leaving = false;
 	session.is_closed = true;
@@ -90,7 +83,7 @@ static void park_harvester(void)
 		return;
 	xt_is_leaving = true;
 	xt_harvest_park();
-	xt_metrics_park();
+	xt_sources_park();
 	xt_is_leaving = false;
 	xt_subscribers_finish();
 }
@@ -136,7 +129,7 @@ static void remember_start(void)
 	pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
-/* Another library's constructor may call Level Zero before this one has run. */
+/* Another library's constructor may make a traced call before this one has run. */
 __attribute__((constructor)) static void on_load(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -228,7 +221,8 @@ static bool only_cleans_up(enum xt_function_id function)
 	       kind == XT_CALL_RELEASE;
 }
 
-bool xt_session_join(enum xt_function_id function)
+/* Returns whether tracing is running. */
+static bool join(enum xt_function_id function)
 {
 	if (session.phase != NOT_STARTED || (is_forked && only_cleans_up(function)))
 		return session.phase == RUNNING;
@@ -237,10 +231,28 @@ bool xt_session_join(enum xt_function_id function)
 	const void *first_copy = xt_next_dlsym()(RTLD_DEFAULT, "xputrace_library");
 
 	on_load();
-	xt_driver_bind();
 	pthread_mutex_lock(&session.start_lock);
 	if (session.phase == NOT_STARTED)
 		session.phase = !first_copy || first_copy == &this_copy ? start() : OFF;
 	pthread_mutex_unlock(&session.start_lock);
 	return session.phase == RUNNING;
+}
+
+struct xt_thread *xt_session_attach(enum xt_function_id function)
+{
+	int saved_errno = errno, cancel_state;
+
+	if (xt_inside_tracer)
+		return NULL;
+	xt_inside_tracer = true;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+
+	bool is_running = join(function);
+
+	xt_inside_tracer = false;
+	if (is_running && xt_thread_attach())
+		xt_ranges_hand_over_early(xt_self);
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = saved_errno;
+	return xt_self;
 }

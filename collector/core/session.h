@@ -1,24 +1,28 @@
-/* Tracing in this process, from its first Level Zero call to its end. */
+/* Tracing in this process, from its first traced call to its end. */
 #pragma once
 
+#include "collector/core/settings.h"
+#include "collector/core/thread.h"
 #include "common/api.h"
-#include "common/trace_clock.h"
-
-/* Valid once the session is prepared. */
-extern struct xt_settings xt_settings;
-extern struct xt_trace_clock xt_trace_clock;
 
 /* Reads the settings and starts the clock, once. Makes no thread and no file. Preserves errno. */
 void xt_session_prepare(void);
 
+/* The same, but next to nothing for a thread that is being traced. Ranges need this first. */
+static inline void xt_session_prepare_thread(void)
+{
+	if (!xt_self)
+		xt_session_prepare();
+}
+
 bool xt_session_is_running(void);
 
-/* Whether a Level Zero call has come by, here or in a process that this one was forked from. */
+/* Whether a traced call has come by, here or in a process that this one was forked from. */
 bool xt_session_has_begun(void);
 
-/* Starts tracing, unless it has started, has failed to, or should not for a call of this function. Returns
- * whether it is running. */
-bool xt_session_join(enum xt_function_id function);
+/* Sets xt_self, starting the session if need be. Returns NULL if this call is not to be traced. Preserves
+ * errno. */
+struct xt_thread *xt_session_attach(enum xt_function_id function);
 
 /* The program has initialised the driver, whose exit handlers must run after ours. */
 void xt_session_on_driver_init(void);

@@ -5,21 +5,16 @@
 #include <stdlib.h>
 
 #include "common/hash.h"
+#include "common/interned.h"
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/text.h"
 #include "writer/events/stacks.h"
 
-enum { OWN_FRAMES = 8, MAX_BYTES = 64 << 20 };
-
-/* Something in the arena, by a hash of what it stands for. */
-struct known {
-	struct xt_handle handle;
-	xt_ref ref;
-};
+enum { OWN_FRAMES = 8, MAX_BYTES = 64 << 20, TABLE_BYTES = 24 /* for each entry */ };
 
 static struct {
-	struct xt_handle_map stacks, files;
+	struct xt_interned stacks, files;
 	atomic_size_t bytes;
 } stored XT_PROCESS_STATE;
 
@@ -45,32 +40,9 @@ void xt_stacks_start(void)
 		xt_warn("cannot load libelf.so.1, so the stacks have offsets but no names");
 }
 
-static xt_ref recall(struct xt_handle_map *map, uint64_t hash)
-{
-	const struct known *known = xt_handle_map_find(map, (void *)(hash | 1));
-
-	return known ? known->ref : 0;
-}
-
-/* Two threads may store the same thing at once. The first one's stays, as others may be reading it. */
-static void remember(struct xt_handle_map *map, uint64_t hash, xt_ref ref)
-{
-	static pthread_mutex_t lock XT_PROCESS_STATE;
-
-	pthread_mutex_lock(&lock);
-
-	struct known *known = recall(map, hash) ? NULL : xt_handle_map_claim(map, sizeof *known);
-
-	if (known) {
-		known->ref = ref;
-		xt_handle_map_publish(map, known, (void *)(hash | 1));
-	}
-	pthread_mutex_unlock(&lock);
-}
-
 static xt_ref allocate(size_t size)
 {
-	xt_ref ref = atomic_fetch_add(&stored.bytes, size + sizeof(struct known)) <= MAX_BYTES
+	xt_ref ref = atomic_fetch_add(&stored.bytes, size + TABLE_BYTES) <= MAX_BYTES
 			     ? xt_region_allocate(size)
 			     : 0;
 
@@ -90,8 +62,8 @@ static xt_ref store_file(const struct dl_phdr_info *object)
 			xt_build_id_find(&id, (const char *)(object->dlpi_addr + part->p_vaddr),
 					 part->p_memsz, part->p_align);
 
-	uint64_t hash = xt_hash(name, strlen(name), xt_hash(&id, sizeof id, 0));
-	xt_ref ref = recall(&stored.files, hash);
+	struct xt_interned_key key = {.hash = xt_hash(name, strlen(name), xt_hash(&id, sizeof id, 0))};
+	xt_ref ref = (xt_ref)xt_interned_find(&stored.files, &key);
 
 	if (ref)
 		return ref;
@@ -105,7 +77,7 @@ static xt_ref store_file(const struct dl_phdr_info *object)
 
 		file->build_id = id;
 		memcpy(file->path, path, strlen(path));
-		remember(&stored.files, hash, ref);
+		xt_interned_add(&stored.files, &key, ref);
 	}
 	free(resolved);
 	return ref;
@@ -140,7 +112,7 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *data)
 	return 0;
 }
 
-static xt_ref store_stack(struct unwound *unwound, uint64_t hash)
+static xt_ref store_stack(struct unwound *unwound, const struct xt_interned_key *key)
 {
 	if (stored.bytes > MAX_BYTES)
 		return 0;
@@ -157,7 +129,7 @@ static xt_ref store_stack(struct unwound *unwound, uint64_t hash)
 		return 0;
 	*stack = (struct xt_stack){(uint16_t)count, found > count};
 	memcpy(stack->frames, unwound->frames + unwound->own_count, count * sizeof *stack->frames);
-	remember(&stored.stacks, hash, ref);
+	xt_interned_add(&stored.stacks, key, ref);
 	return ref;
 }
 
@@ -176,7 +148,8 @@ xt_ref xt_stack_take(void)
 	/* Once a library has been unloaded, the same addresses may be another's. */
 	dl_iterate_phdr(count_unloads, &unwound);
 
-	uint64_t hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns, unwound.unloads);
+	struct xt_interned_key key = {
+		.hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns, unwound.unloads)};
 
-	return recall(&stored.stacks, hash) ?: store_stack(&unwound, hash);
+	return (xt_ref)xt_interned_find(&stored.stacks, &key) ?: store_stack(&unwound, &key);
 }

@@ -1,7 +1,6 @@
 #include "collector/core/submitters.h"
 
-#include "collector/core/call.h"
-#include "collector/level_zero/timing/command.h"
+#include "common/stamp.h"
 
 /* The patience is for a holder that has lost its processor; work that then goes ahead costs only gaps. But
  * Intel's driver programs an activated group with the next query or recorded list, and if two threads do that
@@ -54,11 +53,7 @@ static void release_order_lock(struct xt_submitters *submitters)
 void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
 			 bool may_have_query)
 {
-	struct xt_submitters *submitters = &stream->pool->device->submitters;
-
-	if (!xt_overlaps_are_sought() || stream->flags & XT_STREAM_COPY_ENGINE)
-		return;
-
+	struct xt_submitters *submitters = &stream->device->submitters;
 	bool has_lock = take_order_lock(submitters);
 
 	submission->entered = xt_stamp();
@@ -77,7 +72,7 @@ void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *str
 
 void xt_submitters_leave(const struct xt_submission *submission, struct xt_stream *stream)
 {
-	struct xt_submitters *submitters = &stream->pool->device->submitters;
+	struct xt_submitters *submitters = &stream->device->submitters;
 
 	if (submission->activates)
 		submitters->is_activating = false;

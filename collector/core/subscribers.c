@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 
+#include "collector/core/libraries.h"
 #include "collector/core/modes.h"
-#include "collector/core/ranges.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
+#include "collector/core/thread.h"
 #include "collector/core/tool_clocks.h"
-#include "collector/level_zero/objects/driver.h"
 #include "common/grow.h"
 #include "common/message.h"
 #include "common/patterns.h"
@@ -93,21 +93,6 @@ void xt_subscribers_load(void)
 	}
 }
 
-/* Between these two, the thread's Level Zero calls go straight through. */
-static void step_aside(void)
-{
-	xt_self_aside = xt_self;
-	xt_self = NULL;
-	xt_inside_tracer = true;
-}
-
-static void step_back(void)
-{
-	xt_inside_tracer = false;
-	xt_self = xt_self_aside;
-	xt_self_aside = NULL;
-}
-
 void xt_subscribers_finish(void)
 {
 	unsigned count = atomic_exchange(&subscribers.count, 0);
@@ -119,60 +104,21 @@ void xt_subscribers_finish(void)
 		subscribers.of_function[function] = 0;
 		xt_modes_set_observed(function, false);
 	}
-	step_aside();
+	xt_thread_step_aside();
 	for (const struct subscriber *each = subscribers.items; each < subscribers.items + count; each++)
 		if (each->tool.on_finish)
 			each->tool.on_finish(each->tool.user);
-	step_back();
+	xt_thread_step_back();
 }
 
-static void notify(struct xt_observation *observation)
+uint32_t xt_subscribers_of(enum xt_function_id function)
 {
-	step_aside();
-	for (uint32_t rest = observation->subscribers; rest; rest &= rest - 1) {
-		int index = __builtin_ctz(rest);
-		const struct xputrace_subscriber *tool = &subscribers.items[index].tool;
-		__typeof__(tool->on_begin) callback =
-			observation->view.has_ended ? tool->on_end : tool->on_begin;
-
-		if (!observation->view.has_ended)
-			observation->scratch[index] = 0;
-		if (!callback)
-			continue;
-		observation->view.scratch = &observation->scratch[index];
-		observation->view.time = xt_tool_clock_now(tool->clock);
-		callback(tool->user, &observation->view);
-	}
-	step_back();
+	return subscribers.of_function[function];
 }
 
-void xt_observe_begin(struct xt_observation *observation, const struct xt_call *call, uint64_t capacity)
+const struct xputrace_subscriber *xt_subscriber_at(int index)
 {
-	static _Atomic uint32_t ids[XT_FUNCTION_COUNT];
-	const char *name = xt_function_name(call->function);
-
-	if (!ids[call->function])
-		ids[call->function] = xputrace_function_id(name);
-	observation->view = (struct xputrace_call){.id = ids[call->function],
-						   .thread = call->thread->tid,
-						   .name = name,
-						   .arguments = call->args};
-	observation->call = call;
-	observation->capacity = capacity;
-	observation->subscribers = subscribers.of_function[call->function];
-	notify(observation);
-}
-
-void xt_observe_end(struct xt_observation *observation, uintptr_t result)
-{
-	const struct xt_call *call = observation->call;
-
-	observation->view.has_ended = true;
-	observation->view.result =
-		xt_functions[call->function].returns_result ? (uint32_t)result : ZE_RESULT_SUCCESS;
-	observation->view.correlation = call->submission.count ? call->submission.correlation : 0;
-	observation->subscribers &= subscribers.of_function[call->function];
-	notify(observation);
+	return &subscribers.items[index].tool;
 }
 
 static struct xputrace_record describe(const struct xt_work_record *from, struct xputrace_metric *metrics)

@@ -1,10 +1,12 @@
-/* The tools that are called back for Level Zero calls and for finished device work. */
+/* The tools that are called back for calls and for finished device work. */
 #pragma once
 
 #define XPUTRACE_IMPLEMENTATION
 #include "include/xputrace.h"
 
-#include "collector/core/call.h"
+#include <stdatomic.h>
+
+#include "writer/record.h"
 
 enum { XT_MAX_SUBSCRIBERS = 32 };
 
@@ -17,18 +19,10 @@ void xt_subscribers_load(void);
 /* Tells each that the program is ending, and calls none of them again. */
 void xt_subscribers_finish(void);
 
-/* One call as its subscribers see it. */
-struct xt_observation {
-	struct xputrace_call view;
-	const struct xt_call *call;
-	uint32_t subscribers; /* a bit for each, fixed at the beginning so that none gets only an end */
-	uint64_t capacity;
-	uint64_t scratch[XT_MAX_SUBSCRIBERS];
-};
+/* A bit for each that is called back for this function. */
+uint32_t xt_subscribers_of(enum xt_function_id function);
 
-void xt_observe_begin(struct xt_observation *observation, const struct xt_call *call, uint64_t capacity);
-
-void xt_observe_end(struct xt_observation *observation, uintptr_t result);
+const struct xputrace_subscriber *xt_subscriber_at(int index);
 
 /* On the harvester: hands these records to the subscribers that want them. */
 void xt_subscribers_deliver(const struct xt_work_record *const *records, size_t count);

@@ -4,15 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collector/core/ranges.h"
-#include "collector/core/session.h"
-#include "collector/level_zero/timing/command.h"
+#include "collector/core/command.h"
 #include "common/libc.h"
 
-_Thread_local struct xt_thread *xt_self;
+_Thread_local struct xt_thread *xt_self, *xt_self_aside;
 
 static pthread_key_t key;
 static bool has_key;
+static void (*_Atomic at_end)(void);
 
 /* A call from a later destructor attaches the thread again. */
 static void detach(void *unused)
@@ -22,13 +21,12 @@ static void detach(void *unused)
 	(void)unused;
 	if (!thread)
 		return;
-	xt_ranges_end();
+	if (at_end)
+		at_end();
 	xt_self = NULL;
 	xt_buffer_close(&thread->buffer);
-	xt_commands_return(&thread->commands);
-	free(thread->queue_sequence.waits.items);
-	free(thread->lists);
-	free(thread->waits);
+	xt_commands_return(thread->commands);
+	free(thread->waits.items);
 	free(thread);
 }
 
@@ -49,14 +47,13 @@ static struct xt_thread *create(void)
 	thread->call = thread->buffer.slot ? &thread->buffer.slot->call : &thread->own_call;
 	thread->errno_at = &errno;
 	thread->tid = (uint32_t)xt_thread_id();
-	xt_ranges_hand_over_early(thread);
 	pthread_once(&once, create_key);
 	if (has_key)
 		pthread_setspecific(key, thread);
 	return thread;
 }
 
-struct xt_thread *xt_thread_attach(enum xt_function_id function)
+struct xt_thread *xt_thread_attach(void)
 {
 	int saved_errno = errno, cancel_state;
 
@@ -64,15 +61,33 @@ struct xt_thread *xt_thread_attach(enum xt_function_id function)
 		return NULL;
 	xt_inside_tracer = true;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	if (xt_session_join(function))
-		xt_self = create();
+	xt_self = create();
 	pthread_setcancelstate(cancel_state, NULL);
 	xt_inside_tracer = false;
 	errno = saved_errno;
 	return xt_self;
 }
 
+void xt_threads_call_at_end(void (*handler)(void))
+{
+	at_end = handler;
+}
+
+void xt_thread_step_aside(void)
+{
+	xt_self_aside = xt_self;
+	xt_self = NULL;
+	xt_inside_tracer = true;
+}
+
+void xt_thread_step_back(void)
+{
+	xt_inside_tracer = false;
+	xt_self = xt_self_aside;
+	xt_self_aside = NULL;
+}
+
 void xt_thread_after_fork(void)
 {
-	xt_self = NULL;
+	xt_self = xt_self_aside = NULL;
 }

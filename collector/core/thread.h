@@ -1,8 +1,7 @@
-/* What the tracer keeps for each of the program's threads that calls Level Zero. */
+/* What the tracer keeps for each of the program's threads that makes a traced call. */
 #pragma once
 
 #include "collector/core/dependencies.h"
-#include "common/level_zero.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
 
@@ -13,21 +12,26 @@ struct xt_thread {
 	uint32_t tid;
 	bool has_polled; /* without success, since the last range began */
 	uint64_t next_id, end_of_ids;
-	struct xt_event *last_signal;
-	struct xt_shelf commands;
-	struct xt_sequence queue_sequence;
-	ze_command_list_handle_t *lists; /* room for a submission's lists, with the tracer's own among them */
-	ze_event_handle_t *waits;        /* and for an append's waits, with stand-ins among them */
-	size_t list_capacity, wait_capacity;
+	struct xt_stock_cache commands[XT_API_COUNT];
+	struct xt_waits waits; /* room for those of a call on a queue that threads share */
 	struct xt_open_call own_call;
 };
 
-/* NULL until the thread's first traced call. */
+/* NULL until the thread's first traced call. The second holds the first while a subscriber's callback runs,
+ * whose calls are not traced but whose ranges are. */
 extern _Thread_local struct xt_thread *xt_self
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern _Thread_local struct xt_thread *xt_self_aside
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-/* Sets xt_self, starting the session if need be. Returns NULL if this call is not to be traced. Preserves
- * errno. */
-struct xt_thread *xt_thread_attach(enum xt_function_id function);
+/* Sets xt_self, once tracing has started. NULL on a thread of the tracer's own. Preserves errno. */
+struct xt_thread *xt_thread_attach(void);
+
+/* Has this called on each thread that ends, while it can still record. */
+void xt_threads_call_at_end(void (*handler)(void));
+
+/* Between these two, the thread's calls go straight through. */
+void xt_thread_step_aside(void);
+void xt_thread_step_back(void);
 
 void xt_thread_after_fork(void);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "common/clock_map.h"
 #include "common/process_state.h"
 #include "common/worker.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
+#include "collector/level_zero/timing/command.h"
 #include "collector/level_zero/timing/submit.h"
 
 static inline void *xt_argument_at(const struct xt_call *call, size_t offset)

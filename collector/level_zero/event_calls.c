@@ -18,14 +18,14 @@ static ze_result_t forward_using(struct xt_call *call, struct xt_event *event)
 	return result;
 }
 
-/* The twin of an event that is signalled, with the harvester done with it; or NULL. */
-static const struct xt_timer *finished_twin(struct xt_event *event)
+/* The kept timer of an event that is signalled, with the harvester done with it; or NULL. */
+static const struct xt_timer *finished_kept_timer(struct xt_event *event)
 {
-	const struct xt_timer *twin = event ? event->twin : NULL;
+	const struct xt_timer *kept = event ? event->kept_timer : NULL;
 
-	if (twin)
-		xt_reader_try(event);
-	return twin;
+	if (kept)
+		xt_event_read_command(event);
+	return kept;
 }
 
 ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t *handle, uint64_t *timeout)
@@ -36,18 +36,19 @@ ze_result_t xt_event_wait(struct xt_call *call, ze_event_handle_t *handle, uint6
 
 	if (!event || event->kind != XT_EVENT_PLAIN ||
 	    !xt_stand_in_wait(call, event, handle, timeout, &result)) {
-		bool is_recalled = xt_harvest_recall();
+		bool is_needed = xt_harvest_begin_blocking();
 
 		result = forward_using(call, event);
-		xt_harvest_dismiss(is_recalled);
+		xt_harvest_end_blocking(is_needed);
 	}
 	if (timeout)
 		*timeout = given;
 
-	const struct xt_timer *twin = event ? event->twin : NULL;
+	const struct xt_timer *kept = event ? event->kept_timer : NULL;
 
-	if (result == ZE_RESULT_SUCCESS && timeout && twin && twin->holds_printf && finished_twin(event))
-		xt_event_poll(twin->event);
+	if (result == ZE_RESULT_SUCCESS && timeout && kept && kept->holds_printf &&
+	    finished_kept_timer(event))
+		xt_event_poll(kept->event);
 	return result;
 }
 
@@ -58,19 +59,19 @@ ze_result_t xt_event_query_timestamps(struct xt_call *call, ze_event_handle_t *h
 
 	if (event && event->kind == XT_EVENT_PLAIN)
 		xt_stand_ins_end(given);
-	if (!event || !event->twin || !xt_event_has_timestamps(event))
+	if (!event || !event->kept_timer || !xt_event_has_timestamps(event))
 		return forward_using(call, event);
 
 	/* The event itself says whether there is anything to read yet, and waits as long as it would
 	 * untraced. */
 	ze_kernel_timestamp_result_t unused;
 	ze_result_t readiness = XT_ZE(zeEventQueryKernelTimestamp)(given, &unused);
-	const struct xt_timer *twin = readiness == ZE_RESULT_SUCCESS ? finished_twin(event) : NULL;
+	const struct xt_timer *kept = readiness == ZE_RESULT_SUCCESS ? finished_kept_timer(event) : NULL;
 
-	*handle = twin ? twin->event : given;
+	*handle = kept ? kept->event : given;
 
 	ze_result_t result =
-		twin || call->function != XT_zeEventQueryKernelTimestamp ? xt_call_forward(call) : readiness;
+		kept || call->function != XT_zeEventQueryKernelTimestamp ? xt_call_forward(call) : readiness;
 
 	*handle = given;
 	return result;
@@ -83,13 +84,13 @@ static ze_result_t set_from_host(struct xt_call *call, ze_event_handle_t handle,
 
 	if (!event || xt_event_is_counter(event))
 		return xt_call_forward(call);
-	if (is_signalled && event->debt.state)
+	if (is_signalled && event->deferred.state)
 		xt_stand_ins_end(handle);
 
 	bool is_stale = is_signalled, is_done = !is_signalled && xt_stand_in_reset(event, &is_stale);
 
-	xt_reader_evict(event, true);
-	xt_twin_set(event, NULL, NULL);
+	xt_event_detach_command(event, true);
+	xt_kept_timer_set(event, NULL, NULL);
 	xt_origin_set(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
 	atomic_store_explicit(&event->is_stale, is_stale, memory_order_relaxed);
 	return is_done ? ZE_RESULT_SUCCESS : xt_call_forward(call);
@@ -111,8 +112,8 @@ static void forget(ze_event_handle_t handle)
 
 	if (!event)
 		return;
-	xt_reader_evict(event, true);
-	xt_twin_set(event, NULL, NULL);
+	xt_event_detach_command(event, true);
+	xt_kept_timer_set(event, NULL, NULL);
 	xt_stand_in_cancel(event);
 	xt_event_remove(event);
 }
@@ -120,7 +121,7 @@ static void forget(ze_event_handle_t handle)
 ze_result_t xt_event_destroy(struct xt_call *call, ze_event_handle_t handle)
 {
 	struct xt_event *event = xt_event_find(handle);
-	bool is_adopted = event && xt_reader_adopt(event);
+	bool is_adopted = event && xt_event_leave_to_command(event);
 
 	forget(handle);
 	return is_adopted ? ZE_RESULT_SUCCESS : xt_call_forward(call);

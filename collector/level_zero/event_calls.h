@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/core/call.h"
+#include "common/level_zero.h"
 
 /* For zeEventHostSynchronize, and without a timeout for zeEventQueryStatus. These are the call's own
  * arguments. */

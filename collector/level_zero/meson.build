@@ -1,6 +1,7 @@
 collector_sources += files(
   'append.c',
   'event_calls.c',
+  'list_calls.c',
   'metrics/code.c',
   'metrics/counters.c',
   'metrics/layout.c',
@@ -26,8 +27,10 @@ collector_sources += files(
   'replay/mutable.c',
   'replay/readbacks.c',
   'replay/recording.c',
+  'replay/retirement.c',
   'replay/runs.c',
   'replay_calls.c',
+  'start.c',
   'timing/command.c',
   'timing/kept_timers.c',
   'timing/methods.c',

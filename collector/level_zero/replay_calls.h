@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/core/call.h"
+#include "common/level_zero.h"
 
 /* `count` and `lists` are the call's own arguments, which may get the tracer's lists among them for the call.
  */

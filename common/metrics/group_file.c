@@ -30,7 +30,7 @@ struct jansson {
 
 /* Jansson keeps an object's keys in order but not their places, so the reader steps through the text beside
  * it, from one key's colon to the next. That holds because every key is visited until the first fault. */
-struct reader {
+struct recipe_reader {
 	struct jansson json;
 	const char *at, *end;
 	int line;
@@ -38,7 +38,8 @@ struct reader {
 	size_t fault_size;
 };
 
-__attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static bool refuse(struct recipe_reader *reader, const char *format,
+							 ...)
 {
 	char cause[512];
 	va_list arguments;
@@ -51,7 +52,7 @@ __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, 
 }
 
 /* Steps over the next one of these characters that is outside a string. */
-static void step_over(struct reader *reader, char mark)
+static void step_over(struct recipe_reader *reader, char mark)
 {
 	for (bool in_string = false; reader->at < reader->end;) {
 		char c = *reader->at++;
@@ -66,14 +67,15 @@ static void step_over(struct reader *reader, char mark)
 	}
 }
 
-static void skip_to_element(struct reader *reader, bool is_first)
+static void skip_to_element(struct recipe_reader *reader, bool is_first)
 {
 	step_over(reader, is_first ? '[' : ',');
 	for (; reader->at < reader->end && xt_is_space(*reader->at); reader->at++)
 		reader->line += *reader->at == '\n';
 }
 
-static bool copy_trimmed(struct reader *reader, const char *what, const char *text, char *copy, size_t size)
+static bool copy_trimmed(struct recipe_reader *reader, const char *what, const char *text, char *copy,
+			 size_t size)
 {
 	char *trimmed = xt_trimmed_copy(text, strlen(text));
 	bool fits = trimmed && strlen(trimmed) < size;
@@ -84,7 +86,7 @@ static bool copy_trimmed(struct reader *reader, const char *what, const char *te
 	return fits || refuse(reader, "%s is longer than %zu bytes", what, size - 1);
 }
 
-static bool read_text(struct reader *reader, const char *key, json_t *value, char *text, size_t size)
+static bool read_text(struct recipe_reader *reader, const char *key, json_t *value, char *text, size_t size)
 {
 	if (*text)
 		return refuse(reader, "\"%s\" is given twice", key);
@@ -95,9 +97,9 @@ static bool read_text(struct reader *reader, const char *key, json_t *value, cha
 	return copy_trimmed(reader, key, reader->json.json_string_value(value), text, size);
 }
 
-typedef bool member_fn(struct reader *reader, const char *key, json_t *value, void *target);
+typedef bool member_fn(struct recipe_reader *reader, const char *key, json_t *value, void *target);
 
-static bool read_members(struct reader *reader, json_t *object, member_fn *read_member, void *target)
+static bool read_members(struct recipe_reader *reader, json_t *object, member_fn *read_member, void *target)
 {
 	const struct jansson *json = &reader->json;
 
@@ -114,7 +116,7 @@ static bool read_members(struct reader *reader, json_t *object, member_fn *read_
 	return true;
 }
 
-static bool read_parameter(struct reader *reader, const char *key, json_t *value, void *target)
+static bool read_parameter(struct recipe_reader *reader, const char *key, json_t *value, void *target)
 {
 	struct xt_recipe_metric *metric = target;
 	struct xt_recipe_parameter *parameter = &metric->parameters[metric->parameter_count];
@@ -142,7 +144,7 @@ static bool read_parameter(struct reader *reader, const char *key, json_t *value
 	return true;
 }
 
-static bool read_metric_member(struct reader *reader, const char *key, json_t *value, void *target)
+static bool read_metric_member(struct recipe_reader *reader, const char *key, json_t *value, void *target)
 {
 	struct xt_recipe_metric *metric = target;
 
@@ -163,7 +165,7 @@ static bool read_metric_member(struct reader *reader, const char *key, json_t *v
 	       refuse(reader, "\"parameters\" must be an object, such as {\"Bank\": 2}");
 }
 
-static bool read_metric(struct reader *reader, json_t *value, struct xt_recipe *recipe)
+static bool read_metric(struct recipe_reader *reader, json_t *value, struct xt_recipe *recipe)
 {
 	struct xt_recipe_metric *metric = &recipe->metrics[recipe->count];
 
@@ -173,7 +175,7 @@ static bool read_metric(struct reader *reader, json_t *value, struct xt_recipe *
 	if (!read_members(reader, value, read_metric_member, metric))
 		return false;
 
-	struct reader at_start = *reader;
+	struct recipe_reader at_start = *reader;
 
 	at_start.line = metric->line;
 	if (!*metric->programmable)
@@ -190,7 +192,7 @@ static bool read_metric(struct reader *reader, json_t *value, struct xt_recipe *
 	return true;
 }
 
-static bool read_group_member(struct reader *reader, const char *key, json_t *value, void *target)
+static bool read_group_member(struct recipe_reader *reader, const char *key, json_t *value, void *target)
 {
 	struct xt_recipe *recipe = target;
 	size_t count = reader->json.json_array_size(value);
@@ -215,7 +217,7 @@ static bool read_group_member(struct reader *reader, const char *key, json_t *va
 	return true;
 }
 
-static bool read_group(struct reader *reader, json_t *root, struct xt_recipe *recipe)
+static bool read_group(struct recipe_reader *reader, json_t *root, struct xt_recipe *recipe)
 {
 	if (!json_is_object(root))
 		return refuse(reader, "the file must hold one object, with \"name\" and \"metrics\"");
@@ -251,7 +253,7 @@ bool xt_recipe_parse(struct xt_recipe *recipe, const char *text, size_t size, ch
 		size >= strlen(BYTE_ORDER_MARK) && !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))
 			? strlen(BYTE_ORDER_MARK)
 			: 0;
-	struct reader reader = {
+	struct recipe_reader reader = {
 		.at = text + mark, .end = text + size, .line = 1, .fault = fault, .fault_size = fault_size};
 	json_error_t error;
 

@@ -9,6 +9,7 @@ common_sources += files(
   'programmable.c',
   'refusal.c',
   'request.c',
+  'sensor_names.c',
   'sensors.c',
   'total.c',
   'trouble.c',

@@ -1,18 +1,19 @@
 /* Which calls have a hook, and the hooks for all but the appends. */
-#include "interpose/routes.h"
+#include "interpose/level_zero/hooks.h"
 
 #include "collector/core/harvest.h"
 #include "collector/core/session.h"
 #include "collector/level_zero/event_calls.h"
+#include "collector/level_zero/list_calls.h"
 #include "collector/level_zero/metrics/metrics.h"
 #include "collector/level_zero/metrics/set_up.h"
+#include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/objects/kernels.h"
 #include "collector/level_zero/objects/modules.h"
 #include "collector/level_zero/replay/graphs.h"
 #include "collector/level_zero/replay/mutable.h"
 #include "collector/level_zero/replay_calls.h"
 #include "collector/level_zero/timing/stand_ins.h"
-#include "interpose/level_zero/hooks.h"
 
 /* Tells the collector once the call has succeeded. */
 #define AFTER(hook, function, statement)                                                                     \
@@ -42,13 +43,27 @@
 		return (expression);                                                                         \
 	}
 
+uintptr_t xt_level_zero_answer_missing(enum xt_function_id function)
+{
+	if (!xt_functions[function].returns_result)
+		return 0;
+	return xt_loader_symbol("zeInit") ? ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
+					  : ZE_RESULT_ERROR_UNINITIALIZED;
+}
+
+static void add_kernel(ze_kernel_handle_t kernel, ze_module_handle_t module, const char *name)
+{
+	xt_kernel_add(kernel, module, name);
+	xt_metrics_add_kernel(kernel, module, name);
+}
+
 static ze_result_t initialise(struct xt_call *call)
 {
 	ze_result_t result = xt_metrics_initialise_driver(call);
 
 	if (result == ZE_RESULT_SUCCESS) {
 		xt_session_on_driver_init();
-		xt_devices_on_init(call->function == XT_zeInitDrivers);
+		xt_ze_devices_on_init(call->function == XT_zeInitDrivers);
 	}
 	return result;
 }
@@ -64,10 +79,10 @@ static ze_result_t after_wait(ze_result_t result)
 
 static ze_result_t wait(struct xt_call *call)
 {
-	bool is_recalled = xt_harvest_recall();
+	bool is_needed = xt_harvest_begin_blocking();
 	ze_result_t result = xt_call_forward(call);
 
-	xt_harvest_dismiss(is_recalled);
+	xt_harvest_end_blocking(is_needed);
 	return after_wait(result);
 }
 
@@ -83,12 +98,10 @@ static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableComman
 }
 
 /* clang-format off */
-AFTER(get_extension, zeDriverGetExtensionFunctionAddress,
-	*args->ppFunctionAddress = xt_route_extension(args->name, *args->ppFunctionAddress))
 BEFORE(destroy_context, zeContextDestroy, xt_context_close(args->hContext))
 
 AFTER(create_kernel, zeKernelCreate,
-	XT_SET_UP_SAMPLING(call, xt_kernel_add(*args->phKernel, args->hModule, args->desc->pKernelName)))
+	XT_SET_UP_SAMPLING(call, add_kernel(*args->phKernel, args->hModule, args->desc->pKernelName)))
 AFTER(set_group_size, zeKernelSetGroupSize,
 	xt_kernel_set_group_size(args->hKernel, (ze_group_size_t){args->groupSizeX, args->groupSizeY, args->groupSizeZ}))
 AFTER(set_kernel_argument, zeKernelSetArgumentValue, xt_kernel_refresh(args->hKernel))
@@ -157,7 +170,7 @@ AROUND(append_graph, zeCommandListAppendGraphExt, xt_replay_graph(call, args->hG
 AROUND(destroy_graph, zeGraphDestroyExt, xt_graph_destroy(call, args->hGraph))
 AROUND(destroy_executable, zeExecutableGraphDestroyExt, xt_graph_destroy(call, args->hGraph))
 
-xt_hook_fn *const xt_hooks[XT_FUNCTION_COUNT] = {
+xt_ze_hook_fn *const xt_ze_hooks[XT_FUNCTION_COUNT] = {
 	[XT_zeInit] = initialise,
 	[XT_zeInitDrivers] = initialise,
 	[XT_zeCommandListHostSynchronize] = wait,
@@ -166,7 +179,7 @@ xt_hook_fn *const xt_hooks[XT_FUNCTION_COUNT] = {
 	[XT_zeFenceHostSynchronize] = wait,
 	[XT_zeFenceQueryStatus] = wait,
 
-	[XT_zeDriverGetExtensionFunctionAddress] = get_extension,
+	[XT_zeDriverGetExtensionFunctionAddress] = xt_hook_get_extension,
 	[XT_zeContextDestroy] = destroy_context,
 
 	[XT_zeKernelCreate] = create_kernel,

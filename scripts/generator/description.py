@@ -41,6 +41,7 @@ class Api:
     category: str  # of its calls in a trace
     result: str  # the enumeration that its functions return, in which 0 is success
     not_ready: str  # the result of an unsuccessful poll
+    partial_success: str = "0"  # a further result with which a call has filled its outputs
     functions: dict[str, Function] = field(default_factory=dict)
     structs: dict[str, list[Member]] = field(default_factory=dict)
     unions: set[str] = field(default_factory=set)

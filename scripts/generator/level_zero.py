@@ -111,6 +111,7 @@ def read(headers: Path, extensions: Path) -> Api:
         category="xpu_driver",
         result="ze_result_t",
         not_ready="ZE_RESULT_NOT_READY",
+        partial_success="ZE_RESULT_WARNING_DROPPED_DATA",
         families=("ze", "zet", "zes"),
     )
     for prefix in api.families:

@@ -53,7 +53,7 @@ class Tables:
 
     def _add_api(self, api: Api) -> None:
         texts = map(self.name, (api.title, api.library, api.category))
-        self.apis.append(row(*texts, api.not_ready, self._enum(api.result)))
+        self.apis.append(row(*texts, api.not_ready, api.partial_success, self._enum(api.result)))
         self.links += [
             row(stype, self._family(struct), self._struct(struct))
             for stype, struct in api.chained.items()

@@ -44,7 +44,7 @@ def _getters(apis: list[Api]) -> str:
     text, rows = "", []
     getters = [(api, getter, slots) for api in apis for getter, slots in api.tables.items()]
     for api, getter, slots in getters:
-        rows.append(f'{{"{getter}", get_{getter}}}')
+        rows.append(f'{{"{getter}", {api_id(api)}, get_{getter}}}')
         text += array(
             f"static const int16_t slots_{getter}[]",
             [f"XT_{s}" if s in api.functions else "-1" for s in slots],
@@ -54,7 +54,7 @@ def _getters(apis: list[Api]) -> str:
             f'\treturn xt_fill_dispatch_table({api_id(api)}, "{getter}", version, table, slots_{getter}, '
             f"{len(slots)});\n}}\n"
         )
-    return text + array("const struct xt_getter xt_getters[]", [*rows, '{"", NULL}'])
+    return text + array("const struct xt_getter xt_getters[]", [*rows, '{"", 0, NULL}'])
 
 
 def export_map(apis: list[Api], other_exports: list[str]) -> str:

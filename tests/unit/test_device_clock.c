@@ -11,10 +11,9 @@ static struct xt_span span;
 /* Stamps are nanoseconds here. At stamp 0 the counter is 1,000 ticks short of wrapping. */
 static enum xt_loss place(unsigned bits, int64_t start_ns, int64_t end_ns, int64_t submitted, int64_t now)
 {
-	ze_device_properties_t properties = {.timerResolution = 12500000, .kernelTimestampValidBits = bits};
 	struct xt_device_clock *clock = &clock_under_test;
 
-	xt_device_clock_init(clock, &properties);
+	xt_device_clock_init(clock, NULL, NULL, bits, 12500000);
 	xt_clock_map_init(&clock->map, (struct xt_clock_pair){-1000, 0}, TICK_NS, 1e6, 0);
 
 	struct xt_ticks ticks = {(uint64_t)(start_ns / TICK_NS - 1000) & clock->mask,

@@ -1,7 +1,7 @@
 #include "collector/level_zero/metrics/code.h"
 
 #include "collector/core/intern.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/machine.h"
 #include "collector/level_zero/metrics/metrics.h"
 #include "collector/level_zero/metrics/sorted.h"
@@ -18,24 +18,24 @@ struct contents {
 	uint32_t size;
 };
 
-struct module {
+struct sampled_module {
 	struct xt_handle handle;
 	struct xt_plan *plan;
 	_Atomic(struct contents *) contents; /* read for its first kernel */
 };
 
-struct range {
+struct code_range {
 	uint64_t start;
 	uint32_t size, section;
 	xt_ref name;
-	const struct module *module;
+	const struct sampled_module *module;
 };
 
 static struct xt_handle_map modules XT_PROCESS_STATE;
 
 static struct {
-	pthread_mutex_t lock; /* a leaf */
-	struct range *items;  /* of all devices, sorted by start */
+	pthread_mutex_t lock;     /* a leaf */
+	struct code_range *items; /* of all devices, sorted by start */
 	size_t count, capacity;
 } ranges XT_PROCESS_STATE;
 
@@ -53,7 +53,7 @@ void xt_code_locate(const struct xt_device_info *device, uint32_t address, struc
 	while (after && !xt_devices_overlap(ranges.items[after - 1].module->plan->device, device))
 		after--;
 
-	const struct range *range = after ? &ranges.items[after - 1] : NULL;
+	const struct code_range *range = after ? &ranges.items[after - 1] : NULL;
 
 	record->offset = address;
 	if (range && address - range->start < range->size) {
@@ -69,7 +69,7 @@ void xt_code_locate(const struct xt_device_info *device, uint32_t address, struc
 	pthread_mutex_unlock(&ranges.lock);
 }
 
-static void add_range(const struct range *range)
+static void add_range(const struct code_range *range)
 {
 	pthread_mutex_lock(&ranges.lock);
 
@@ -117,7 +117,7 @@ static struct contents *read_contents(ze_module_handle_t module)
 }
 
 /* Reads under no lock, since that loads libelf. */
-static const struct contents *contents_of(struct module *module, ze_module_handle_t handle)
+static const struct contents *contents_of(struct sampled_module *module, ze_module_handle_t handle)
 {
 	struct contents *fresh = module->contents ? NULL : read_contents(handle);
 
@@ -142,7 +142,7 @@ void xt_metrics_add_module(ze_module_handle_t handle, ze_device_handle_t device)
 	if (!plan || !plan->device->selected || plan->is_handed_over || !samples_stalls(plan))
 		return;
 
-	struct module *module = xt_handle_map_claim(&modules, sizeof *module);
+	struct sampled_module *module = xt_handle_map_claim(&modules, sizeof *module);
 
 	if (!module)
 		return;
@@ -154,7 +154,7 @@ void xt_metrics_add_module(ze_module_handle_t handle, ze_device_handle_t device)
 /* Without a section to go by, a kernel is taken to reach the next one, within the size of its module. */
 void xt_metrics_add_kernel(ze_kernel_handle_t kernel, ze_module_handle_t handle, const char *name)
 {
-	struct module *module = xt_handle_map_find(&modules, handle);
+	struct sampled_module *module = xt_handle_map_find(&modules, handle);
 	const struct contents *contents = module ? contents_of(module, handle) : NULL;
 	uint64_t address;
 
@@ -169,13 +169,13 @@ void xt_metrics_add_kernel(ze_kernel_handle_t kernel, ze_module_handle_t handle,
 			"(%s)",
 			xt_result_name(result));
 	else
-		add_range(&(struct range){(uint32_t)address, known ? known->size : contents->size,
-					  known ? known->section : 0, xt_name_intern(name), module});
+		add_range(&(struct code_range){(uint32_t)address, known ? known->size : contents->size,
+					       known ? known->section : 0, xt_name_intern(name), module});
 }
 
 void xt_metrics_remove_module(ze_module_handle_t handle)
 {
-	struct module *module = xt_handle_map_find(&modules, handle);
+	struct sampled_module *module = xt_handle_map_find(&modules, handle);
 	size_t kept = 0;
 
 	if (!module)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/metrics.h"
 #include "collector/level_zero/metrics/set_up.h"
 #include "collector/level_zero/objects/driver.h"
@@ -82,6 +82,7 @@ static bool start(bool used_init_drivers)
 			xt_sensors_start(&devices->items[i]); /* a failure is reported at the first kernel */
 	if (xt_settings.metrics_file)
 		read_recipe();
+	xt_kernels_are_measured = xt_machine.plans && xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL;
 	xt_metrics_are_on = xt_machine.plans != NULL;
 	return xt_machine.plans;
 }

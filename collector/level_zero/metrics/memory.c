@@ -28,7 +28,7 @@ static pthread_mutex_t opening_lock XT_PROCESS_STATE;
 
 static struct account *open_account(ze_device_handle_t handle)
 {
-	const struct xt_device *device = xt_device_get(handle, &(bool){false});
+	const struct xt_ze_device *device = xt_ze_device_get(handle, &(bool){false});
 
 	pthread_mutex_lock(&opening_lock);
 
@@ -37,7 +37,7 @@ static struct account *open_account(ze_device_handle_t handle)
 	if (!account && (account = xt_handle_map_claim(&accounts, sizeof *account))) {
 		if (device)
 			account->place = (struct xt_place){
-				device->label_ref, device->info.is_sub_device ? device->info.tile : -1};
+				device->base.label_ref, device->info.is_sub_device ? device->info.tile : -1};
 		account->name = xt_metric_name("Allocated");
 		account->names[XT_ALLOCATED_DEVICE] = xt_metric_name("device memory (bytes)");
 		account->names[XT_ALLOCATED_SHARED] = xt_metric_name("shared memory (bytes)");

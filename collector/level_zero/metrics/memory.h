@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/core/call.h"
+#include "common/level_zero.h"
 
 enum xt_allocation_kind { XT_ALLOCATED_DEVICE, XT_ALLOCATED_SHARED, XT_ALLOCATION_KINDS };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "collector/core/harvest.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/sampler.h"
 #include "collector/level_zero/objects/driver.h"
 #include "common/message.h"
@@ -14,6 +14,8 @@
 enum { FIRST_TRIES = 3, HANDOVER_PATIENCE = XT_SECOND };
 
 static _Atomic(struct xt_meter *) meters XT_PROCESS_STATE; /* added to under the machine's lock */
+
+static const struct xt_query_ops query_ops = {xt_query_read, xt_query_release};
 
 /* A card and its tile can both be measured only with one and the same group. */
 static bool has_rival(const struct xt_plan *plan)
@@ -39,7 +41,7 @@ static enum xt_metric_outcome start_queries(struct xt_plan *plan)
 	return has_rival(plan) || !xt_plan_claim(plan) ? XT_GAP_BUSY : 0;
 }
 
-static struct xt_meter *meter_of(struct xt_device *device, struct xt_plan *plan)
+static struct xt_meter *meter_of(struct xt_ze_device *device, struct xt_plan *plan)
 {
 	struct xt_meter *meter = meters;
 
@@ -74,6 +76,7 @@ struct xt_query_supply *xt_supply_open(struct xt_pool *pool)
 		supply->meter = meter;
 		supply->pool = pool;
 		supply->store_count = plan->count;
+		pool->query_ops = &query_ops;
 		pool->queries = meter->supplies = supply;
 		pthread_mutex_unlock(&meter->lock);
 	}

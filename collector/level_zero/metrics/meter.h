@@ -9,13 +9,13 @@
 /* One for each device that has run a kernel, for good. */
 struct xt_meter {
 	struct xt_meter *next;
-	struct xt_device *device;
+	struct xt_ze_device *device;
 	struct xt_plan *plan;
 	_Atomic uint8_t refusal; /* the gap that all its kernels get from now on, or 0 */
 
 	/* Under the device's lock: released, but still listed as open. They are closed together, so that a
 	 * launching thread seldom finds the lock below taken. */
-	_Alignas(64) struct xt_shelf released;
+	_Alignas(64) struct xt_stock_cache released;
 
 	_Alignas(64)
 		pthread_mutex_t lock; /* for the rest, and for its supplies; comes after the device's lock */
@@ -65,14 +65,14 @@ struct xt_query {
 
 static inline void xt_meter_lock_with_device(struct xt_meter *meter)
 {
-	pthread_mutex_lock(&meter->device->lock);
+	pthread_mutex_lock(&meter->device->base.lock);
 	pthread_mutex_lock(&meter->lock);
 }
 
 static inline void xt_meter_unlock_with_device(struct xt_meter *meter)
 {
 	pthread_mutex_unlock(&meter->lock);
-	pthread_mutex_unlock(&meter->device->lock);
+	pthread_mutex_unlock(&meter->device->base.lock);
 }
 
 /* Gives the pool a supply, and sets its device up the first time. NULL without memory. */
@@ -93,3 +93,7 @@ void xt_meter_note_failure(struct xt_meter *meter, enum xt_function_id function,
 
 /* Copies an ended query's data. A failure gives a sample that says why. */
 struct xt_sample *xt_sample_read(struct xt_query *query);
+
+/* These two are the pool's xt_query_ops. */
+struct xt_sample *xt_query_read(struct xt_query *query);
+void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle);

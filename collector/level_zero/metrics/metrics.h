@@ -3,11 +3,7 @@
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
-
-enum { XT_MAX_METRIC_VALUES = 1280 };
-
-struct xt_query;  /* used once on an immediate list, and for every run of a recorded one */
-struct xt_sample; /* one run's raw data */
+#include "collector/level_zero/timing/command.h"
 
 /* Whether the settings ask for any counter or sensor. Set once the driver is initialised. */
 extern atomic_bool xt_metrics_are_on __attribute__((visibility("hidden")));
@@ -34,18 +30,6 @@ bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_even
 bool xt_query_is_waiting(const struct xt_query *query);
 
 void xt_query_prefetch(const struct xt_query *query);
-
-/* Under the device's lock, once `done` is signalled and while no further run is submitted. */
-struct xt_sample *xt_query_read(struct xt_query *query);
-
-/* Under the device's lock, also after the pool has been closed. `is_idle` is as for a timer. */
-void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle);
-
-/* A query's start on the metric clock, and its length on the tile that took longest. 0 if its group does not
- * say. */
-struct xt_query_times {
-	uint64_t begin_ns, length_ns;
-};
 
 /* On the harvester: fills in at most XT_MAX_METRIC_VALUES, returns how many, and notes the outcome in `work`.
  */

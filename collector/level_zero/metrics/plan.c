@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/objects/driver.h"
 #include "common/message.h"
 #include "common/metrics/claim.h"

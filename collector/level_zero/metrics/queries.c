@@ -236,7 +236,7 @@ void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle
 	xt_sample_free(query->early);
 	query->early = NULL;
 	meter->released.items[meter->released.count++] = query;
-	if (is_idle && !query->is_recorded && meter->released.count < XT_SHELF_SIZE)
+	if (is_idle && !query->is_recorded && meter->released.count < XT_CACHE_SIZE)
 		return;
 	pthread_mutex_lock(&meter->lock);
 	meter->has_strays |= !is_idle;

@@ -2,7 +2,7 @@
 
 #include "collector/core/harvest.h"
 #include "collector/core/modes.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/metrics.h"
 #include "common/libc.h"
 #include "common/message.h"
@@ -62,14 +62,15 @@ static bool start_thread(void)
 	return !error;
 }
 
-static void add_tap(struct xt_tap *tap, const struct xt_device *device, const struct xt_plan *plan, int tile)
+static void add_tap(struct xt_tap *tap, const struct xt_ze_device *device, const struct xt_plan *plan,
+		    int tile)
 {
 	if (!tap)
 		return;
 	pthread_mutex_lock(&sampler.lock);
 	tap->next = sampler.taps;
 	tap->plan = plan;
-	tap->place = (struct xt_place){device->label_ref, tile};
+	tap->place = (struct xt_place){device->base.label_ref, tile};
 	sampler.taps = tap;
 	pthread_mutex_unlock(&sampler.lock);
 }
@@ -83,7 +84,7 @@ static bool is_first_of_card(const struct xt_plan *plan)
 	return true;
 }
 
-static void add_tile(const struct xt_device *device, struct xt_plan *plan)
+static void add_tile(const struct xt_ze_device *device, struct xt_plan *plan)
 {
 	int tile = plan->device->is_sub_device ? plan->device->tile : -1;
 
@@ -99,7 +100,7 @@ static void add_tile(const struct xt_device *device, struct xt_plan *plan)
 }
 
 /* A card is streamed tile by tile: on a whole one, dropped data would spoil the rest of a read. */
-void xt_sampler_add_device(const struct xt_device *device, struct xt_plan *plan)
+void xt_sampler_add_device(const struct xt_ze_device *device, struct xt_plan *plan)
 {
 	if ((!xt_settings.sample.count && !xt_settings.sensors) || xt_harvest_is_parked() || !start_thread())
 		return;

@@ -19,7 +19,7 @@ struct xt_tap {
 };
 
 /* These are under the machine's lock. */
-void xt_sampler_add_device(const struct xt_device *device, struct xt_plan *plan);
+void xt_sampler_add_device(const struct xt_ze_device *device, struct xt_plan *plan);
 
 /* Closes the streamers of the devices that have been handed over. */
 void xt_sampler_hand_over(void);

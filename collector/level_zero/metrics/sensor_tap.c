@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/sampler.h"
 #include "common/message.h"
 #include "common/metrics/sensors.h"
@@ -12,7 +12,7 @@
 /* A rate over less time than this is mostly the counter's own steps. */
 enum { SHORTEST_SPAN = 10 * XT_MILLISECOND };
 
-struct track {
+struct sensor_track {
 	xt_ref name, gap_name;
 	bool is_in_gap;
 };
@@ -21,7 +21,7 @@ struct sensor_tap {
 	struct xt_tap tap;
 	struct xt_sensors sensors;
 	xt_ref name;
-	struct track tracks[XT_SENSOR_COUNT];
+	struct sensor_track tracks[XT_SENSOR_COUNT];
 	int64_t last_stamp, last_ns;
 };
 
@@ -37,7 +37,7 @@ static void record(const struct sensor_tap *tap, struct xt_buffer *buffer, xt_re
 static void record_reading(struct sensor_tap *tap, struct xt_buffer *buffer, enum xt_sensor sensor,
 			   int64_t now, double value)
 {
-	struct track *track = &tap->tracks[sensor];
+	struct sensor_track *track = &tap->tracks[sensor];
 	int64_t stamp = xt_sensor_is_rate(sensor) ? tap->last_stamp : now;
 	bool is_missing = isnan(value);
 
@@ -78,8 +78,8 @@ static void name_tracks(struct sensor_tap *tap, bool is_card_of_tile)
 		xt_append(name, sizeof name, "%s (%s)", xt_sensor_names[sensor].word,
 			  xt_sensor_names[sensor].unit);
 		xt_append(gap_name, sizeof gap_name, "%s missing", xt_sensor_names[sensor].word);
-		tap->tracks[sensor] =
-			(struct track){.name = xt_metric_name(name), .gap_name = xt_metric_name(gap_name)};
+		tap->tracks[sensor] = (struct sensor_track){.name = xt_metric_name(name),
+							    .gap_name = xt_metric_name(gap_name)};
 	}
 }
 

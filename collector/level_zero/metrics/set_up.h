@@ -4,7 +4,8 @@
 
 #include "collector/core/call.h"
 #include "collector/core/modes.h"
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
+#include "common/level_zero.h"
 
 static inline void xt_set_up_record(struct xt_call *call, int64_t start)
 {

@@ -1,7 +1,7 @@
 /* One tile's streamer. Its reports become counter tracks, or are added up as stall samples. */
 #include <stdlib.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/sampler.h"
 #include "collector/level_zero/metrics/stalls.h"
 #include "collector/level_zero/objects/driver.h"
@@ -18,7 +18,7 @@ enum {
 	WIDEST_STAMP = 32, /* the bits that every model's reports have */
 };
 
-struct stream {
+struct streamer {
 	struct xt_tap tap;
 	const struct xt_layout *layout;
 	const struct xt_device_info *device;
@@ -41,7 +41,7 @@ struct stream {
 	struct xt_stalls stalls;
 };
 
-static void mark_gap(struct stream *stream, struct xt_buffer *buffer, bool is_in_gap, int64_t stamp)
+static void mark_gap(struct streamer *stream, struct xt_buffer *buffer, bool is_in_gap, int64_t stamp)
 {
 	struct xt_metric_value mark = {.name = stream->gap_name, .whole = is_in_gap};
 
@@ -50,7 +50,7 @@ static void mark_gap(struct stream *stream, struct xt_buffer *buffer, bool is_in
 }
 
 /* It lasts until the next report that can be placed. */
-static void open_gap(struct stream *stream, struct xt_buffer *buffer)
+static void open_gap(struct streamer *stream, struct xt_buffer *buffer)
 {
 	if (stream->is_in_gap)
 		return;
@@ -60,7 +60,7 @@ static void open_gap(struct stream *stream, struct xt_buffer *buffer)
 
 /* Reports are stamped in nanoseconds of the metric clock, which is a multiple of the device's and wraps
  * sooner. */
-static void start_clock(struct stream *stream)
+static void start_clock(struct streamer *stream)
 {
 	const struct xt_layout *layout = stream->layout;
 	uint64_t device_rate = stream->device->properties.timerResolution;
@@ -68,22 +68,22 @@ static void start_clock(struct stream *stream)
 				? layout->timestamp_bits
 				: WIDEST_STAMP;
 
-	xt_device_clock_init(&stream->clock, &stream->device->properties);
+	xt_ze_clock_init(&stream->clock, stream->device);
 	for (uint64_t rate = layout->ticks_per_second; bits > 1 && rate > device_rate + device_rate / 2;
 	     rate /= 2)
 		bits--;
 	stream->clock.mask &= (UINT64_C(1) << bits) - 1;
-	xt_device_clock_update(&stream->clock, stream->device->handle);
+	xt_device_clock_update(&stream->clock);
 	stream->covered = stream->opened = xt_stamp();
 }
 
-static uint64_t ticks_of(const struct stream *stream, uint64_t ns)
+static uint64_t ticks_of(const struct streamer *stream, uint64_t ns)
 {
 	return (uint64_t)((unsigned __int128)ns * stream->device->properties.timerResolution / XT_SECOND);
 }
 
 /* A row is the difference of two reports. Despite its name, QueryBeginTime is the time of the later one. */
-static bool place_row(struct stream *stream, const struct xt_clock_now *now, const zet_typed_value_t *row,
+static bool place_row(struct streamer *stream, const struct xt_clock_now *now, const zet_typed_value_t *row,
 		      uint64_t duration_ns, int64_t *stamp)
 {
 	uint64_t end_ns = xt_number_of(&row[stream->layout->timestamp_column]).whole;
@@ -101,7 +101,7 @@ static bool place_row(struct stream *stream, const struct xt_clock_now *now, con
 
 /* The driver joins the reports on either side of lost ones into one long row, in which a counter may have
  * wrapped. For a single lost report that is the only sign. */
-static void add_row(struct stream *stream, struct xt_buffer *buffer, const struct xt_clock_now *now,
+static void add_row(struct streamer *stream, struct xt_buffer *buffer, const struct xt_clock_now *now,
 		    const zet_typed_value_t *row)
 {
 	const struct xt_layout *layout = stream->layout;
@@ -138,7 +138,7 @@ static bool has_data(ze_result_t result)
 }
 
 /* The first call gives an upper bound, and only the second the true count. */
-static ze_result_t calculate(struct stream *stream, size_t size, uint32_t *count)
+static ze_result_t calculate(struct streamer *stream, size_t size, uint32_t *count)
 {
 	zet_metric_group_handle_t group = stream->layout->handle;
 	ze_result_t result = XT_ZE(zetMetricGroupCalculateMetricValues)(
@@ -154,7 +154,7 @@ static ze_result_t calculate(struct stream *stream, size_t size, uint32_t *count
 }
 
 /* Returns whether the call gave data. */
-static bool judge(struct stream *stream, struct xt_buffer *buffer, enum xt_function_id function,
+static bool judge(struct streamer *stream, struct xt_buffer *buffer, enum xt_function_id function,
 		  ze_result_t result)
 {
 	if (result == ZE_RESULT_WARNING_DROPPED_DATA)
@@ -169,7 +169,7 @@ static bool judge(struct stream *stream, struct xt_buffer *buffer, enum xt_funct
 }
 
 /* Returns whether there may be more. */
-static bool read_once(struct stream *stream, struct xt_buffer *buffer)
+static bool read_once(struct streamer *stream, struct xt_buffer *buffer)
 {
 	const struct xt_layout *layout = stream->layout;
 	size_t size = stream->raw_size;
@@ -187,7 +187,7 @@ static bool read_once(struct stream *stream, struct xt_buffer *buffer)
 		return false;
 	stream->failures = 0;
 
-	struct xt_clock_now now = xt_device_clock_update(&stream->clock, stream->device->handle);
+	struct xt_clock_now now = xt_device_clock_update(&stream->clock);
 
 	for (uint32_t at = 0; at + layout->count <= count; at += layout->count) {
 		if (layout->samples_stalls)
@@ -200,7 +200,7 @@ static bool read_once(struct stream *stream, struct xt_buffer *buffer)
 
 static bool read_stream(struct xt_tap *tap, struct xt_buffer *buffer, bool flush)
 {
-	struct stream *stream = (struct stream *)tap;
+	struct streamer *stream = (struct streamer *)tap;
 
 	for (int reads = 0; reads < READS_PER_TURN && read_once(stream, buffer); reads++)
 		;
@@ -216,7 +216,7 @@ static bool read_stream(struct xt_tap *tap, struct xt_buffer *buffer, bool flush
 
 static void close_stream(struct xt_tap *tap)
 {
-	struct stream *stream = (struct stream *)tap;
+	struct streamer *stream = (struct streamer *)tap;
 
 	if (tap->plan && !stream->layout->samples_stalls && !stream->has_rows && !stream->has_skipped &&
 	    !stream->is_in_gap)
@@ -229,7 +229,7 @@ static void close_stream(struct xt_tap *tap)
 	xt_stalls_free(&stream->stalls);
 }
 
-static ze_result_t start_streamer(struct stream *stream)
+static ze_result_t start_streamer(struct streamer *stream)
 {
 	zet_metric_group_handle_t group = stream->layout->handle;
 	zet_metric_streamer_desc_t desc = {.stype = ZET_STRUCTURE_TYPE_METRIC_STREAMER_DESC,
@@ -268,7 +268,7 @@ struct xt_tap *xt_streamer_open(struct xt_plan *plan)
 	}
 
 	ze_context_handle_t context = layout && xt_plan_claim(plan) ? xt_plan_context(plan) : NULL;
-	struct stream *stream = context ? calloc(1, sizeof *stream) : NULL;
+	struct streamer *stream = context ? calloc(1, sizeof *stream) : NULL;
 
 	if (!stream)
 		return NULL;

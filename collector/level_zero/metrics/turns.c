@@ -1,8 +1,8 @@
 /* Which launches are measured, and with which group. */
-#include "collector/core/session.h"
+#include "collector/core/intern.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/metrics/meter.h"
 #include "collector/level_zero/objects/driver.h"
-#include "collector/level_zero/objects/kernels.h"
 #include "common/message.h"
 #include "common/metrics/request.h"
 
@@ -11,17 +11,17 @@
 enum { LONGEST_LEAD = 16 };
 
 /* The kernels of one name on one device. */
-struct kernel {
+struct measured_kernel {
 	struct xt_handle handle;
 	bool is_wanted;
 	uint64_t launches;
 	uint64_t measured[]; /* with each layout */
 };
 
-static struct kernel *kernel_of(struct xt_meter *meter, xt_ref name)
+static struct measured_kernel *kernel_of(struct xt_meter *meter, xt_ref name)
 {
 	const void *key = (const void *)((uintptr_t)name + 1);
-	struct kernel *kernel = xt_handle_map_find(&meter->kernels, key);
+	struct measured_kernel *kernel = xt_handle_map_find(&meter->kernels, key);
 
 	if (kernel)
 		return kernel;
@@ -38,7 +38,7 @@ static struct kernel *kernel_of(struct xt_meter *meter, xt_ref name)
 }
 
 /* The active one wins a tie. */
-static size_t least_measured(const struct xt_meter *meter, const struct kernel *kernel)
+static size_t least_measured(const struct xt_meter *meter, const struct measured_kernel *kernel)
 {
 	size_t least = meter->active;
 
@@ -50,7 +50,7 @@ static size_t least_measured(const struct xt_meter *meter, const struct kernel *
 
 /* Lets go of the meter's lock for a moment. Returns whether the launch is to be measured with the active
  * layout. */
-static bool take_turn(struct xt_meter *meter, const struct kernel *kernel, size_t wanted)
+static bool take_turn(struct xt_meter *meter, const struct measured_kernel *kernel, size_t wanted)
 {
 	if (meter->recorded) {
 		xt_warn("a command list that is recorded with metrics keeps its device on one group, so the "
@@ -61,7 +61,7 @@ static bool take_turn(struct xt_meter *meter, const struct kernel *kernel, size_
 	xt_meter_lock_with_device(meter);
 	if (xt_meter_drain(meter))
 		meter->active = wanted;
-	pthread_mutex_unlock(&meter->device->lock);
+	pthread_mutex_unlock(&meter->device->base.lock);
 	return kernel->measured[meter->active] < kernel->measured[wanted] + LONGEST_LEAD;
 }
 
@@ -80,7 +80,7 @@ static bool activate(struct xt_query_supply *supply)
 		if (other->activated != meter->active + 1)
 			other->activated = 0;
 	supply->activated = meter->active + 1;
-	meter->device->submitters.is_activating = true;
+	meter->device->base.submitters.is_activating = true;
 	return true;
 }
 
@@ -89,7 +89,7 @@ static enum xt_metric_outcome take(struct xt_query_supply *supply, const struct 
 				   bool is_in_graph, struct xt_query **query)
 {
 	struct xt_meter *meter = supply->meter;
-	struct kernel *kernel = kernel_of(meter, name);
+	struct measured_kernel *kernel = kernel_of(meter, name);
 
 	if (!kernel)
 		return XT_GAP_NO_QUERY;
@@ -132,9 +132,9 @@ struct xt_query *xt_query_take(const struct xt_list *list, struct xt_work *work,
 
 void xt_query_give_back(struct xt_pool *pool, struct xt_query **query, struct xt_work *work)
 {
-	pthread_mutex_lock(&pool->device->lock);
+	xt_pool_lock(pool);
 	xt_query_release(pool, *query, true);
-	pthread_mutex_unlock(&pool->device->lock);
+	xt_pool_unlock(pool);
 	*query = NULL;
 	work->metric_outcome = XT_GAP_NO_QUERY;
 	work->is_serialised = false;

@@ -3,19 +3,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/core/session.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/objects/driver.h"
 #include "common/process_state.h"
 
 static struct {
-	pthread_mutex_t lock; /* guards the listing, and additions to `in_use` */
+	pthread_mutex_t lock; /* guards the listing, and the setting up of devices */
 	struct xt_devices listed;
-	_Atomic(struct xt_device *) in_use;
-	atomic_uint in_use_count;
 } devices XT_PROCESS_STATE;
 
 /* A forked child inherits the loader as its parent initialised it. */
 static atomic_bool uses_init_drivers;
+static const struct xt_device_ops *device_ops;
+
+void xt_ze_devices_set_ops(const struct xt_device_ops *ops)
+{
+	device_ops = ops;
+}
 
 static void *lookup(const char *name)
 {
@@ -36,7 +40,7 @@ static void list_devices(void)
 		xt_devices_select(&devices.listed, &xt_settings.devices);
 }
 
-void xt_devices_on_init(bool used_init_drivers)
+void xt_ze_devices_on_init(bool used_init_drivers)
 {
 	if (used_init_drivers)
 		uses_init_drivers = true;
@@ -44,16 +48,6 @@ void xt_devices_on_init(bool used_init_drivers)
 	if (xt_settings.devices.count && !devices.listed.count)
 		list_devices();
 	pthread_mutex_unlock(&devices.lock);
-}
-
-struct xt_device *xt_devices_in_use(void)
-{
-	return devices.in_use;
-}
-
-unsigned xt_devices_in_use_count(void)
-{
-	return devices.in_use_count;
 }
 
 static const struct xt_device_info *find_listed(ze_device_handle_t handle)
@@ -93,39 +87,51 @@ static bool flushes_cache(ze_device_handle_t handle)
 		(ip.ipVersion && ip.ipVersion < FIRST_MAX));
 }
 
-static struct xt_device *set_up(const struct xt_device_info *info)
+static bool read_clock(void *handle, uint64_t *host_ns, uint64_t *ticks)
 {
-	xt_ref label_ref = xt_region_allocate(sizeof(struct xt_device_label));
-	struct xt_device *device =
-		label_ref ? aligned_alloc(_Alignof(struct xt_device), sizeof *device) : NULL;
-	struct xt_device_label *label = xt_region_at(xt_region, label_ref);
+	return XT_TRY(zeDeviceGetGlobalTimestamps, handle, host_ns, ticks);
+}
+
+void xt_ze_clock_init(struct xt_device_clock *clock, const struct xt_device_info *info)
+{
+	const ze_device_properties_t *properties = &info->properties;
+	unsigned bits = properties->kernelTimestampValidBits;
+
+	if (properties->timestampValidBits && properties->timestampValidBits < bits)
+		bits = properties->timestampValidBits;
+	xt_device_clock_init(clock, read_clock, info->handle, bits, properties->timerResolution);
+}
+
+static struct xt_ze_device *set_up(const struct xt_device_info *info)
+{
+	struct xt_ze_device *device = aligned_alloc(_Alignof(struct xt_ze_device), sizeof *device);
+	struct xt_device_label label = {
+		.index = info->index, .tile = info->tile, .is_sub_device = info->is_sub_device};
 
 	if (!device)
 		return NULL;
-	*label = (struct xt_device_label){
-		.index = info->index, .tile = info->tile, .is_sub_device = info->is_sub_device};
-	snprintf(label->pci, sizeof label->pci, "%s", info->pci);
-	snprintf(label->model, sizeof label->model, "%.255s", info->properties.name);
-	memcpy(label->uuid, info->properties.uuid.id, sizeof label->uuid);
-
-	*device = (struct xt_device){
-		.next = devices.in_use, .info = *info, .label_ref = label_ref, .label = label};
-	device->copy_ordinals = find_copy_ordinals(info->handle);
-	device->flushes_cache = flushes_cache(info->handle);
-	xt_device_clock_init(&device->clock, &info->properties);
-	xt_device_clock_update(&device->clock, info->handle);
-	devices.in_use_count++;
-	devices.in_use = device;
-	return device;
+	snprintf(label.pci, sizeof label.pci, "%s", info->pci);
+	snprintf(label.model, sizeof label.model, "%.255s", info->properties.name);
+	memcpy(label.uuid, info->properties.uuid.id, sizeof label.uuid);
+	*device = (struct xt_ze_device){.base = {.ops = device_ops, .card = info->card},
+					.info = *info,
+					.copy_ordinals = find_copy_ordinals(info->handle),
+					.flushes_cache = flushes_cache(info->handle)};
+	xt_ze_clock_init(&device->base.clock, info);
+	if (xt_device_add(&device->base, &label))
+		return device;
+	free(device);
+	return NULL;
 }
 
-static struct xt_device *find_in_use(ze_device_handle_t handle)
+static struct xt_ze_device *find_in_use(ze_device_handle_t handle)
 {
-	struct xt_device *device = devices.in_use;
+	struct xt_device *device = xt_devices_in_use();
 
-	while (device && device->info.handle != handle)
+	while (device &&
+	       (device->ops != device_ops || ((struct xt_ze_device *)device)->info.handle != handle))
 		device = device->next;
-	return device;
+	return (struct xt_ze_device *)device;
 }
 
 /* Under COMBINED a program can reach a card that is not listed, through one of its tiles. It goes by the
@@ -167,13 +173,13 @@ static bool may_be_gpu(ze_device_handle_t handle)
 	return XT_ZE(zeDeviceGetProperties)(handle, &properties) || properties.type == ZE_DEVICE_TYPE_GPU;
 }
 
-struct xt_device *xt_device_get(ze_device_handle_t handle, bool *is_wanted)
+struct xt_ze_device *xt_ze_device_get(ze_device_handle_t handle, bool *is_wanted)
 {
 	struct xt_device_info info;
 
 	pthread_mutex_lock(&devices.lock);
 
-	struct xt_device *device = find_in_use(handle);
+	struct xt_ze_device *device = find_in_use(handle);
 	bool is_described = !device && describe(handle, &info);
 
 	*is_wanted = device || (is_described ? info.selected : may_be_gpu(handle));

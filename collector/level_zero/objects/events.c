@@ -97,7 +97,8 @@ static void leave_pool(struct xt_event *event)
 	pthread_mutex_unlock(&membership_lock);
 }
 
-/* A record comes back from its last use without a reader, a twin, a debt, users or a pool. */
+/* A record comes back from its last use without a command, a kept timer, a deferred signal, users or a pool.
+ */
 static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 		ze_event_counter_based_flags_t counter_flags, struct event_pool *pool)
 {

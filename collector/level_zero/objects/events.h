@@ -13,12 +13,12 @@ enum xt_event_kind {
 	XT_EVENT_COUNTER,
 	XT_EVENT_COUNTER_TIMESTAMP,
 	XT_EVENT_COUNTER_HOST_TIMESTAMP, /* the driver also maps its timestamps to the host's clock */
-	XT_EVENT_UNKNOWN,
 	XT_EVENT_KINDS,
 };
 
-/* The signal that the tracer owes an event. It belongs to stand_ins.c, and all zero is none. */
-struct xt_debt {
+/* The signal that an event with a stand-in has yet to get from the host. It belongs to timing/stand_ins.c,
+ * and all zero is none. */
+struct xt_deferred_signal {
 	atomic_int state;
 	bool is_awaited;
 	atomic_bool is_listed;
@@ -37,26 +37,27 @@ struct xt_event {
 	struct xt_origin origin;
 
 	atomic_bool is_stale; /* it may still read as signalled from an earlier use */
-	_Atomic(struct xt_command *)
-		reader; /* the unsettled command whose times it holds, or its twin does */
-	_Atomic(struct xt_device *) reader_device; /* whose lock guards `reader` */
+	_Atomic(struct xt_ze_command *)
+		command; /* the unsettled one whose times it holds, or its kept timer does */
+	_Atomic(struct xt_ze_device *) command_device; /* whose lock guards `command` */
 	atomic_int users; /* calls of the program's that are using it; see xt_event_enter */
 	atomic_bool is_being_read;
 
-	/* The timer of the command that last signals it, where the program needs that; see twins.h. */
-	_Atomic(struct xt_timer *) twin;
-	struct xt_pool *twin_pool;
+	/* The timer of the command that last signals it, where the program needs that; see
+	 * timing/kept_timers.h. */
+	_Atomic(struct xt_timer *) kept_timer;
+	struct xt_pool *kept_timer_pool;
 
 	_Atomic uint64_t last_recording; /* the newest recording that has borrowed it */
 	_Atomic uint64_t appended_to; /* the recording that got its last signal, or 0 for an immediate list */
 	_Atomic uint64_t capture;     /* the graph capture in which it was last signalled */
 
-	/* What the thread that last signalled it signalled next: a hint, which may be stale. */
+	/* What the list that last signalled it signalled next: a hint, which may be stale. */
 	_Atomic(struct xt_event *) successor;
 	_Atomic(ze_event_handle_t) successor_handle;
 
 	struct xt_event *next_in_pool, **link_in_pool;
-	struct xt_debt debt;
+	struct xt_deferred_signal deferred;
 };
 
 static inline bool xt_event_is_counter(const struct xt_event *event)
@@ -93,7 +94,7 @@ static inline struct xt_event *xt_event_find(ze_event_handle_t handle)
 }
 
 /* Runtimes recycle events in a ring, which may be larger than the cache. So this asks for the record of the
- * one that followed `event` the last time round. `last` is the calling thread's previous event. */
+ * one that followed `event` the last time round. `last` is the list's previous event. */
 static inline void xt_event_anticipate(struct xt_event **last, struct xt_event *event)
 {
 	xt_prefetch(event->successor, sizeof *event);

@@ -1,16 +1,11 @@
 #include "collector/level_zero/objects/kernels.h"
 
-#include <stdlib.h>
-
 #include "collector/core/intern.h"
-#include "collector/core/session.h"
-#include "collector/level_zero/metrics/metrics.h"
+#include "collector/core/settings.h"
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/objects/modules.h"
 #include "common/handle_map.h"
-#include "common/patterns.h"
 #include "common/process_state.h"
-#include "writer/demangler.h"
 #include "writer/region.h"
 
 struct kernel {
@@ -34,15 +29,6 @@ static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct x
 	return properties;
 }
 
-bool xt_kernel_name_passes(const struct xt_words *patterns, const char *name)
-{
-	char *readable = patterns->count ? xt_demangle(name) : NULL;
-	bool passes = xt_kernel_passes(patterns, name, readable);
-
-	free(readable);
-	return passes;
-}
-
 void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const char *name)
 {
 	struct kernel *kernel = xt_handle_map_claim(&kernels, sizeof *kernel);
@@ -52,7 +38,6 @@ void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const c
 	kernel->launch = (struct xt_launch){.name = xt_name_intern(name), .block = {1, 1, 1}};
 	kernel->traits = (struct xt_kernel_traits){xt_module_kernel_prints(module, name),
 						   !xt_kernel_name_passes(&xt_settings.kernels, name)};
-	xt_metrics_add_kernel(handle, module, name);
 
 	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch);
 

@@ -5,9 +5,6 @@
 #include "common/settings.h"
 #include "writer/record.h"
 
-/* As xt_kernel_passes, which is given the demangled name too. */
-bool xt_kernel_name_passes(const struct xt_words *patterns, const char *name);
-
 void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const char *name);
 
 void xt_kernel_remove(ze_kernel_handle_t handle);

@@ -2,9 +2,26 @@
 #pragma once
 
 #include "collector/core/call.h"
-#include "collector/level_zero/replay/recording.h"
-#include "collector/level_zero/timing/kept_timers.h"
-#include "collector/level_zero/timing/recent.h"
+#include "collector/level_zero/objects/events.h"
+#include "collector/level_zero/objects/pool.h"
+
+/* What one step of a list leaves for the next. */
+struct xt_sequence {
+	struct xt_waits waits;    /* that no command has yet taken as its own */
+	struct xt_timers awaited; /* likewise: stand-ins, held until the device is past the waits for them */
+	uint64_t last_command;
+};
+
+enum { XT_RECENT_BATCH = 16 };
+
+/* See timing/recent.h. A command may have been settled and used again since, which its id shows. */
+struct xt_recent {
+	unsigned count;
+	struct xt_recent_command {
+		struct xt_ze_command *command;
+		uint64_t id;
+	} items[2 * XT_RECENT_BATCH];
+};
 
 /* The program does not use one list from two threads at once, so these need no lock. */
 struct xt_list {
@@ -18,8 +35,8 @@ struct xt_list {
 	struct xt_stream *stream;       /* of an immediate list that is traced */
 	struct xt_recording *recording; /* of a regular list */
 	struct xt_sequence sequence;
-	struct xt_held_twins held;
-	uint32_t rescues;
+	struct xt_held_timers held; /* kept timers that it reads on the device */
+	uint32_t timestamp_copies;
 	uint64_t capture;   /* the graph capture that it last took part in */
 	bool began_capture; /* that one, rather than joining it */
 
@@ -27,6 +44,9 @@ struct xt_list {
 	bool next_is_mutable, next_may_change_signal;
 	uint64_t next_id;
 
+	struct xt_event *last_signal;
+	ze_event_handle_t *waits; /* room for an append's waits, with stand-ins among them */
+	size_t wait_capacity;
 	struct xt_timer_cache timers;
 	struct xt_recent recent;
 };
@@ -35,6 +55,12 @@ struct xt_queue {
 	struct xt_handle handle;
 	struct xt_stream *stream; /* NULL on a device that is not traced */
 };
+
+/* A stream holds its pool. */
+static inline struct xt_pool *xt_stream_pool(const struct xt_stream *stream)
+{
+	return stream->owner;
+}
 
 struct xt_list *xt_list_find(ze_command_list_handle_t handle);
 
@@ -52,15 +78,7 @@ void xt_list_add_regular(ze_command_list_handle_t handle, ze_context_handle_t co
 /* Appends a signal of this event that comes once all that was appended before it is over. */
 ze_result_t xt_list_signal_behind(const struct xt_list *list, bool is_recorded, ze_event_handle_t event);
 
-/* Before the program closes a list, or ends the capture of a graph on it. */
-void xt_list_end_recording(struct xt_list *list, struct xt_recording *recording);
-
-/* Before the program closes it. */
-void xt_list_close(ze_command_list_handle_t handle);
-
-ze_result_t xt_list_reset(struct xt_call *call, ze_command_list_handle_t handle);
-
-ze_result_t xt_list_destroy(struct xt_call *call, ze_command_list_handle_t handle);
+void xt_list_remove(ze_command_list_handle_t handle);
 
 struct xt_queue *xt_queue_find(ze_command_queue_handle_t handle);
 
@@ -68,6 +86,3 @@ void xt_queue_add(ze_command_queue_handle_t handle, ze_context_handle_t context,
 		  const ze_command_queue_desc_t *desc);
 
 void xt_queue_remove(struct xt_call *call, ze_command_queue_handle_t handle);
-
-/* Before the program destroys a context: reads what ran in it, and destroys what the tracer made in it. */
-void xt_context_close(ze_context_handle_t context);

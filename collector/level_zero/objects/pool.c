@@ -21,7 +21,7 @@ static struct {
 	struct xt_pool *first;
 } pools XT_PROCESS_STATE;
 
-struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *device)
+struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_ze_device *device)
 {
 	pthread_mutex_lock(&pools.lock);
 
@@ -74,9 +74,9 @@ void xt_pool_release(struct xt_pool *pool)
 
 void xt_pool_close(struct xt_pool *pool)
 {
-	pthread_mutex_lock(&pool->device->lock);
+	xt_pool_lock(pool);
 	pool->is_closed = true;
-	pthread_mutex_unlock(&pool->device->lock);
+	xt_pool_unlock(pool);
 	if (pool->never_run)
 		XT_ZE(zeCommandListDestroy)(pool->never_run);
 	for (struct xt_timer_block *block = pool->blocks; block; block = block->next) {
@@ -147,10 +147,10 @@ static bool add_block(struct xt_pool *pool)
 	return true;
 }
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope scope)
+bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_scope scope)
 {
 	pthread_mutex_lock(&pool->growth_lock);
-	while (shelf->count < XT_SHELF_SIZE &&
+	while (cache->count < XT_CACHE_SIZE &&
 	       ((pool->blocks && pool->blocks->count < TIMERS_PER_BLOCK) || add_block(pool))) {
 		struct xt_timer *timer = &pool->blocks->timers[pool->blocks->count];
 
@@ -159,10 +159,10 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope sc
 		if (!create_event(pool, timer))
 			break;
 		pool->blocks->count++;
-		shelf->items[shelf->count++] = timer;
+		cache->items[cache->count++] = timer;
 	}
 	pthread_mutex_unlock(&pool->growth_lock);
-	return shelf->count;
+	return cache->count;
 }
 
 void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache)

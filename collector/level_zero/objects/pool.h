@@ -1,8 +1,8 @@
 /* Timers, which are the tracer's own timestamp events, and the pool of them for one device in one context. */
 #pragma once
 
-#include "collector/core/dependencies.h"
 #include "collector/level_zero/objects/device.h"
+#include "common/level_zero.h"
 #include "common/prefetch.h"
 #include "common/stock.h"
 
@@ -22,18 +22,33 @@ struct xt_timer {
 	bool may_convert;  /* see xt_timer_take_convertible */
 };
 
+struct xt_timers {
+	struct xt_timer **items;
+	size_t count, capacity;
+};
+
 /* One user's spare timers. All zero is none. */
 struct xt_timer_cache {
-	struct xt_shelf of[XT_SCOPES];
+	struct xt_stock_cache of[XT_SCOPES];
+};
+
+/* A timer of any pool. Each of these holds its timer and its pool. */
+struct xt_held_timers {
+	struct xt_held_timer {
+		struct xt_pool *pool;
+		struct xt_timer *timer;
+	} * items;
+	size_t count, capacity;
 };
 
 struct xt_pool {
 	struct xt_pool *next;
 	ze_context_handle_t context;
-	struct xt_device *device;
+	struct xt_ze_device *device;
 	atomic_uint holders;
 	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
-	_Atomic(struct xt_query_supply *) queries; /* belongs to the metrics */
+	_Atomic(struct xt_query_supply *) queries; /* these two belong to the metrics */
+	const struct xt_query_ops *query_ops;
 	_Alignas(64) struct xt_stock timers[XT_SCOPES];
 	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
 	pthread_mutex_t growth_lock;                 /* a leaf */
@@ -42,8 +57,19 @@ struct xt_pool {
 	unsigned never_run_count;
 };
 
+/* Takes the lock of its device. */
+static inline void xt_pool_lock(const struct xt_pool *pool)
+{
+	pthread_mutex_lock(&pool->device->base.lock);
+}
+
+static inline void xt_pool_unlock(const struct xt_pool *pool)
+{
+	pthread_mutex_unlock(&pool->device->base.lock);
+}
+
 /* The caller holds the pool until xt_pool_release. NULL without memory. */
-struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_device *device);
+struct xt_pool *xt_pool_get(ze_context_handle_t context, struct xt_ze_device *device);
 
 static inline struct xt_pool *xt_pool_hold(struct xt_pool *pool)
 {
@@ -65,7 +91,7 @@ void xt_pool_close(struct xt_pool *pool);
  * appended to another kind of list. This appends it to one that never runs. */
 bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event);
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_shelf *shelf, enum xt_scope scope);
+bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_scope scope);
 
 /* Empties the cache into the pool. */
 void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache);
@@ -83,18 +109,18 @@ static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
 static inline struct xt_timer *xt_timer_take_scoped(struct xt_pool *pool, struct xt_timer_cache *cache,
 						    enum xt_scope scope)
 {
-	struct xt_shelf *shelf = &cache->of[scope];
-	struct xt_timer *timer = xt_stock_take(&pool->timers[scope], shelf);
+	struct xt_stock_cache *spares = &cache->of[scope];
+	struct xt_timer *timer = xt_stock_take(&pool->timers[scope], spares);
 
-	if (!timer && xt_pool_grow(pool, shelf, scope))
-		timer = shelf->items[--shelf->count];
+	if (!timer && xt_pool_grow(pool, spares, scope))
+		timer = spares->items[--spares->count];
 	if (timer)
 		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
 	/* The harvester has had the next ones in its cache. */
-	if (shelf->count > 1)
-		xt_prefetch(shelf->items[shelf->count - 2], 1);
-	if (shelf->count)
-		xt_timer_prefetch_event(shelf->items[shelf->count - 1]);
+	if (spares->count > 1)
+		xt_prefetch(spares->items[spares->count - 2], 1);
+	if (spares->count)
+		xt_timer_prefetch_event(spares->items[spares->count - 1]);
 	return timer;
 }
 

@@ -1,6 +1,7 @@
 #include "collector/level_zero/replay/graphs.h"
 
 #include "collector/level_zero/objects/driver.h"
+#include "collector/level_zero/replay/retirement.h"
 #include "collector/level_zero/replay/runs.h"
 #include "common/process_state.h"
 
@@ -85,7 +86,7 @@ ze_result_t xt_graph_capture_end(struct xt_call *call, ze_command_list_handle_t 
 	struct xt_recording *recording = capture->recording;
 	ze_graph_handle_t given = capture->graph;
 
-	xt_list_end_recording(list, recording);
+	xt_recording_end(recording, list);
 
 	ze_result_t result = xt_call_forward(call);
 

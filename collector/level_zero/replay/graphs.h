@@ -2,7 +2,7 @@
  * replay has its own slice. */
 #pragma once
 
-#include "collector/level_zero/objects/lists.h"
+#include "collector/level_zero/replay/recording.h"
 
 /* After the program has begun a capture. `graph` is NULL if the driver makes one at the end. `is_enabled` is
  * the function that tells whether a list is capturing, from the same family as the one that began. */

@@ -95,7 +95,7 @@ void xt_mutable_set_signal(ze_command_list_handle_t list, uint64_t id, ze_event_
 	step->signal = event;
 	if (known)
 		known->appended_to = recording->serial;
-	if (!step->loss && (!step->borrows || step->probe.rescue))
+	if (!step->loss && (!step->borrows || step->probe.copied))
 		step->loss = XT_LOST_MUTABLE_EVENT;
 	recording->revision++;
 }

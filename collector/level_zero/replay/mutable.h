@@ -2,7 +2,7 @@
  * call that has succeeded. */
 #pragma once
 
-#include "collector/level_zero/objects/lists.h"
+#include "collector/level_zero/replay/recording.h"
 
 void xt_mutable_on_next_id(ze_command_list_handle_t handle, const ze_mutable_command_id_exp_desc_t *desc,
 			   uint64_t id);

@@ -1,12 +1,12 @@
-/* A save is a small list of the tracer's own that runs between two runs of a recording when the second is
+/* A readback is a small list of the tracer's own that runs between two runs of a recording when the second is
  * submitted before the first is over. It copies the first run's timestamps aside and resets the timers, so
  * that the program never has to wait. */
 #pragma once
 
 #include "collector/level_zero/replay/recording.h"
 
-struct xt_save {
-	struct xt_save *next;
+struct xt_readback {
+	struct xt_readback *next;
 	ze_command_list_handle_t list;
 	struct xt_timer *done;
 	ze_kernel_timestamp_result_t *slots; /* NULL on a copy engine, which cannot fill them */
@@ -15,7 +15,7 @@ struct xt_save {
 };
 
 /* NULL if the driver refuses any part of it. */
-struct xt_save *xt_save_create(const struct xt_recording *recording, struct xt_timer_cache *timers);
+struct xt_readback *xt_readback_create(const struct xt_recording *recording, struct xt_timer_cache *timers);
 
-/* Under the device's lock. A save that is not idle is left to the driver. */
-void xt_save_destroy(struct xt_pool *pool, struct xt_save *save, bool is_idle);
+/* Under the device's lock. A readback that is not idle is left to the driver. */
+void xt_readback_destroy(struct xt_pool *pool, struct xt_readback *readback, bool is_idle);

@@ -1,11 +1,9 @@
 #include "collector/level_zero/replay/recording.h"
 
-#include "collector/level_zero/replay/runs.h"
+#include "collector/level_zero/timing/reader.h"
+#include "collector/level_zero/timing/timestamp_copies.h"
 #include "common/grow.h"
 #include "common/process_state.h"
-
-/* A list that is reset may never show that its last run reached its end. */
-enum { PASSES_TO_WAIT = 100 };
 
 static _Atomic uint64_t last_serial XT_PROCESS_STATE;
 
@@ -47,7 +45,8 @@ bool xt_recording_add(struct xt_recording *recording, const struct xt_step *step
 	return has_room;
 }
 
-struct xt_step *xt_recording_find_borrower(struct xt_recording *recording, const struct xt_event *event)
+/* The step whose timestamps this event would hold if the recording ran as it is now, or NULL. */
+static struct xt_step *find_borrower(struct xt_recording *recording, const struct xt_event *event)
 {
 	if (event->last_recording < recording->serial)
 		return NULL;
@@ -60,65 +59,40 @@ struct xt_step *xt_recording_find_borrower(struct xt_recording *recording, const
 	return NULL;
 }
 
-static void destroy(struct xt_recording *recording, bool is_idle)
+static void copy_borrowed(struct xt_list *list, struct xt_recording *recording, const struct xt_step *step,
+			  const struct xt_event *event)
 {
-	for (size_t i = 0; i < recording->count; i++) {
-		if (recording->pool)
-			xt_probe_release(recording->pool, &recording->steps[i].probe, is_idle);
-		free(recording->steps[i].waits);
-	}
-	xt_timer_release(recording->pool, recording->end, is_idle);
-	xt_runs_free(recording, is_idle);
-	xt_pool_release(recording->pool);
-	free(recording->steps);
-	free(recording->mutables);
-	free(recording);
-}
+	struct xt_step *borrower = find_borrower(recording, event);
 
-/* Under the device's lock. */
-static bool try_to_destroy(struct xt_recording *recording)
-{
-	if (!xt_runs_read(recording))
-		return false;
-
-	bool is_idle = xt_runs_have_ended(recording);
-
-	if (!is_idle && !recording->untimed && !recording->pool->is_closed &&
-	    recording->passes_waited++ < PASSES_TO_WAIT)
-		return false;
-	destroy(recording, is_idle);
-	return true;
-}
-
-void xt_recording_release(struct xt_recording *recording)
-{
-	if (!recording || --recording->holders)
+	if (!borrower || borrower->loss)
 		return;
-	if (!recording->pool) {
-		destroy(recording, true);
-		return;
-	}
-
-	struct xt_device *device = recording->pool->device;
-
-	pthread_mutex_lock(&device->lock);
-	if (!try_to_destroy(recording)) {
-		recording->next_retired = device->retired;
-		device->retired = recording;
-	}
-	pthread_mutex_unlock(&device->lock);
+	/* On a graph's branch, this step may be the one that joins the capture, and what came before it would
+	 * run at once. */
+	if (xt_list_can_copy_timestamps(list) && (!list->is_immediate || list->began_capture))
+		borrower->probe.copied = xt_timer_take(list->pool, &list->timers);
+	if (!borrower->probe.copied || !xt_timestamp_copy_append(list, step, borrower->probe.copied))
+		borrower->loss = XT_LOST_EVENT_REUSED;
 }
 
-void xt_recordings_reap(struct xt_device *device)
+void xt_recording_protect_timestamps(struct xt_recording *recording, struct xt_list *list,
+				     const struct xt_step *step, struct xt_event *event)
 {
-	pthread_mutex_lock(&device->lock);
-	for (struct xt_recording **link = &device->retired, *recording; (recording = *link);) {
-		struct xt_recording *next = recording->next_retired;
+	pthread_mutex_lock(&recording->append_lock);
+	copy_borrowed(list, recording, step, event);
+	pthread_mutex_unlock(&recording->append_lock);
+	/* A counter-based event lets go of its timestamps as soon as the next signal is appended. */
+	if (xt_event_is_counter(event))
+		xt_event_detach_command(event, false);
+}
 
-		if (try_to_destroy(recording))
-			*link = next;
-		else
-			link = &recording->next_retired;
-	}
-	pthread_mutex_unlock(&device->lock);
+void xt_recording_end(struct xt_recording *recording, struct xt_list *list)
+{
+	if (!recording || !recording->has_commands || recording->end || recording->pool != list->pool)
+		return;
+
+	struct xt_timer *end = xt_timer_take(list->pool, &list->timers);
+
+	xt_timers_return(list->pool, &list->timers);
+	if (end && xt_list_signal_behind(list, true, end->event) == ZE_RESULT_SUCCESS)
+		recording->end = end;
 }

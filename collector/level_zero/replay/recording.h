@@ -1,6 +1,7 @@
 /* What has been appended to a regular list or captured into a graph. */
 #pragma once
 
+#include "collector/level_zero/objects/lists.h"
 #include "collector/level_zero/timing/step.h"
 
 /* The step that a mutable command's id stands for. */
@@ -22,15 +23,15 @@ struct xt_recording {
 	struct xt_mutable *mutables; /* sorted by id */
 	size_t mutable_count, mutable_capacity;
 	bool has_commands;
-	atomic_uint revision;  /* a save fits only the revision that it was made for */
+	atomic_uint revision;  /* a readback fits only the revision that it was made for */
 	atomic_uint instances; /* of a graph */
 	struct xt_timer *end;  /* signalled behind everything else; NULL until the recording is closed */
 
 	/* Under the device's lock; see runs.h. */
 	enum xt_loss untimed; /* why a run could not be told from the next; from then on none is timed */
 	struct xt_run *oldest, *latest, *spare_run;
-	struct xt_save *spare_saves;
-	uint32_t save_count;
+	struct xt_readback *spare_readbacks;
+	uint32_t readback_count;
 	struct xt_recording *next_retired;
 	uint32_t passes_waited;
 };
@@ -41,12 +42,10 @@ struct xt_recording *xt_recording_create(struct xt_pool *pool, uint32_t ordinal)
 /* Takes over the step's probe, and copies its waits. Returns false without memory. */
 bool xt_recording_add(struct xt_recording *recording, const struct xt_step *step);
 
-/* Under the append lock: the step whose borrowed timestamps this event would hold if the recording ran as it
- * is now, or NULL. */
-struct xt_step *xt_recording_find_borrower(struct xt_recording *recording, const struct xt_event *event);
+/* Before `step`, which signals or resets `event`, is recorded from this list: has the timestamps copied aside
+ * if an earlier step borrows the event. */
+void xt_recording_protect_timestamps(struct xt_recording *recording, struct xt_list *list,
+				     const struct xt_step *step, struct xt_event *event);
 
-/* Accepts NULL. A recording outlives its last holder until its last run has ended. */
-void xt_recording_release(struct xt_recording *recording);
-
-/* On the harvester: frees the device's recordings that were waiting for that. */
-void xt_recordings_reap(struct xt_device *device);
+/* Before the program closes a list, or ends the capture of a graph on it. */
+void xt_recording_end(struct xt_recording *recording, struct xt_list *list);

@@ -6,7 +6,21 @@
 #include "collector/level_zero/timing/reader.h"
 
 /* Each holds a list and some device memory of the driver's. */
-enum { MAX_SAVES = 4096 };
+enum { MAX_READBACKS = 4096 };
+
+struct xt_run {
+	struct xt_recording *recording;
+	struct xt_run *newer;
+	struct xt_readback *readback;
+	uint64_t number, correlation;
+	uint32_t stream;            /* its number */
+	uint64_t last_command;      /* its id, or 0 */
+	size_t count, first_unread; /* of `commands`; the recording may have grown since */
+	atomic_bool
+		is_filled_in; /* until then, an empty place in `commands` does not mean a settled command */
+	_Atomic(struct xt_ze_command *)
+		commands[]; /* for each step, until it is settled; filled in without the lock */
+};
 
 static void lose_run(struct xt_run *run, enum xt_loss loss)
 {
@@ -21,10 +35,10 @@ static void recycle_run(struct xt_recording *recording, struct xt_run *run)
 	recording->spare_run = run;
 }
 
-static void shelve_save(struct xt_recording *recording, struct xt_save *save)
+static void keep_spare_readback(struct xt_recording *recording, struct xt_readback *readback)
 {
-	save->next = recording->spare_saves;
-	recording->spare_saves = save;
+	readback->next = recording->spare_readbacks;
+	recording->spare_readbacks = readback;
 }
 
 static void give_up(struct xt_recording *recording, enum xt_loss loss)
@@ -39,10 +53,10 @@ void xt_runs_catch_up(struct xt_recording *recording)
 {
 	if (!recording || !recording->pool)
 		return;
-	pthread_mutex_lock(&recording->pool->device->lock);
+	xt_pool_lock(recording->pool);
 	xt_runs_read(recording);
 	xt_runs_have_ended(recording);
-	pthread_mutex_unlock(&recording->pool->device->lock);
+	xt_pool_unlock(recording->pool);
 }
 
 void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss)
@@ -50,29 +64,30 @@ void xt_runs_give_up(struct xt_recording *recording, enum xt_loss loss)
 	if (!recording || !recording->pool)
 		return;
 	xt_runs_catch_up(recording);
-	pthread_mutex_lock(&recording->pool->device->lock);
+	xt_pool_lock(recording->pool);
 	give_up(recording, loss);
-	pthread_mutex_unlock(&recording->pool->device->lock);
+	xt_pool_unlock(recording->pool);
 }
 
-static void take_saved(struct xt_recording *recording, struct xt_run *run)
+static void take_read_back(struct xt_recording *recording, struct xt_run *run)
 {
 	for (size_t i = 0; i < run->count; i++)
-		if (run->commands[i] && run->save->slot_of[i])
-			xt_command_settle_from(run->commands[i], run->save->slot_of[i]);
+		if (run->commands[i] && run->readback->slot_of[i])
+			xt_command_settle_from(run->commands[i], run->readback->slot_of[i]);
 	lose_run(run, XT_LOST_REPLAY_OVERLAP);
-	if (XT_TRY(zeEventHostReset, run->save->done->event))
-		shelve_save(recording, run->save);
+	if (XT_TRY(zeEventHostReset, run->readback->done->event))
+		keep_spare_readback(recording, run->readback);
 	else
-		xt_save_destroy(recording->pool, run->save, false);
+		xt_readback_destroy(recording->pool, run->readback, false);
 }
 
-bool xt_runs_collect(struct xt_recording *recording)
+/* Settles the commands of the runs whose readbacks are done. Returns whether no readback is left. */
+static bool collect(struct xt_recording *recording)
 {
 	if (recording->pool->is_closed && !recording->untimed)
 		give_up(recording, XT_LOST_UNFINISHED);
 	for (struct xt_run *run; !recording->untimed && (run = recording->oldest) != recording->latest;) {
-		ze_result_t result = xt_event_poll(run->save->done->event);
+		ze_result_t result = xt_event_poll(run->readback->done->event);
 
 		if (result == ZE_RESULT_NOT_READY)
 			return false;
@@ -80,7 +95,7 @@ bool xt_runs_collect(struct xt_recording *recording)
 			give_up(recording, xt_loss_of(result));
 			break;
 		}
-		take_saved(recording, run);
+		take_read_back(recording, run);
 		recording->oldest = run->newer;
 		recycle_run(recording, run);
 	}
@@ -90,7 +105,7 @@ bool xt_runs_collect(struct xt_recording *recording)
 /* Stops at the first unfinished command, so that asking again and again costs little. */
 bool xt_runs_read(struct xt_recording *recording)
 {
-	if (!xt_runs_collect(recording) || (recording->latest && !recording->latest->is_filled_in))
+	if (!collect(recording) || (recording->latest && !recording->latest->is_filled_in))
 		return false;
 	for (struct xt_run *run = recording->latest; run && run->first_unread < run->count;
 	     run->first_unread++)
@@ -101,7 +116,7 @@ bool xt_runs_read(struct xt_recording *recording)
 
 bool xt_runs_have_ended(struct xt_recording *recording)
 {
-	return xt_runs_collect(recording) && !recording->untimed &&
+	return collect(recording) && !recording->untimed &&
 	       (!recording->latest || xt_event_poll(recording->end->event) == ZE_RESULT_SUCCESS);
 }
 
@@ -117,7 +132,7 @@ static bool reset_timers(const struct xt_recording *recording)
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct xt_probe *probe = &recording->steps[i].probe;
 
-		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->rescue);
+		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->copied);
 	}
 	return ok;
 }
@@ -140,36 +155,36 @@ void xt_runs_untie(struct xt_recording *recording)
 {
 	if (!recording->pool)
 		return;
-	pthread_mutex_lock(&recording->pool->device->lock);
+	xt_pool_lock(recording->pool);
 	if (recording->latest && xt_runs_have_ended(recording))
 		finish_latest(recording);
 	else if (!recording->latest && !reset_timers(recording))
 		give_up(recording, XT_LOST_DRIVER_ERROR);
-	pthread_mutex_unlock(&recording->pool->device->lock);
+	xt_pool_unlock(recording->pool);
 }
 
 /* Lets go of the lock while it makes a new one. */
-static struct xt_save *take_save(struct xt_recording *recording)
+static struct xt_readback *take_readback(struct xt_recording *recording)
 {
 	struct xt_pool *pool = recording->pool;
 	struct xt_timer_cache timers = {0};
-	struct xt_save *save;
+	struct xt_readback *readback;
 
-	while ((save = recording->spare_saves)) {
-		recording->spare_saves = save->next;
-		if (save->revision == recording->revision)
-			return save;
-		xt_save_destroy(pool, save, true);
-		recording->save_count--;
+	while ((readback = recording->spare_readbacks)) {
+		recording->spare_readbacks = readback->next;
+		if (readback->revision == recording->revision)
+			return readback;
+		xt_readback_destroy(pool, readback, true);
+		recording->readback_count--;
 	}
-	if (recording->save_count == MAX_SAVES)
+	if (recording->readback_count == MAX_READBACKS)
 		return NULL;
-	pthread_mutex_unlock(&pool->device->lock);
-	save = xt_save_create(recording, &timers);
+	xt_pool_unlock(pool);
+	readback = xt_readback_create(recording, &timers);
 	xt_timers_return(pool, &timers);
-	pthread_mutex_lock(&pool->device->lock);
-	recording->save_count += save != NULL;
-	return save;
+	xt_pool_lock(pool);
+	recording->readback_count += readback != NULL;
+	return readback;
 }
 
 static struct xt_run *new_run(struct xt_recording *recording)
@@ -180,12 +195,12 @@ static struct xt_run *new_run(struct xt_recording *recording)
 	if (run && run->count == recording->count)
 		return run;
 	free(run);
-	return calloc(1, sizeof *run + recording->count * sizeof(struct xt_command *));
+	return calloc(1, sizeof *run + recording->count * sizeof(struct xt_ze_command *));
 }
 
-/* Whether a save on this stream is sure to come between the latest run and the next. The program itself must
- * keep one list's runs apart, but instances of a graph may overlap, and a save may overtake one that is still
- * queued on another stream. */
+/* Whether a readback on this stream is sure to come between the latest run and the next. The program itself
+ * must keep one list's runs apart, but instances of a graph may overlap, and a readback may overtake one that
+ * is still queued on another stream. */
 static bool follows_latest(const struct xt_recording *recording, uint32_t stream,
 			   const struct xt_waits *waits)
 {
@@ -197,24 +212,26 @@ static bool follows_latest(const struct xt_recording *recording, uint32_t stream
 	return stream == latest->stream || (recording->instances < 2 && recording->oldest == latest);
 }
 
-struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation, uint32_t stream,
-			    const struct xt_waits *waits, ze_command_list_handle_t *save)
+/* Makes way for another run, and returns it; NULL if it cannot be timed. `waits` come before it. */
+static struct xt_run *begin_run(struct xt_recording *recording, uint64_t correlation, uint32_t stream,
+				const struct xt_waits *waits, ze_command_list_handle_t *readback)
 {
-	struct xt_device *device = recording->pool->device;
-	struct xt_save *taken = NULL;
+	struct xt_ze_device *device = recording->pool->device;
+	struct xt_readback *taken = NULL;
 
-	*save = NULL;
-	pthread_mutex_lock(&device->lock);
+	*readback = NULL;
+	pthread_mutex_lock(&device->base.lock);
 	if (recording->latest &&
 	    (recording->latest->correlation == correlation || !recording->latest->is_filled_in)) {
-		/* The driver chains the lists of one call by a jump at the end of each, and would skip a save
-		 * between two of the same. Nor can one be placed while another thread submits a run. */
+		/* The driver chains the lists of one call by a jump at the end of each, and would skip a
+		 * readback between two of the same. Nor can one be placed while another thread submits a run.
+		 */
 		give_up(recording, XT_LOST_REPLAY_OVERLAP);
 	} else if (recording->latest && xt_runs_have_ended(recording)) {
 		finish_latest(recording);
 	} else if (recording->latest && !recording->untimed) {
 		xt_runs_read(recording);
-		taken = follows_latest(recording, stream, waits) ? take_save(recording) : NULL;
+		taken = follows_latest(recording, stream, waits) ? take_readback(recording) : NULL;
 		if (!taken)
 			give_up(recording, XT_LOST_REPLAY_OVERLAP);
 	}
@@ -228,53 +245,102 @@ struct xt_run *xt_run_begin(struct xt_recording *recording, uint64_t correlation
 				       .count = recording->count};
 		if (taken) {
 			run->number = recording->latest->number + 1;
-			recording->latest->save = taken;
+			recording->latest->readback = taken;
 			recording->latest->newer = run;
-			*save = taken->list;
+			*readback = taken->list;
 		} else {
 			recording->oldest = run;
 		}
 		recording->latest = run;
 	} else {
 		if (taken)
-			shelve_save(recording, taken);
+			keep_spare_readback(recording, taken);
 		give_up(recording, XT_LOST_OUT_OF_MEMORY);
 	}
-	pthread_mutex_unlock(&device->lock);
+	pthread_mutex_unlock(&device->base.lock);
 	return run;
+}
+
+static bool read_in_run(struct xt_command *base, unsigned flags)
+{
+	struct xt_ze_command *command = xt_ze_command_of(base);
+	struct xt_recording *recording = command->place.run->recording;
+	uint64_t number = command->place.run->number;
+
+	if (command->pool->is_closed)
+		return xt_probe_read(base, flags);
+	if (recording->untimed)
+		return xt_command_lose(command, recording->untimed, false), true;
+	if (recording->oldest != recording->latest) {
+		/* This may settle the command and free its run. */
+		bool no_readback_is_left = collect(recording);
+
+		if (recording->untimed || number < recording->oldest->number)
+			return true;
+		if (!no_readback_is_left)
+			return false;
+	}
+	return xt_probe_read(base, flags);
+}
+
+ze_command_list_handle_t xt_run_submit(const struct xt_destination *to, struct xt_recording *recording)
+{
+	uint64_t correlation = xt_submission_correlation(to->call);
+	struct xt_replay replay = {.loss = recording->end ? XT_LOST_UNKNOWN_HANDLE : XT_LOST_DRIVER_ERROR,
+				   .read = read_in_run,
+				   .pool = recording->pool,
+				   .serial = recording->serial,
+				   .end = recording->end};
+	ze_command_list_handle_t readback = NULL;
+	struct xt_run *run = NULL;
+
+	if (recording->end && to->stream && xt_stream_pool(to->stream) == recording->pool) {
+		run = begin_run(recording, correlation, to->stream->number, &to->sequence->waits, &readback);
+		replay.loss = run ? XT_NOT_LOST : recording->untimed;
+	}
+	for (size_t i = 0; i < recording->count - recording->late_count; i++) {
+		if (run)
+			replay.place = (struct xt_run_place){run, &run->commands[i], &run->readback};
+		xt_submit_step(to, &recording->steps[i], &replay);
+	}
+	if (run) {
+		run->last_command = to->sequence->last_command;
+		atomic_store_explicit(&run->is_filled_in, true, memory_order_release);
+	}
+	return readback;
 }
 
 void xt_runs_cancel(struct xt_recording *recording, uint64_t correlation)
 {
-	struct xt_device *device = recording->pool->device;
+	struct xt_ze_device *device = recording->pool->device;
 	struct xt_run **link = &recording->oldest;
 
-	pthread_mutex_lock(&device->lock);
+	pthread_mutex_lock(&device->base.lock);
 	for (recording->latest = NULL; *link && (*link)->correlation != correlation; link = &(*link)->newer)
 		recording->latest = *link;
 	if (*link && recording->latest) {
-		shelve_save(recording, recording->latest->save);
-		recording->latest->save = NULL;
+		keep_spare_readback(recording, recording->latest->readback);
+		recording->latest->readback = NULL;
 	}
 	for (struct xt_run *run; (run = *link);) {
 		*link = run->newer;
-		if (run->save)
-			shelve_save(recording, run->save);
+		if (run->readback)
+			keep_spare_readback(recording, run->readback);
 		recycle_run(recording, run);
 	}
-	pthread_mutex_unlock(&device->lock);
+	pthread_mutex_unlock(&device->base.lock);
 }
 
 void xt_runs_free(struct xt_recording *recording, bool is_idle)
 {
 	for (struct xt_run *run; (run = recording->oldest); free(run)) {
 		recording->oldest = run->newer;
-		if (run->save)
-			xt_save_destroy(recording->pool, run->save, is_idle);
+		if (run->readback)
+			xt_readback_destroy(recording->pool, run->readback, is_idle);
 	}
-	for (struct xt_save *save; (save = recording->spare_saves);) {
-		recording->spare_saves = save->next;
-		xt_save_destroy(recording->pool, save, true);
+	for (struct xt_readback *readback; (readback = recording->spare_readbacks);) {
+		recording->spare_readbacks = readback->next;
+		xt_readback_destroy(recording->pool, readback, true);
 	}
 	free(recording->spare_run);
 }

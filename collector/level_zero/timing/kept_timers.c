@@ -2,51 +2,51 @@
 
 #include "common/grow.h"
 
-static struct xt_held_twin hold(struct xt_pool *pool, struct xt_timer *timer)
+static struct xt_held_timer hold(struct xt_pool *pool, struct xt_timer *timer)
 {
-	pthread_mutex_lock(&pool->device->lock);
+	xt_pool_lock(pool);
 	timer->holders++;
-	pthread_mutex_unlock(&pool->device->lock);
-	return (struct xt_held_twin){xt_pool_hold(pool), timer};
+	xt_pool_unlock(pool);
+	return (struct xt_held_timer){xt_pool_hold(pool), timer};
 }
 
-static void release(struct xt_held_twin twin, bool is_idle)
+static void release(struct xt_held_timer held, bool is_idle)
 {
-	pthread_mutex_lock(&twin.pool->device->lock);
-	xt_timer_release(twin.pool, twin.timer, is_idle);
-	pthread_mutex_unlock(&twin.pool->device->lock);
-	xt_pool_release(twin.pool);
+	xt_pool_lock(held.pool);
+	xt_timer_release(held.pool, held.timer, is_idle);
+	xt_pool_unlock(held.pool);
+	xt_pool_release(held.pool);
 }
 
-void xt_twin_set(struct xt_event *event, struct xt_pool *pool, struct xt_timer *timer)
+void xt_kept_timer_set(struct xt_event *event, struct xt_pool *pool, struct xt_timer *timer)
 {
-	struct xt_timer *old = event->twin ? atomic_exchange(&event->twin, NULL) : NULL;
+	struct xt_timer *old = event->kept_timer ? atomic_exchange(&event->kept_timer, NULL) : NULL;
 
 	if (old)
-		release((struct xt_held_twin){event->twin_pool, old}, true);
+		release((struct xt_held_timer){event->kept_timer_pool, old}, true);
 	if (timer) {
-		event->twin_pool = hold(pool, timer).pool;
-		event->twin = timer;
+		event->kept_timer_pool = hold(pool, timer).pool;
+		event->kept_timer = timer;
 	}
 }
 
-ze_event_handle_t xt_twin_hold(struct xt_held_twins *held, ze_event_handle_t handle)
+ze_event_handle_t xt_kept_timer_hold(struct xt_held_timers *held, ze_event_handle_t handle)
 {
 	struct xt_event *event = xt_event_find(handle);
-	struct xt_timer *twin = event && xt_event_has_timestamps(event) ? event->twin : NULL;
+	struct xt_timer *own = event && xt_event_has_timestamps(event) ? event->kept_timer : NULL;
 
-	if (!twin)
+	if (!own)
 		return handle;
 
-	struct xt_held_twin kept = hold(event->twin_pool, twin);
+	struct xt_held_timer kept = hold(event->kept_timer_pool, own);
 
 	/* Without memory it is held for good. */
 	if (XT_GROW(held->items, held->capacity, held->count + 1))
 		held->items[held->count++] = kept;
-	return twin->event;
+	return own->event;
 }
 
-void xt_twins_pass_on(struct xt_held_twins *held, struct xt_pool *pool, struct xt_timers *timers)
+void xt_kept_timers_pass_on(struct xt_held_timers *held, struct xt_pool *pool, struct xt_timers *timers)
 {
 	while (held->count && held->items[held->count - 1].pool == pool &&
 	       XT_GROW(timers->items, timers->capacity, timers->count + 1)) {
@@ -55,7 +55,7 @@ void xt_twins_pass_on(struct xt_held_twins *held, struct xt_pool *pool, struct x
 	}
 }
 
-void xt_twins_release(struct xt_held_twins *held, bool is_idle)
+void xt_kept_timers_release(struct xt_held_timers *held, bool is_idle)
 {
 	while (held->count)
 		release(held->items[--held->count], is_idle);

@@ -1,22 +1,33 @@
-/* How a command is timed without the program noticing. */
+/* The ways to time a command without the program noticing, and the choice among them. */
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
 #include "collector/level_zero/timing/step.h"
 
-enum xt_treatment {
-	XT_LEAVE,    /* as it is, and untimed: the driver will refuse it, or the event is not known */
-	XT_INJECT,   /* it signals a timer */
-	XT_SWAP,     /* it signals a timer, and a further command then signals the program's event */
-	XT_STAND_IN, /* it signals a timer and nothing more, while stand-ins last; else as XT_SWAP */
-	XT_TWIN,     /* as XT_SWAP, and the timer answers the program's queries for the event's timestamps */
-	XT_BORROW,   /* the program's event has the timestamps, which are read before anything erases them */
+/* One append of the program's, on its way to the driver. */
+struct xt_append {
+	struct xt_call *call;
+	struct xt_step *step;
+	struct xt_list *list;
+	struct xt_recording *recording; /* NULL if the step runs at once */
+	struct xt_event *event;         /* the record of the step's signal */
+	ze_event_handle_t *waits;       /* as the driver is to get them */
+	const struct xt_method *method; /* NULL if the step is not timed */
+	struct xt_ze_command *command;  /* once it has been submitted, if it runs at once */
+	bool needs_done;                /* the event that times it must not or cannot be polled */
 };
 
-/* `event` is the record of the step's signal. A graph is recorded, but from an immediate list. */
-enum xt_treatment xt_treatment_of(const struct xt_step *step, const struct xt_event *event,
-				  const struct xt_list *list, bool is_recorded);
+struct xt_method {
+	/* Puts the timer that the command is to signal, if any, into the step's probe. It may leave the
+	 * append to another method. Returns why the command cannot be timed; `withdraw` then follows. */
+	enum xt_loss (*prepare)(struct xt_append *append);
 
-/* The scope of the timer that the command signals: the host's only where the program relies on it. */
-enum xt_scope xt_timer_scope_of(const struct xt_step *step, const struct xt_event *event,
-				const struct xt_list *list, enum xt_treatment treatment);
+	/* The driver has taken the command: sees to it that the program's event is signalled. */
+	ze_result_t (*complete)(const struct xt_append *append);
+
+	/* The command will not signal its timer after all. */
+	void (*withdraw)(const struct xt_append *append);
+};
+
+/* NULL for a command that is to be left as it is: the driver will refuse it, or its event is not known. */
+const struct xt_method *xt_method_for(const struct xt_append *append);

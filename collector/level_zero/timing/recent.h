@@ -6,34 +6,21 @@
  */
 #pragma once
 
+#include "collector/level_zero/objects/lists.h"
 #include "collector/level_zero/timing/command.h"
-
-enum { XT_RECENT_BATCH = 16 };
-
-/* All zero is none. A command may have been settled and used again since, which its id shows. */
-struct xt_recent {
-	unsigned count;
-	struct xt_recent_command {
-		struct xt_command *command;
-		uint64_t id;
-	} items[2 * XT_RECENT_BATCH];
-};
-
-/* For the harvester, which has taken this long over this many commands. */
-void xt_recent_note_reading(struct xt_device *device, int64_t ns, int count);
 
 /* Reads the older half as far as it has finished, and forgets it. Never waits, not even for the device's
  * lock. */
-void xt_recent_read(struct xt_recent *recent, struct xt_device *device);
+void xt_recent_read(struct xt_recent *recent, struct xt_ze_device *device);
 
 /* For a command that the harvester has not been given yet. */
-static inline void xt_recent_add(struct xt_recent *recent, struct xt_command *command)
+static inline void xt_recent_add(struct xt_recent *recent, struct xt_ze_command *command)
 {
-	struct xt_device *device = command->stream->pool->device;
+	struct xt_ze_device *device = command->pool->device;
 
-	if (atomic_load_explicit(&device->is_reading_cheap, memory_order_relaxed))
+	if (atomic_load_explicit(&device->base.is_reading_cheap, memory_order_relaxed))
 		return;
-	recent->items[recent->count++] = (struct xt_recent_command){command, command->pending.work.id};
+	recent->items[recent->count++] = (struct xt_recent_command){command, command->base.pending.work.id};
 	if (recent->count == 2 * XT_RECENT_BATCH)
 		xt_recent_read(recent, device);
 }

@@ -1,11 +1,12 @@
 /* A stand-in is a timer that a kernel signals in place of the program's event, with no command behind it. The
- * tracer then owes the event its signal. Until that is paid, from the host, waits for the event go to the
+ * event's own signal is deferred: the host delivers it later. Until then, waits for the event go to the
  * timer.
  *
  * The program cannot tell the difference as long as all that it has submitted would finish without it: its
  * events are on immediate lists, are waited for only after their signal was appended, and are reset only by
- * the host. The first time that it does anything else, stand-ins end for good, and each debt is paid as its
- * kernel finishes. Debts are also paid some 50 ms after their kernels, for whoever uses an event unseen. */
+ * the host. The first time that it does anything else, stand-ins end for good, and each signal is delivered
+ * as its kernel finishes. It is also delivered some 50 ms after its kernel, for whoever uses an event unseen.
+ */
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
@@ -13,10 +14,10 @@
 
 /* Before a step runs at once on this list. Returns the events that the driver is to wait for; the list then
  * holds the stand-ins among them. */
-ze_event_handle_t *xt_stand_ins_admit(struct xt_thread *thread, struct xt_list *list,
-				      const struct xt_step *step);
+ze_event_handle_t *xt_stand_ins_admit(struct xt_list *list, const struct xt_step *step);
 
-/* Before the event is appended for a reset, which must not overtake the payment. `list` may be NULL. */
+/* Before the event is appended for a reset, which must not overtake the deferred signal. `list` may be NULL.
+ */
 void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *list, struct xt_event *event);
 
 /* Before a use of this event, which may be NULL, that needs its own state. */
@@ -29,7 +30,7 @@ void xt_stand_ins_end_for(const struct xt_step *step);
 bool xt_stand_in_begin(struct xt_event *event, struct xt_pool *pool);
 
 /* `command` is NULL if the kernel does not signal its timer after all. */
-void xt_stand_in_launched(struct xt_event *event, struct xt_command *command);
+void xt_stand_in_launched(struct xt_event *event, struct xt_ze_command *command);
 
 /* Makes the program's wait or query on the stand-in, if that is where the answer lies, and says whether it
  * did. Else the call is still to be made. `handle` and `timeout` are its arguments; a query has no timeout.
@@ -44,11 +45,5 @@ bool xt_stand_in_reset(struct xt_event *event, bool *will_be_signalled);
 /* Before the event is destroyed. */
 void xt_stand_in_cancel(struct xt_event *event);
 
-/* Under the device's lock: whether the command's kernel is over, as from xt_event_poll. */
-ze_result_t xt_stand_in_poll(const struct xt_command *command);
-
-/* For the harvester: pays for the kernels that have been found finished. */
-void xt_stand_ins_pay(void);
-
-/* Whether work or a thread may be held up until the harvester has paid. */
-bool xt_stand_ins_are_awaited(void);
+/* For the harvester: delivers the signals of the kernels that have been found finished. */
+void xt_stand_ins_deliver(void);

@@ -7,10 +7,10 @@
 struct xt_step {
 	bool is_command;  /* it gets a slice; else it only waits for, signals or resets events */
 	bool is_left_out; /* it is device work, but is paused or filtered out */
-	bool is_hidden;   /* it is filtered out, and timed only to tell whether it ran inside a query */
+	bool is_hidden;   /* as for its command */
 	bool resets;      /* it resets `signal` */
 	bool prints;      /* the kernel calls printf */
-	bool borrows, is_twinned, has_stand_in;
+	bool borrows, keeps_timer;
 	bool may_overtake; /* it can finish before the device is past the list's earlier waits */
 	uint8_t loss;      /* why the command cannot be timed, if that is known already */
 	uint32_t wait_count;

@@ -2,8 +2,9 @@
  * program's call is made, since another thread may act on the step's event before that call returns. */
 #pragma once
 
-#include "collector/core/call.h"
-#include "collector/level_zero/replay/runs.h"
+#include "collector/core/submission.h"
+#include "collector/level_zero/objects/lists.h"
+#include "collector/level_zero/timing/step.h"
 
 /* Where steps go. */
 struct xt_destination {
@@ -12,14 +13,20 @@ struct xt_destination {
 	struct xt_sequence *sequence;
 };
 
-/* For an immediate list. Returns the command, which takes over the step's probe, or NULL if there is none. */
-struct xt_command *xt_submit_step(const struct xt_destination *to, const struct xt_step *step);
+/* The run that a recorded step is submitted for. */
+struct xt_replay {
+	struct xt_run_place place; /* without a run if that cannot be timed */
+	enum xt_loss loss;         /* why not */
+	xt_read_fn *read;
+	struct xt_pool *pool; /* these three are the recording's */
+	uint64_t serial;
+	struct xt_timer *end;
+};
 
-/* Returns a list of the tracer's own that must be submitted right before the recording's, or NULL. */
-ze_command_list_handle_t xt_submit_recording(const struct xt_destination *to, struct xt_recording *recording);
+/* Returns the command, or NULL if there is none. Without `replay` the step runs once, and the command takes
+ * over its probe. */
+struct xt_ze_command *xt_submit_step(const struct xt_destination *to, const struct xt_step *step,
+				     const struct xt_replay *replay);
 
 /* The call has failed, so none of its commands ran. */
 void xt_submission_cancel(struct xt_call *call);
-
-/* Counts commands that ran but have no record of their own. */
-void xt_count_untracked(enum xt_loss loss);

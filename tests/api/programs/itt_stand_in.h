@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "interpose/itt.h"
+#include "interpose/itt_abi.h"
 
 typedef struct xt_itt_domain __itt_domain;
 typedef struct xt_itt_string __itt_string_handle;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "interpose/itt.h"
+#include "interpose/itt_abi.h"
 
 #ifdef OLD_STYLE
 const char *__itt_api_version(void)

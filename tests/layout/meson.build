@@ -1,0 +1,1 @@
+test('layout', python, args: ['-B', files('test_layout.py')], suite: 'layout')

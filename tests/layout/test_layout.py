@@ -1,0 +1,98 @@
+"""The folders show the architecture: includes point one way through them, and never in a circle."""
+
+import graphlib
+import re
+import unittest
+from collections import defaultdict
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+# A folder may use itself and those before it on each line that it is on. Sub-folders that are not named
+# count as their parent.
+LAYERS = [
+    "include common writer collector/core interpose",
+    "collector/core collector/level_zero/objects collector/level_zero/timing collector/level_zero/replay "
+    "collector/level_zero/metrics collector/level_zero interpose",
+    "writer tools/analysis tools/command",
+]
+API_NAME = re.compile(r"\b(?:z[ets]{1,2}_\w+_t|ZE[TS]?_[A-Z_]+|XT_ze\w+|cl_[a-z_]+|CL_[A-Z_]+|MPI_\w+)\b")
+
+
+def files_in(*folders):
+    return [path.relative_to(SOURCE) for folder in folders for path in (SOURCE / folder).rglob("*.[ch]")]
+
+
+def code_of(path):
+    return re.sub(r"/\*.*?\*/", "", (SOURCE / path).read_text(), flags=re.S)
+
+
+def includes_of(path):
+    """The project's own headers, but for generated ones."""
+    names = re.findall(r'^#include "(.+)"', code_of(path), re.M)
+    return [Path(name) for name in names if (SOURCE / name).exists()]
+
+
+def closure(paths):
+    found, rest = set(), list(paths)
+    while rest:
+        if (path := rest.pop()) not in found:
+            found.add(path)
+            rest += includes_of(path)
+    return found
+
+
+def layers_below():
+    below = defaultdict(set)
+    for line in LAYERS:
+        folders = line.split()
+        for lower, folder in zip(folders, folders[1:]):
+            below[folder] |= {lower} | below[lower]
+    return below
+
+
+PRODUCT = files_in("common", "writer", "collector", "interpose", "tools/analysis", "tools/command")
+
+
+class Layout(unittest.TestCase):
+    def test_no_modules_include_each_other_in_a_circle(self):
+        modules = defaultdict(set)
+        for path in PRODUCT:
+            modules[path.with_suffix("")] |= {header.with_suffix("") for header in includes_of(path)}
+            modules[path.with_suffix("")].discard(path.with_suffix(""))
+        self.assertGreater(sum(map(len, modules.values())), len(modules))
+        try:
+            graphlib.TopologicalSorter(modules).prepare()
+        except graphlib.CycleError as error:
+            self.fail(" <- ".join(map(str, error.args[1])))
+
+    def test_a_folder_uses_only_those_below_it(self):
+        below = layers_below()
+
+        def layer(path):
+            return next(str(folder) for folder in path.parents if str(folder) in below)
+
+        wrong = [
+            f"{path} includes {header}"
+            for path in PRODUCT
+            for header in includes_of(path)
+            if header.parts[0] != "tools" or header.parts[1] != "sim"
+            if layer(header) not in below[layer(path)] | {layer(path)}
+        ]
+        self.assertEqual(wrong, [])
+
+    def test_the_core_names_no_type_of_any_api(self):
+        named = {str(path): API_NAME.findall(code_of(path)) for path in closure(files_in("collector/core"))}
+        self.assertGreater(len(named), 10)
+        self.assertEqual({path: names for path, names in named.items() if names}, {})
+
+    def test_no_type_of_the_library_is_defined_twice(self):
+        places = defaultdict(list)
+        for path in files_in("common", "writer", "collector", "interpose"):
+            for name in re.findall(r"\b(?:struct|enum|union) (\w+) \{", code_of(path)):
+                places[name].append(str(path))
+        self.assertGreater(len(places), 100)
+        self.assertEqual({name: paths for name, paths in places.items() if len(paths) > 1}, {})
+
+
+if __name__ == "__main__":
+    unittest.main()
