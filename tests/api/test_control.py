@@ -10,7 +10,7 @@ from collections import Counter
 
 import truth
 from api_support import COMMAND, LAUNCH, XPUTRACE, ApiTest, names
-from harness import SCENARIOS, everywhere, once
+from harness import SCENARIOS, everywhere, once, simulated_once
 from tracefile import Trace, size_of
 
 PAUSED = {"XPUTRACE_START": " Paused "}
@@ -68,7 +68,7 @@ class FromOutside(ApiTest):
     def test_pause_and_resume(self):
         self.verify_part("controlled_from_outside", variables=COMMAND, sizes=[10, 12])
 
-    @once
+    @simulated_once
     def test_pause_and_resume_under_a_limit_on_file_sizes(self):
         launcher = ["prlimit", "--fsize=1000000", "--nofile=64", XPUTRACE, "run", "--"]
         self.verify_part("controlled_from_outside", variables=COMMAND, launcher=launcher, sizes=[10, 12])

@@ -4,6 +4,7 @@ import unittest
 
 import benchmark
 import overhead
+from support import unsanitized
 
 
 def warning(times):
@@ -17,6 +18,7 @@ class Messages(unittest.TestCase):
         with self.assertRaisesRegex(SystemExit, "500 messages.*no ticks"):
             run(warning(500))
 
+    @unsanitized
     def test_overhead(self):
         self.check(lambda tool: overhead.run([*tool, "true"], {}, traced=False, on_rig=False))
 

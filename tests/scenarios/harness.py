@@ -22,7 +22,7 @@ SHORT_REPORT = re.compile(r"^\n.*: \d+ process.*\n(?:.*\n)*?`xputrace report TRA
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith(("XPUTRACE_", "ZE", "LD_PRELOAD"))
+    if not name.startswith(("XPUTRACE_", "ZE", "LD_PRELOAD", "RIG_METRICS"))
 }
 # The scenarios leave their objects to the exit, and some are meant to die of a fault. GCC 12's
 # runtime misjudges the size of thread-local blocks that happen to lie 16 bytes into a page.
