@@ -36,6 +36,7 @@ enum xt_field_shape {
 	XT_SHAPE_ARRAY, /* `extent` is the index of the sibling field that counts the elements */
 	XT_SHAPE_STRING,
 	XT_SHAPE_CHAIN, /* pNext: a structure whose stype tells its type */
+	XT_SHAPE_HASH,  /* bytes, counted as an array's elements are, of which only a hash is kept */
 };
 
 struct xt_field {

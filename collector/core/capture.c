@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/hash.h"
+
 enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, MAX_STRING = 16 << 10, PAGE = 4096 };
 
 struct owner {
@@ -117,6 +119,29 @@ static void capture_string(struct xt_capture *capture, struct xt_pointee *pointe
 	capture->at += xt_pad(length);
 }
 
+/* Only a call that succeeded has shown that the size is sound. */
+static __attribute__((noinline)) void capture_hash(struct xt_capture *capture, struct xt_pointee *pointee,
+						   const char *bytes, uint64_t size)
+{
+	char piece[PAGE];
+	uint64_t hash = 0;
+
+	if (!capture->succeeded)
+		return;
+	if ((size_t)(capture->end - capture->at) < sizeof hash) {
+		capture->ran_out = true;
+		return;
+	}
+	for (size_t length; size; bytes += length, size -= length) {
+		length = size < sizeof piece ? size : sizeof piece;
+		if (!read_safely(piece, bytes, length))
+			return;
+		hash = xt_hash(piece, length, hash);
+	}
+	*pointee = (struct xt_pointee){.count = 1, .was_read = true};
+	capture->at = mempcpy(capture->at, &hash, sizeof hash);
+}
+
 static void capture_elements(struct xt_capture *capture, const struct xt_type *type, const char *data,
 			     size_t count, unsigned depth)
 {
@@ -143,6 +168,10 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 		return;
 	if (field->shape == XT_SHAPE_STRING) {
 		capture_string(capture, pointee, pointer);
+		return;
+	}
+	if (field->shape == XT_SHAPE_HASH) {
+		capture_hash(capture, pointee, pointer, array_length(capture, owner, field));
 		return;
 	}
 	if (field->shape == XT_SHAPE_CHAIN) {

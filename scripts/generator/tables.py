@@ -155,6 +155,13 @@ class Tables:
             is_output = int(is_call and member.is_output)
             offset = f"offsetof({c_type}, {member.name})"
             rows.append(row(self.name(member.name), kind, shape, is_output, offset, size, extent, target))
+        if name == "ze_module_desc_t":
+            followed |= 1 << len(rows)
+            offset = f"offsetof({c_type}, pInputModule)"
+            size_index = [member.name for member in members].index("inputSize")
+            rows.append(
+                row(self.name("input_hash"), "XT_FIELD_ADDRESS", "XT_SHAPE_HASH", 0, offset, 8, size_index, 0)
+            )
         self.leads_on[index] = bool(followed)
         self.types[index] = (
             f"{{{followed}u, sizeof({c_type}), {len(self.fields)}, {len(rows)}, {self._family(name)}}}"

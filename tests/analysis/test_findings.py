@@ -65,6 +65,10 @@ class Findings(AnalysisTest):
             self.found(self.write([kernel("heavy", 0, 1, spill_bytes=2048), kernel("light", 200, 5000)])), {}
         )
 
+    def test_repeated_compilation(self):
+        self.assertIn("built 5 times", self.found_in("builds", "4")["repeated_compilation"]["evidence"])
+        self.assertEqual(self.found_in("builds", "1"), {})
+
     def test_only_the_same_spirv_is_a_repeat(self):
         def found(**differences):
             usual = {"format": "ZE_MODULE_FORMAT_IL_SPIRV", "inputSize": 100, "input_hash": "0x1"}

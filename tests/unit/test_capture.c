@@ -1,6 +1,7 @@
 /* Arguments, from capture to decoding. */
 #include "collector/core/capture.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "common/level_zero.h"
@@ -61,6 +62,21 @@ START_TEST(an_array_that_does_not_fit_says_so)
 	assert_contains(decoded(XT_zeCommandListAppendWaitOnEvents, &args, 0, 16384), "\"0x0\",\"...\"]");
 }
 
+START_TEST(modules_of_one_size_differ_in_their_hash)
+{
+	static uint8_t code[10000];
+	ze_module_desc_t desc = {.inputSize = sizeof code, .pInputModule = code};
+	struct xt_zeModuleCreate_args args = {.desc = &desc};
+	char *first = strdup(decoded(XT_zeModuleCreate, &args, 0, 8192));
+
+	assert_contains(first, "\"input_hash\":\"0x");
+	ck_assert_str_eq(decoded(XT_zeModuleCreate, &args, 0, 8192), first);
+	code[sizeof code - 1]++;
+	ck_assert_str_ne(decoded(XT_zeModuleCreate, &args, 0, 8192), first);
+	ck_assert(!strstr(decoded(XT_zeModuleCreate, &args, ZE_RESULT_ERROR_UNKNOWN, 8192), "input_hash"));
+	free(first);
+}
+
 /* The words are small numbers, pointers to more such words, and pointers to the edge of unmapped memory. */
 START_TEST(a_failed_call_of_any_function_survives_wild_arguments)
 {
@@ -86,5 +102,6 @@ void xt_add_tests(TCase *tests)
 	tcase_add_test(tests, an_output_array_is_read_only_as_far_as_the_program_made_room);
 	tcase_add_test(tests, a_chain_that_loops_comes_to_an_end);
 	tcase_add_test(tests, an_array_that_does_not_fit_says_so);
+	tcase_add_test(tests, modules_of_one_size_differ_in_their_hash);
 	tcase_add_test(tests, a_failed_call_of_any_function_survives_wild_arguments);
 }

@@ -155,7 +155,7 @@ static struct xt_value *decode_pointer(struct decoder *decoder, struct xt_value 
 		decoder->tail += sizeof pointee;
 	}
 	if (!pointee.was_read)
-		return xt_put(at, key, XT_VALUE_ADDRESS, address);
+		return field->shape == XT_SHAPE_HASH ? at : xt_put(at, key, XT_VALUE_ADDRESS, address);
 
 	const char *data = decoder->tail;
 	size_t size = field->shape == XT_SHAPE_CHAIN ? xt_types[pointee.type].size : field->size;
