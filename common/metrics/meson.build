@@ -1,5 +1,6 @@
 common_sources += files(
   'binary.c',
+  'bottleneck_groups.c',
   'catalog.c',
   'claim.c',
   'custom_group.c',
