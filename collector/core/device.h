@@ -50,7 +50,7 @@ struct xt_submitters {
 	pthread_mutex_t urgent_lock; /* held by the thread that is to have it next */
 	atomic_bool is_urgent;       /* there is one */
 	atomic_bool is_activating;   /* a group has been activated, and no query has been submitted since */
-	pthread_mutex_t lock;        /* a leaf */
+	pthread_mutex_t lock;
 	struct xt_stream *first;
 };
 

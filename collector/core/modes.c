@@ -12,7 +12,7 @@ _Atomic uint8_t xt_modes[XT_FUNCTION_COUNT] XT_PROCESS_STATE;
 atomic_bool xt_is_idle XT_PROCESS_STATE;
 
 static struct {
-	pthread_mutex_t lock; /* a leaf */
+	pthread_mutex_t lock;
 	bool is_enabled, needs_capture;
 	_Atomic int64_t first_active;
 	uint8_t active[XT_FUNCTION_COUNT]; /* the modes while recording */

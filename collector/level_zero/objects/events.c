@@ -17,7 +17,7 @@ struct event_pool {
 struct xt_handle_map xt_events XT_PROCESS_STATE;
 atomic_bool xt_timestamp_events_exist;
 static struct xt_handle_map event_pools XT_PROCESS_STATE;
-static pthread_mutex_t membership_lock XT_PROCESS_STATE; /* a leaf: guards each pool's list of events */
+static pthread_mutex_t membership_lock XT_PROCESS_STATE; /* guards each pool's list of events */
 
 static enum xt_event_kind counter_kind(ze_event_counter_based_flags_t flags)
 {

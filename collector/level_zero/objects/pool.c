@@ -17,7 +17,7 @@ struct xt_timer_block {
 };
 
 static struct {
-	pthread_mutex_t lock; /* a leaf */
+	pthread_mutex_t lock;
 	struct xt_pool *first;
 } pools XT_PROCESS_STATE;
 

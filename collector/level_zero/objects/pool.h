@@ -51,7 +51,7 @@ struct xt_pool {
 	const struct xt_query_ops *query_ops;
 	_Alignas(64) struct xt_stock timers[XT_SCOPES];
 	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
-	pthread_mutex_t growth_lock;                 /* a leaf */
+	pthread_mutex_t growth_lock;
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
 	unsigned never_run_count;
