@@ -413,6 +413,15 @@ class Export(RanksTest):
         self.assertEqual([e for e in slices if math.ceil(e["ts"]) > math.floor(e["ts"] + e["dur"])], [])
         self.assertEqual({e["args"]["function"]: e["name"] for e in slices[4:]}, waits)
 
+    def test_kineto_keeps_a_short_call_before_its_kernel(self):
+        events = [
+            call("zeCommandListAppendLaunchKernel", 1.2, 0.3) | {"bind_id": 1, "flow_out": True},
+            kernel("k", 1.7, 5) | {"bind_id": 1, "flow_in": True},
+        ]
+        self.succeed("export", "--format=kineto", self.write(events), "--output=hta")
+        source, target = (e for e in load(self.folder / "hta/rank-0.json") if e["ph"] == "X")
+        self.assertLess(source["ts"], target["ts"])
+
     def test_kineto_puts_a_ranks_torch_trace_in_its_file(self):
         (self.folder / "torch.json").write_text(torch_trace(distributedInfo={"rank": 1}))
         ours = [self.write([kernel("k", 0, 1)], f"{rank}.json", rank=rank) for rank in range(3)]

@@ -107,13 +107,14 @@ static void add_args(struct xt_value_list *args, const struct xt_trace_event *ev
 				*xt_value_add(args) = *part;
 }
 
-/* It rounds a slice's times inward to microseconds, and fails on one that then ends before it starts. */
+/* It rounds a slice's times inward to microseconds, and fails on one that then ends before it starts. An
+ * arrow's source moves back, since Perfetto drops an arrow whose target comes first. */
 static void keep_from_turning_over(struct xt_trace_event *slice)
 {
 	int64_t rounded_start = (slice->start + 999) / 1000 * 1000;
 
 	if (slice->end < rounded_start)
-		slice->start = slice->end = rounded_start;
+		slice->start = slice->end = slice->flow == XT_FLOW_OUT ? rounded_start - 1000 : rounded_start;
 }
 
 static int add(void *context, const struct xt_trace_event *original, const struct xt_value_list *others)
