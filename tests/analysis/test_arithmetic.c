@@ -16,7 +16,7 @@ static int ascending(const void *a, const void *b)
 	return XT_ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-START_TEST(percentiles_and_variance_match_the_samples)
+TEST(percentiles_and_variance_match_the_samples)
 {
 	for (int round = 0; round < 300; round++) {
 		struct xt_durations durations = {0};
@@ -42,9 +42,8 @@ START_TEST(percentiles_and_variance_match_the_samples)
 		xt_durations_free(&durations);
 	}
 }
-END_TEST
 
-START_TEST(coverage_is_exact_for_far_more_intervals_than_it_holds)
+TEST(coverage_is_exact_for_far_more_intervals_than_it_holds)
 {
 	enum { COUNT = 8 * XT_COVERAGE_HELD, STEP = 10, LAG = 5000, LENGTH = COUNT * STEP + LAG + STEP };
 	static bool is_covered[LENGTH];
@@ -66,9 +65,8 @@ START_TEST(coverage_is_exact_for_far_more_intervals_than_it_holds)
 	ck_assert(!coverage.is_approximate);
 	ck_assert_double_eq_tol(xt_activity_between(&activity, -1e9, 1e9), (double)expected, 1);
 }
-END_TEST
 
-START_TEST(activity_stays_where_it_was_as_it_coarsens)
+TEST(activity_stays_where_it_was_as_it_coarsens)
 {
 	struct xt_activity activity = {0};
 
@@ -78,9 +76,8 @@ START_TEST(activity_stays_where_it_was_as_it_coarsens)
 	ck_assert_double_eq_tol(xt_activity_between(&activity, 10000, 890000), 0, 1);
 	ck_assert_double_eq_tol(xt_activity_between(&activity, 920000, 930000), 10000, 1);
 }
-END_TEST
 
-START_TEST(a_table_finds_each_key_as_it_grows)
+TEST(a_table_finds_each_key_as_it_grows)
 {
 	struct xt_table table = {0};
 	char key[64];
@@ -97,9 +94,8 @@ START_TEST(a_table_finds_each_key_as_it_grows)
 	ck_assert_ptr_null(xt_table_find(&table, "", 0));
 	xt_table_free(&table, NULL);
 }
-END_TEST
 
-START_TEST(the_missing_ranks_are_the_wanted_ones_without_a_trace)
+TEST(the_missing_ranks_are_the_wanted_ones_without_a_trace)
 {
 	for (int round = 0; round < 500; round++) {
 		struct xt_census census = {0};
@@ -123,14 +119,4 @@ START_TEST(the_missing_ranks_are_the_wanted_ones_without_a_trace)
 				ck_abort_msg("rank %d of %s in %s", rank, wanted, missing);
 		free(missing);
 	}
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, percentiles_and_variance_match_the_samples);
-	tcase_add_test(tests, coverage_is_exact_for_far_more_intervals_than_it_holds);
-	tcase_add_test(tests, activity_stays_where_it_was_as_it_coarsens);
-	tcase_add_test(tests, a_table_finds_each_key_as_it_grows);
-	tcase_add_test(tests, the_missing_ranks_are_the_wanted_ones_without_a_trace);
 }

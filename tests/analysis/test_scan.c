@@ -72,7 +72,7 @@ static const char *written_again(char *text)
 	return is_accepted ? out : NULL;
 }
 
-START_TEST(valid_json_is_written_again_as_the_same_value)
+TEST(valid_json_is_written_again_as_the_same_value)
 {
 	for (int round = 0; round < ROUNDS; round++) {
 		char text[TEXT_SIZE + XT_WINDOW_PADDING] = "";
@@ -89,18 +89,16 @@ START_TEST(valid_json_is_written_again_as_the_same_value)
 		json_decref(loaded);
 	}
 }
-END_TEST
 
-START_TEST(a_zero_or_half_a_pair_is_replaced)
+TEST(a_zero_or_half_a_pair_is_replaced)
 {
 	char text[TEXT_SIZE] = "\"a\\u0000\\ud83d\\u0041\\ude00\"";
 
 	ck_assert_str_eq(written_again(text), "{\"v\":\"a\ufffd\ufffdA\ufffd\"}");
 }
-END_TEST
 
 /* The parser leaves the meaning of text and the size of numbers to those who read them. */
-START_TEST(damaged_json_is_judged_as_jansson_judges_it)
+TEST(damaged_json_is_judged_as_jansson_judges_it)
 {
 	static const char damage[] = "{}[]\",:\\ 0-.eux\n";
 
@@ -121,9 +119,8 @@ START_TEST(damaged_json_is_judged_as_jansson_judges_it)
 		json_decref(value);
 	}
 }
-END_TEST
 
-START_TEST(microseconds_are_read_to_the_nanosecond)
+TEST(microseconds_are_read_to_the_nanosecond)
 {
 	for (int round = 0; round < ROUNDS; round++) {
 		int64_t ns = ((int64_t)xt_test_random(1u << 31) << 31 | xt_test_random(1u << 31)) >>
@@ -138,9 +135,8 @@ START_TEST(microseconds_are_read_to_the_nanosecond)
 	ck_assert_int_eq(ns_of("0.0015"), 2);
 	ck_assert_int_eq(ns_of("1e-99999999999999999999"), 0);
 }
-END_TEST
 
-START_TEST(what_is_no_time_is_refused)
+TEST(what_is_no_time_is_refused)
 {
 	static const char *const texts[] = {"-1",     "5e15", "1e99999999999999999999", "null", "\"\"",
 					    "\"1x\"", "[1]"};
@@ -148,7 +144,6 @@ START_TEST(what_is_no_time_is_refused)
 	for (size_t i = 0; i < XT_COUNT(texts); i++)
 		ck_assert_msg(ns_of(texts[i]) == -1, "%s", texts[i]);
 }
-END_TEST
 
 static int count_events(const char *text, size_t size, size_t padding, bool *is_cut)
 {
@@ -170,7 +165,7 @@ static const char sample[] =
 	"{\"n\":125,\"traceEvents\":[{\"ph\":\"M\"},\n"
 	"{\"ph\":\"X\",\"ts\":-0.0,\"dur\":1e1,\"args\":{\"a\":[true,null,\"\\u00e9é\"]}} ], \"z\": false}";
 
-START_TEST(a_trace_cut_anywhere_gives_the_events_before_the_cut)
+TEST(a_trace_cut_anywhere_gives_the_events_before_the_cut)
 {
 	size_t first_end = (size_t)(strstr(sample, ",\n") - sample),
 	       second_end = (size_t)(strstr(sample, " ]") - sample);
@@ -181,9 +176,8 @@ START_TEST(a_trace_cut_anywhere_gives_the_events_before_the_cut)
 		ck_assert(is_cut == (size < sizeof sample - 1));
 	}
 }
-END_TEST
 
-START_TEST(a_read_may_end_anywhere_in_a_trace)
+TEST(a_read_may_end_anywhere_in_a_trace)
 {
 	bool is_cut;
 
@@ -191,16 +185,4 @@ START_TEST(a_read_may_end_anywhere_in_a_trace)
 		ck_assert_int_eq(count_events(sample, sizeof sample - 1, XT_READ_SIZE - inside, &is_cut), 2);
 		ck_assert(!is_cut);
 	}
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, valid_json_is_written_again_as_the_same_value);
-	tcase_add_test(tests, a_zero_or_half_a_pair_is_replaced);
-	tcase_add_test(tests, damaged_json_is_judged_as_jansson_judges_it);
-	tcase_add_test(tests, microseconds_are_read_to_the_nanosecond);
-	tcase_add_test(tests, what_is_no_time_is_refused);
-	tcase_add_test(tests, a_trace_cut_anywhere_gives_the_events_before_the_cut);
-	tcase_add_test(tests, a_read_may_end_anywhere_in_a_trace);
 }

@@ -88,7 +88,7 @@ static json_t *tables_of(struct xt_profile *profile)
 	return tables;
 }
 
-START_TEST(tallies_of_the_parts_add_up_to_that_of_the_whole)
+TEST(tallies_of_the_parts_add_up_to_that_of_the_whole)
 {
 	for (int round = 0; round < 100; round++) {
 		struct xt_tally whole, parts[3];
@@ -120,9 +120,8 @@ START_TEST(tallies_of_the_parts_add_up_to_that_of_the_whole)
 		json_decref(added);
 	}
 }
-END_TEST
 
-START_TEST(a_sum_keeps_its_limit_on_names_and_its_totals)
+TEST(a_sum_keeps_its_limit_on_names_and_its_totals)
 {
 	struct xt_profile sum = {.name_limit = 3};
 	struct xt_tally tally;
@@ -136,7 +135,6 @@ START_TEST(a_sum_keeps_its_limit_on_names_and_its_totals)
 	ck_assert_int_eq(((struct xt_kernel_totals *)sum.kernels.records[3])->durations.total, 230);
 	xt_profile_free(&sum);
 }
-END_TEST
 
 static int64_t inclusive_ns(const struct xt_profile *profile, const char *name)
 {
@@ -144,7 +142,7 @@ static int64_t inclusive_ns(const struct xt_profile *profile, const char *name)
 		->inclusive_device_ns;
 }
 
-START_TEST(ranges_are_right_over_far_more_work_than_is_held)
+TEST(ranges_are_right_over_far_more_work_than_is_held)
 {
 	enum { COUNT = 900000, LAG = 1000, LATE = 123457 };
 	struct xt_profile profile = {0};
@@ -171,12 +169,4 @@ START_TEST(ranges_are_right_over_far_more_work_than_is_held)
 	ck_assert_int_eq(inclusive_ns(&profile, "all"), total);
 	ck_assert_int_le(llabs(inclusive_ns(&profile, "late") - late), total / 16000);
 	xt_profile_free(&profile);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, tallies_of_the_parts_add_up_to_that_of_the_whole);
-	tcase_add_test(tests, a_sum_keeps_its_limit_on_names_and_its_totals);
-	tcase_add_test(tests, ranges_are_right_over_far_more_work_than_is_held);
 }

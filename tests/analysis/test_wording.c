@@ -6,7 +6,7 @@
 #include "tools/analysis/support/shorten.h"
 #include "tools/analysis/support/units.h"
 
-START_TEST(a_name_loses_its_least_telling_parts_first)
+TEST(a_name_loses_its_least_telling_parts_first)
 {
 	static const char name[] =
 		"void ns::(anonymous namespace)::gemm<ns::tile<float, 16, 16>, true>(float*, int)";
@@ -26,9 +26,8 @@ START_TEST(a_name_loses_its_least_telling_parts_first)
 		free(shortened);
 	}
 }
-END_TEST
 
-START_TEST(any_name_fits_and_stays_valid_text)
+TEST(any_name_fits_and_stays_valid_text)
 {
 	static const char *const pieces[] = {"<",    ">", "(",         ")",    "::",       "void ",    "name",
 					     "漢字", "é", "e\xcc\x81", "\x1b", "\xc2\x9b", "<abcdef>", NULL};
@@ -49,9 +48,8 @@ START_TEST(any_name_fits_and_stays_valid_text)
 		free(shortened);
 	}
 }
-END_TEST
 
-START_TEST(different_names_stay_different_and_fit)
+TEST(different_names_stay_different_and_fit)
 {
 	static const char *const pieces[] = {"<float, float, float>",
 					     "<",
@@ -98,9 +96,8 @@ START_TEST(different_names_stay_different_and_fit)
 		json_decref(rows);
 	}
 }
-END_TEST
 
-START_TEST(quantities_have_three_digits_and_a_unit)
+TEST(quantities_have_three_digits_and_a_unit)
 {
 	ck_assert_int_eq(strcmp(xt_show_ns(999).text, "999 ns"), 0);
 	ck_assert_int_eq(strcmp(xt_show_ns(9996).text, "10.0 us"), 0);
@@ -108,9 +105,8 @@ START_TEST(quantities_have_three_digits_and_a_unit)
 	ck_assert_int_eq(strcmp(xt_show_ns(INT64_C(7200000000000)).text, "7200 s"), 0);
 	ck_assert_int_eq(strcmp(xt_show_bytes(3 << 19).text, "1.50 MiB"), 0);
 }
-END_TEST
 
-START_TEST(percentages)
+TEST(percentages)
 {
 	static const char *const bad[] = {"", "%", "-1", "2,5", "5%%", "nan", "inf", "five"};
 	double percent;
@@ -119,9 +115,8 @@ START_TEST(percentages)
 		ck_assert_msg(!xt_parse_percent(bad[i], &percent), "%s", bad[i]);
 	ck_assert(xt_parse_percent("2.5%", &percent) && percent == 2.5);
 }
-END_TEST
 
-START_TEST(number_lists)
+TEST(number_lists)
 {
 	static const char *const bad[] = {"",    ",",     "3-1", "1-",  "-1",         "1 2",
 					  "1;2", "1-2-3", "x",   "1,x", "99999999999"};
@@ -131,15 +126,4 @@ START_TEST(number_lists)
 	ck_assert(xt_number_list_is_valid(" 8 ,, 0 - 3,2,"));
 	for (int number = 0; number < 12; number++)
 		ck_assert(xt_number_list_has(" 8 ,, 0 - 3,2,", number) == (number <= 3 || number == 8));
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, a_name_loses_its_least_telling_parts_first);
-	tcase_add_test(tests, any_name_fits_and_stays_valid_text);
-	tcase_add_test(tests, different_names_stay_different_and_fit);
-	tcase_add_test(tests, quantities_have_three_digits_and_a_unit);
-	tcase_add_test(tests, percentages);
-	tcase_add_test(tests, number_lists);
 }

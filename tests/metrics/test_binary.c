@@ -31,7 +31,7 @@ static uint32_t line_at(const char *kernel, uint32_t offset)
 	return line ? line->line : 0;
 }
 
-START_TEST(each_instruction_has_the_line_that_readelf_gives)
+TEST(each_instruction_has_the_line_that_readelf_gives)
 {
 	static const struct {
 		const char *kernel;
@@ -78,9 +78,8 @@ START_TEST(each_instruction_has_the_line_that_readelf_gives)
 	}
 	xt_binary_free(&binary);
 }
-END_TEST
 
-START_TEST(damage_never_gives_a_line_outside_the_tables)
+TEST(damage_never_gives_a_line_outside_the_tables)
 {
 	load();
 	for (int round = 0; round < 3000; round++) {
@@ -94,7 +93,6 @@ START_TEST(damage_never_gives_a_line_outside_the_tables)
 		xt_binary_free(&binary);
 	}
 }
-END_TEST
 
 /* The start of a DWARF 2 line table, as far as its files. Instructions have 4 bytes, and there is one folder.
  */
@@ -131,7 +129,7 @@ static void write_units(FILE *out, uint32_t file_count)
 	}
 }
 
-START_TEST(each_of_very_many_files_is_kept_once)
+TEST(each_of_very_many_files_is_kept_once)
 {
 	enum { FILES = 100000 };
 	struct {
@@ -169,12 +167,4 @@ START_TEST(each_of_very_many_files_is_kept_once)
 	ck_assert_ptr_null(xt_binary_find_line(&binary, 1, 4 * FILES));
 	xt_binary_free(&binary);
 	free(image);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, each_instruction_has_the_line_that_readelf_gives);
-	tcase_add_test(tests, damage_never_gives_a_line_outside_the_tables);
-	tcase_add_test(tests, each_of_very_many_files_is_kept_once);
 }

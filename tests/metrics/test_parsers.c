@@ -24,7 +24,7 @@ static int64_t interval(const char *text)
 	return ns;
 }
 
-START_TEST(an_interval_has_a_unit_and_lies_within_its_bounds)
+TEST(an_interval_has_a_unit_and_lies_within_its_bounds)
 {
 	ck_assert_int_eq(interval("0.5"), -1);
 	assert_contains(fault, "from 10us to 1s");
@@ -36,9 +36,8 @@ START_TEST(an_interval_has_a_unit_and_lies_within_its_bounds)
 		ck_assert_int_eq(interval(text), us >= 10 && us <= 1000000 ? us * INT64_C(1000) : -1);
 	}
 }
-END_TEST
 
-START_TEST(edit_distance_is_a_metric)
+TEST(edit_distance_is_a_metric)
 {
 	ck_assert_uint_eq(xt_edit_distance("kitten", "SITTING"), 3);
 	for (int round = 0; round < ROUNDS; round++) {
@@ -54,9 +53,8 @@ START_TEST(edit_distance_is_a_metric)
 		ck_assert_uint_le(xt_edit_distance(a, c), xt_edit_distance(a, b) + xt_edit_distance(b, c));
 	}
 }
-END_TEST
 
-START_TEST(the_nearest_names_come_first_and_once)
+TEST(the_nearest_names_come_first_and_once)
 {
 	static const char *const names[] = {"GpuTime",           "L3_HIT", "L3_MISS", "L3_HIT",
 					    "SLM_BANK_CONFLICT", "L3_HITS"};
@@ -68,7 +66,6 @@ START_TEST(the_nearest_names_come_first_and_once)
 	xt_nearest_append(&nearest, text, sizeof text);
 	ck_assert_str_eq(text, " (nearest: L3_HIT, L3_HITS)");
 }
-END_TEST
 
 static struct xt_recipe recipe;
 
@@ -88,7 +85,7 @@ static bool parse(const char *text)
 	return parse_bytes(text, strlen(text));
 }
 
-START_TEST(a_file_as_windows_saves_it)
+TEST(a_file_as_windows_saves_it)
 {
 	ck_assert(
 		parse("\xef\xbb\xbf{\r\n\"Metrics \": [{\"PROGRAMMABLE\": \" A \", \"description\": null,\r\n"
@@ -103,9 +100,8 @@ START_TEST(a_file_as_windows_saves_it)
 	ck_assert(!parse_bytes("\xff\xfe{\0}\0", 6));
 	assert_contains(fault, "save it as UTF-8");
 }
-END_TEST
 
-START_TEST(faults_name_their_line_and_cause)
+TEST(faults_name_their_line_and_cause)
 {
 	static const char *const cases[][2] = {
 		{"", "line 1: "},
@@ -129,7 +125,6 @@ START_TEST(faults_name_their_line_and_cause)
 		assert_contains(fault, cases[i][1]);
 	}
 }
-END_TEST
 
 struct document {
 	char text[8192];
@@ -158,7 +153,7 @@ static void add_description(struct document *document)
 	add(document, member);
 }
 
-START_TEST(lines_are_right_whatever_the_layout_and_the_texts)
+TEST(lines_are_right_whatever_the_layout_and_the_texts)
 {
 	for (int round = 0; round < ROUNDS / 10; round++) {
 		struct document document = {.line = 1};
@@ -189,15 +184,4 @@ START_TEST(lines_are_right_whatever_the_layout_and_the_texts)
 		}
 		ck_assert(!parse_bytes(document.text, xt_test_random((unsigned)strlen(document.text))));
 	}
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, an_interval_has_a_unit_and_lies_within_its_bounds);
-	tcase_add_test(tests, edit_distance_is_a_metric);
-	tcase_add_test(tests, the_nearest_names_come_first_and_once);
-	tcase_add_test(tests, a_file_as_windows_saves_it);
-	tcase_add_test(tests, faults_name_their_line_and_cause);
-	tcase_add_test(tests, lines_are_right_whatever_the_layout_and_the_texts);
 }

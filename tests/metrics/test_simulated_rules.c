@@ -44,7 +44,7 @@ static ze_result_t create_pool(void)
 					&(zet_metric_query_pool_desc_t){.count = 1}, &pool);
 }
 
-START_TEST(a_streamer_needs_an_active_time_based_group_and_the_counters_to_itself)
+TEST(a_streamer_needs_an_active_time_based_group_and_the_counters_to_itself)
 {
 	start_with_groups(TILES);
 	EXPECT(ZE_RESULT_NOT_READY, open_streamer(groups[COMPUTE_OVER_TIME]));
@@ -58,9 +58,8 @@ START_TEST(a_streamer_needs_an_active_time_based_group_and_the_counters_to_itsel
 	EXPECT(ZE_RESULT_ERROR_NOT_AVAILABLE, create_pool());
 	IN_USE(open_streamer(groups[COMPUTE_OVER_TIME]));
 }
-END_TEST
 
-START_TEST(a_query_counts_only_under_its_own_group_from_submission_to_end)
+TEST_LOOP(a_query_counts_only_under_its_own_group_from_submission_to_end, 2)
 {
 	ze_command_list_handle_t list;
 	zet_metric_query_handle_t query;
@@ -80,9 +79,8 @@ START_TEST(a_query_counts_only_under_its_own_group_from_submission_to_end)
 	finish(list);
 	EXPECT(ZE_RESULT_ERROR_UNKNOWN, zetMetricQueryGetData(query, &(size_t){sizeof raw}, raw));
 }
-END_TEST
 
-START_TEST(an_overflow_gives_data_on_a_tile_and_spoils_the_read_on_a_card)
+TEST_LOOP(an_overflow_gives_data_on_a_tile_and_spoils_the_read_on_a_card, 2)
 {
 	size_t size = sizeof raw;
 
@@ -100,9 +98,8 @@ START_TEST(an_overflow_gives_data_on_a_tile_and_spoils_the_read_on_a_card)
 							      &sets, &count, NULL, NULL));
 	ck_assert_uint_eq(count, _i ? 0 : 4 * 12);
 }
-END_TEST
 
-START_TEST(stall_rows_are_fewer_than_the_sizing_call_says)
+TEST(stall_rows_are_fewer_than_the_sizing_call_says)
 {
 	static zet_typed_value_t values[1000];
 	ze_command_list_handle_t list;
@@ -124,7 +121,6 @@ START_TEST(stall_rows_are_fewer_than_the_sizing_call_says)
 	OK(NEWER(zexKernelGetBaseAddress)(kernel, &address));
 	ck_assert_uint_eq(8 * values[0].value.ui64, (uint32_t)address + 64);
 }
-END_TEST
 
 static zet_metric_handle_t make_metric(int programmable, const char *name)
 {
@@ -150,7 +146,7 @@ static uint32_t listed_in(zet_metric_group_handle_t group, zet_metric_handle_t m
 	return count;
 }
 
-START_TEST(a_created_group_is_changed_closed_and_destroyed_by_the_rules)
+TEST_LOOP(a_created_group_is_changed_closed_and_destroyed_by_the_rules, 2)
 {
 	zet_metric_handle_t hits, misses, metrics[16];
 	zet_metric_group_handle_t group;
@@ -184,9 +180,8 @@ START_TEST(a_created_group_is_changed_closed_and_destroyed_by_the_rules)
 	OK(NEWER(zetMetricGroupDestroyExp)(group));
 	OK(NEWER(zetMetricDestroyExp)(hits));
 }
-END_TEST
 
-START_TEST(metrics_are_spread_over_closed_groups_by_sampling_type)
+TEST(metrics_are_spread_over_closed_groups_by_sampling_type)
 {
 	zet_metric_handle_t metrics[5], listed[16];
 	zet_metric_group_handle_t made[10];
@@ -207,24 +202,11 @@ START_TEST(metrics_are_spread_over_closed_groups_by_sampling_type)
 	OK(zetMetricGroupGet(device, (count = 0, &count), NULL));
 	ck_assert_uint_eq(count, GROUP_COUNT);
 }
-END_TEST
 
-START_TEST(sysman_has_two_modes_that_exclude_each_other)
+TEST_LOOP(sysman_has_two_modes_that_exclude_each_other, 2)
 {
 	start(_i ? "ZES_ENABLE_SYSMAN=1" : "");
 	EXPECT(_i ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS, NEWER(zesInit)(0));
 	EXPECT(_i ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED,
 	       zesDevicePciGetProperties(device, &(zes_pci_properties_t){0}));
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, a_streamer_needs_an_active_time_based_group_and_the_counters_to_itself);
-	tcase_add_loop_test(tests, a_query_counts_only_under_its_own_group_from_submission_to_end, 0, 2);
-	tcase_add_loop_test(tests, an_overflow_gives_data_on_a_tile_and_spoils_the_read_on_a_card, 0, 2);
-	tcase_add_test(tests, stall_rows_are_fewer_than_the_sizing_call_says);
-	tcase_add_loop_test(tests, a_created_group_is_changed_closed_and_destroyed_by_the_rules, 0, 2);
-	tcase_add_test(tests, metrics_are_spread_over_closed_groups_by_sampling_type);
-	tcase_add_loop_test(tests, sysman_has_two_modes_that_exclude_each_other, 0, 2);
 }

@@ -32,17 +32,16 @@ static const struct {
 	RULE(ReportId, RAW, "", NONE, NONE),
 };
 
-START_TEST(units_overrule_the_type)
+TEST(units_overrule_the_type)
 {
 	for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
 		ck_assert_msg(xt_total_rule(&rules[i].metric) == rules[i].over_tiles &&
 				      xt_total_rule_over_launches(&rules[i].metric) == rules[i].over_launches,
 			      "%s", rules[i].metric.name);
 }
-END_TEST
 
 /* The share of all the time is the mean of the tiles' shares, each weighted by its time. */
-START_TEST(a_mean_of_shares_is_the_share_of_the_sums)
+TEST(a_mean_of_shares_is_the_share_of_the_sums)
 {
 	for (int round = 0; round < 2000; round++) {
 		struct xt_number shares[4], total;
@@ -60,9 +59,8 @@ START_TEST(a_mean_of_shares_is_the_share_of_the_sums)
 		ck_assert_double_eq_tol(total.real, 100 * active / all, 1e-9);
 	}
 }
-END_TEST
 
-START_TEST(a_tile_that_did_not_run_has_no_say)
+TEST(a_tile_that_did_not_run_has_no_say)
 {
 	struct xt_number shares[] = {{.is_real = true, .real = __builtin_nan("")},
 				     {.is_real = true, .real = 40}},
@@ -74,9 +72,8 @@ START_TEST(a_tile_that_did_not_run_has_no_say)
 	ck_assert(xt_total_of(XT_TOTAL_MEAN, shares, (double[]){0, 0}, 2, &total));
 	ck_assert_double_eq(total.real, 30);
 }
-END_TEST
 
-START_TEST(counts_stay_exact_or_have_no_total)
+TEST(counts_stay_exact_or_have_no_total)
 {
 	struct xt_number counts[] = {{.whole = (UINT64_C(1) << 60) + 1}, {.whole = 2}}, total;
 	const double times[2] = {0};
@@ -90,7 +87,6 @@ START_TEST(counts_stay_exact_or_have_no_total)
 	counts[1].whole = UINT64_MAX;
 	ck_assert(!xt_total_of(XT_TOTAL_SUM, counts, times, 2, &total));
 }
-END_TEST
 
 static bool restricts_with(const char *text)
 {
@@ -101,7 +97,7 @@ static bool restricts_with(const char *text)
 	return xt_sysctls_restrict_counters(".");
 }
 
-START_TEST(the_sysctl_is_blamed_only_when_it_is_set)
+TEST(the_sysctl_is_blamed_only_when_it_is_set)
 {
 	ck_assert(!xt_sysctls_restrict_counters("."));
 	ck_assert_int_eq(mkdir("xe", 0700), 0);
@@ -111,14 +107,4 @@ START_TEST(the_sysctl_is_blamed_only_when_it_is_set)
 	ck_assert_int_eq(xt_trouble_in_opening(ZE_RESULT_ERROR_UNKNOWN, false), XT_TROUBLE_BUSY);
 	ck_assert_int_eq(xt_trouble_in_opening(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, true),
 			 XT_TROUBLE_LIBRARY);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, units_overrule_the_type);
-	tcase_add_test(tests, a_mean_of_shares_is_the_share_of_the_sums);
-	tcase_add_test(tests, a_tile_that_did_not_run_has_no_say);
-	tcase_add_test(tests, counts_stay_exact_or_have_no_total);
-	tcase_add_test(tests, the_sysctl_is_blamed_only_when_it_is_set);
 }

@@ -32,7 +32,7 @@ static const struct {
 	{"XPUTRACE_SIM=default", "ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE", "on each of 2 devices", 2 * 19},
 };
 
-START_TEST(it_puts_work_on_every_device)
+TEST_LOOP(it_puts_work_on_every_device, XT_COUNT(machines))
 {
 	char *environment[] = {("ZE_ENABLE_ALT_DRIVERS=" SIM_LIBRARY),
 			       "XPUTRACE_SIM_STRICT=1",
@@ -45,18 +45,16 @@ START_TEST(it_puts_work_on_every_device)
 	assert_contains(xt_test_stderr(), machines[_i].message);
 	read_truth(machines[_i].truth_lines);
 }
-END_TEST
 
-START_TEST(without_a_gpu_it_says_so)
+TEST(without_a_gpu_it_says_so)
 {
 	char *environment[] = {"ZE_ENABLE_ALT_DRIVERS=" SIM_LIBRARY, "ZE_AFFINITY_MASK=99", NULL};
 
 	ck_assert_int_eq(run((char *[]){DEMO_PROGRAM, NULL}, environment), 1);
 	assert_contains(xt_test_stderr(), "no Level Zero GPU found");
 }
-END_TEST
 
-START_TEST(its_module_is_valid_spirv)
+TEST(its_module_is_valid_spirv)
 {
 	FILE *file = fopen("demo.spv", "wb");
 
@@ -66,12 +64,4 @@ START_TEST(its_module_is_valid_spirv)
 		run((char *[]){SPIRV_VAL, "--target-env", "opencl2.0", "demo.spv", NULL}, (char *[]){NULL});
 
 	ck_assert_msg(status == 0, "%s", xt_test_stderr());
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, it_puts_work_on_every_device, 0, sizeof(machines) / sizeof(machines[0]));
-	tcase_add_test(tests, without_a_gpu_it_says_so);
-	tcase_add_test(tests, its_module_is_valid_spirv);
 }

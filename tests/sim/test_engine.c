@@ -5,7 +5,7 @@
 
 #include "fixture.h"
 
-START_TEST(kernels_overlap_only_out_of_order)
+TEST_LOOP(kernels_overlap_only_out_of_order, 2)
 {
 	start("");
 	ze_command_list_handle_t list = immediate_list(COMPUTE, _i ? IN_ORDER : 0);
@@ -28,9 +28,8 @@ START_TEST(kernels_overlap_only_out_of_order)
 	ck_assert_uint_ge(ran[2].start_ns, ran[1].end_ns);
 	ck_assert_uint_le(ran[2].end_ns, now_ns());
 }
-END_TEST
 
-START_TEST(a_synchronous_list_returns_when_the_work_is_done)
+TEST(a_synchronous_list_returns_when_the_work_is_done)
 {
 	ze_command_list_handle_t list;
 
@@ -41,9 +40,8 @@ START_TEST(a_synchronous_list_returns_when_the_work_is_done)
 	launch(list, 20000, NULL, NULL);
 	ck_assert_uint_eq(read_truth(1)->amount, 20000);
 }
-END_TEST
 
-START_TEST(inline_work_takes_no_time_but_one_tick)
+TEST(inline_work_takes_no_time_but_one_tick)
 {
 	start("XPUTRACE_SIM_INLINE=1");
 	ze_event_handle_t event = make_event(STAMPS);
@@ -57,9 +55,8 @@ START_TEST(inline_work_takes_no_time_but_one_tick)
 	ck_assert_uint_eq((uint32_t)(stamps.global.kernelEnd - stamps.global.kernelStart), 1);
 	ck_assert_uint_eq((uint32_t)(stamps.context.kernelEnd - stamps.context.kernelStart), 1);
 }
-END_TEST
 
-START_TEST(work_ends_without_a_call_and_then_nothing_runs)
+TEST(work_ends_without_a_call_and_then_nothing_runs)
 {
 	struct rusage before, after;
 
@@ -74,9 +71,8 @@ START_TEST(work_ends_without_a_call_and_then_nothing_runs)
 	getrusage(RUSAGE_SELF, &after);
 	ck_assert_int_lt(after.ru_nvcsw - before.ru_nvcsw, 10);
 }
-END_TEST
 
-START_TEST(copies_and_fills_are_carried_out)
+TEST(copies_and_fills_are_carried_out)
 {
 	ze_copy_region_t from = {1, 1, 0, 2, 2, 0}, to = {0, 0, 0, 2, 2, 0};
 	ze_memory_allocation_properties_t properties = {0};
@@ -106,9 +102,8 @@ START_TEST(copies_and_fills_are_carried_out)
 	ck_assert_str_eq(ran[3].kind, "copy");
 	ck_assert_uint_eq(ran[3].amount, 4);
 }
-END_TEST
 
-START_TEST(every_launch_variant_runs)
+TEST(every_launch_variant_runs)
 {
 	ze_group_count_t groups[] = {{1, 1, 1}, {1, 2, 1}, {1, 1, 3}, {0, 1, 1}, {5, 1, 1}, {6, 1, 1}};
 	void *arguments[] = {&(void *){NULL}, &(void *){NULL}, &(float){1}};
@@ -134,9 +129,8 @@ START_TEST(every_launch_variant_runs)
 		ck_assert_uint_eq(ran[i].amount, i + 1);
 	ck_assert(ran[0].code == ran[3].code && ran[0].code != ran[4].code);
 }
-END_TEST
 
-START_TEST(a_regular_list_runs_through_a_queue_or_an_immediate_list)
+TEST(a_regular_list_runs_through_a_queue_or_an_immediate_list)
 {
 	ze_fence_handle_t fence;
 
@@ -161,9 +155,8 @@ START_TEST(a_regular_list_runs_through_a_queue_or_an_immediate_list)
 	ck_assert_double_ge(lasted_us(whole), 300);
 	read_truth(4);
 }
-END_TEST
 
-START_TEST(the_device_copies_timestamps_and_writes_its_clock)
+TEST(the_device_copies_timestamps_and_writes_its_clock)
 {
 	ze_kernel_timestamp_result_t early, late;
 	uint64_t clock;
@@ -183,9 +176,8 @@ START_TEST(the_device_copies_timestamps_and_writes_its_clock)
 	ck_assert_uint_gt(clock, late.global.kernelEnd);
 	EXPECT(ZE_RESULT_NOT_READY, zeEventQueryStatus(event));
 }
-END_TEST
 
-START_TEST(implicit_scaling_gives_each_tile_a_packet)
+TEST(implicit_scaling_gives_each_tile_a_packet)
 {
 	ze_kernel_timestamp_result_t whole, packets[3] = {0};
 	uint32_t count = 3;
@@ -205,7 +197,6 @@ START_TEST(implicit_scaling_gives_each_tile_a_packet)
 	ck_assert_uint_ne(packets[0].global.kernelEnd, whole.global.kernelEnd);
 	ck_assert_uint_eq(read_truth(2)[1].tile, 1);
 }
-END_TEST
 
 enum { THREADS = 4, LAUNCHES_PER_THREAD = 15000 };
 
@@ -221,7 +212,7 @@ static void *launch_behind_gate(void *gate)
 }
 
 /* A cost that grew with the work in flight would run into the test's time limit. */
-START_TEST(threads_put_tens_of_thousands_in_flight)
+TEST(threads_put_tens_of_thousands_in_flight)
 {
 	pthread_t threads[THREADS];
 	void *lists[THREADS];
@@ -239,9 +230,8 @@ START_TEST(threads_put_tens_of_thousands_in_flight)
 		finish(lists[i]);
 	read_truth(THREADS * LAUNCHES_PER_THREAD);
 }
-END_TEST
 
-START_TEST(a_forked_child_runs_its_own_work_and_not_its_parents)
+TEST(a_forked_child_runs_its_own_work_and_not_its_parents)
 {
 	start("");
 	ze_command_list_handle_t list = immediate_list(COMPUTE, 0);
@@ -261,20 +251,4 @@ START_TEST(a_forked_child_runs_its_own_work_and_not_its_parents)
 	const struct truth *ran = read_truth(2);
 
 	ck_assert_uint_eq(ran[0].amount + ran[1].amount, 60000);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, kernels_overlap_only_out_of_order, 0, 2);
-	tcase_add_test(tests, a_synchronous_list_returns_when_the_work_is_done);
-	tcase_add_test(tests, inline_work_takes_no_time_but_one_tick);
-	tcase_add_test(tests, work_ends_without_a_call_and_then_nothing_runs);
-	tcase_add_test(tests, copies_and_fills_are_carried_out);
-	tcase_add_test(tests, every_launch_variant_runs);
-	tcase_add_test(tests, a_regular_list_runs_through_a_queue_or_an_immediate_list);
-	tcase_add_test(tests, the_device_copies_timestamps_and_writes_its_clock);
-	tcase_add_test(tests, implicit_scaling_gives_each_tile_a_packet);
-	tcase_add_test(tests, threads_put_tens_of_thousands_in_flight);
-	tcase_add_test(tests, a_forked_child_runs_its_own_work_and_not_its_parents);
 }

@@ -6,7 +6,7 @@
 #define IMMEDIATE ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE
 #define DEVICE_STAMPS ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP
 
-START_TEST(a_status_query_blocks_on_an_in_order_timestamp_event)
+TEST_LOOP(a_status_query_blocks_on_an_in_order_timestamp_event, 2)
 {
 	start("");
 	ze_event_handle_t event = make_event(STAMPS);
@@ -15,9 +15,8 @@ START_TEST(a_status_query_blocks_on_an_in_order_timestamp_event)
 	EXPECT(ZE_RESULT_NOT_READY, zeEventHostSynchronize(event, 0));
 	EXPECT(_i ? ZE_RESULT_SUCCESS : ZE_RESULT_NOT_READY, zeEventQueryStatus(event));
 }
-END_TEST
 
-START_TEST(an_in_order_list_converts_an_event_until_its_reset)
+TEST(an_in_order_list_converts_an_event_until_its_reset)
 {
 	ze_kernel_timestamp_result_t stamps;
 
@@ -37,9 +36,8 @@ START_TEST(an_in_order_list_converts_an_event_until_its_reset)
 	OK(zeEventQueryKernelTimestamp(event, &stamps));
 	ck_assert(stamps.global.kernelStart == 2 && stamps.global.kernelEnd == 2);
 }
-END_TEST
 
-START_TEST(a_wait_may_be_appended_before_its_signal)
+TEST(a_wait_may_be_appended_before_its_signal)
 {
 	start("");
 	ze_command_list_handle_t waiter = immediate_list(COMPUTE, IN_ORDER);
@@ -50,7 +48,6 @@ START_TEST(a_wait_may_be_appended_before_its_signal)
 	finish(waiter);
 	ck_assert_uint_eq(read_truth(2)[1].amount, 1);
 }
-END_TEST
 
 static ze_event_handle_t counter_event_made_in_way(int way)
 {
@@ -70,7 +67,7 @@ static ze_event_handle_t counter_event_made_in_way(int way)
 	return event;
 }
 
-START_TEST(counter_based_events_follow_their_rules)
+TEST_LOOP(counter_based_events_follow_their_rules, 4)
 {
 	start("");
 	ze_command_list_handle_t list = immediate_list(COMPUTE, IN_ORDER);
@@ -88,9 +85,8 @@ START_TEST(counter_based_events_follow_their_rules)
 	finish(list);
 	read_truth(1);
 }
-END_TEST
 
-START_TEST(counter_based_flags_are_checked)
+TEST(counter_based_flags_are_checked)
 {
 	ze_event_counter_based_desc_t desc = {.flags = DEVICE_STAMPS | ZE_EVENT_COUNTER_BASED_FLAG_IPC};
 	ze_event_handle_t event;
@@ -104,9 +100,8 @@ START_TEST(counter_based_flags_are_checked)
 	REFUSED(try_launch(immediate_list(COMPUTE, IN_ORDER), 1,
 			   counter_event(ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE), NULL));
 }
-END_TEST
 
-START_TEST(a_waiter_keeps_the_signal_that_it_was_appended_with)
+TEST(a_waiter_keeps_the_signal_that_it_was_appended_with)
 {
 	start("");
 	ze_command_list_handle_t first = immediate_list(COMPUTE, IN_ORDER),
@@ -122,9 +117,8 @@ START_TEST(a_waiter_keeps_the_signal_that_it_was_appended_with)
 	finish(waiter);
 	ck_assert_double_eq_tol(lasted_us(event), 200, 0.1);
 }
-END_TEST
 
-START_TEST(an_event_can_aggregate_into_the_programs_counter)
+TEST(an_event_can_aggregate_into_the_programs_counter)
 {
 	uint64_t counter = 0;
 	ze_event_counter_based_external_aggregate_storage_desc_t storage = {
@@ -146,9 +140,8 @@ START_TEST(an_event_can_aggregate_into_the_programs_counter)
 	OK(zeEventQueryStatus(event));
 	ck_assert_uint_eq(counter, 10);
 }
-END_TEST
 
-START_TEST(an_ipc_pool_works_across_processes)
+TEST(an_ipc_pool_works_across_processes)
 {
 	ze_ipc_event_pool_handle_t ipc;
 
@@ -174,9 +167,8 @@ START_TEST(an_ipc_pool_works_across_processes)
 	ck_assert_double_eq_tol(lasted_us(event), 700, 0.1);
 	ck_assert_uint_eq(read_truth(2)[1].amount, 1);
 }
-END_TEST
 
-START_TEST(a_counter_based_event_works_across_processes)
+TEST(a_counter_based_event_works_across_processes)
 {
 	ze_ipc_event_counter_based_handle_t ipc;
 
@@ -195,18 +187,4 @@ START_TEST(a_counter_based_event_works_across_processes)
 		_exit(0);
 	}
 	expect_child_success(child);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, a_status_query_blocks_on_an_in_order_timestamp_event, 0, 2);
-	tcase_add_test(tests, an_in_order_list_converts_an_event_until_its_reset);
-	tcase_add_test(tests, a_wait_may_be_appended_before_its_signal);
-	tcase_add_loop_test(tests, counter_based_events_follow_their_rules, 0, 4);
-	tcase_add_test(tests, counter_based_flags_are_checked);
-	tcase_add_test(tests, a_waiter_keeps_the_signal_that_it_was_appended_with);
-	tcase_add_test(tests, an_event_can_aggregate_into_the_programs_counter);
-	tcase_add_test(tests, an_ipc_pool_works_across_processes);
-	tcase_add_test(tests, a_counter_based_event_works_across_processes);
 }

@@ -17,15 +17,14 @@ static const struct {
 	 {0, ZE_RESULT_ERROR_DEVICE_LOST, ZE_RESULT_ERROR_DEVICE_LOST}},
 };
 
-START_TEST(a_named_function_fails_on_schedule)
+TEST_LOOP(a_named_function_fails_on_schedule, XT_COUNT(call_faults))
 {
 	start(call_faults[_i].variable);
 	for (int call = 0; call < 3; call++)
 		EXPECT(call_faults[_i].results[call], zeDeviceGetStatus(device));
 }
-END_TEST
 
-START_TEST(the_device_is_lost_after_some_commands)
+TEST(the_device_is_lost_after_some_commands)
 {
 	start("XPUTRACE_SIM_FAULTS=device_lost=2");
 	ze_command_list_handle_t list = immediate_list(COMPUTE, IN_ORDER);
@@ -43,9 +42,8 @@ START_TEST(the_device_is_lost_after_some_commands)
 	OK(zeEventDestroy(third));
 	read_truth(2);
 }
-END_TEST
 
-START_TEST(timestamps_can_be_spoiled)
+TEST_LOOP(timestamps_can_be_spoiled, 2)
 {
 	ze_kernel_timestamp_result_t stamps;
 
@@ -62,9 +60,8 @@ START_TEST(timestamps_can_be_spoiled)
 	else
 		ck_assert_uint_eq(stamps.global.kernelStart | stamps.global.kernelEnd, 0);
 }
-END_TEST
 
-START_TEST(memory_runs_out_until_some_is_freed)
+TEST(memory_runs_out_until_some_is_freed)
 {
 	ze_event_pool_desc_t desc = {.count = 1};
 	ze_event_pool_handle_t pool;
@@ -76,7 +73,6 @@ START_TEST(memory_runs_out_until_some_is_freed)
 	OK(zeMemFree(context, memory));
 	OK(zeEventPoolCreate(context, &desc, 0, NULL, &pool));
 }
-END_TEST
 
 static void use_destroyed_event(void)
 {
@@ -152,49 +148,32 @@ static const struct {
 	{query_timestamps_on_copy_list, "copy engine"},
 };
 
-START_TEST(misuse_is_reported)
+TEST_LOOP(misuse_is_reported, XT_COUNT(misuses))
 {
 	start(LENIENT);
 	misuses[_i].commit();
 	assert_misuse(misuses[_i].report);
 }
-END_TEST
 
-START_TEST(misuse_aborts_in_the_strict_mode)
+TEST_RAISES(misuse_aborts_in_the_strict_mode, SIGABRT)
 {
 	start("XPUTRACE_SIM_STRICT=1");
 	use_destroyed_event();
 }
-END_TEST
 
-START_TEST(a_kernel_may_outlive_its_context)
+TEST(a_kernel_may_outlive_its_context)
 {
 	start("");
 	OK(zeContextDestroy(context));
 	OK(zeKernelDestroy(kernel));
 	OK(zeModuleDestroy(module));
 }
-END_TEST
 
-START_TEST(handles_need_not_be_reused)
+TEST(handles_need_not_be_reused)
 {
 	start("XPUTRACE_SIM_REUSE_HANDLES=0");
 	ze_event_handle_t event = make_event(0);
 
 	OK(zeEventDestroy(event));
 	ck_assert_ptr_ne(make_event(0), event);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, a_named_function_fails_on_schedule, 0,
-			    sizeof(call_faults) / sizeof(call_faults[0]));
-	tcase_add_test(tests, the_device_is_lost_after_some_commands);
-	tcase_add_loop_test(tests, timestamps_can_be_spoiled, 0, 2);
-	tcase_add_test(tests, memory_runs_out_until_some_is_freed);
-	tcase_add_loop_test(tests, misuse_is_reported, 0, sizeof(misuses) / sizeof(misuses[0]));
-	tcase_add_test_raise_signal(tests, misuse_aborts_in_the_strict_mode, SIGABRT);
-	tcase_add_test(tests, a_kernel_may_outlive_its_context);
-	tcase_add_test(tests, handles_need_not_be_reused);
 }

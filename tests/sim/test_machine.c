@@ -19,7 +19,7 @@ static const struct {
 	{"ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE ZE_AFFINITY_MASK=0.1,1", 2, 0, false, 0x18, 1},
 };
 
-START_TEST(hierarchy_and_mask_decide_the_devices)
+TEST_LOOP(hierarchy_and_mask_decide_the_devices, XT_COUNT(layouts))
 {
 	ze_pci_ext_properties_t pci = {0};
 	ze_device_handle_t root;
@@ -44,9 +44,8 @@ START_TEST(hierarchy_and_mask_decide_the_devices)
 		ck_assert_mem_ne(&first.uuid, &other.uuid, sizeof(first.uuid));
 	}
 }
-END_TEST
 
-START_TEST(each_model_has_its_own_driver_handle)
+TEST(each_model_has_its_own_driver_handle)
 {
 	ze_driver_handle_t drivers[4];
 	ze_device_handle_t other;
@@ -60,9 +59,8 @@ START_TEST(each_model_has_its_own_driver_handle)
 				  properties_of(other).kernelTimestampValidBits,
 			  32 + 64);
 }
-END_TEST
 
-START_TEST(the_old_structure_type_gets_nanoseconds_per_tick)
+TEST(the_old_structure_type_gets_nanoseconds_per_tick)
 {
 	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
 
@@ -70,9 +68,8 @@ START_TEST(the_old_structure_type_gets_nanoseconds_per_tick)
 	OK(zeDeviceGetProperties(device, &properties));
 	ck_assert_uint_eq(properties.timerResolution, 80);
 }
-END_TEST
 
-START_TEST(clocks_drift_and_have_their_own_epochs)
+TEST(clocks_drift_and_have_their_own_epochs)
 {
 	uint64_t host[3], ticks[3];
 
@@ -85,9 +82,8 @@ START_TEST(clocks_drift_and_have_their_own_epochs)
 				1e-5);
 	ck_assert_uint_gt((uint32_t)(ticks[2] - ticks[1]), 12500000 * 60);
 }
-END_TEST
 
-START_TEST(jitter_makes_the_host_reading_late)
+TEST(jitter_makes_the_host_reading_late)
 {
 	uint64_t first_host, first_ticks, host, ticks;
 	long long worst = 0;
@@ -104,9 +100,8 @@ START_TEST(jitter_makes_the_host_reading_late)
 	}
 	ck_assert(worst > 5000 && worst <= 20080);
 }
-END_TEST
 
-START_TEST(a_kernel_can_straddle_the_wrap)
+TEST(a_kernel_can_straddle_the_wrap)
 {
 	ze_kernel_timestamp_result_t stamps;
 
@@ -118,7 +113,6 @@ START_TEST(a_kernel_can_straddle_the_wrap)
 	OK(zeEventQueryKernelTimestamp(event, &stamps));
 	ck_assert_uint_lt(stamps.global.kernelEnd, stamps.global.kernelStart);
 }
-END_TEST
 
 static const char *const bad_settings[][2] = {
 	{"XPUTRACE_SIM=voodoo", "pvc16"},
@@ -129,14 +123,13 @@ static const char *const bad_settings[][2] = {
 	{"XPUTRACE_SIM_FAULTS=memory=1,zeInit=UNKNOWN@0", "\"zeInit=UNKNOWN@0\""},
 };
 
-START_TEST(a_bad_setting_fails_initialisation_with_a_message)
+TEST_LOOP(a_bad_setting_fails_initialisation_with_a_message, XT_COUNT(bad_settings))
 {
 	ck_assert_uint_ne(initialise(bad_settings[_i][0]), ZE_RESULT_SUCCESS);
 	assert_contains(xt_test_stderr(), bad_settings[_i][1]);
 }
-END_TEST
 
-START_TEST(kernels_come_from_the_entry_points)
+TEST(kernels_come_from_the_entry_points)
 {
 	ze_kernel_properties_t properties = {0};
 	ze_kernel_handle_t missing;
@@ -155,9 +148,8 @@ START_TEST(kernels_come_from_the_entry_points)
 	EXPECT(ZE_RESULT_ERROR_INVALID_KERNEL_NAME,
 	       zeKernelCreate(module, &(ze_kernel_desc_t){.pKernelName = "sax"}, &missing));
 }
-END_TEST
 
-START_TEST(a_cut_off_module_fails_to_build)
+TEST(a_cut_off_module_fails_to_build)
 {
 	const uint32_t words[] = {0x07230203, 0x10000, 0, 9, 0, 9 << 16 | 15, 6, 1};
 	ze_module_desc_t desc = {.inputSize = sizeof(words), .pInputModule = (const uint8_t *)words};
@@ -168,20 +160,4 @@ START_TEST(a_cut_off_module_fails_to_build)
 	EXPECT(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, zeModuleCreate(context, device, &desc, &module, &log));
 	OK(zeModuleBuildLogGetString(log, &(size_t){sizeof(text)}, text));
 	assert_contains(text, "malformed");
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, hierarchy_and_mask_decide_the_devices, 0,
-			    sizeof(layouts) / sizeof(layouts[0]));
-	tcase_add_test(tests, each_model_has_its_own_driver_handle);
-	tcase_add_test(tests, the_old_structure_type_gets_nanoseconds_per_tick);
-	tcase_add_test(tests, clocks_drift_and_have_their_own_epochs);
-	tcase_add_test(tests, jitter_makes_the_host_reading_late);
-	tcase_add_test(tests, a_kernel_can_straddle_the_wrap);
-	tcase_add_loop_test(tests, a_bad_setting_fails_initialisation_with_a_message, 0,
-			    sizeof(bad_settings) / sizeof(bad_settings[0]));
-	tcase_add_test(tests, kernels_come_from_the_entry_points);
-	tcase_add_test(tests, a_cut_off_module_fails_to_build);
 }

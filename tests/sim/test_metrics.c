@@ -84,7 +84,7 @@ static ze_result_t calculate(void)
 						   values);
 }
 
-START_TEST(values_follow_from_the_work_and_the_tile)
+TEST_LOOP(values_follow_from_the_work_and_the_tile, 4)
 {
 	start("ZET_ENABLE_METRICS=1");
 	use_device(_i);
@@ -100,9 +100,8 @@ START_TEST(values_follow_from_the_work_and_the_tile)
 	OK(calculate());
 	ck_assert_uint_eq(value_of(values, "L3_HIT"), 3 * 640);
 }
-END_TEST
 
-START_TEST(a_card_gives_one_set_for_each_tile)
+TEST(a_card_gives_one_set_for_each_tile)
 {
 	uint32_t sets = 0, total = 0, counts[2];
 
@@ -119,9 +118,8 @@ START_TEST(a_card_gives_one_set_for_each_tile)
 	ck_assert_uint_eq(value_of(values + counts[0], "GPGPU_THREADGROUP_COUNT"), 50);
 	ck_assert_uint_eq(value_of(values + counts[0], "AvgGpuCoreFrequencyMHz"), 1010);
 }
-END_TEST
 
-START_TEST(there_is_no_data_before_the_end_or_without_activation)
+TEST(there_is_no_data_before_the_end_or_without_activation)
 {
 	start("ZET_ENABLE_METRICS=1");
 	zet_metric_query_handle_t query = activate_and_make_query("ComputeBasic");
@@ -133,9 +131,8 @@ START_TEST(there_is_no_data_before_the_end_or_without_activation)
 	OK(zetContextActivateMetricGroups(context, device, 2, rivals));
 	EXPECT(ZE_RESULT_ERROR_UNKNOWN, measure(query, 1));
 }
-END_TEST
 
-START_TEST(a_pool_needs_an_event_based_group)
+TEST(a_pool_needs_an_event_based_group)
 {
 	zet_metric_query_pool_handle_t pool;
 
@@ -144,9 +141,8 @@ START_TEST(a_pool_needs_an_event_based_group)
 	REFUSED(zetMetricQueryPoolCreate(context, device, group, &(zet_metric_query_pool_desc_t){.count = 1},
 					 &pool));
 }
-END_TEST
 
-START_TEST(an_offloaded_copy_is_not_counted)
+TEST_LOOP(an_offloaded_copy_is_not_counted, 2)
 {
 	static char from[1000], to[1000];
 
@@ -163,33 +159,19 @@ START_TEST(an_offloaded_copy_is_not_counted)
 	OK(calculate());
 	ck_assert_uint_eq(value_of(values, "GPU_MEMORY_BYTE_WRITE"), _i ? 0 : sizeof(to));
 }
-END_TEST
 
-START_TEST(metrics_must_be_enabled)
+TEST(metrics_must_be_enabled)
 {
 	start("");
 	EXPECT(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, zetMetricGroupGet(device, &(uint32_t){0}, NULL));
 	OK(NEWER(zetDeviceEnableMetricsExp)(device));
 	ck_assert_ptr_nonnull(find_group("ComputeBasic", EVENT_BASED));
 }
-END_TEST
 
-START_TEST(enabling_missing_metrics_fails_initialisation)
+TEST_LOOP(enabling_missing_metrics_fails_initialisation, 2)
 {
 	ze_result_t result = initialise(_i ? "XPUTRACE_SIM_FAULTS=metrics=missing ZET_ENABLE_METRICS=1"
 					   : "XPUTRACE_SIM_FAULTS=metrics=missing");
 
 	ck_assert_int_eq(result != ZE_RESULT_SUCCESS, _i);
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, values_follow_from_the_work_and_the_tile, 0, 4);
-	tcase_add_test(tests, a_card_gives_one_set_for_each_tile);
-	tcase_add_test(tests, there_is_no_data_before_the_end_or_without_activation);
-	tcase_add_test(tests, a_pool_needs_an_event_based_group);
-	tcase_add_loop_test(tests, an_offloaded_copy_is_not_counted, 0, 2);
-	tcase_add_test(tests, metrics_must_be_enabled);
-	tcase_add_loop_test(tests, enabling_missing_metrics_fails_initialisation, 0, 2);
 }

@@ -28,7 +28,7 @@ static ze_result_t set_groups(ze_command_list_handle_t list, uint64_t id, uint32
 		list, &(ze_mutable_commands_exp_desc_t){.pNext = &update});
 }
 
-START_TEST(a_mutable_command_changes_between_runs)
+TEST(a_mutable_command_changes_between_runs)
 {
 	start("");
 	ze_command_list_handle_t list = mutable_list();
@@ -52,9 +52,8 @@ START_TEST(a_mutable_command_changes_between_runs)
 
 	ck_assert_uint_ne(ran[0].code, ran[1].code);
 }
-END_TEST
 
-START_TEST(an_append_in_between_takes_the_command_id)
+TEST(an_append_in_between_takes_the_command_id)
 {
 	start("XPUTRACE_SIM_STRICT=0");
 	ze_command_list_handle_t list = mutable_list();
@@ -65,9 +64,8 @@ START_TEST(an_append_in_between_takes_the_command_id)
 	REFUSED(set_groups(list, id, 2));
 	assert_misuse("no kernel launch");
 }
-END_TEST
 
-START_TEST(a_graph_runs_when_it_is_replayed)
+TEST(a_graph_runs_when_it_is_replayed)
 {
 	ze_executable_graph_handle_t executable;
 	ze_graph_handle_t graph;
@@ -96,9 +94,8 @@ START_TEST(a_graph_runs_when_it_is_replayed)
 	for (unsigned i = 0; i < 6; i++)
 		ck_assert_uint_eq(ran[i].amount, 300 - 100 * (i % 3));
 }
-END_TEST
 
-START_TEST(the_experimental_calls_have_their_own_order_and_results)
+TEST(the_experimental_calls_have_their_own_order_and_results)
 {
 	ze_executable_graph_handle_t executable;
 	ze_graph_handle_t graph;
@@ -117,9 +114,8 @@ START_TEST(the_experimental_calls_have_their_own_order_and_results)
 	finish(list);
 	ck_assert_uint_eq(read_truth(1)->amount, 7);
 }
-END_TEST
 
-START_TEST(an_unjoined_fork_spoils_the_graph)
+TEST(an_unjoined_fork_spoils_the_graph)
 {
 	ze_executable_graph_handle_t executable;
 	ze_graph_handle_t graph;
@@ -136,14 +132,4 @@ START_TEST(an_unjoined_fork_spoils_the_graph)
 	EXPECT(ZE_RESULT_ERROR_GRAPH_UNJOINED_FORKS,
 	       NEWER(zeCommandListEndGraphCaptureExt)(list, NULL, &graph));
 	EXPECT(ZE_RESULT_ERROR_INVALID_GRAPH, NEWER(zeGraphInstantiateExt)(graph, NULL, &executable));
-}
-END_TEST
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, a_mutable_command_changes_between_runs);
-	tcase_add_test(tests, an_append_in_between_takes_the_command_id);
-	tcase_add_test(tests, a_graph_runs_when_it_is_replayed);
-	tcase_add_test(tests, the_experimental_calls_have_their_own_order_and_results);
-	tcase_add_test(tests, an_unjoined_fork_spoils_the_graph);
 }

@@ -16,6 +16,15 @@
 static char suite_folder[PATH_MAX];
 static char test_folder[PATH_MAX];
 
+TCase *xt_test_case(void)
+{
+	static TCase *tests;
+
+	if (!tests)
+		tests = tcase_create("unit");
+	return tests;
+}
+
 const char *xt_test_stderr(void)
 {
 	static char text[1 << 16];
@@ -74,11 +83,10 @@ int main(void)
 	}
 
 	Suite *suite = suite_create(program_invocation_short_name);
-	TCase *tests = tcase_create("unit");
+	TCase *tests = xt_test_case();
 
 	tcase_add_checked_fixture(tests, isolate_test, NULL);
 	tcase_set_timeout(tests, TIMEOUT_SECONDS);
-	xt_add_tests(tests);
 	suite_add_tcase(suite, tests);
 
 	SRunner *runner = srunner_create(suite);

@@ -34,7 +34,7 @@ static const char *decoded(enum xt_function_id function, const void *args, ze_re
 	return strstr(text, "\"args\":");
 }
 
-START_TEST(an_output_array_is_read_only_as_far_as_the_program_made_room)
+TEST(an_output_array_is_read_only_as_far_as_the_program_made_room)
 {
 	ze_device_handle_t devices[3] = {(void *)1, (void *)2, (void *)3};
 	struct xt_zeDeviceGet_args args = {NULL, &(uint32_t){3}, devices};
@@ -43,7 +43,7 @@ START_TEST(an_output_array_is_read_only_as_far_as_the_program_made_room)
 			"\"pCount\":3,\"phDevices\":[\"0x1\",\"0x2\"]");
 }
 
-START_TEST(a_chain_that_loops_comes_to_an_end)
+TEST(a_chain_that_loops_comes_to_an_end)
 {
 	ze_context_desc_t desc = {ZE_STRUCTURE_TYPE_CONTEXT_DESC, &desc, ZE_CONTEXT_FLAG_TBD | 0x40};
 	struct xt_zeContextCreate_args args = {NULL, &desc, NULL};
@@ -52,7 +52,7 @@ START_TEST(a_chain_that_loops_comes_to_an_end)
 			"\"flags\":\"ZE_CONTEXT_FLAG_TBD|0x40\"},\"phContext\"");
 }
 
-START_TEST(an_array_that_does_not_fit_says_so)
+TEST(an_array_that_does_not_fit_says_so)
 {
 	static ze_event_handle_t events[5000];
 	struct xt_zeCommandListAppendWaitOnEvents_args args = {NULL, 5000, events};
@@ -62,7 +62,7 @@ START_TEST(an_array_that_does_not_fit_says_so)
 	assert_contains(decoded(XT_zeCommandListAppendWaitOnEvents, &args, 0, 16384), "\"0x0\",\"...\"]");
 }
 
-START_TEST(modules_of_one_size_differ_in_their_hash)
+TEST(modules_of_one_size_differ_in_their_hash)
 {
 	static uint8_t code[10000];
 	ze_module_desc_t desc = {.inputSize = sizeof code, .pInputModule = code};
@@ -78,7 +78,7 @@ START_TEST(modules_of_one_size_differ_in_their_hash)
 }
 
 /* The words are small numbers, pointers to more such words, and pointers to the edge of unmapped memory. */
-START_TEST(a_failed_call_of_any_function_survives_wild_arguments)
+TEST(a_failed_call_of_any_function_survives_wild_arguments)
 {
 	enum { WORDS = 512 };
 	uintptr_t *words = mmap(NULL, 2 * WORDS * sizeof *words, PROT_READ | PROT_WRITE,
@@ -95,13 +95,4 @@ START_TEST(a_failed_call_of_any_function_survives_wild_arguments)
 							ZE_RESULT_ERROR_UNKNOWN, 8 * xt_test_random(2000)),
 						"\"result\":\"ZE_RESULT_ERROR_UNKNOWN\"}");
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, an_output_array_is_read_only_as_far_as_the_program_made_room);
-	tcase_add_test(tests, a_chain_that_loops_comes_to_an_end);
-	tcase_add_test(tests, an_array_that_does_not_fit_says_so);
-	tcase_add_test(tests, modules_of_one_size_differ_in_their_hash);
-	tcase_add_test(tests, a_failed_call_of_any_function_survives_wild_arguments);
 }

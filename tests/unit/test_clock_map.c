@@ -40,17 +40,17 @@ static void follow_for_an_hour(unsigned jitter, int64_t allowed_error)
 	ck_assert_int_le(worst, allowed_error);
 }
 
-START_TEST(a_drifting_clock_is_followed_for_an_hour)
+TEST(a_drifting_clock_is_followed_for_an_hour)
 {
 	follow_for_an_hour(20, 200);
 }
 
-START_TEST(jitter_is_not_amplified)
+TEST(jitter_is_not_amplified)
 {
 	follow_for_an_hour(2000, 3200);
 }
 
-START_TEST(what_has_been_converted_does_not_move)
+TEST(what_has_been_converted_does_not_move)
 {
 	int64_t x[100], y[100];
 
@@ -66,7 +66,7 @@ START_TEST(what_has_been_converted_does_not_move)
 		ck_assert_int_eq(xt_clock_map_peek(&map, x[i]), y[i]);
 }
 
-START_TEST(a_step_changes_the_offset_but_not_the_rate)
+TEST(a_step_changes_the_offset_but_not_the_rate)
 {
 	const int64_t second = 1000 * (int64_t)MILLISECOND;
 
@@ -81,12 +81,4 @@ START_TEST(a_step_changes_the_offset_but_not_the_rate)
 		}
 		ck_assert_int_le(llabs(xt_clock_map_peek(&map, 30 * second) - 30 * second - step), 20);
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, a_drifting_clock_is_followed_for_an_hour);
-	tcase_add_test(tests, jitter_is_not_amplified);
-	tcase_add_test(tests, what_has_been_converted_does_not_move);
-	tcase_add_test(tests, a_step_changes_the_offset_but_not_the_rate);
 }

@@ -23,7 +23,7 @@ static enum xt_loss place(unsigned bits, int64_t start_ns, int64_t end_ns, int64
 	return xt_device_clock_place(clock, &moment, ticks, submitted, submitted, &span);
 }
 
-START_TEST(work_is_placed_before_across_and_after_a_wrap)
+TEST_LOOP(work_is_placed_before_across_and_after_a_wrap, 3)
 {
 	for (int i = 0; i < 2000; i++) {
 		int64_t start = TICK_NS * (int64_t)xt_test_random(2000),
@@ -36,7 +36,7 @@ START_TEST(work_is_placed_before_across_and_after_a_wrap)
 	}
 }
 
-START_TEST(timestamps_that_cannot_be_true_are_refused)
+TEST_LOOP(timestamps_that_cannot_be_true_are_refused, 3)
 {
 	const int64_t second = 1000000000;
 
@@ -49,18 +49,11 @@ START_TEST(timestamps_that_cannot_be_true_are_refused)
 	ck_assert_int_eq(place(widths[_i], 1000 * TICK_NS, 1000 * TICK_NS, 0, second), XT_LOST_BAD_TIMESTAMP);
 }
 
-START_TEST(a_kernel_that_outlasts_its_counter_is_not_guessed_at)
+TEST(a_kernel_that_outlasts_its_counter_is_not_guessed_at)
 {
 	const int64_t end = 400 * INT64_C(1000000000);
 
 	ck_assert_int_eq(place(32, 800, end, 0, end), XT_LOST_BAD_TIMESTAMP);
 	ck_assert_int_eq(place(36, 800, end, 0, end), XT_NOT_LOST);
 	ck_assert_int_eq(span.end - span.start, end - 800);
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_loop_test(tests, work_is_placed_before_across_and_after_a_wrap, 0, 3);
-	tcase_add_loop_test(tests, timestamps_that_cannot_be_true_are_refused, 0, 3);
-	tcase_add_test(tests, a_kernel_that_outlasts_its_counter_is_not_guessed_at);
 }

@@ -51,7 +51,7 @@ static const char *selected_by(const char *list)
 	return selected();
 }
 
-START_TEST(each_hierarchy_gives_the_same_cards_and_tiles)
+TEST(each_hierarchy_gives_the_same_cards_and_tiles)
 {
 	for (int no_pci = 0; no_pci < 2; no_pci++) {
 		MACHINE(.cards = 2, .tiles = 2, .hierarchy = XT_FAKE_FLAT, .no_pci = no_pci);
@@ -69,7 +69,7 @@ START_TEST(each_hierarchy_gives_the_same_cards_and_tiles)
 	ck_assert_uint_eq(devices.items[1].properties.timerResolution, 12500000);
 }
 
-START_TEST(the_only_tile_left_by_a_mask_is_known_by_its_uuid)
+TEST(the_only_tile_left_by_a_mask_is_known_by_its_uuid)
 {
 	MACHINE(.cards = 2, .intel_uuid_end = 2);
 	ck_assert_str_eq(selected(), "0=0.1 1=1.1");
@@ -79,7 +79,7 @@ START_TEST(the_only_tile_left_by_a_mask_is_known_by_its_uuid)
 	ck_assert_str_eq(selected(), "0=0");
 }
 
-START_TEST(drivers_are_asked_for_as_the_process_did)
+TEST(drivers_are_asked_for_as_the_process_did)
 {
 	MACHINE(.cards = 1);
 	ck_assert_uint_eq(xt_fake_machine.init_drivers_calls, 0);
@@ -89,13 +89,13 @@ START_TEST(drivers_are_asked_for_as_the_process_did)
 	ck_assert_str_eq(selected(), "0=0");
 }
 
-START_TEST(nonsense_counts_do_not_hide_the_devices)
+TEST(nonsense_counts_do_not_hide_the_devices)
 {
 	MACHINE(.cards = 1, .tiles = 2, .hierarchy = XT_FAKE_COMPOSITE, .nonsense_counts = true);
 	ck_assert_str_eq(selected(), "0=0 +0=0.0 +0=0.1");
 }
 
-START_TEST(any_failed_query_is_an_error)
+TEST(any_failed_query_is_an_error)
 {
 	ck_assert_int_eq(MACHINE(.cards = 2, .tiles = 2, .hierarchy = XT_FAKE_COMPOSITE), ZE_RESULT_SUCCESS);
 	for (unsigned call = xt_fake_machine.calls; call > 0; call--) {
@@ -107,7 +107,7 @@ START_TEST(any_failed_query_is_an_error)
 	}
 }
 
-START_TEST(items_select_tiles_when_flat)
+TEST(items_select_tiles_when_flat)
 {
 	static const char *const cases[][2] = {
 		{"0, ,2,", "0=0.0 2=1.0"},
@@ -129,7 +129,7 @@ START_TEST(items_select_tiles_when_flat)
 	ck_assert_str_eq(xt_test_stderr(), "");
 }
 
-START_TEST(a_card_and_its_tiles_take_each_other_in)
+TEST(a_card_and_its_tiles_take_each_other_in)
 {
 	MACHINE(.cards = 2, .tiles = 2, .hierarchy = XT_FAKE_COMPOSITE);
 	ck_assert_str_eq(selected_by("1"), "1=1 +1=1.0 +1=1.1");
@@ -139,7 +139,7 @@ START_TEST(a_card_and_its_tiles_take_each_other_in)
 	ck_assert_str_eq(selected_by("1.0"), "1=1");
 }
 
-START_TEST(a_bad_item_is_named_and_the_good_ones_apply)
+TEST(a_bad_item_is_named_and_the_good_ones_apply)
 {
 	static const char *const cases[][2] = {
 		{"6", "out of range"},         {"0-2000000000", "out of range"},
@@ -163,7 +163,7 @@ START_TEST(a_bad_item_is_named_and_the_good_ones_apply)
 	}
 }
 
-START_TEST(without_a_good_item_all_stay_selected_and_one_message_lists_them)
+TEST(without_a_good_item_all_stay_selected_and_one_message_lists_them)
 {
 	MACHINE(.cards = 1, .tiles = 2);
 	ck_assert_str_eq(selected_by("7,0.9"), "0=0.0 1=0.1");
@@ -176,7 +176,7 @@ START_TEST(without_a_good_item_all_stay_selected_and_one_message_lists_them)
 	assert_contains(xt_note(0), "there are no devices");
 }
 
-START_TEST(any_spelling_of_a_set_selects_that_set)
+TEST(any_spelling_of_a_set_selects_that_set)
 {
 	MACHINE(.cards = 64, .tiles = 2);
 	for (int round = 0; round < 500; round++) {
@@ -204,7 +204,7 @@ START_TEST(any_spelling_of_a_set_selects_that_set)
 	}
 }
 
-START_TEST(any_text_selects_something_and_warns_only_if_it_fails)
+TEST(any_text_selects_something_and_warns_only_if_it_fails)
 {
 	static const char *const pieces[] = {"0", "1", "18", "99999", "ffffff", ".",
 					     ":", "-", ",",  " ",     "\xff",   NULL};
@@ -217,19 +217,4 @@ START_TEST(any_text_selects_something_and_warns_only_if_it_fails)
 		ck_assert_str_ne(selected_by(list), "");
 		ck_assert_int_eq(selection_status, xt_note(0) ? -EINVAL : 0);
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, each_hierarchy_gives_the_same_cards_and_tiles);
-	tcase_add_test(tests, the_only_tile_left_by_a_mask_is_known_by_its_uuid);
-	tcase_add_test(tests, drivers_are_asked_for_as_the_process_did);
-	tcase_add_test(tests, nonsense_counts_do_not_hide_the_devices);
-	tcase_add_test(tests, any_failed_query_is_an_error);
-	tcase_add_test(tests, items_select_tiles_when_flat);
-	tcase_add_test(tests, a_card_and_its_tiles_take_each_other_in);
-	tcase_add_test(tests, a_bad_item_is_named_and_the_good_ones_apply);
-	tcase_add_test(tests, without_a_good_item_all_stay_selected_and_one_message_lists_them);
-	tcase_add_test(tests, any_spelling_of_a_set_selects_that_set);
-	tcase_add_test(tests, any_text_selects_something_and_warns_only_if_it_fails);
 }

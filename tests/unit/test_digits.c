@@ -30,7 +30,7 @@ static uint64_t random_number(void)
 	return number >> xt_test_random(64);
 }
 
-START_TEST(integers_come_out_as_printf_has_them)
+TEST(integers_come_out_as_printf_has_them)
 {
 	char expected[64];
 
@@ -49,7 +49,7 @@ START_TEST(integers_come_out_as_printf_has_them)
 	}
 }
 
-START_TEST(reals_read_back_to_six_digits)
+TEST(reals_read_back_to_six_digits)
 {
 	ck_assert_str_eq(ended(xt_write_real(text, 0)), "0.0");
 	ck_assert_str_eq(ended(xt_write_real(text, -12.5)), "-12.5");
@@ -62,7 +62,7 @@ START_TEST(reals_read_back_to_six_digits)
 	}
 }
 
-START_TEST(bytes_are_copied_whole_at_every_length)
+TEST(bytes_are_copied_whole_at_every_length)
 {
 	const char *source = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJ";
 
@@ -71,11 +71,4 @@ START_TEST(bytes_are_copied_whole_at_every_length)
 		ck_assert_ptr_eq(xt_write_bytes(text, source, length), text + length);
 		ck_assert_mem_eq(text, source, length);
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, integers_come_out_as_printf_has_them);
-	tcase_add_test(tests, reals_read_back_to_six_digits);
-	tcase_add_test(tests, bytes_are_copied_whole_at_every_length);
 }

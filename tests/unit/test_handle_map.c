@@ -25,7 +25,7 @@ static void put(unsigned number, unsigned value)
 	xt_handle_map_publish(&map, record, key(number));
 }
 
-START_TEST(it_agrees_with_an_array)
+TEST(it_agrees_with_an_array)
 {
 	static unsigned values[KEYS];
 
@@ -54,7 +54,7 @@ static void *look_up_even_keys(void *misses)
 	return NULL;
 }
 
-START_TEST(a_record_is_found_while_its_neighbours_come_and_go)
+TEST(a_record_is_found_while_its_neighbours_come_and_go)
 {
 	unsigned misses = 0;
 	pthread_t reader;
@@ -73,10 +73,4 @@ START_TEST(a_record_is_found_while_its_neighbours_come_and_go)
 	is_over = true;
 	pthread_join(reader, NULL);
 	ck_assert_uint_eq(misses, 0);
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, it_agrees_with_an_array);
-	tcase_add_test(tests, a_record_is_found_while_its_neighbours_come_and_go);
 }

@@ -16,7 +16,7 @@ static json_t *parse(const char *end)
 	return value;
 }
 
-START_TEST(valid_text_reads_back_unchanged)
+TEST(valid_text_reads_back_unchanged)
 {
 	static const char *const pieces[] = {"a", "\"", "\\", "\x01",    "\n", "\x7f",
 					     "é", "€",  "😀",  "\\u0041", NULL};
@@ -34,7 +34,7 @@ START_TEST(valid_text_reads_back_unchanged)
 	}
 }
 
-START_TEST(any_bytes_make_a_valid_string)
+TEST(any_bytes_make_a_valid_string)
 {
 	static const char *const pieces[] = {"a",        "\xc0",     "\x80", "\xc3", "\xed\xa0",
 					     "\xe0\x9f", "\xf4\x90", "\xbf", "\xff", "\xf0",
@@ -52,7 +52,7 @@ START_TEST(any_bytes_make_a_valid_string)
 	json_decref(value);
 }
 
-START_TEST(values_that_perfetto_would_corrupt_become_strings)
+TEST(values_that_perfetto_would_corrupt_become_strings)
 {
 	struct xt_value values[8], *at = xt_put(values, XT_PLAIN("big"), XT_VALUE_UNSIGNED, UINT64_MAX);
 
@@ -72,11 +72,4 @@ START_TEST(values_that_perfetto_would_corrupt_become_strings)
 	ck_assert_str_eq(
 		out, "[{\"ph\":\"X\",\"name\":\"k\",\"pid\":1,\"tid\":2,\"ts\":1.001,\"dur\":0.001,\"args\":"
 		     "{\"big\":\"0xffffffffffffffff\",\"not \\\"a\\\" number\":\"NaN\",\"empty\":[]}}");
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, valid_text_reads_back_unchanged);
-	tcase_add_test(tests, any_bytes_make_a_valid_string);
-	tcase_add_test(tests, values_that_perfetto_would_corrupt_become_strings);
 }

@@ -42,7 +42,7 @@ static bool is_served(xt_pass_fn *pass)
 	return xt_worker_await(&worker, FOR_EVER);
 }
 
-START_TEST(a_lock_that_may_be_its_own_is_not_waited_for)
+TEST_LOOP(a_lock_that_may_be_its_own_is_not_waited_for, 3)
 {
 	xt_pass_fn *const passes[] = {take_mutex, wait_for_nameless_lock, spin};
 
@@ -59,17 +59,10 @@ static void *hold_for_a_while(void *unused)
 	return unused;
 }
 
-START_TEST(another_threads_lock_is_waited_for)
+TEST(another_threads_lock_is_waited_for)
 {
 	ck_assert_int_eq(xt_background_thread_start("holder", hold_for_a_while, NULL), 0);
 	while (!is_held)
 		xt_nap(XT_MILLISECOND);
 	ck_assert(is_served(take_mutex));
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_set_timeout(tests, 25);
-	tcase_add_loop_test(tests, a_lock_that_may_be_its_own_is_not_waited_for, 0, 3);
-	tcase_add_test(tests, another_threads_lock_is_waited_for);
 }

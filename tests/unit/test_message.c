@@ -29,7 +29,7 @@ static size_t count_notes(void)
 	return count;
 }
 
-START_TEST(only_a_warning_is_noted_and_only_once)
+TEST(only_a_warning_is_noted_and_only_once)
 {
 	xt_warn("fault %d", 1);
 	xt_warn("fault 1");
@@ -39,7 +39,7 @@ START_TEST(only_a_warning_is_noted_and_only_once)
 	ck_assert_ptr_null(xt_note(1));
 }
 
-START_TEST(a_message_is_one_bounded_line)
+TEST(a_message_is_one_bounded_line)
 {
 	xt_warn("a\nb\033%*s", 100000, "");
 	ck_assert_uint_eq(strlen(xt_note(0)), XT_MESSAGE_SIZE - 1);
@@ -47,7 +47,7 @@ START_TEST(a_message_is_one_bounded_line)
 	assert_contains(xt_test_stderr(), " ...\n");
 }
 
-START_TEST(the_last_note_says_that_more_were_left_out)
+TEST(the_last_note_says_that_more_were_left_out)
 {
 	for (int i = 0; i < 2 * XT_NOTE_LIMIT; i++)
 		xt_warn("fault %d", i);
@@ -55,7 +55,7 @@ START_TEST(the_last_note_says_that_more_were_left_out)
 	assert_contains(xt_note(XT_NOTE_LIMIT - 1), "left out");
 }
 
-START_TEST(a_broken_pipe_leaves_no_signal_and_errno_alone)
+TEST(a_broken_pipe_leaves_no_signal_and_errno_alone)
 {
 	signal(SIGPIPE, SIG_DFL);
 	close(make_stderr_a_pipe());
@@ -66,7 +66,7 @@ START_TEST(a_broken_pipe_leaves_no_signal_and_errno_alone)
 	ck_assert_uint_eq(count_notes(), 1);
 }
 
-START_TEST(a_sigpipe_of_the_program_stays_pending)
+TEST(a_sigpipe_of_the_program_stays_pending)
 {
 	sigset_t signals;
 
@@ -80,7 +80,7 @@ START_TEST(a_sigpipe_of_the_program_stays_pending)
 	ck_assert(sigismember(&signals, SIGPIPE));
 }
 
-START_TEST(a_full_pipe_does_not_hang)
+TEST(a_full_pipe_does_not_hang)
 {
 	make_stderr_a_pipe();
 	fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
@@ -91,7 +91,7 @@ START_TEST(a_full_pipe_does_not_hang)
 	ck_assert_str_eq(xt_note(0), "no room");
 }
 
-START_TEST(a_file_that_took_over_descriptor_2_is_left_alone)
+TEST(a_file_that_took_over_descriptor_2_is_left_alone)
 {
 	close(STDERR_FILENO);
 	ck_assert_int_eq(open("data", O_RDWR | O_CREAT, 0600), STDERR_FILENO);
@@ -100,7 +100,7 @@ START_TEST(a_file_that_took_over_descriptor_2_is_left_alone)
 	ck_assert_str_eq(xt_note(0), "fault");
 }
 
-START_TEST(a_forked_child_starts_without_notes)
+TEST(a_forked_child_starts_without_notes)
 {
 	xt_warn("fault");
 	xt_message_after_fork();
@@ -116,7 +116,7 @@ static void *warn_often(void *unused)
 	return unused;
 }
 
-START_TEST(threads_share_the_notes)
+TEST(threads_share_the_notes)
 {
 	pthread_t threads[4];
 
@@ -125,17 +125,4 @@ START_TEST(threads_share_the_notes)
 	for (size_t i = 0; i < XT_COUNT(threads); i++)
 		pthread_join(threads[i], NULL);
 	ck_assert_uint_eq(count_notes(), 20);
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, only_a_warning_is_noted_and_only_once);
-	tcase_add_test(tests, a_message_is_one_bounded_line);
-	tcase_add_test(tests, the_last_note_says_that_more_were_left_out);
-	tcase_add_test(tests, a_broken_pipe_leaves_no_signal_and_errno_alone);
-	tcase_add_test(tests, a_sigpipe_of_the_program_stays_pending);
-	tcase_add_test(tests, a_full_pipe_does_not_hang);
-	tcase_add_test(tests, a_file_that_took_over_descriptor_2_is_left_alone);
-	tcase_add_test(tests, a_forked_child_starts_without_notes);
-	tcase_add_test(tests, threads_share_the_notes);
 }

@@ -41,21 +41,21 @@ static const char *default_name(const char *folder, const char *rank)
 	return name;
 }
 
-START_TEST(the_default_has_host_pid_and_any_rank)
+TEST(the_default_has_host_pid_and_any_rank)
 {
 	ck_assert_str_eq(created(NULL), default_name("", ""));
 	setenv("PMI_RANK", "7", 1);
 	ck_assert_str_eq(created(NULL), default_name("", "rank7."));
 }
 
-START_TEST(a_folder_gets_the_default_name)
+TEST(a_folder_gets_the_default_name)
 {
 	ck_assert_str_eq(created("new/"), default_name("new/", ""));
 	mkdir("old", 0700);
 	ck_assert_str_eq(created("old"), default_name("old/", ""));
 }
 
-START_TEST(placeholders_expand_once)
+TEST(placeholders_expand_once)
 {
 	ck_assert_str_eq(created("%r-%j-%q{NAME}-%%p"), "0-0-unset-%p");
 	assert_contains(xt_test_stderr(), "NAME");
@@ -65,7 +65,7 @@ START_TEST(placeholders_expand_once)
 	ck_assert_str_eq(created("%q{NAME}/%r-%j"), "deep/er/%p/3-a_b");
 }
 
-START_TEST(a_relative_path_starts_from_the_given_folder_as_it_is)
+TEST(a_relative_path_starts_from_the_given_folder_as_it_is)
 {
 	char folder[PATH_MAX] = "";
 
@@ -74,7 +74,7 @@ START_TEST(a_relative_path_starts_from_the_given_folder_as_it_is)
 	ck_assert_int_eq(access("100%p/trace", F_OK), 0);
 }
 
-START_TEST(a_taken_name_gives_the_next_free_one)
+TEST(a_taken_name_gives_the_next_free_one)
 {
 	struct stat first;
 
@@ -91,7 +91,7 @@ START_TEST(a_taken_name_gives_the_next_free_one)
 	ck_assert_str_eq(created("run%n/t"), "run2/t");
 }
 
-START_TEST(the_descriptor_stays_out_of_the_way_of_the_program)
+TEST(the_descriptor_stays_out_of_the_way_of_the_program)
 {
 	close(STDIN_FILENO);
 
@@ -103,7 +103,7 @@ START_TEST(the_descriptor_stays_out_of_the_way_of_the_program)
 	ck_assert_int_eq(fcntl(STDIN_FILENO, F_GETFD), -1);
 }
 
-START_TEST(a_fifo_or_device_is_opened_as_it_is)
+TEST(a_fifo_or_device_is_opened_as_it_is)
 {
 	ck_assert_int_eq(mkfifo("fifo", 0600), 0);
 	ck_assert_int_eq(create("fifo"), -ENXIO);
@@ -113,7 +113,7 @@ START_TEST(a_fifo_or_device_is_opened_as_it_is)
 	ck_assert_str_eq(path, "/dev/null");
 }
 
-START_TEST(a_failure_gives_its_cause_and_the_path)
+TEST(a_failure_gives_its_cause_and_the_path)
 {
 	char long_name[2 * PATH_MAX] = "";
 
@@ -126,7 +126,7 @@ START_TEST(a_failure_gives_its_cause_and_the_path)
 	ck_assert_int_eq(create(long_name), -ENAMETOOLONG);
 }
 
-START_TEST(bad_placeholders_are_found)
+TEST(bad_placeholders_are_found)
 {
 	static const char *const bad[] = {"%", "%z", "%H", "%q", "%q{", "%q{}", "%q{A", "%q{A=B}"};
 
@@ -138,7 +138,7 @@ START_TEST(bad_placeholders_are_found)
 	}
 }
 
-START_TEST(any_template_is_refused_or_gives_a_new_file)
+TEST(any_template_is_refused_or_gives_a_new_file)
 {
 	static const char *const pieces[] = {"%", "%n", "%p", "%q{V}", "%q{", "}", "h", "x.", " ", NULL};
 
@@ -158,18 +158,4 @@ START_TEST(any_template_is_refused_or_gives_a_new_file)
 		ck_assert_int_eq(write(descriptor, "x", 1), 1);
 		close(descriptor);
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, the_default_has_host_pid_and_any_rank);
-	tcase_add_test(tests, a_folder_gets_the_default_name);
-	tcase_add_test(tests, placeholders_expand_once);
-	tcase_add_test(tests, a_relative_path_starts_from_the_given_folder_as_it_is);
-	tcase_add_test(tests, a_taken_name_gives_the_next_free_one);
-	tcase_add_test(tests, the_descriptor_stays_out_of_the_way_of_the_program);
-	tcase_add_test(tests, a_fifo_or_device_is_opened_as_it_is);
-	tcase_add_test(tests, a_failure_gives_its_cause_and_the_path);
-	tcase_add_test(tests, bad_placeholders_are_found);
-	tcase_add_test(tests, any_template_is_refused_or_gives_a_new_file);
 }

@@ -15,7 +15,7 @@ static struct xt_words *list(const char *text)
 	return &words;
 }
 
-START_TEST(calls_go_by_whole_name_pattern_or_family)
+TEST(calls_go_by_whole_name_pattern_or_family)
 {
 	static const struct {
 		const char *list, *name;
@@ -39,7 +39,7 @@ START_TEST(calls_go_by_whole_name_pattern_or_family)
 			      "%s and %s", cases[i].list, cases[i].name);
 }
 
-START_TEST(a_kernel_goes_by_either_of_its_names)
+TEST(a_kernel_goes_by_either_of_its_names)
 {
 	ck_assert(xt_kernel_passes(list("ns::gemm"), "_ZN2ns4gemmE", "ns::gemm<float>"));
 	ck_assert(xt_kernel_passes(list("_ZN2ns*"), "_ZN2ns4gemmE", "ns::gemm<float>"));
@@ -48,14 +48,14 @@ START_TEST(a_kernel_goes_by_either_of_its_names)
 	ck_assert(xt_kernel_passes(list("-"), "gemm", NULL));
 }
 
-START_TEST(an_item_that_matches_no_function_is_named)
+TEST(an_item_that_matches_no_function_is_named)
 {
 	ck_assert_ptr_null(xt_calls_find_unmatched(list("zeInit,-sysman,*Append*")));
 	ck_assert_str_eq(xt_calls_find_unmatched(list("zeInit,-zeMemm*")), "-zeMemm*");
 	ck_assert_str_eq(xt_calls_find_unmatched(list("-")), "-");
 }
 
-START_TEST(random_patterns_agree_with_fnmatch)
+TEST(random_patterns_agree_with_fnmatch)
 {
 	static const char *const pattern_pieces[] = {"a", "B", "ab", "*", "*", "@", "`", NULL};
 	static const char *const name_pieces[] = {"a", "A", "b", "ab", "@", "`", NULL};
@@ -79,12 +79,4 @@ START_TEST(random_patterns_agree_with_fnmatch)
 		matches += is_match;
 	}
 	ck_assert_uint_gt(matches, 1000);
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, calls_go_by_whole_name_pattern_or_family);
-	tcase_add_test(tests, a_kernel_goes_by_either_of_its_names);
-	tcase_add_test(tests, an_item_that_matches_no_function_is_named);
-	tcase_add_test(tests, random_patterns_agree_with_fnmatch);
 }

@@ -23,7 +23,7 @@ static int64_t size(const char *text)
 	return bytes;
 }
 
-START_TEST(durations_and_sizes_are_read_as_typed)
+TEST(durations_and_sizes_are_read_as_typed)
 {
 	ck_assert_int_eq(duration("1.5 MIN", true), 90000000000);
 	ck_assert_int_eq(duration(".25ms", true), 250000);
@@ -35,7 +35,7 @@ START_TEST(durations_and_sizes_are_read_as_typed)
 	ck_assert_int_eq(size("10"), REFUSED);
 }
 
-START_TEST(what_is_no_duration_is_refused)
+TEST(what_is_no_duration_is_refused)
 {
 	static const char *const texts[] = {"",    ".",   "s",    "-1s", "1e3", "1,5s",
 					    "1..", "1 m", "1s 2", "nan", "1MB", "999999999h"};
@@ -46,7 +46,7 @@ START_TEST(what_is_no_duration_is_refused)
 	ck_assert_int_eq(duration(memset(digits, '9', sizeof digits - 1), false), REFUSED);
 }
 
-START_TEST(random_durations_are_exact)
+TEST(random_durations_are_exact)
 {
 	static const struct {
 		const char *name;
@@ -63,7 +63,7 @@ START_TEST(random_durations_are_exact)
 	}
 }
 
-START_TEST(random_text_is_never_both_a_duration_and_a_size_nor_negative)
+TEST(random_text_is_never_both_a_duration_and_a_size_nor_negative)
 {
 	static const char *const pieces[] = {"0", "7", "99999", ".", " ",    "-",
 					     "s", "m", "MB",    "h", "\xff", NULL};
@@ -80,7 +80,7 @@ START_TEST(random_text_is_never_both_a_duration_and_a_size_nor_negative)
 	}
 }
 
-START_TEST(switches_ignore_case_and_spaces)
+TEST(switches_ignore_case_and_spaces)
 {
 	static const char *const texts[] = {"OFF", " on\t", "No", "yes", "false", "True", "0", "1"};
 	static const char *const others[] = {"", "o n", "on off", "2", "falsehood"};
@@ -90,13 +90,4 @@ START_TEST(switches_ignore_case_and_spaces)
 		ck_assert(xt_parse_switch(texts[i], &is_on) && is_on == i % 2);
 	for (size_t i = 0; i < XT_COUNT(others); i++)
 		ck_assert(!xt_parse_switch(others[i], &is_on) && is_on);
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, durations_and_sizes_are_read_as_typed);
-	tcase_add_test(tests, what_is_no_duration_is_refused);
-	tcase_add_test(tests, random_durations_are_exact);
-	tcase_add_test(tests, random_text_is_never_both_a_duration_and_a_size_nor_negative);
-	tcase_add_test(tests, switches_ignore_case_and_spaces);
 }

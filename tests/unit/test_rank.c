@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "tests/unit/harness.h"
 
-START_TEST(the_innermost_launcher_gives_the_rank)
+TEST(the_innermost_launcher_gives_the_rank)
 {
 	static const char *const outermost_first[] = {
 		"SLURM_PROCID",         "PMIX_RANK",   "PMI_ID", "PMI_RANK",
@@ -23,7 +23,7 @@ START_TEST(the_innermost_launcher_gives_the_rank)
 	}
 }
 
-START_TEST(a_value_that_is_no_rank_is_passed_over)
+TEST(a_value_that_is_no_rank_is_passed_over)
 {
 	static const char *const values[] = {"",    "captain",    "-1",
 					     "3rd", "2147483648", "99999999999999999999"};
@@ -35,7 +35,7 @@ START_TEST(a_value_that_is_no_rank_is_passed_over)
 	}
 }
 
-START_TEST(the_batch_system_gives_the_job_id_before_the_launcher)
+TEST(the_batch_system_gives_the_job_id_before_the_launcher)
 {
 	setenv("SLURM_JOB_ID", "", 1);
 	ck_assert_ptr_null(xt_job_id());
@@ -43,11 +43,4 @@ START_TEST(the_batch_system_gives_the_job_id_before_the_launcher)
 	ck_assert_str_eq(xt_job_id(), "launcher");
 	setenv("PBS_JOBID", "17.batch", 1);
 	ck_assert_str_eq(xt_job_id(), "17.batch");
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, the_innermost_launcher_gives_the_rank);
-	tcase_add_test(tests, a_value_that_is_no_rank_is_passed_over);
-	tcase_add_test(tests, the_batch_system_gives_the_job_id_before_the_launcher);
 }

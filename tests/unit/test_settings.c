@@ -25,7 +25,7 @@ static const char *joined(const struct xt_words *words)
 	return text;
 }
 
-START_TEST(unset_and_blank_variables_give_the_defaults)
+TEST(unset_and_blank_variables_give_the_defaults)
 {
 	ck_assert_int_eq(xt_settings_read(&settings), 0);
 	for (size_t i = 0; i <= xt_setting_count; i++) {
@@ -38,7 +38,7 @@ START_TEST(unset_and_blank_variables_give_the_defaults)
 	ck_assert_str_eq(xt_test_stderr(), "");
 }
 
-START_TEST(every_clock_is_known_by_its_name_and_in_the_help)
+TEST(every_clock_is_known_by_its_name_and_in_the_help)
 {
 	char help[2048] = "";
 
@@ -53,7 +53,7 @@ START_TEST(every_clock_is_known_by_its_name_and_in_the_help)
 	ck_assert_int_eq(settings.clock, XT_CLOCK_MONOTONIC_RAW);
 }
 
-START_TEST(a_bad_clock_is_named_with_the_choices_and_spoils_nothing_else)
+TEST(a_bad_clock_is_named_with_the_choices_and_spoils_nothing_else)
 {
 	setenv("XPUTRACE_OUTPUT", " My Trace.%p.json ", 1);
 	ck_assert_int_eq(read_with("XPUTRACE_CLOCK", "mono"), 1);
@@ -64,7 +64,7 @@ START_TEST(a_bad_clock_is_named_with_the_choices_and_spoils_nothing_else)
 	ck_assert_str_eq(settings.output, "My Trace.%p.json");
 }
 
-START_TEST(a_bad_placeholder_gives_the_default_output)
+TEST(a_bad_placeholder_gives_the_default_output)
 {
 	ck_assert_int_eq(read_with("XPUTRACE_OUTPUT", "%h.%z.json"), 1);
 	ck_assert_ptr_null(settings.output);
@@ -72,7 +72,7 @@ START_TEST(a_bad_placeholder_gives_the_default_output)
 	assert_contains(xt_note(0), "%q{VAR}");
 }
 
-START_TEST(lists_skip_empty_items_and_repeats)
+TEST(lists_skip_empty_items_and_repeats)
 {
 	static const char *const cases[][2] = {
 		{"0, ,2,", "0,2"},
@@ -90,13 +90,13 @@ START_TEST(lists_skip_empty_items_and_repeats)
 	}
 }
 
-START_TEST(paths_that_differ_in_case_are_no_repeats)
+TEST(paths_that_differ_in_case_are_no_repeats)
 {
 	read_with("XPUTRACE_SUBSCRIBERS", "a.so, A.so,a.so");
 	ck_assert_str_eq(joined(&settings.subscribers), "a.so,A.so");
 }
 
-START_TEST(commas_in_closed_brackets_belong_to_the_name)
+TEST(commas_in_closed_brackets_belong_to_the_name)
 {
 	read_with("XPUTRACE_KERNELS", "gemm<float, tile<4, 4>>(int, int) , a<1,2>::b<, -operator<, c");
 	ck_assert_uint_eq(settings.kernels.count, 4);
@@ -104,7 +104,7 @@ START_TEST(commas_in_closed_brackets_belong_to_the_name)
 			 "gemm<float, tile<4, 4>>(int, int),a<1,2>::b<,-operator<,c");
 }
 
-START_TEST(the_log_is_refused_when_records_are_only_kept)
+TEST(the_log_is_refused_when_records_are_only_kept)
 {
 	setenv("XPUTRACE_KEEP", "30s", 1);
 	ck_assert_int_eq(read_with("XPUTRACE_LOG", "-"), 1);
@@ -113,7 +113,7 @@ START_TEST(the_log_is_refused_when_records_are_only_kept)
 	ck_assert_int_eq(read_with("XPUTRACE_KEEP", "all"), 0);
 }
 
-START_TEST(only_unknown_names_are_reported)
+TEST(only_unknown_names_are_reported)
 {
 	setenv("XPUTRACE_LAUNCHER", "1", 1);
 	setenv("XPUTRACE_SIM", "pvc16", 1);
@@ -127,7 +127,7 @@ START_TEST(only_unknown_names_are_reported)
 	ck_assert_ptr_null(strstr(xt_test_stderr(), "private value"));
 }
 
-START_TEST(any_list_keeps_each_of_its_names_exactly_once)
+TEST(any_list_keeps_each_of_its_names_exactly_once)
 {
 	static const char *const pieces[] = {",", ", ", ",\t,", ",Alu,", ", ALU ,", ",b c,", ",\xff,", NULL};
 
@@ -144,18 +144,4 @@ START_TEST(any_list_keeps_each_of_its_names_exactly_once)
 		ck_assert_msg(settings.metrics.count == count, "\"%s\" gave \"%s\"", list, parsed);
 		ck_assert_uint_eq(strlen(parsed), 3 * alu + 3 * spaced + high + (count ? count - 1 : 0));
 	}
-}
-
-void xt_add_tests(TCase *tests)
-{
-	tcase_add_test(tests, unset_and_blank_variables_give_the_defaults);
-	tcase_add_test(tests, every_clock_is_known_by_its_name_and_in_the_help);
-	tcase_add_test(tests, a_bad_clock_is_named_with_the_choices_and_spoils_nothing_else);
-	tcase_add_test(tests, a_bad_placeholder_gives_the_default_output);
-	tcase_add_test(tests, lists_skip_empty_items_and_repeats);
-	tcase_add_test(tests, paths_that_differ_in_case_are_no_repeats);
-	tcase_add_test(tests, commas_in_closed_brackets_belong_to_the_name);
-	tcase_add_test(tests, the_log_is_refused_when_records_are_only_kept);
-	tcase_add_test(tests, only_unknown_names_are_reported);
-	tcase_add_test(tests, any_list_keeps_each_of_its_names_exactly_once);
 }
