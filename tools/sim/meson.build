@@ -39,6 +39,14 @@ sim_sources = files(
   'sysman.c',
   'zebin.c',
 )
+sim_sources += custom_target(
+  'simulator slots',
+  input: sim_sources,
+  output: 'slots.inc',
+  command: [python, '-B', files('../../scripts/generator/simulator.py'), ze_header_dir, files('../../common/extensions.h'), '@INPUT@'],
+  depend_files: generator_inputs,
+  capture: true,
+)
 # Entry points have the API's signatures, whatever they use of them.
 sim_args = ['-Wno-unused-parameter']
 sim_deps = [ze_headers, dependency('threads')]
