@@ -105,7 +105,7 @@ static void add_last_calls(json_t *report, const struct xt_process *process)
 	for (size_t i = 0; i < process->threads.count; i++) {
 		const struct xt_thread_calls *thread = process->threads.records[i];
 		json_t *row = add_process_row(report, "last_calls", process);
-		uint32_t tid;
+		int64_t tid;
 
 		memcpy(&tid, xt_table_key(thread), sizeof tid);
 		xt_set_integer(row, "thread", tid);

@@ -11,9 +11,11 @@ enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
 static struct xt_thread_calls *note_last_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_table *threads = &tally->process.threads;
-	uint32_t tid = threads->count < THREAD_LIMIT || xt_table_find(threads, &event->tid, sizeof tid)
-			       ? event->tid
-			       : 0;
+	int64_t tid = event->tid;
+
+	if (threads->count >= THREAD_LIMIT && !xt_table_find(threads, &tid, sizeof tid))
+		tid = 0;
+
 	struct xt_thread_calls *thread =
 		xt_profile_record(&tally->profile, threads, &tid, sizeof tid, sizeof *thread);
 

@@ -35,6 +35,18 @@ void *xt_profile_row(struct xt_profile *profile, struct xt_table *table, struct 
 	return row;
 }
 
+void *xt_profile_numbered_row(struct xt_profile *profile, struct xt_table *table, const void *key,
+			      size_t length, size_t record_size)
+{
+	static const int64_t zeros[XT_KEY_NUMBERS];
+
+	if (table->count >= name_limit(profile) && !xt_table_find(table, key, length)) {
+		profile->has_overflowed = true;
+		key = zeros;
+	}
+	return xt_profile_record(profile, table, key, length, record_size);
+}
+
 struct xt_durations *xt_profile_shape(struct xt_profile *profile, struct xt_kernel_totals *kernel,
 				      const struct xt_shape *shape)
 {
@@ -54,114 +66,203 @@ struct xt_durations *xt_profile_shape(struct xt_profile *profile, struct xt_kern
 	return runs;
 }
 
+static void *shape_row(struct xt_profile *profile, void *kernel, struct xt_text key)
+{
+	return xt_profile_shape(profile, kernel, (const void *)key.bytes);
+}
+
+static void *metric_row(struct xt_profile *profile, void *kernel, struct xt_text name)
+{
+	struct xt_table *metrics = &((struct xt_kernel_totals *)kernel)->metrics;
+	size_t known = metrics->count;
+	void *row = row_unless_full(profile, metrics, name, sizeof(struct xt_metric_totals),
+				    profile->metric_count >= METRICS_PER_NAME * name_limit(profile));
+
+	profile->metric_count += metrics->count - known;
+	return row;
+}
+
+static void *note_row(struct xt_profile *profile, void *owner, struct xt_text text)
+{
+	struct xt_table *notes = &((struct xt_profile *)owner)->notes;
+
+	return row_unless_full(profile, notes, text, 0, notes->count >= NOTE_LIMIT);
+}
+
+/* One member to a line. */
+// clang-format off
+#define XT_RECORD struct xt_metric_totals
+static const struct xt_fields metric_fields = XT_FIELDS(
+	XT_FIELD(count, XT_SUM),
+	XT_FIELD(total, XT_SUM),
+	XT_FIELD(min, XT_LEAST),
+	XT_FIELD(max, XT_MOST),
+	XT_FIELD(weighted_total, XT_SUM),
+	XT_FIELD(weight, XT_SUM),
+	XT_FIELD(has_fraction, XT_MOST),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_metric_rule
+static const struct xt_fields rule_fields = XT_FIELDS(
+	XT_FIELD(units, XT_KEEP),
+	XT_FIELD(over_launches, XT_KEEP),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_kernel_totals
+static const struct xt_fields kernel_fields = XT_FIELDS(
+	XT_FIELD(durations, XT_SUM),
+	XT_TABLE(shapes, xt_durations_fields, .key_numbers = sizeof(struct xt_shape) / sizeof(int64_t),
+		 .row = shape_row),
+	XT_TABLE(metrics, metric_fields, .row = metric_row),
+	XT_FIELD(simd, XT_MOST),
+	XT_FIELD(slm_bytes, XT_MOST),
+	XT_FIELD(private_bytes, XT_MOST),
+	XT_FIELD(spill_bytes, XT_MOST),
+	XT_FIELD(is_collective, XT_MOST),
+);
+#undef XT_RECORD
+
+static const char *const call_kinds[] = {
+	[XT_CALL_OTHER] = "other",
+	[XT_CALL_LAUNCH] = "launch",
+	[XT_CALL_COPY] = "copy",
+	[XT_CALL_FILL] = "fill",
+	[XT_CALL_REPLAY] = "replay",
+	[XT_CALL_WAIT] = "wait",
+	[XT_CALL_POLL] = "poll",
+	[XT_CALL_BUILD] = "build",
+	[XT_CALL_ALLOCATE] = "allocate",
+	[XT_CALL_FREE] = "free",
+	[XT_CALL_RELEASE] = "release",
+};
+
+#define XT_RECORD struct xt_call_totals
+static const struct xt_fields call_fields = XT_FIELDS(
+	XT_FIELD(durations, XT_SUM),
+	XT_FIELD(failure_count, XT_SUM),
+	XT_TABLE(failures, xt_count_fields),
+	XT_CHOICE(kind, call_kinds),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_copy_totals
+static const struct xt_fields copy_fields = XT_FIELDS(
+	XT_FIELD(durations, XT_SUM),
+	XT_FIELD(bytes, XT_SUM),
+	XT_FIELD(sized_ns, XT_SUM),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_place_totals
+static const struct xt_fields place_fields = XT_FIELDS(
+	XT_FIELD(host_ns, XT_SUM),
+	XT_FIELD(count, XT_SUM),
+	XT_FIELD(command_count, XT_SUM),
+	XT_FIELD(device_ns, XT_SUM),
+	XT_FIELD(inclusive_device_ns, XT_SUM),
+	XT_FIELD(unfreed_bytes, XT_SUM),
+);
+#undef XT_RECORD
+
+/* No member here can be XT_LEAST, since empty profiles are added too. */
+#define XT_RECORD struct xt_profile
+const struct xt_fields xt_profile_fields = XT_FIELDS(
+	XT_TABLE(kernels, kernel_fields),
+	XT_TABLE(calls, call_fields),
+	XT_TABLE(copies, copy_fields),
+	XT_TABLE(ranges, place_fields),
+	XT_TABLE(call_sites, place_fields),
+	XT_TABLE(operators, place_fields),
+	XT_TABLE(metric_rules, rule_fields),
+	XT_TABLE(notes, xt_no_fields, .row = note_row),
+	XT_FIELD(has_overflowed, XT_MOST),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_coverage
+const struct xt_fields xt_coverage_fields = XT_FIELDS(
+	XT_FIELD(covered_ns, XT_SUM),
+	XT_FIELD(short_gap_ns, XT_SUM),
+	XT_FIELD(short_gap_count, XT_SUM),
+	XT_FIELD(is_approximate, XT_MOST),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_activity
+const struct xt_fields xt_activity_fields = XT_FIELDS(
+	XT_FIELD(origin, XT_KEEP),
+	XT_FIELD(bucket_ns, XT_KEEP),
+	XT_ARRAY(busy_ns, XT_KEEP),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_device_use
+static const struct xt_fields device_fields = XT_FIELDS(
+	XT_FIELD(kernel_ns, XT_SUM),
+	XT_FIELD(kernel_count, XT_SUM),
+	XT_FIELD(index, XT_KEEP),
+	XT_FIELD(collective_count, XT_SUM),
+	XT_FIELD(collective_ns, XT_SUM),
+	XT_FIELD(description, XT_KEEP),
+	XT_PARTS(levels, xt_coverage_fields),
+	XT_PART(working, xt_coverage_fields),
+	XT_PART(activity, xt_activity_fields),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_thread_calls
+static const struct xt_fields thread_fields = XT_FIELDS(
+	XT_FIELD(last_call_start, XT_KEEP),
+	XT_FIELD(last_call, XT_KEEP),
+	XT_FIELD(is_in_call, XT_KEEP),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_memory_use
+static const struct xt_fields memory_fields = XT_FIELDS(
+	XT_FIELD(allocation_count, XT_SUM),
+	XT_FIELD(allocated_bytes, XT_SUM),
+	XT_FIELD(live_count, XT_SUM),
+	XT_FIELD(live_bytes, XT_SUM),
+	XT_FIELD(peak_bytes, XT_MOST),
+	XT_FIELD(device_peak_bytes, XT_MOST),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_process
+const struct xt_fields xt_process_fields = XT_FIELDS(
+	XT_FIELD(summary, XT_KEEP),
+	XT_FIELD(first, XT_LEAST),
+	XT_FIELD(last, XT_MOST),
+	XT_FIELD(command_count, XT_SUM),
+	XT_FIELD(overhead_ns, XT_SUM),
+	XT_FIELD(launch_count, XT_SUM),
+	XT_FIELD(waits_after_launch, XT_SUM),
+	XT_FIELD(recompilation_count, XT_SUM),
+	XT_FIELD(recompilation_ns, XT_SUM),
+	XT_FIELD(most_compilations, XT_MOST),
+	XT_TABLE(devices, device_fields, .key_numbers = 1),
+	XT_TABLE(threads, thread_fields, .key_numbers = 1),
+	XT_PARTS(memory, memory_fields),
+	XT_FIELD(is_cut, XT_MOST),
+);
+#undef XT_RECORD
+// clang-format on
+
 void xt_profile_add_metric(struct xt_profile *profile, struct xt_kernel_totals *kernel, struct xt_text name,
 			   const struct xt_metric_totals *part)
 {
-	struct xt_metric_totals *sum =
-		row_unless_full(profile, &kernel->metrics, name, sizeof *sum,
-				profile->metric_count >= METRICS_PER_NAME * name_limit(profile));
+	struct xt_metric_totals *sum = metric_row(profile, kernel, name), copy = *part;
 
-	if (!sum)
-		return;
-	profile->metric_count += !sum->count;
-	sum->min = sum->count && sum->min < part->min ? sum->min : part->min;
-	sum->max = sum->count && sum->max > part->max ? sum->max : part->max;
-	sum->count += part->count;
-	sum->total += part->total;
-	sum->weighted_total += part->weighted_total;
-	sum->weight += part->weight;
-	sum->has_fraction |= part->has_fraction;
+	if (sum)
+		xt_fields_add(&metric_fields, profile, sum, &copy, !sum->count);
 }
 
 void xt_profile_add_note(struct xt_profile *profile, struct xt_text text)
 {
-	row_unless_full(profile, &profile->notes, text, 0, profile->notes.count >= NOTE_LIMIT);
-}
-
-static struct xt_text name_of(const void *record)
-{
-	return (struct xt_text){xt_table_key(record), (uint32_t)xt_table_key_length(record), false};
-}
-
-/* Each add_ function adds one record to another of its type. */
-static void add_table(struct xt_profile *profile, struct xt_table *sum, const struct xt_table *part,
-		      size_t record_size, void (*add)(struct xt_profile *, void *, const void *))
-{
-	for (size_t i = 0; i < part->count; i++) {
-		void *row = xt_profile_row(profile, sum, name_of(part->records[i]), record_size);
-
-		if (row)
-			add(profile, row, part->records[i]);
-	}
-}
-
-static void add_kernel(struct xt_profile *profile, void *to, const void *from)
-{
-	struct xt_kernel_totals *sum = to;
-	const struct xt_kernel_totals *part = from;
-
-	profile->lacks_memory |= !xt_durations_join(&sum->durations, &part->durations);
-	sum->simd = xt_max(sum->simd, part->simd);
-	sum->slm_bytes = xt_max(sum->slm_bytes, part->slm_bytes);
-	sum->private_bytes = xt_max(sum->private_bytes, part->private_bytes);
-	sum->spill_bytes = xt_max(sum->spill_bytes, part->spill_bytes);
-	sum->is_collective = part->is_collective;
-	for (size_t i = 0; i < part->shapes.count; i++) {
-		const struct xt_durations *runs = part->shapes.records[i];
-		struct xt_durations *all = xt_profile_shape(profile, sum, (const void *)xt_table_key(runs));
-
-		profile->lacks_memory |= !all || !xt_durations_join(all, runs);
-	}
-	for (size_t i = 0; i < part->metrics.count; i++)
-		xt_profile_add_metric(profile, sum, name_of(part->metrics.records[i]),
-				      part->metrics.records[i]);
-}
-
-static void add_count(struct xt_profile *profile, void *to, const void *from)
-{
-	(void)profile;
-	*(int64_t *)to += *(const int64_t *)from;
-}
-
-static void add_call(struct xt_profile *profile, void *to, const void *from)
-{
-	struct xt_call_totals *sum = to;
-	const struct xt_call_totals *part = from;
-
-	profile->lacks_memory |= !xt_durations_join(&sum->durations, &part->durations);
-	sum->failure_count += part->failure_count;
-	sum->kind = part->kind;
-	add_table(profile, &sum->failures, &part->failures, sizeof(int64_t), add_count);
-}
-
-static void add_copy(struct xt_profile *profile, void *to, const void *from)
-{
-	struct xt_copy_totals *sum = to;
-	const struct xt_copy_totals *part = from;
-
-	profile->lacks_memory |= !xt_durations_join(&sum->durations, &part->durations);
-	sum->bytes = xt_sum(sum->bytes, part->bytes);
-	sum->sized_ns = xt_sum(sum->sized_ns, part->sized_ns);
-}
-
-static void add_place(struct xt_profile *profile, void *to, const void *from)
-{
-	struct xt_place_totals *sum = to;
-	const struct xt_place_totals *part = from;
-
-	(void)profile;
-	sum->count += part->count;
-	sum->host_ns = xt_sum(sum->host_ns, part->host_ns);
-	sum->command_count += part->command_count;
-	sum->device_ns = xt_sum(sum->device_ns, part->device_ns);
-	sum->inclusive_device_ns = xt_sum(sum->inclusive_device_ns, part->inclusive_device_ns);
-	sum->unfreed_bytes = xt_sum(sum->unfreed_bytes, part->unfreed_bytes);
-}
-
-static void add_rule(struct xt_profile *profile, void *to, const void *from)
-{
-	(void)profile;
-	*(struct xt_metric_rule *)to = *(const struct xt_metric_rule *)from;
+	note_row(profile, profile, text);
 }
 
 void xt_profile_add(struct xt_profile *sum, struct xt_profile *part)
@@ -173,63 +274,25 @@ void xt_profile_add(struct xt_profile *sum, struct xt_profile *part)
 		*part = *sum;
 		*sum = first;
 	}
-	add_table(sum, &sum->kernels, &part->kernels, sizeof(struct xt_kernel_totals), add_kernel);
-	add_table(sum, &sum->calls, &part->calls, sizeof(struct xt_call_totals), add_call);
-	add_table(sum, &sum->copies, &part->copies, sizeof(struct xt_copy_totals), add_copy);
-	add_table(sum, &sum->ranges, &part->ranges, sizeof(struct xt_place_totals), add_place);
-	add_table(sum, &sum->call_sites, &part->call_sites, sizeof(struct xt_place_totals), add_place);
-	add_table(sum, &sum->operators, &part->operators, sizeof(struct xt_place_totals), add_place);
-	add_table(sum, &sum->metric_rules, &part->metric_rules, sizeof(struct xt_metric_rule), add_rule);
-	for (size_t i = 0; i < part->notes.count; i++)
-		xt_profile_add_note(sum, name_of(part->notes.records[i]));
+	xt_fields_add(&xt_profile_fields, sum, sum, part, false);
 	if (XT_GROW(sum->processes, sum->process_capacity, sum->process_count + part->process_count)) {
 		for (size_t i = 0; i < part->process_count; i++)
 			sum->processes[sum->process_count++] = part->processes[i];
 		part->process_count = 0;
 	}
-	sum->has_overflowed |= part->has_overflowed;
 	sum->lacks_memory |= part->lacks_memory || part->process_count;
 	xt_profile_free(part);
-}
-
-static void free_kernel(void *record)
-{
-	struct xt_kernel_totals *kernel = record;
-
-	xt_durations_free(kernel);
-	xt_table_free(&kernel->shapes, xt_durations_free);
-	xt_table_free(&kernel->metrics, NULL);
-}
-
-static void free_call(void *call)
-{
-	xt_durations_free(call);
-	xt_table_free(&((struct xt_call_totals *)call)->failures, NULL);
-}
-
-static void free_device(void *device)
-{
-	free(((struct xt_device_use *)device)->description);
 }
 
 void xt_process_free(struct xt_process *process)
 {
 	xt_origin_free(&process->origin);
-	free(process->summary);
-	xt_table_free(&process->devices, free_device);
-	xt_table_free(&process->threads, NULL);
+	xt_fields_free(&xt_process_fields, process);
 }
 
 void xt_profile_free(struct xt_profile *profile)
 {
-	xt_table_free(&profile->kernels, free_kernel);
-	xt_table_free(&profile->calls, free_call);
-	xt_table_free(&profile->copies, xt_durations_free);
-	xt_table_free(&profile->ranges, NULL);
-	xt_table_free(&profile->call_sites, NULL);
-	xt_table_free(&profile->operators, NULL);
-	xt_table_free(&profile->metric_rules, NULL);
-	xt_table_free(&profile->notes, NULL);
+	xt_fields_free(&xt_profile_fields, profile);
 	for (size_t i = 0; i < profile->process_count; i++) {
 		xt_process_free(profile->processes[i]);
 		free(profile->processes[i]);

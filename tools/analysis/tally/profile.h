@@ -5,7 +5,7 @@
 #include "tools/analysis/base/origin.h"
 #include "tools/analysis/tally/allocations.h"
 #include "tools/analysis/tally/coverage.h"
-#include "tools/analysis/tally/durations.h"
+#include "tools/analysis/tally/fields.h"
 
 /* Names that a table takes by default. Further ones share the row XT_OTHER_NAME, so totals stay right. */
 enum { XT_NAME_LIMIT = 10000 };
@@ -82,7 +82,7 @@ struct xt_process {
 	int64_t launch_count, waits_after_launch; /* a launch is a call that submits kernels */
 	int64_t recompilation_count, recompilation_ns, most_compilations;
 	struct xt_table devices; /* of xt_device_use, in the order of their indices */
-	struct xt_table threads; /* of xt_thread_calls, by a uint32_t id */
+	struct xt_table threads; /* of xt_thread_calls, by an int64_t id */
 	struct xt_memory_use memory[XT_MEMORY_KINDS];
 
 	/* Left to whoever reads a file: */
@@ -102,6 +102,9 @@ struct xt_profile {
 	bool lacks_memory;   /* an allocation failed, so totals may be too low */
 };
 
+/* Every member above that a report reads is declared in profile.c. */
+extern const struct xt_fields xt_profile_fields, xt_process_fields, xt_coverage_fields, xt_activity_fields;
+
 /* These find or add a record. Each returns NULL without memory, and notes that in the profile. */
 
 /* Takes any key, and has no limit. */
@@ -111,6 +114,10 @@ void *xt_profile_record(struct xt_profile *profile, struct xt_table *table, cons
 /* Once the table is full, new names get XT_OTHER_NAME's. */
 void *xt_profile_row(struct xt_profile *profile, struct xt_table *table, struct xt_text name,
 		     size_t record_size);
+
+/* The key is up to XT_KEY_NUMBERS of int64_t. Once the table is full, new keys get the row of zeros. */
+void *xt_profile_numbered_row(struct xt_profile *profile, struct xt_table *table, const void *key,
+			      size_t length, size_t record_size);
 
 struct xt_durations *xt_profile_shape(struct xt_profile *profile, struct xt_kernel_totals *kernel,
 				      const struct xt_shape *shape);
