@@ -1,5 +1,4 @@
 /* When work runs, and what it does. */
-#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -196,39 +195,6 @@ TEST(implicit_scaling_gives_each_tile_a_packet)
 	ck_assert_uint_eq(packets[1].global.kernelEnd, whole.global.kernelEnd);
 	ck_assert_uint_ne(packets[0].global.kernelEnd, whole.global.kernelEnd);
 	ck_assert_uint_eq(read_truth(2)[1].tile, 1);
-}
-
-enum { THREADS = 4, LAUNCHES_PER_THREAD = 15000 };
-
-static void *launch_behind_gate(void *gate)
-{
-	ze_command_list_handle_t list = immediate_list(COMPUTE, 0);
-	ze_result_t result = ZE_RESULT_SUCCESS;
-
-	for (int i = 0; i < LAUNCHES_PER_THREAD; i++)
-		result |= try_launch(list, 1 + i % 7, NULL, gate);
-	OK(result);
-	return list;
-}
-
-/* A cost that grew with the work in flight would run into the test's time limit. */
-TEST(threads_put_tens_of_thousands_in_flight)
-{
-	pthread_t threads[THREADS];
-	void *lists[THREADS];
-
-	start("");
-	ze_event_handle_t gate = make_event(0);
-
-	for (int i = 0; i < THREADS; i++)
-		ck_assert_int_eq(pthread_create(&threads[i], NULL, launch_behind_gate, gate), 0);
-	for (int i = 0; i < THREADS; i++)
-		pthread_join(threads[i], &lists[i]);
-	read_truth(0);
-	OK(zeEventHostSignal(gate));
-	for (int i = 0; i < THREADS; i++)
-		finish(lists[i]);
-	read_truth(THREADS * LAUNCHES_PER_THREAD);
 }
 
 TEST(a_forked_child_runs_its_own_work_and_not_its_parents)

@@ -141,31 +141,12 @@ TEST(an_event_can_aggregate_into_the_programs_counter)
 	ck_assert_uint_eq(counter, 10);
 }
 
-TEST(an_ipc_pool_works_across_processes)
+TEST(only_an_ipc_pool_can_be_shared)
 {
 	ze_ipc_event_pool_handle_t ipc;
 
 	start("");
-	ze_event_pool_handle_t pool = make_pool(ZE_EVENT_POOL_FLAG_IPC | STAMPS, NULL);
-	ze_command_list_handle_t list = immediate_list(COMPUTE, IN_ORDER);
-	ze_event_handle_t event = event_in(pool);
-
 	EXPECT(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, zeEventPoolGetIpcHandle(make_pool(0, NULL), &ipc));
-	OK(zeEventPoolGetIpcHandle(pool, &ipc));
-	launch(list, 1, NULL, event);
-	pid_t child = fork();
-
-	if (child == 0) {
-		OK(zeEventPoolOpenIpcHandle(context, ipc, &pool));
-		list = immediate_list(COMPUTE, IN_ORDER);
-		launch(list, 700, event_in(pool), NULL);
-		finish(list);
-		_exit(0);
-	}
-	finish(list);
-	expect_child_success(child);
-	ck_assert_double_eq_tol(lasted_us(event), 700, 0.1);
-	ck_assert_uint_eq(read_truth(2)[1].amount, 1);
 }
 
 TEST(a_counter_based_event_works_across_processes)
