@@ -1,3 +1,11 @@
+# `args: unittest + 'test_NAME'` runs that Python module, from whichever of these folders has it.
+unittest = ['-B', '-m', 'unittest']
+python_path = []
+foreach folder : ['api', 'command', 'docs', 'formats', 'install', 'layout', 'scenarios']
+  python_path += meson.current_source_dir() / folder
+endforeach
+python_env = {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': ':'.join(python_path)}
+
 subdir('unit')
 subdir('command')
 subdir('sim')

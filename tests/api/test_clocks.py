@@ -1,7 +1,6 @@
 """The trace's clock, tools' clocks and the devices' ticks, against the truth."""
 
 import time
-import unittest
 
 from api_support import ApiTest
 from harness import everywhere
@@ -72,7 +71,3 @@ class Clocks(ApiTest):
             assert_near(fact["back"], true_start)
             self.assertLessEqual(abs(fact["on_trace"] - true_start), START_NS)
             self.assertLessEqual(abs(fact["ticks_off"]), 2)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -139,7 +139,3 @@ class Filters(ApiTest):
         variables = {"XPUTRACE_CALLS": "zeInnit", "XPUTRACE_DELAY": "soon", "XPUTRACE_STACKS": "maybe"}
         warnings = ["matches no Level Zero function", "is not a duration", "neither on nor off"]
         self.verify("steps", variables=variables, warnings=warnings, kernels=6)
-
-
-if __name__ == "__main__":
-    unittest.main()

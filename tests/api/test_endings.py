@@ -1,18 +1,15 @@
 """`xputrace status` on a program that hangs, and the trace that `xputrace run` finishes after a death."""
 
 import json
-import os
 import signal
-import subprocess
 import sys
-import unittest
 from collections import Counter
 
 import truth
 from api_support import API, COMMAND, XPUTRACE, ApiTest, names
 from harness import Run, once
 from machines import SOURCE
-from tracefile import IMPORT_QUERY
+from tracefile import check_import
 
 sys.path.append(str(SOURCE / "tests/formats"))
 import pftrace  # noqa: E402
@@ -75,11 +72,4 @@ class Recovery(ApiTest):
                 path = self.die(number, "trace.pftrace").folder / "trace.pftrace"
                 slices, metadata = pftrace.read(path)
                 self.check_recovered(number, slices, json.loads(metadata["xputrace_summary"]))
-                if processor := os.environ.get("TRACE_PROCESSOR"):
-                    command = [processor, "-Q", IMPORT_QUERY, path]
-                    rows = subprocess.run(command, capture_output=True, text=True, check=True)
-                    self.assertEqual(rows.stdout.splitlines()[-1], f'{len(slices)},50,""')
-
-
-if __name__ == "__main__":
-    unittest.main()
+                check_import(path, len(slices), 50)

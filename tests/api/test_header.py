@@ -1,7 +1,6 @@
 """The installed header, under strict compilers, with and without the tracer."""
 
 import shutil
-import unittest
 
 from api_support import SOURCES, STRICT, ApiTest
 from harness import Run, once
@@ -39,7 +38,3 @@ class Header(ApiTest):
                     expected = "id {}\ntimestamp {}, clock {}\nconvert {}\nticks -2\nsubscribe {}\n"
                     self.assertEqual(run.stdout.decode(), expected.format(function_id("zeInit"), *answers))
                     self.assertEqual((run.warnings, list(run.folder.iterdir())), ([], []))
-
-
-if __name__ == "__main__":
-    unittest.main()

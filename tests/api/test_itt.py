@@ -104,7 +104,3 @@ class IntelsClient(StandInClient):
         super().setUp()
         real = ["-DREAL_ITT", f"-I{PREFIX}/include", SOURCES / "annotator.c", f"{PREFIX}/lib/libittnotify.a"]
         self.client = [self.build_library("annotator.so", *real)]
-
-
-if __name__ == "__main__":
-    unittest.main()

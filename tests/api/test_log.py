@@ -2,7 +2,6 @@
 
 import re
 import signal
-import unittest
 
 from api_support import API, LAUNCH, ApiTest, names
 from harness import Run, once
@@ -60,7 +59,3 @@ class Log(ApiTest):
     @once
     def test_a_log_that_cannot_be_made_does_not_stop_the_trace(self):
         self.verify("steps", variables={"XPUTRACE_LOG": "/dev/null/log"}, warnings=["cannot create the log"])
-
-
-if __name__ == "__main__":
-    unittest.main()

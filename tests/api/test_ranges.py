@@ -1,7 +1,5 @@
 """Ranges and marks, on their threads and over the device's work."""
 
-import unittest
-
 from api_support import ApiTest, marks, names, ranges_by_size
 from harness import everywhere, once, simulated_once
 
@@ -88,7 +86,3 @@ class Ranges(ApiTest):
         run = self.compare("fork_in_range", "paused")
         run.read_traces(2, cut_off=0)
         self.assertEqual(sorted(len(trace.kernels) for trace in run.traces), [0, 2])
-
-
-if __name__ == "__main__":
-    unittest.main()

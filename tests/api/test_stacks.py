@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import unittest
 
 from api_support import API, LAUNCH, SOURCES, XPUTRACE, ApiTest, names
 from harness import SCENARIOS, everywhere, once, simulated_once
@@ -97,7 +96,3 @@ class Libraries(ApiTest):
     @once
     def test_one_whose_file_was_rebuilt_gets_no_wrong_names(self):
         self.assertEqual(self.innermost(f"{self.plugin('a')}={self.plugin('b')}")[0][:2], ["a.so", "a.so"])
-
-
-if __name__ == "__main__":
-    unittest.main()

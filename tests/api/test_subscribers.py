@@ -1,7 +1,6 @@
 """Subscribers in the program and in libraries, and the examples."""
 
 import re
-import unittest
 from collections import Counter
 
 import truth
@@ -143,7 +142,3 @@ class Libraries(ApiTest):
             "is for version 0",
         ]
         self.verify("plain", 3, program=SCENARIOS, variables=variables, warnings=warnings, kernels=3)
-
-
-if __name__ == "__main__":
-    unittest.main()

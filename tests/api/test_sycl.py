@@ -1,7 +1,6 @@
 """The SYCL layer, on a stand-in, and on Intel's runtime if scripts/test-real-driver has built a program."""
 
 import os
-import unittest
 
 from api_support import SOURCES, XPUTRACE, ApiTest, holds, names
 from harness import on, once
@@ -109,7 +108,3 @@ class Sycl(ApiTest):
         run = self.run_sycl("in-order", "--sycl", **variables)
         self.assertIn(b"sycl\n", run.stdout)
         self.assertIn("urUSMDeviceAlloc", names(run.trace.of("xpu_runtime")))
-
-
-if __name__ == "__main__":
-    unittest.main()

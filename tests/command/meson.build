@@ -7,9 +7,8 @@ foreach name : ['devices', 'limits', 'main', 'run', 'sanitizers', 'signals', 'un
   test(
     'xputrace_' + name,
     python,
-    args: ['-B', files('test_@0@.py'.format(name))],
-    env: {
-      'XT_BUILD_DIR': meson.project_build_root(),
+    args: unittest + ('test_' + name),
+    env: python_env + {
       'XT_ZE_INCLUDE_DIR': ze_include_dir,
       'XT_FAILING_LOADER': failing_loader.full_path(),
       'ASAN_OPTIONS': 'verify_asan_link_order=0:detect_leaks=0',

@@ -2,7 +2,6 @@
 
 import json
 import os
-import unittest
 
 from support import CommandTest
 
@@ -51,7 +50,3 @@ class Devices(CommandTest):
     def test_failed_query_is_not_an_empty_list(self):
         done = self.xputrace("devices", "--json", env=self.loader_from(os.environ["XT_FAILING_LOADER"]))
         self.assert_fails(done, 1, "cannot list the devices", "0x70000001")
-
-
-if __name__ == "__main__":
-    unittest.main()

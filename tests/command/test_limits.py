@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import unittest
 from pathlib import Path
 
 from support import BUILD, XPUTRACE, CommandTest, environment, unsanitized
@@ -59,7 +58,3 @@ class Limits(CommandTest):
 
     def test_a_process_that_dies_at_once_under_that_limit(self):
         self.check_recovered(self.start("--fsize=1000000", 'exec "$0" die'), 1)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """The command's help, version and usage errors."""
 
 import subprocess
-import unittest
 
 from support import XPUTRACE, CommandTest
 
@@ -42,7 +41,3 @@ class Main(CommandTest):
             done = subprocess.run([XPUTRACE, "--help"], stdout=full, stderr=subprocess.PIPE, text=True)
         self.assertEqual(done.returncode, 1)
         self.assertIn("No space left", done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import unittest
 
 from support import BUILD, XPUTRACE, CommandTest, unsanitized
 
@@ -90,7 +89,3 @@ class Run(CommandTest):
         self.assert_fails(self.xputrace("run", "sh", "-c", "exit 42"), 42)
         self.assert_fails(self.xputrace("run", "./absent"), 127, "./absent", "No such file")
         self.assert_fails(self.xputrace("run", "./data"), 126, "./data", "Permission denied")
-
-
-if __name__ == "__main__":
-    unittest.main()

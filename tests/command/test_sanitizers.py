@@ -65,7 +65,3 @@ class Sanitizers(CommandTest):
             self.skipTest("ThreadSanitizer does not work here")
         done = self.xputrace("run", "--simulate", program)
         self.assertEqual(done.returncode, 0, done.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import termios
-import unittest
 
 from support import TIMEOUT, XPUTRACE, CommandTest, environment, unsanitized
 
@@ -113,7 +112,3 @@ class Signals(CommandTest):
         launcher = self.start("sh", "-c", "exec sleep 100 >&-")
         self.assertEqual(self.read_numbers(launcher), [])
         self.assertIsNone(launcher.poll())
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -92,7 +92,3 @@ class Unseen(CommandTest):
     def test_many_such_programs_make_few_lines(self):
         script = "for i in $(seq 30); do ln -s /bin/true p$i; env -i ./p$i; done"
         self.check(["sh", "-c", script], *["was not traced"] * 8, "more such programs")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,11 +1,1 @@
-test(
-  'pages',
-  python,
-  args: ['-B', files('test_pages.py')],
-  env: {
-    'XT_BUILD_DIR': meson.project_build_root(),
-    'PYTHONPATH': meson.project_source_root() / 'tests/command',
-  },
-  suite: 'docs',
-  timeout: 300,
-)
+test('pages', python, args: unittest + 'test_pages', env: python_env, suite: 'docs', timeout: 300)

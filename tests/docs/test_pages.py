@@ -99,7 +99,3 @@ class Pages(CommandTest):
     def test_the_readme_lists_every_page(self):
         for page in PAGES[1:]:
             self.assertIn(f"(docs/{page.name})", PAGES[0].read_text())
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,8 +1,8 @@
 test(
   'formats',
   python,
-  args: ['-B', files('test_formats.py')],
-  env: {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / '../scenarios'},
+  args: unittest + 'test_formats',
+  env: python_env,
   depends: scenario_programs + [tracer, sim],
   suite: 'scenarios',
   timeout: 900,
@@ -19,8 +19,8 @@ losses = executable(
 test(
   'losses',
   python,
-  args: ['-B', files('test_losses.py')],
-  env: {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / '../scenarios'},
+  args: unittest + 'test_losses',
+  env: python_env,
   depends: scenario_programs + [losses, tracer, xputrace, sim],
   suite: 'scenarios',
   timeout: 900,

@@ -1,14 +1,11 @@
 """The .pftrace format and the window of XPUTRACE_KEEP, against the plain JSON of the same program."""
 
 import json
-import os
-import subprocess
-import unittest
 from collections import Counter
 
 import pftrace
 from harness import ScenarioTest, once, simulated_once
-from tracefile import IMPORT_QUERY
+from tracefile import check_import
 
 PFTRACE = {"XPUTRACE_OUTPUT": "trace.PFTRACE"}
 
@@ -32,11 +29,7 @@ class Protobuf(ScenarioTest):
         targets = [event for event in slices if event["in"]]
         for event in targets:
             self.assertEqual(sources.pop(event["in"][0])["args"]["correlation"], event["args"]["correlation"])
-        if processor := os.environ.get("TRACE_PROCESSOR"):
-            rows = subprocess.run(
-                [processor, "-Q", IMPORT_QUERY, path], capture_output=True, text=True, check=True
-            )
-            self.assertEqual(rows.stdout.splitlines()[-1], f'{len(slices)},{len(targets)},""')
+        check_import(path, len(slices), len(targets))
         return slices, metadata, targets
 
     @once
@@ -110,7 +103,3 @@ class Window(ScenarioTest):
     @simulated_once
     def test_a_number_without_a_unit_is_refused_and_all_is_kept(self):
         self.verify("plain", variables={"XPUTRACE_KEEP": "30"}, warnings=["with its unit"])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -218,7 +218,3 @@ class FormatSetting(LossTest):
         run = self.launched("disturb", "", XPUTRACE_FORMAT="xml")
         self.assertEqual(run.status, 2)
         self.assertIn("choose from json, perfetto", run.warnings[0])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -112,7 +112,3 @@ class MovedTree(unittest.TestCase):
         self.assertEqual(self.completions("run", "--output", ""), [])
         self.assertEqual(self.completions("run", "--", "true", "--si"), [])
         self.assertEqual(self.completions("nonsense", "--"), [])
-
-
-if __name__ == "__main__":
-    unittest.main()

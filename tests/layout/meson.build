@@ -1,1 +1,1 @@
-test('layout', python, args: ['-B', files('test_layout.py')], suite: 'layout')
+test('layout', python, args: unittest + 'test_layout', env: python_env, depends: xputrace, suite: 'layout')

@@ -2,11 +2,13 @@
 
 import graphlib
 import re
+import subprocess
 import unittest
 from collections import defaultdict
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
+from machines import BUILD, SOURCE
+
 # A folder may use itself and those before it on each line that it is on. Sub-folders that are not named
 # count as their parent.
 LAYERS = [
@@ -15,6 +17,17 @@ LAYERS = [
     "collector/level_zero/metrics collector/level_zero interpose",
     "writer tools/analysis tools/command",
 ]
+# The parts of tools/analysis, and the others that each may include.
+MAY_USE = {
+    "base": set(),
+    "tally": {"base"},
+    "support": {"base"},
+    "read": {"base", "support"},
+    "export": {"base", "support", "read"},
+    "job": {"base", "support", "read", "tally"},
+    "judge": {"base", "support", "tally", "job"},
+    "present": {"base", "support", "tally", "judge"},
+}
 API_NAME = re.compile(r"\b(?:z[ets]{1,2}_\w+_t|ZE[TS]?_[A-Z_]+|XT_ze\w+|cl_[a-z_]+|CL_[A-Z_]+|MPI_\w+)\b")
 
 
@@ -80,6 +93,23 @@ class Layout(unittest.TestCase):
         ]
         self.assertEqual(wrong, [])
 
+    def test_each_part_of_the_analysis_includes_only_those_before_it(self):
+        used = defaultdict(set)
+        for path in files_in("tools/analysis"):
+            part = path.with_suffix("").parts[2]
+            included = re.findall(r'#include "tools/analysis/(\w+)', code_of(path))
+            used[part] |= set(included) - {part} - MAY_USE[part]
+        self.assertEqual(used, {part: set() for part in MAY_USE})
+
+    def test_tallies_use_no_other_library_and_never_end_the_process(self):
+        command = ["nm", "--undefined-only", BUILD / "tools/analysis/libtally.a"]
+        symbols = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+        self.assertIn("calloc", symbols)
+        forbidden = (
+            r"_?exit|abort|__assert_fail|xt_out_of_memory|xt_say|json_\w+|gz\w+|f(min|max)|ceil|sqrt|pow"
+        )
+        self.assertEqual([symbol for symbol in symbols if re.fullmatch(forbidden, symbol)], [])
+
     def test_the_core_names_no_type_of_any_api(self):
         named = {str(path): API_NAME.findall(code_of(path)) for path in closure(files_in("collector/core"))}
         self.assertGreater(len(named), 10)
@@ -92,7 +122,3 @@ class Layout(unittest.TestCase):
                 places[name].append(str(path))
         self.assertGreater(len(places), 100)
         self.assertEqual({name: paths for name, paths in places.items() if len(paths) > 1}, {})
-
-
-if __name__ == "__main__":
-    unittest.main()

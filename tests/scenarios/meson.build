@@ -54,8 +54,8 @@ foreach name : ['calls', 'commands', 'events', 'faults', 'interposition', 'lists
   test(
     'scenarios_' + name,
     python,
-    args: ['-B', files('test_@0@.py'.format(name))],
-    env: {'XT_BUILD_DIR': meson.project_build_root()},
+    args: unittest + ('test_' + name),
+    env: python_env,
     depends: scenario_programs + [tracer, xputrace, sim, demo],
     suite: 'scenarios',
     timeout: 900,

@@ -1,7 +1,5 @@
 """The slices of host calls."""
 
-import unittest
-
 from harness import ScenarioTest, everywhere, once
 from machines import SANITIZER
 
@@ -97,7 +95,3 @@ class Polls(ScenarioTest):
         )
         self.assertLess(many.trace.path.stat().st_size, 1 << 20)
         self.assertLess(many.facts_of("memory")[0]["kib"] - few.facts_of("memory")[0]["kib"], 64 << 10)
-
-
-if __name__ == "__main__":
-    unittest.main()

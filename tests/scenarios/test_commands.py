@@ -1,6 +1,5 @@
 """What the slices of kernels, copies, fills and barriers say."""
 
-import unittest
 from collections import Counter
 
 from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
@@ -135,7 +134,3 @@ class Demo(ScenarioTest):
         self.assertEqual(
             self.devices_with_kernels(launcher=launcher, devices={0, 2, 3}, **options), {0, 2, 3}
         )
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """Each kind of event in each use, and the dependencies that events make."""
 
 import itertools
-import unittest
 
 from harness import ScenarioTest, everywhere, on, simulated, with_newer_calls
 from machines import PROGRAMS
@@ -169,7 +168,3 @@ class Dependencies(ScenarioTest):
         for kernel, append, submission in zip(trace.kernels, [recorded, recorded, immediate], submissions):
             self.assertEqual(kernel["start_ns"] - 1000 * kernel["args"]["since_append"], append["start_ns"])
             self.assertEqual(kernel["bind_id"], submission["bind_id"])
-
-
-if __name__ == "__main__":
-    unittest.main()

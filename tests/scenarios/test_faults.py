@@ -1,7 +1,6 @@
 """A failing driver or disk leaves the program unharmed, with one message and the right counts."""
 
 import os
-import unittest
 
 import harness
 from harness import SCENARIOS, ScenarioTest, once, simulated, simulated_once
@@ -147,7 +146,3 @@ class Output(ScenarioTest):
         self.addCleanup(os.close, os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK))
         run = self.write_to(self.folder / "pipe", "errno_kept", warnings=["stalled"])
         self.assertIn("1 launched", run.reports[0])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -82,7 +82,3 @@ class Library(unittest.TestCase):
         self.assertEqual(
             [name for name in needed if not re.match(r"ld-linux|lib(a|t|ub)san", name)], ["libc.so.6"]
         )
-
-
-if __name__ == "__main__":
-    unittest.main()

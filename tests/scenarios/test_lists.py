@@ -1,7 +1,6 @@
 """Lists, graphs, devices and threads."""
 
 import os
-import unittest
 from collections import Counter
 
 from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
@@ -137,7 +136,3 @@ class Sycl(ScenarioTest):
         for mode in "in-order", "out-of-order", "profiled", "graph", "unwaited-graph":
             with self.subTest(mode):
                 self.verify(mode, program=SYCL, kernels=100)
-
-
-if __name__ == "__main__":
-    unittest.main()

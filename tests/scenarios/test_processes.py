@@ -119,7 +119,3 @@ class Surroundings(ScenarioTest):
     @everywhere
     def test_signals_children_and_environment_are_left_alone(self):
         self.assertIn(b"signal: 10", self.verify("surroundings").stdout)
-
-
-if __name__ == "__main__":
-    unittest.main()

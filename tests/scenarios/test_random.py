@@ -1,7 +1,5 @@
 """A quick run of the random programs. random_programs.py runs many."""
 
-import unittest
-
 from harness import ScenarioTest, on, with_newer_calls
 from random_programs import check_seed
 
@@ -16,11 +14,7 @@ class Random(ScenarioTest):
         self.assertGreater(commands, 100)
 
     @on(lambda machine: machine.name.endswith("composite"))
-    def test_a_rescue_has_both_tiles_times(self):
+    def test_a_timestamp_copy_has_both_tiles_times(self):
         """The device resets a kernel's event right behind it. The tiles race, so this is repeated."""
         for _ in range(8):
             self.assertEqual(check_seed(self.machine, 442).trace.lost, {})
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import time
-import unittest
 
 from harness import ENVIRONMENT, ScenarioTest, everywhere, on
 from machines import BUILD, SANITIZER
@@ -173,7 +172,3 @@ class SelfTest(ScenarioTest):
             with self.subTest(cause):
                 self.assertEqual(self.self_test(status, **options), {})
                 self.assertIn(cause, self.stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

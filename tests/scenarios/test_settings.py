@@ -1,7 +1,6 @@
 """The settings, under plain LD_PRELOAD."""
 
 import time
-import unittest
 
 from harness import ScenarioTest, on, once, simulated_once
 
@@ -88,7 +87,3 @@ class BadValues(ScenarioTest):
     def test_an_unknown_name_gets_one_message_and_the_program_runs_on(self):
         run = self.verify("plain", variables={"XPUTRACE_DEVICE": 0}, warnings=["XPUTRACE_DEVICE is not"])
         self.assertEqual(len(run.trace.named("xputrace_note")), 1)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 
 WORK = {"kernel": "kernel", "gpu_memcpy": "copy", "gpu_memset": "fill", "gpu_barrier": "barrier"}
+PROCESSOR = os.environ.get("TRACE_PROCESSOR")
 IMPORT_QUERY = """select
   (select count(*) from slice where name != 'xputrace_note'),
   (select count(*) from flow),
@@ -19,6 +20,15 @@ IMPORTED_KINDS = set()
 def require(condition, message):
     if not condition:
         raise AssertionError(message)
+
+
+def check_import(path, slices, arrows):
+    """Perfetto, if it is at hand, finds that many and no error."""
+    if PROCESSOR:
+        done = subprocess.run([PROCESSOR, "-Q", IMPORT_QUERY, path], capture_output=True, text=True)
+        require(done.returncode == 0, f"Perfetto fails: {done.stderr[-500:]}")
+        got, expected = done.stdout.splitlines()[-1], f'{slices},{arrows},""'
+        require(got == expected, f"Perfetto has slices, flows and errors {got}, not {expected}")
 
 
 def _integer(text):
@@ -112,8 +122,10 @@ class Trace:
             require(
                 counts["launched"] == counts["timed"] + sum(self.lost.values()), f"does not add up: {counts}"
             )
-        if os.environ.get("TRACE_PROCESSOR") and self._is_new_to_perfetto():
-            self._check_import(os.environ["TRACE_PROCESSOR"])
+        if PROCESSOR and self._is_new_to_perfetto():
+            marks = sum(event["ph"] == "i" and event["name"] != "xputrace_note" for event in self.events)
+            arrows = sum("flow_in" in command for command in self.commands)
+            check_import(self.path, len(self.slices) + marks, arrows)
 
     def _check_nesting(self):
         open_until = defaultdict(list)
@@ -155,11 +167,3 @@ class Trace:
         is_new = not self.summary or not kinds <= IMPORTED_KINDS
         IMPORTED_KINDS.update(kinds)
         return is_new
-
-    def _check_import(self, processor):
-        done = subprocess.run([processor, "-Q", IMPORT_QUERY, self.path], capture_output=True, text=True)
-        require(done.returncode == 0, f"Perfetto fails: {done.stderr[-500:]}")
-        marks = sum(event["ph"] == "i" and event["name"] != "xputrace_note" for event in self.events)
-        arrows = sum("flow_in" in command for command in self.commands)
-        got, expected = done.stdout.splitlines()[-1], f'{len(self.slices) + marks},{arrows},""'
-        require(got == expected, f"Perfetto has slices, flows and errors {got}, not {expected}")

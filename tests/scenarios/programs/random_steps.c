@@ -233,7 +233,7 @@ static void append_immediately(struct walk *walk, struct lane *lane)
 	lane->is_busy = true;
 }
 
-/* Saved timestamps outlive an overlapping replay only by a copy kernel, which the stub GPU does not execute.
+/* Timestamps outlive an overlapping replay only by a copy kernel, which the stub GPU does not execute.
  */
 static void report_recorded_erasure(const struct route *route, const struct event *event, int size)
 {
@@ -299,7 +299,7 @@ static void replay(struct walk *walk, struct lane *lane)
 	if (!lane->recorded_commands)
 		record(walk, lane);
 	route_submit(&lane->route);
-	/* A copy engine cannot run the kernel that would save the timestamps of the last run. */
+	/* A copy engine cannot run the kernel that would read back the timestamps of the last run. */
 	for (unsigned i = 0; lane->is_busy && lane->route.traits->is_copy && i < lane->recorded_commands; i++)
 		report_may_lose(lane->recorded_sizes[i], "replay_overlap");
 	lane->is_busy = true;

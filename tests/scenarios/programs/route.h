@@ -67,7 +67,7 @@ void barrier(const struct route *route);
 /* Lets the trace count the command of that size as lost, for that reason. */
 void report_may_lose(int size, const char *reason);
 
-/* Tells the checker that this command's event is about to be erased. A tracer can save its timestamps only by
+/* Tells the checker that this command's event is about to be erased. A tracer can keep its timestamps only by
  * adding a kernel, so on a copy engine it may count the command as lost. */
 void report_erasure(const struct route *route, const struct event *event, int size);
 
