@@ -36,7 +36,11 @@ SPOILED = {
     "copies": ("'transfers in'*", "sed -i s/gpu_memset/other/ trace.json", "the trace has 8"),
     "copy engine": ("'transfers copy'*", "rm trace.json", "there is no trace"),
     "threads": ("threads*", 'sed -i \'s/"device":0/"device":7/\' trace.json', "shown on GPU 7"),
-    "metrics": ("'plain 50 '", "sed -i 's/GROUP_COUNT.:/&1/' trace.json", "120 work groups are counted"),
+    "metrics": (
+        "'plain 50 '",
+        "sed -i '/grid/s/GROUP_COUNT.:/&1/' trace.json",
+        "120 work groups are counted",
+    ),
     "overhead": ("'plain 2000 '", "sed -i s/xputrace_summary/other/ trace.json", "has no summary"),
 }
 
@@ -119,7 +123,7 @@ class SelfTest(ScenarioTest):
     @on_one_gpu
     def test_unsound_metrics_are_noticed(self):
         for script, cause in [
-            ('s/GpuTime.:[0-9]*/GpuTime":1/', "GpuTime is 1 ns"),
+            ('/grid/s/GpuTime.:[0-9]*/GpuTime":1/', "GpuTime is 1 ns"),
             ('s/"metrics":/"other":/', "neither GpuTime nor"),
         ]:
             with self.subTest(cause):
