@@ -81,9 +81,8 @@ ze_result_t zexCounterBasedEventCreate2(ze_context_handle_t context, ze_device_h
 }
 
 ze_result_t zexCounterBasedEventCreate(ze_context_handle_t context, ze_device_handle_t device,
-				       uint64_t *device_address, uint64_t *host_address,
-				       uint64_t completion_value, const ze_event_desc_t *desc,
-				       ze_event_handle_t *event)
+				       void *device_address, void *host_address, uint64_t completion_value,
+				       const ze_event_desc_t *desc, ze_event_handle_t *event)
 {
 	SIM_ENTER();
 	if (!desc)
@@ -155,8 +154,7 @@ ze_result_t zeEventCounterBasedGetIpcHandle(ze_event_handle_t event, ze_ipc_even
 	return export_event(event, ipc);
 }
 
-ze_result_t zexCounterBasedEventGetIpcHandle(ze_event_handle_t event,
-					     ze_ipc_event_counter_based_handle_t *ipc)
+ze_result_t zexCounterBasedEventGetIpcHandle(ze_event_handle_t event, void *ipc)
 {
 	SIM_ENTER();
 	return export_event(event, ipc);

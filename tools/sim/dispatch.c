@@ -2,8 +2,6 @@
  * defines, and a getter for every table: older loaders drop a driver that lacks those of empty tables. */
 #include "dispatch.h"
 
-#include <level_zero/zes_api.h>
-#include <level_zero/zet_api.h>
 #include <string.h>
 
 #include "core.h"

@@ -241,35 +241,36 @@ static ze_result_t as_experimental(ze_result_t result)
 
 ENTRY(zeGraphCreateExt, (ze_context_handle_t context, const void *chain, ze_graph_handle_t *graph),
       create(context, chain, graph))
-ENTRY(zeGraphCreateExp, (ze_context_handle_t context, ze_graph_handle_t *graph, void *chain),
+ENTRY(zeGraphCreateExp, (ze_context_handle_t context, ze_graph_handle_t *graph, const void *chain),
       create(context, chain, graph))
 ENTRY(zeCommandListBeginGraphCaptureExt, (ze_command_list_handle_t list, const void *chain),
       begin_capture(list, chain))
-ENTRY(zeCommandListBeginGraphCaptureExp, (ze_command_list_handle_t list, void *chain),
+ENTRY(zeCommandListBeginGraphCaptureExp, (ze_command_list_handle_t list, const void *chain),
       begin_capture(list, chain))
 ENTRY(zeCommandListBeginCaptureIntoGraphExt,
       (ze_command_list_handle_t list, ze_graph_handle_t graph, const void *chain),
       begin_capture_into(list, graph, chain))
 ENTRY(zeCommandListBeginCaptureIntoGraphExp,
-      (ze_command_list_handle_t list, ze_graph_handle_t graph, void *chain),
+      (ze_command_list_handle_t list, ze_graph_handle_t graph, const void *chain),
       begin_capture_into(list, graph, chain))
 ENTRY(zeCommandListEndGraphCaptureExt,
       (ze_command_list_handle_t list, const void *chain, ze_graph_handle_t *graph),
       end_capture(list, chain, graph))
-ENTRY(zeCommandListEndGraphCaptureExp, (ze_command_list_handle_t list, ze_graph_handle_t *graph, void *chain),
+ENTRY(zeCommandListEndGraphCaptureExp,
+      (ze_command_list_handle_t list, ze_graph_handle_t *graph, const void *chain),
       end_capture(list, chain, graph))
 ENTRY(zeGraphInstantiateExt,
       (ze_graph_handle_t graph, const void *chain, ze_executable_graph_handle_t *executable),
       instantiate(graph, chain, executable))
 ENTRY(zeCommandListInstantiateGraphExp,
-      (ze_graph_handle_t graph, ze_executable_graph_handle_t *executable, void *chain),
+      (ze_graph_handle_t graph, ze_executable_graph_handle_t *executable, const void *chain),
       as_experimental(instantiate(graph, chain, executable)))
 ENTRY(zeCommandListAppendGraphExt,
       (ze_command_list_handle_t list, ze_executable_graph_handle_t graph, const void *chain,
        ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits),
       replay(list, graph, chain, SIM_SYNC(signal, wait_count, waits)))
 ENTRY(zeCommandListAppendGraphExp,
-      (ze_command_list_handle_t list, ze_executable_graph_handle_t graph, void *chain,
+      (ze_command_list_handle_t list, ze_executable_graph_handle_t graph, const void *chain,
        ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits),
       replay(list, graph, chain, SIM_SYNC(signal, wait_count, waits)))
 ENTRY(zeCommandListIsGraphCaptureEnabledExt, (ze_command_list_handle_t list), is_capturing(list))
