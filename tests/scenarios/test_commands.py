@@ -1,12 +1,14 @@
 """What the slices of kernels, copies, fills and barriers say."""
 
+import subprocess
 from collections import Counter
 
-from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
-from machines import BUILD
+from harness import Run, ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
+from machines import BUILD, SOURCE
 from tracefile import size_of
 from truth import START_NS
 
+DEMO = BUILD / "xputrace-demo"
 DAMP = "void demo::damp<float>(float*, float const*, float)"
 TRANSFERS = [
     ("gpu_memset", 1 << 16, None),
@@ -118,7 +120,12 @@ class DriverShortcuts(ScenarioTest):
 
 class Demo(ScenarioTest):
     def devices_with_kernels(self, **options):
-        trace = self.verify(program=BUILD / "xputrace-demo", usual_kernels=False, **options).trace
+        run = self.verify(program=DEMO, usual_kernels=False, **options)
+        trace, count = run.trace, len({execution.device for execution in run.executions})
+        self.assertIn(f"ran 8 kernels on each of {count} device", run.stdout.decode())
+        if self.machine.is_simulated:
+            kinds = Counter(execution.kind for execution in run.executions)
+            self.assertEqual(kinds, {"kernel": 8 * count, "copy": 2 * count, "fill": count})
         self.assertEqual({k["name"] for k in trace.kernels}, {"saxpy", "scale", "relax_grid", DAMP})
         return {kernel["args"]["device"] for kernel in trace.kernels}
 
@@ -134,3 +141,18 @@ class Demo(ScenarioTest):
         self.assertEqual(
             self.devices_with_kernels(launcher=launcher, devices={0, 2, 3}, **options), {0, 2, 3}
         )
+
+    @simulated_once
+    def test_on_the_devices_of_two_drivers(self):
+        self.assertEqual(self.devices_with_kernels(variables={"XPUTRACE_SIM": "mixed"}), {0, 1, 2})
+
+    @simulated_once
+    def test_without_a_gpu_it_says_so(self):
+        run = Run(self.machine, self.folder, [DEMO], [], {"ZE_AFFINITY_MASK": 99})
+        run.check_ending(1)
+        self.assertIn("no Level Zero GPU found", run.stderr[0])
+
+    def test_its_module_is_valid_spirv(self):
+        source, module = SOURCE / "tools/demo/kernels.spvasm", self.folder / "demo.spv"
+        subprocess.run(["spirv-as", "--target-env", "spv1.0", source, "-o", module], check=True)
+        subprocess.run(["spirv-val", "--target-env", "opencl2.0", module], check=True)
