@@ -23,7 +23,8 @@ class Metrics(MetricTest):
         pvc, bmg = json.loads(self.output("metrics", "--simulate=mixed", "--json"))
         self.assertEqual((pvc["devices"], bmg["devices"], pvc["simulated"]), ([0, 1], [2], True))
         ways = [(group["name"], group["per_kernel"], group["over_time"]) for group in pvc["groups"]]
-        both = [(name, True, True) for name in ("ComputeBasic", "MemProfile")]
+        names = "ComputeBasic", "MemProfile", "L1ProfileSlmBankConflicts", "VectorEngine138"
+        both = [(name, True, True) for name in names]
         self.assertEqual(ways, both + [("EuStallSampling", False, True)])
         metric = {
             "name": "L3_HIT",
@@ -36,11 +37,11 @@ class Metrics(MetricTest):
         self.assertEqual(only["ReportLost"], "per_kernel")
 
     def test_every_text_must_occur(self):
-        self.assertEqual(self.names("CACHE", "miss"), [{"MemProfile": ["L3_MISS"]}] * 2)
+        self.assertEqual(self.names("CACHE", "miss", "memoryprofile"), [{"MemoryProfile": ["L3_MISS"]}])
         self.assertEqual(self.names("psdep"), [{"EuStallSampling": ["PSDepStall"]}])
         self.assertEqual(
-            self.names("mhz", "--devices", "2", "--", "memprofile"),
-            [{"MemProfile": ["AvgGpuCoreFrequencyMHz"]}],
+            self.names("mhz", "--devices", "2", "--", "memoryprofile"),
+            [{"MemoryProfile": ["AvgGpuCoreFrequencyMHz"]}],
         )
         self.assert_fails(
             self.xputrace("metrics", "--simulate", "--json", "--", "--none"), 1, "no metric matches"
@@ -79,7 +80,7 @@ class Run(MetricTest):
                 self.assert_fails(self.xputrace("run", "--simulate", *options, "--", "echo", "ran"), 2, cause)
 
     def test_what_only_one_model_has_or_the_machine_cannot_tell_is_let_through(self):
-        for metrics, env in ("XVE_INST_EXECUTED", {}), ("Anything", faults("metrics=missing")):
+        for metrics, env in ("SLM_ACCESS_COUNT", {}), ("Anything", faults("metrics=missing")):
             env |= {"LD_PRELOAD": SANITIZER, "ASAN_OPTIONS": "detect_leaks=0"}
             done = self.xputrace(
                 "run",

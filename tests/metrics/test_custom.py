@@ -40,11 +40,12 @@ class Custom(MetricTest):
         trace = self.trace(
             "device 1 step 10 2",
             metrics_file=FILE,
-            metrics="thread_events,L3_MISS",
+            metrics="thread_events,GPGPU_THREADGROUP_COUNT",
             env={HIERARCHY: "COMPOSITE"},
         )
         self.assertEqual(
-            [launch["metrics"] for launch in trace.launches], [{"THREAD_EVENTS": 20}, {"L3_MISS": 120}]
+            [launch["metrics"] for launch in trace.launches],
+            [{"THREAD_EVENTS": 20}, {"GPGPU_THREADGROUP_COUNT": 10}],
         )
         trace = self.trace("device 1 step 3000 1", metrics_file=FILE, sample="cachebanks")
         self.assertEqual(sum(trace.values(1, "CacheBanks THREAD_EVENTS")), 6000)

@@ -4,9 +4,10 @@ import unittest
 from collections import Counter
 
 from harness import SCENARIOS
-from workloads import GROUP_SIZE, HIERARCHY, MetricTest, frequency_of, on_each
+from workloads import HIERARCHY, MetricTest, frequency_of, on_each
 
 DAMP = "_ZN4demo4dampIfEEvPT_PKS1_S1_"
+MATH = "XVE_INST_EXECUTED_MATH"  # one for each thread
 
 
 class Devices(MetricTest):
@@ -62,23 +63,26 @@ class Devices(MetricTest):
         steps, env = "device 1 step 10 1 tile 1 1 step 20 1", {HIERARCHY: "COMPOSITE"}
         self.assert_own_values(self.trace(steps, metrics="ComputeBasic", env=env).launches[1], 3)
         trace = self.trace(
-            steps, ["GPU 1, tile 1: .* busy with the kernels of GPU 1$"], metrics="L3_HIT,GPU_BUSY", env=env
+            steps,
+            ["GPU 1, tile 1: .* busy with the kernels of GPU 1$"],
+            metrics="ComputeBasic,MemProfile",
+            env=env,
         )
         self.assertEqual(trace.launches[1]["metric_gap"], "busy")
 
     def test_models_resolve_names_each_for_itself(self):
         trace = self.trace(
             on_each(range(3), "launch {groups} 1"),
-            [r'GPU 0,1 \(.*Max 1550.* lacks "XVE_INST_EXECUTED"'],
+            [r'GPU 0,1 \(.*Max 1550.* lacks "SLM_ACCESS_COUNT"'],
             preset="mixed",
-            metrics="XVE_INST_EXECUTED,GpuTime",
+            metrics="SLM_ACCESS_COUNT,GpuTime",
         )
         self.assertEqual(
             {launch["device"]: launch["metrics"] for launch in trace.launches},
             {
                 0: {"GpuTime": 100000},
                 1: {"GpuTime": 101000},
-                2: {"GpuTime": 102000, "XVE_INST_EXECUTED": 20 * 2 * 102},
+                2: {"GpuTime": 102000, "SLM_ACCESS_COUNT": 102 * 1020 * 160 * 8 * 5 // 100 // 64},
             },
         )
 
@@ -105,8 +109,8 @@ class Devices(MetricTest):
 
 class Names(MetricTest):
     def test_names_as_people_type_them(self):
-        trace = self.trace("device 0 launch 5 1", metrics=" l3_hit , ,GPUTIME,L3_HIT,")
-        self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000, "L3_HIT": 3 * 5 * GROUP_SIZE})
+        trace = self.trace("device 0 launch 5 1", metrics=f" {MATH.lower()} , ,GPUTIME,{MATH},")
+        self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000, MATH: 10})
 
     def test_the_trace_says_once_for_each_device_what_the_values_mean(self):
         meanings = {
@@ -127,19 +131,19 @@ class Names(MetricTest):
 
     def test_a_misspelt_name_gets_the_nearest_and_the_others_still_count(self):
         trace = self.trace(
-            "device 0 launch 5 1", [r'lacks "L3_MSIS" \(nearest: L3_MISS'], metrics="L3_MSIS,GpuTime"
+            "device 0 launch 5 1", [r'lacks "XVE_STLAL" \(nearest: XVE_STALL'], metrics="XVE_STLAL,GpuTime"
         )
         self.assertEqual(trace.launches[0]["metrics"], {"GpuTime": 5000})
 
     def test_groups_take_turns_for_each_kernel(self):
         steps = "device 0 " + "kernel scale step 10 1 kernel saxpy step 20 1 " * 6
-        trace = self.trace(steps, metrics="L3_HIT,GPGPU_THREADGROUP_COUNT,GpuTime")
+        trace = self.trace(steps, metrics=f"{MATH},GPGPU_THREADGROUP_COUNT,GpuTime")
         turns = Counter((launch["name"], launch["metric_group"]) for launch in trace.launches)
         self.assertEqual(list(turns.values()), [3] * 4)
         for launch in trace.launches:
             groups = launch["grid"][0]
             own = {
-                "MemProfile": {"L3_HIT": 3 * GROUP_SIZE * groups},
+                "VectorEngine138": {MATH: 2 * groups},
                 "ComputeBasic": {"GPGPU_THREADGROUP_COUNT": groups},
             }
             self.assertEqual(launch["metrics"], own[launch["metric_group"]] | {"GpuTime": 1000 * groups})

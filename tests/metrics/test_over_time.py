@@ -93,9 +93,10 @@ class Streams(MetricTest):
         self.assertEqual(trace.values(0, "ComputeBasic samples dropped"), [1])
 
     def test_only_one_group_is_sampled(self):
-        trace = self.trace("device 0 step 500 1", ["MemProfile is left out"], sample="GPU_BUSY,L3_HIT")
+        names = "L3_BYTE_READ,HOST_TO_GPUMEM_BYTE_READ"
+        trace = self.trace("device 0 step 500 1", ["MemProfile is left out"], sample=names)
         self.assertEqual(
-            [name for _, name in trace.tracks if "Allocated" not in name], ["ComputeBasic GPU_BUSY"]
+            [name for _, name in trace.tracks if "Allocated" not in name], ["ComputeBasic L3_BYTE_READ"]
         )
 
     def test_per_kernel_metrics_win_over_sampling(self):

@@ -12,7 +12,7 @@
 #define CARDS TILES " ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE"
 
 /* In the order of a Max 1550's lists. */
-enum { COMPUTE_OVER_TIME, COMPUTE_PER_KERNEL, MEMORY_OVER_TIME, MEMORY_PER_KERNEL, STALLS, GROUP_COUNT };
+enum { COMPUTE_OVER_TIME, COMPUTE_PER_KERNEL, MEMORY_OVER_TIME, MEMORY_PER_KERNEL, STALLS = 8, GROUP_COUNT };
 enum { HITS, MISSES, THREADS, DISPATCHES, PROGRAMMABLE_COUNT };
 
 static zet_metric_group_handle_t groups[GROUP_COUNT];
@@ -96,7 +96,7 @@ TEST_LOOP(an_overflow_gives_data_on_a_tile_and_spoils_the_read_on_a_card, 2)
 	EXPECT(_i ? ZE_RESULT_ERROR_INVALID_SIZE : ZE_RESULT_SUCCESS,
 	       zetMetricGroupCalculateMultipleMetricValuesExp(groups[COMPUTE_OVER_TIME], VALUES, size, raw,
 							      &sets, &count, NULL, NULL));
-	ck_assert_uint_eq(count, _i ? 0 : 4 * 12);
+	ck_assert_uint_eq(count, _i ? 0 : 4 * 22);
 }
 
 TEST(stall_rows_are_fewer_than_the_sizing_call_says)

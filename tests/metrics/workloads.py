@@ -118,11 +118,8 @@ class MetricTest(CommandTest):
         """The simulator's formulas for one launch of ComputeBasic on one tile."""
         groups, metrics = launch["grid"][0], launch["metrics"]
         self.assertEqual(
-            [
-                metrics[name]
-                for name in ("GPGPU_DISPATCH", "GPGPU_THREADGROUP_COUNT", "GpuTime", "AvgGpuCoreFrequencyMHz")
-            ],
-            [1, groups, 1000 * groups, frequency_of(tile_number)],
+            [metrics[name] for name in ("GPGPU_THREADGROUP_COUNT", "GpuTime", "AvgGpuCoreFrequencyMHz")],
+            [groups, 1000 * groups, frequency_of(tile_number)],
         )
 
 

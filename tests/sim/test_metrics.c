@@ -92,13 +92,13 @@ TEST_LOOP(values_follow_from_the_work_and_the_tile, 4)
 	OK(calculate());
 	ck_assert_uint_eq(value_of(values, "GpuTime"), 100000);
 	ck_assert_uint_eq(value_of(values, "AvgGpuCoreFrequencyMHz"), 1000 + 10 * _i);
-	ck_assert_uint_eq(value_of(values, "GPGPU_DISPATCH"), 1);
 	ck_assert_uint_eq(value_of(values, "GPGPU_THREADGROUP_COUNT"), 100);
-	ck_assert_uint_eq(value_of(values, "XVE_THREADS_LAUNCHED"), 200);
-	ck_assert_uint_eq(value_of(values, "GPU_MEMORY_BYTE_READ"), 8 * 6400);
-	OK(measure(activate_and_make_query("MemProfile"), 10));
+	ck_assert_uint_eq(value_of(values, "XVE_COMPUTE_THREAD_COUNT"), 200);
+	ck_assert_uint_eq(value_of(values, "GPU_MEMORY_BYTE_READ"),
+			  (uint64_t)(0.8 * 200 / 512 * 1638 * 100000 * 2 / 3));
+	OK(measure(activate_and_make_query("VectorEngine138"), 10));
 	OK(calculate());
-	ck_assert_uint_eq(value_of(values, "L3_HIT"), 3 * 640);
+	ck_assert_uint_eq(value_of(values, "XVE_INST_EXECUTED_MATH"), 20);
 }
 
 TEST(a_card_gives_one_set_for_each_tile)

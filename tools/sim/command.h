@@ -26,6 +26,7 @@ struct sim_event_ref {
 struct sim_launch {
 	uint32_t code; /* identifies the kernel in the truth log */
 	uint32_t simd, argument_count;
+	const struct sim_load *load;
 	ze_group_size_t group_size;
 	ze_group_count_t groups;
 	const ze_group_count_t *indirect_groups; /* if present, replaces `groups` when the kernel starts */

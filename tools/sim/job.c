@@ -164,7 +164,7 @@ static uint64_t tile_end(const struct sim_job *job, uint32_t tile)
 	return job->end_ns - sim_duration((job->tile_count - 1 - tile) * TILE_STAGGER_NS);
 }
 
-static void count_work(const struct sim_job *job, uint32_t tile, struct sim_counters *counters)
+static void count_work(const struct sim_job *job, uint32_t tile, union sim_counters *counters)
 {
 	const struct sim_command *command = &job->command;
 	uint64_t amount = amount_of(command);
@@ -172,26 +172,20 @@ static void count_work(const struct sim_job *job, uint32_t tile, struct sim_coun
 	counters->busy_ns += tile_end(job, tile) - tile_start(job, tile);
 	if (command->action != SIM_KERNEL) {
 		counters->bytes_read += command->action == SIM_COPY ? amount : 0;
+		counters->l3_bytes_read += command->action == SIM_COPY ? amount : 0;
 		counters->bytes_written += amount;
 		return;
 	}
-	const ze_group_size_t *size = &command->launch.group_size;
-	uint64_t groups = (amount + job->tile_count - 1 - tile) / job->tile_count;
-	uint64_t items_per_group = (uint64_t)size->groupSizeX * size->groupSizeY * size->groupSizeZ;
-
-	counters->kernels++;
-	counters->groups += groups;
-	counters->work_items += groups * items_per_group;
-	counters->threads += groups * ((items_per_group + command->launch.simd - 1) / command->launch.simd);
-	counters->bytes_read += 8 * groups * items_per_group;
-	counters->bytes_written += 4 * groups * items_per_group;
+	sim_count_kernel(counters, job->device->tiles[tile], &command->launch,
+			 (amount + job->tile_count - 1 - tile) / job->tile_count,
+			 tile_end(job, tile) - tile_start(job, tile));
 }
 
 /* Streamers and sensors see work while it runs. */
 static void announce_work(const struct sim_job *job, uint32_t tile)
 {
 	const struct sim_tile *place = job->device->tiles[tile];
-	struct sim_counters counted = {0};
+	union sim_counters counted = {0};
 
 	sim_activity_note_work(place, tile_start(job, tile), tile_end(job, tile));
 	if (job->command.on_copy_engine)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "intel.h"
+#include "metric.h"
 
 #define DEFAULT_SIMD 32
 #define REGISTERS 128
@@ -46,6 +47,7 @@ ze_result_t zeKernelCreate(ze_module_handle_t handle, const ze_kernel_desc_t *de
 		kernel->entry = *entry;
 		kernel->entry.name = sim_duplicate(entry->name, strlen(entry->name) + 1);
 		kernel->code = sim_kernel_code(entry->name);
+		kernel->load = sim_load_of(entry->name);
 		kernel->group_size = entry->required_size.groupSizeX
 					     ? entry->required_size
 					     : (ze_group_size_t){simd_of(kernel), 1, 1};
@@ -70,6 +72,7 @@ ze_result_t sim_kernel_describe(ze_kernel_handle_t handle, const struct sim_obje
 	SIM_GET(kernel, kernel, handle);
 	SIM_TRY(sim_check_same_context(&kernel->object, list, "kernel"));
 	launch->code = kernel->code;
+	launch->load = kernel->load;
 	launch->simd = simd_of(kernel);
 	launch->prints = kernel->entry.prints;
 	launch->argument_count = kernel->entry.argument_count;

@@ -16,6 +16,7 @@ struct sim_kernel {
 	struct sim_object object;
 	struct sim_entry_point entry; /* with its own copy of the name */
 	uint32_t code;
+	const struct sim_load *load;
 	ze_group_size_t group_size;
 	uint32_t local_bytes[64]; /* by argument */
 	ze_kernel_indirect_access_flags_t indirect_access;

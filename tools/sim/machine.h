@@ -16,13 +16,20 @@ struct sim_model {
 	uint32_t tiles;
 	uint32_t slices, subslices_per_slice; /* of one tile */
 	uint64_t memory_bytes;                /* of one tile */
+	uint64_t memory_bytes_per_ns;         /* likewise */
 	uint64_t ticks_per_second;
 	uint32_t timestamp_bits, kernel_timestamp_bits, metric_timestamp_bits;
 };
 
 /* The work that a tile's compute engine has finished. All metrics derive from these. */
-struct sim_counters {
-	uint64_t busy_ns, kernels, groups, work_items, threads, bytes_read, bytes_written;
+union sim_counters {
+	struct {
+		uint64_t busy_ns, kernels, groups, work_items, threads, bytes_read, bytes_written;
+		uint64_t l3_bytes_read, slm_bytes, slm_conflicts;
+		uint64_t active, stalled, occupied, fp32, int32, xmx,
+			sends; /* in clocks of one vector engine */
+	};
+	uint64_t all[17];
 };
 
 struct sim_tile {
@@ -31,7 +38,7 @@ struct sim_tile {
 	uint32_t number;      /* counts all tiles of the machine */
 	uint64_t tick_rate;   /* for each nanosecond, times 2^64 */
 	uint64_t epoch;       /* ticks at the clock's origin */
-	struct sim_counters counters;
+	union sim_counters counters;
 };
 
 struct sim_device {

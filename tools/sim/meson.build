@@ -26,6 +26,7 @@ sim_sources = files(
   'metric_catalog.c',
   'metric_created_group.c',
   'metric_group.c',
+  'metric_load.c',
   'metric_programmable.c',
   'metric_query.c',
   'metric_streamer.c',

@@ -8,7 +8,7 @@
 
 #define SIM_EVENT_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED
 #define SIM_TIME_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED
-#define SIM_MAX_GROUP_METRICS 16
+#define SIM_MAX_GROUP_METRICS 40
 #define SIM_ALL_BANKS UINT64_MAX
 
 /* Where a group's reports come from. Each source is a domain. */
@@ -18,14 +18,31 @@ enum sim_models { SIM_ANY_MODEL, SIM_ONLY_PVC, SIM_ONLY_BMG };
 
 struct sim_report {
 	uint32_t magic;
-	uint32_t tile_number;
+	uint32_t tile_number, vector_engines;
 	uint64_t begin_ns; /* on the metric clock; as on Intel's stack, a streamed report has its end here */
 	uint64_t elapsed_ns;
 	bool is_streamed;
-	struct sim_counters counted;
+	union sim_counters counted;
 	bool is_lost;
 	uint32_t ip, quarter; /* of a stall sample: where the kernel was, and in which quarter of its run */
 };
+
+/* How hard the kernels of this name work each part of a tile. */
+const struct sim_load *sim_load_of(const char *kernel_name);
+
+/* Adds a tile's share of a kernel to the counters, all but its time. */
+void sim_count_kernel(union sim_counters *counters, const struct sim_tile *tile,
+		      const struct sim_launch *launch, uint64_t groups, uint64_t ns);
+
+static inline uint64_t sim_frequency_mhz(uint32_t tile_number)
+{
+	return 1000 + 10 * (uint64_t)tile_number;
+}
+
+static inline uint32_t sim_vector_engines(const struct sim_model *model)
+{
+	return 8 * model->slices * model->subslices_per_slice;
+}
 
 struct sim_metric_type {
 	const char *name, *description, *units;
@@ -131,4 +148,4 @@ void sim_query_end(struct sim_ref ref, uint64_t time);
 
 /* Tells the tile's streamers of work whose times have just become known. `code` is 0 but for a kernel. */
 void sim_streams_note_work(const struct sim_tile *tile, uint64_t start, uint64_t end,
-			   const struct sim_counters *counted, uint32_t code);
+			   const union sim_counters *counted, uint32_t code);

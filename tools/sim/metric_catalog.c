@@ -1,155 +1,145 @@
-/* The metrics and their groups. docs/simulator.md lists these formulas; keep the two in step. */
+/* The metrics and their groups, with the names, types and units of Intel's. docs/simulator.md lists these
+ * formulas; keep the two in step. */
 #include "metric.h"
+
+#define LINE 64 /* bytes */
 
 static uint64_t gpu_time(const struct sim_report *report)
 {
 	return report->is_streamed ? report->elapsed_ns : report->counted.busy_ns;
 }
 
-static uint64_t frequency_mhz(const struct sim_report *report)
-{
-	return 1000 + 10 * (uint64_t)report->tile_number;
-}
-
 static uint64_t core_clocks(const struct sim_report *report)
 {
-	return gpu_time(report) * frequency_mhz(report) / 1000;
+	return gpu_time(report) * sim_frequency_mhz(report->tile_number) / 1000;
 }
 
-static float busy_share(const struct sim_report *report)
+static uint64_t least(uint64_t a, uint64_t b)
 {
-	if (report->counted.busy_ns >= report->elapsed_ns)
-		return 100;
-	return 100 * (float)report->counted.busy_ns / (float)report->elapsed_ns;
+	return a < b ? a : b;
 }
 
-static uint64_t kernels(const struct sim_report *report)
+static float quotient(uint64_t part, uint64_t whole)
 {
-	return report->counted.kernels;
+	return whole ? (float)((double)part / (double)whole) : 0;
 }
 
-static uint64_t groups(const struct sim_report *report)
+/* Kernels that run side by side each count in full. */
+static float percent(uint64_t part, uint64_t whole)
 {
-	return report->counted.groups;
-}
-
-static uint64_t threads(const struct sim_report *report)
-{
-	return report->counted.threads;
-}
-
-static float active_share(const struct sim_report *report)
-{
-	float work = (float)report->counted.threads;
-
-	return 100 * work / (work + 1024);
-}
-
-static float stall_share(const struct sim_report *report)
-{
-	return report->counted.threads ? (100 - active_share(report)) / 2 : 0;
-}
-
-static uint64_t bytes_read(const struct sim_report *report)
-{
-	return report->counted.bytes_read;
-}
-
-static uint64_t bytes_written(const struct sim_report *report)
-{
-	return report->counted.bytes_written;
-}
-
-static uint64_t cache_hits(const struct sim_report *report)
-{
-	return 3 * report->counted.work_items;
-}
-
-static uint64_t cache_misses(const struct sim_report *report)
-{
-	return (bytes_read(report) + bytes_written(report)) / 64;
-}
-
-static uint64_t begin_time(const struct sim_report *report)
-{
-	return report->begin_ns;
-}
-
-static uint64_t instructions(const struct sim_report *report)
-{
-	return 20 * report->counted.threads;
-}
-
-static uint64_t instruction_pointer(const struct sim_report *report)
-{
-	return report->ip;
-}
-
-static uint64_t is_lost(const struct sim_report *report)
-{
-	return report->is_lost;
-}
-
-static uint64_t nothing(const struct sim_report *report)
-{
-	return 0;
+	return 100 * quotient(least(part, whole), whole);
 }
 
 /* clang-format off */
-#define IN_QUARTER(n) \
-	static uint64_t in_quarter_##n(const struct sim_report *report) { return report->quarter == (n); }
+#define METRIC(name, description, units, type, result, member, formula) \
+	static result name##_in(const struct sim_report *report) { return formula; } \
+	static const struct sim_metric_type name = {#name, description, units, ZET_METRIC_TYPE_##type, .member = name##_in}
+#define WHOLE(name, description, units, type, formula) METRIC(name, description, units, type, uint64_t, count, formula)
+#define C(counter) (report->counted.counter)
+#define EVENTS(name, description, formula) WHOLE(name, description, "events", EVENT, formula)
+#define BYTES(name, description, formula) WHOLE(name, description, "bytes", EVENT, formula)
+#define RATE(name, description, bytes) \
+	METRIC(name, description, "GBpS", THROUGHPUT, float, ratio, quotient(bytes, gpu_time(report)))
+#define SHARE(name, description, clocks) METRIC(name, description, "percent", DURATION, float, ratio, \
+	percent(clocks, report->vector_engines * core_clocks(report)))
+#define SLOTS(kind, description, formula) \
+	EVENTS(XVE_INST_EXECUTED_##kind, "Execution slots of " description, formula)
+#define PIPE(kind, description, formula) SLOTS(kind, description, formula); \
+	SHARE(XVE_INST_EXECUTED_##kind##_UTILIZATION, "Share of time taken by " description, formula)
+#define SAMPLES(name, description, formula) WHOLE(name, "Samples " description, "Events", EVENT, formula)
 
-IN_QUARTER(0) IN_QUARTER(1) IN_QUARTER(2) IN_QUARTER(3)
-
-#define METRIC(name, description, units, type, formula) \
-	static const struct sim_metric_type name = {#name, description, units, ZET_METRIC_TYPE_##type, formula}
-
-METRIC(GpuTime, "Time that the measurement took", "ns", EVENT, .count = gpu_time);
-METRIC(GpuCoreClocks, "Core clocks during that time", "cycles", EVENT, .count = core_clocks);
-METRIC(AvgGpuCoreFrequencyMHz, "Average core frequency", "MHz", EVENT, .count = frequency_mhz);
-METRIC(GPU_BUSY, "Share of the interval with work running", "percent", RATIO, .ratio = busy_share);
-METRIC(GPGPU_DISPATCH, "Kernels run", "events", EVENT, .count = kernels);
-METRIC(GPGPU_THREADGROUP_COUNT, "Work groups run", "events", EVENT, .count = groups);
-METRIC(XVE_THREADS_LAUNCHED, "Hardware threads run", "events", EVENT, .count = threads);
-METRIC(XVE_ACTIVE, "Share of time that vector engines executed", "percent", RATIO, .ratio = active_share);
-METRIC(XVE_STALL, "Share of time that vector engines stalled", "percent", RATIO, .ratio = stall_share);
-METRIC(GPU_MEMORY_BYTE_READ, "Bytes read from device memory", "bytes", EVENT, .count = bytes_read);
-METRIC(GPU_MEMORY_BYTE_WRITE, "Bytes written to device memory", "bytes", EVENT, .count = bytes_written);
-METRIC(L3_HIT, "Accesses that hit the L3 cache", "events", EVENT, .count = cache_hits);
-METRIC(L3_MISS, "Accesses that missed the L3 cache", "events", EVENT, .count = cache_misses);
-METRIC(XVE_INST_EXECUTED, "Instructions that vector engines executed", "events", EVENT, .count = instructions);
-METRIC(ReportReason, "Why the report was written", "", RAW, .count = nothing);
-METRIC(ReportError, "The report is to be ignored", "", FLAG, .count = is_lost);
-METRIC(ReportLost, "The hardware did not write the report", "", FLAG, .count = is_lost);
-METRIC(IP, "Instruction pointer, in units of 8 bytes", "Address", IP, .count = instruction_pointer);
-METRIC(Active, "Samples with an instruction issued", "Events", EVENT, .count = in_quarter_0);
-METRIC(PSDepStall, "Samples waiting on a pixel shader", "Events", EVENT, .count = nothing);
-METRIC(ControlStall, "Samples waiting on a branch", "Events", EVENT, .count = nothing);
-METRIC(PipeStall, "Samples waiting on a pipe", "Events", EVENT, .count = in_quarter_1);
-METRIC(SendStall, "Samples waiting to send", "Events", EVENT, .count = in_quarter_2);
-METRIC(DistStall, "Samples waiting on a register", "Events", EVENT, .count = nothing);
-METRIC(SbidStall, "Samples waiting on a token", "Events", EVENT, .count = in_quarter_3);
-METRIC(SyncStall, "Samples waiting at a barrier", "Events", EVENT, .count = nothing);
-METRIC(InstrFetchStall, "Samples waiting for instructions", "Events", EVENT, .count = nothing);
-METRIC(OtherStall, "Samples waiting for anything else", "Events", EVENT, .count = nothing);
-METRIC(QueryBeginTime, "When the interval began, on the metric clock", "ns", TIMESTAMP, .count = begin_time);
+WHOLE(GpuTime, "Time that the measurement took", "ns", EVENT, gpu_time(report));
+WHOLE(GpuCoreClocks, "Core clocks during that time", "cycles", EVENT, core_clocks(report));
+WHOLE(AvgGpuCoreFrequencyMHz, "Average core frequency", "MHz", EVENT, sim_frequency_mhz(report->tile_number));
+WHOLE(GpuSliceClocksCount, "Slice clocks during that time", "cycles", EVENT, core_clocks(report));
+WHOLE(AvgGpuSliceFrequencyMHz, "Average slice frequency", "MHz", EVENT, sim_frequency_mhz(report->tile_number));
+METRIC(GPU_BUSY, "Share of the interval with work running", "percent", DURATION, float, ratio, percent(C(busy_ns), report->elapsed_ns));
+EVENTS(COMMAND_PARSER_COMPUTE_ENGINE_DISPATCH_KERNEL_COUNT, "Kernels run", C(kernels));
+EVENTS(GPGPU_THREADGROUP_COUNT, "Work groups run", C(groups));
+EVENTS(XVE_COMPUTE_THREAD_COUNT, "Hardware threads run", C(threads));
+SHARE(XVE_ACTIVE, "Share of time that vector engines executed", C(active));
+SHARE(XVE_STALL, "Share of time that vector engines stalled", C(stalled));
+SHARE(XVE_THREADS_OCCUPANCY_ALL, "Share of thread slots occupied", C(occupied));
+PIPE(ALU0_ALL, "the floating-point pipe", C(fp32));
+PIPE(ALU1_ALL, "the integer and math pipe", C(int32));
+PIPE(ALU2_ALL, "the matrix pipe", C(xmx));
+PIPE(XMX_ALL, "the matrix pipe", C(xmx));
+SLOTS(SEND_ALL, "messages", C(sends));
+SLOTS(FP16, "FP16 instructions", 0);
+SLOTS(FP32, "FP32 instructions", C(fp32));
+SLOTS(FP64, "FP64 instructions", 0);
+SLOTS(INT32, "INT32 instructions", C(int32));
+SLOTS(MATH, "extended math instructions", C(threads));
+SLOTS(XMX_INT8, "INT8 matrix instructions", 0);
+SLOTS(XMX_FP16, "FP16 matrix instructions", C(xmx));
+SLOTS(XMX_BF16, "BF16 matrix instructions", 0);
+EVENTS(XVE_INST_ISSUED_ALL, "Instructions issued to any pipe", C(fp32) + C(int32) + C(xmx) + C(sends));
+BYTES(GPU_MEMORY_BYTE_READ, "Bytes read from device memory", C(bytes_read));
+BYTES(GPU_MEMORY_BYTE_WRITE, "Bytes written to device memory", C(bytes_written));
+RATE(GPU_MEMORY_BYTE_READ_RATE, "Rate of reading from device memory", C(bytes_read));
+RATE(GPU_MEMORY_BYTE_WRITE_RATE, "Rate of writing to device memory", C(bytes_written));
+BYTES(L3_BYTE_READ, "Bytes read from the L3 cache", C(l3_bytes_read));
+BYTES(L3_BYTE_WRITE, "Bytes written to the L3 cache", C(bytes_written));
+EVENTS(L3_READ, "Reads of 64 bytes from the L3 cache", C(l3_bytes_read) / LINE);
+EVENTS(L3_WRITE, "Writes of 64 bytes to the L3 cache", C(bytes_written) / LINE);
+EVENTS(L3_HIT, "Accesses that hit the L3 cache", (C(l3_bytes_read) - least(C(l3_bytes_read), C(bytes_read))) / LINE);
+EVENTS(L3_MISS, "Accesses that missed the L3 cache", (C(bytes_read) + C(bytes_written)) / LINE);
+BYTES(LOAD_STORE_CACHE_BYTE_READ, "Bytes read from the L1 cache", C(l3_bytes_read) * 5 / 4);
+BYTES(LOAD_STORE_CACHE_BYTE_WRITE, "Bytes written to the L1 cache", C(bytes_written));
+EVENTS(LOAD_STORE_CACHE_ACCESS, "Accesses to the L1 cache", (C(l3_bytes_read) * 5 / 4 + C(bytes_written)) / LINE);
+EVENTS(LOAD_STORE_CACHE_HIT, "Accesses that hit the L1 cache", C(l3_bytes_read) / 4 / LINE);
+BYTES(SLM_BYTE_READ, "Bytes read from local memory", C(slm_bytes) / 2);
+BYTES(SLM_BYTE_WRITE, "Bytes written to local memory", C(slm_bytes) / 2);
+EVENTS(SLM_ACCESS_COUNT, "Accesses to local memory", C(slm_bytes) / LINE);
+EVENTS(SLM_BANK_CONFLICT_COUNT, "Accesses to local memory with a bank conflict", C(slm_conflicts));
+BYTES(HOST_TO_GPUMEM_BYTE_READ, "Bytes that the host read from device memory", 0);
+BYTES(HOST_TO_GPUMEM_BYTE_WRITE, "Bytes that the host wrote to device memory", 0);
+EVENTS(bank_hits, "Accesses that hit the L3 cache", 3 * C(work_items));
+EVENTS(bank_misses, "Accesses that missed the L3 cache", C(work_items));
+WHOLE(QueryBeginTime, "When the interval began, on the metric clock", "ns", TIMESTAMP, report->begin_ns);
+WHOLE(ReportReason, "Why the report was written", "", RAW, 0);
+WHOLE(ReportError, "The report is to be ignored", "", FLAG, report->is_lost);
+WHOLE(ReportLost, "The hardware did not write the report", "", FLAG, report->is_lost);
+WHOLE(IP, "Instruction pointer, in units of 8 bytes", "Address", IP, report->ip);
+SAMPLES(Active, "with an instruction issued", report->quarter == 0);
+SAMPLES(PSDepStall, "waiting on a pixel shader", 0);
+SAMPLES(ControlStall, "waiting on a branch", 0);
+SAMPLES(PipeStall, "waiting on a pipe", report->quarter == 1);
+SAMPLES(SendStall, "waiting to send", report->quarter == 2);
+SAMPLES(DistStall, "waiting on a register", 0);
+SAMPLES(SbidStall, "waiting on a token", report->quarter == 3);
+SAMPLES(SyncStall, "waiting at a barrier", 0);
+SAMPLES(InstrFetchStall, "waiting for instructions", 0);
+SAMPLES(OtherStall, "waiting for anything else", 0);
 
 /* Only queries have status flags. */
+#define CLOCKS &GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz
 #define COUNTERS(name, ...) \
-	static const struct sim_metric_type *const name[] = {__VA_ARGS__, NULL}, \
-		*const name##_of_query[] = {__VA_ARGS__, &ReportError, &ReportLost, NULL}
+	static const struct sim_metric_type *const name[] = {CLOCKS, __VA_ARGS__, &QueryBeginTime, NULL}, \
+		*const name##_of_query[] = {CLOCKS, __VA_ARGS__, &QueryBeginTime, &ReportError, &ReportLost, NULL}
+#define I(kind) &XVE_INST_EXECUTED_##kind
+#define MEMORY &GPU_MEMORY_BYTE_READ, &GPU_MEMORY_BYTE_WRITE
+#define ENGINES &XVE_ACTIVE, &XVE_STALL, &XVE_THREADS_OCCUPANCY_ALL
+#define PRECISIONS I(ALU0_ALL), I(ALU1_ALL), I(ALU2_ALL), I(FP16), I(FP32), I(FP64), I(INT32), I(MATH), \
+	I(XMX_INT8), I(XMX_FP16), I(XMX_BF16)
+#define PIPE_SHARES(third) I(ALU0_ALL_UTILIZATION), I(ALU1_ALL_UTILIZATION), I(third##_UTILIZATION)
 
-COUNTERS(compute_basic,
-	&GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz, &GPU_BUSY, &GPGPU_DISPATCH, &GPGPU_THREADGROUP_COUNT,
-	&XVE_THREADS_LAUNCHED, &XVE_ACTIVE, &XVE_STALL, &GPU_MEMORY_BYTE_READ, &GPU_MEMORY_BYTE_WRITE,
-	&QueryBeginTime);
+#define PVC &GpuSliceClocksCount, &AvgGpuSliceFrequencyMHz
+#define PVC_OVERVIEW MEMORY, ENGINES, &XVE_COMPUTE_THREAD_COUNT
+COUNTERS(pvc_basic, PVC, &GPGPU_THREADGROUP_COUNT, &L3_BYTE_READ, &L3_BYTE_WRITE, PVC_OVERVIEW, I(ALU0_ALL), I(ALU1_ALL),
+	I(XMX_ALL), I(SEND_ALL), PIPE_SHARES(XMX_ALL));
+COUNTERS(pvc_memory, PVC, &HOST_TO_GPUMEM_BYTE_READ, &HOST_TO_GPUMEM_BYTE_WRITE, PVC_OVERVIEW);
+COUNTERS(pvc_conflicts, PVC, &SLM_BANK_CONFLICT_COUNT, PVC_OVERVIEW);
+COUNTERS(pvc_precisions, PVC, PRECISIONS, PIPE_SHARES(ALU2_ALL));
 
-COUNTERS(memory_profile,
-	&GpuTime, &GpuCoreClocks, &AvgGpuCoreFrequencyMHz, &GPU_MEMORY_BYTE_READ, &GPU_MEMORY_BYTE_WRITE, &L3_HIT,
-	&L3_MISS, &QueryBeginTime);
-
-COUNTERS(vector_profile,
-	&GpuTime, &XVE_ACTIVE, &XVE_INST_EXECUTED, &QueryBeginTime);
+#define BMG &GPU_BUSY, &GPGPU_THREADGROUP_COUNT, &L3_HIT, &L3_MISS, &L3_READ, &L3_WRITE, MEMORY, \
+	&GPU_MEMORY_BYTE_READ_RATE, &GPU_MEMORY_BYTE_WRITE_RATE
+#define BMG_L1 &SLM_BANK_CONFLICT_COUNT, &SLM_BYTE_READ, &SLM_BYTE_WRITE, &LOAD_STORE_CACHE_BYTE_READ, \
+	&LOAD_STORE_CACHE_BYTE_WRITE, &LOAD_STORE_CACHE_ACCESS, &LOAD_STORE_CACHE_HIT
+COUNTERS(bmg_basic, BMG, BMG_L1, ENGINES, I(ALU0_ALL), I(ALU1_ALL), I(ALU2_ALL), I(SEND_ALL), &XVE_INST_ISSUED_ALL,
+	PIPE_SHARES(ALU2_ALL), &COMMAND_PARSER_COMPUTE_ENGINE_DISPATCH_KERNEL_COUNT);
+COUNTERS(bmg_memory, BMG, BMG_L1, &SLM_ACCESS_COUNT);
+COUNTERS(bmg_precisions, BMG, &XVE_ACTIVE, &XVE_THREADS_OCCUPANCY_ALL, PRECISIONS, I(SEND_ALL), &XVE_INST_ISSUED_ALL);
 
 #define STALLS &ControlStall, &PipeStall, &SendStall, &DistStall, &SbidStall, &SyncStall, &InstrFetchStall, &OtherStall
 static const struct sim_metric_type *const pvc_stalls[] = {&IP, &Active, STALLS, NULL};
@@ -161,19 +151,23 @@ static const struct sim_metric_type *const bmg_stalls[] = {&IP, &Active, &PSDepS
 	{name, description, SIM_EVENT_BASED, SIM_COUNTERS, models, metrics##_of_query}
 
 const struct sim_group_type sim_group_types[] = {
-	BOTH_WAYS("ComputeBasic", "Compute activity", SIM_ANY_MODEL, compute_basic),
-	BOTH_WAYS("MemProfile", "Memory traffic", SIM_ANY_MODEL, memory_profile),
-	BOTH_WAYS("VectorEngineProfile", "Vector engine instructions", SIM_ONLY_BMG, vector_profile),
+	BOTH_WAYS("ComputeBasic", "Compute activity", SIM_ONLY_PVC, pvc_basic),
+	BOTH_WAYS("MemProfile", "Memory traffic", SIM_ONLY_PVC, pvc_memory),
+	BOTH_WAYS("L1ProfileSlmBankConflicts", "Local memory's banks", SIM_ONLY_PVC, pvc_conflicts),
+	BOTH_WAYS("VectorEngine138", "Vector engine instructions", SIM_ONLY_PVC, pvc_precisions),
+	BOTH_WAYS("ComputeBasic", "Compute activity", SIM_ONLY_BMG, bmg_basic),
+	BOTH_WAYS("MemoryProfile", "Memory traffic", SIM_ONLY_BMG, bmg_memory),
+	BOTH_WAYS("VectorEngineProfile", "Vector engine instructions", SIM_ONLY_BMG, bmg_precisions),
 	{"EuStallSampling", "Where threads stall", SIM_TIME_BASED, SIM_STALLS, SIM_ONLY_PVC, pvc_stalls},
 	{"EuStallSampling", "Where threads stall", SIM_TIME_BASED, SIM_STALLS, SIM_ONLY_BMG, bmg_stalls},
 	{0},
 };
 
 const struct sim_programmable_type sim_programmable_types[] = {
-	{"L3_HIT_EVENTS", &L3_HIT, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 2},
-	{"L3_MISS_EVENTS", &L3_MISS, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ONLY_PVC, 2},
-	{"THREAD_EVENTS", &XVE_THREADS_LAUNCHED, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 0},
-	{"DISPATCH_EVENTS", &GPGPU_DISPATCH, SIM_EVENT_BASED, SIM_ANY_MODEL, 0},
+	{"L3_HIT_EVENTS", &bank_hits, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 2},
+	{"L3_MISS_EVENTS", &bank_misses, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ONLY_PVC, 2},
+	{"THREAD_EVENTS", &XVE_COMPUTE_THREAD_COUNT, SIM_EVENT_BASED | SIM_TIME_BASED, SIM_ANY_MODEL, 0},
+	{"DISPATCH_EVENTS", &COMMAND_PARSER_COMPUTE_ENGINE_DISPATCH_KERNEL_COUNT, SIM_EVENT_BASED, SIM_ANY_MODEL, 0},
 	{0},
 };
 

@@ -5,7 +5,7 @@
 #include "kernel_stream.h"
 #include "metric.h"
 
-#define MOST_GROUPS 8
+#define MOST_GROUPS 12
 
 static struct sim_unit units[SIM_MAX_DEVICES];
 
@@ -121,6 +121,7 @@ struct sim_report sim_report_of(const struct sim_tile *tile, uint64_t begin, uin
 	return (struct sim_report){
 		.magic = SIM_REPORT_MAGIC,
 		.tile_number = tile->number,
+		.vector_engines = sim_vector_engines(tile->model),
 		.begin_ns = (uint64_t)(ticks * 1000000000 /
 				       (SIM_METRIC_CLOCK_RATIO * tile->model->ticks_per_second)),
 		.elapsed_ns = end - begin,

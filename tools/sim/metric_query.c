@@ -27,7 +27,7 @@ struct sim_query {
 	/* As in Intel's library, reading a run that holds a periodic report spoils all later runs, until
 	 * Begin is appended again. */
 	bool holds_periodic_report, is_spoilt;
-	struct sim_counters at_begin[SIM_MAX_TILES];
+	union sim_counters at_begin[SIM_MAX_TILES];
 	struct sim_report reports[SIM_MAX_TILES];
 };
 
@@ -216,17 +216,13 @@ void sim_query_begin(struct sim_ref ref, uint64_t time)
 	sim_count(&query->jobs, -1);
 }
 
-static struct sim_counters counted_since(const struct sim_counters *now, const struct sim_counters *then)
+static union sim_counters counted_since(const union sim_counters *now, const union sim_counters *then)
 {
-	return (struct sim_counters){
-		.busy_ns = now->busy_ns - then->busy_ns,
-		.kernels = now->kernels - then->kernels,
-		.groups = now->groups - then->groups,
-		.work_items = now->work_items - then->work_items,
-		.threads = now->threads - then->threads,
-		.bytes_read = now->bytes_read - then->bytes_read,
-		.bytes_written = now->bytes_written - then->bytes_written,
-	};
+	union sim_counters since;
+
+	for (size_t i = 0; i < SIM_COUNT(since.all); i++)
+		since.all[i] = now->all[i] - then->all[i];
+	return since;
 }
 
 void sim_query_end(struct sim_ref ref, uint64_t time)

@@ -15,7 +15,7 @@
 
 struct work {
 	uint64_t start, end;
-	struct sim_counters counted;
+	union sim_counters counted;
 	struct sim_code code; /* of a kernel; else empty */
 };
 
@@ -56,7 +56,7 @@ static void catch_up(struct sim_stream *stream, uint64_t now)
 }
 
 void sim_streams_note_work(const struct sim_tile *tile, uint64_t start, uint64_t end,
-			   const struct sim_counters *counted, uint32_t code)
+			   const union sim_counters *counted, uint32_t code)
 {
 	for (int source = 0; source < SIM_SOURCE_COUNT; source++) {
 		struct sim_stream *stream = sim_unit_of(tile)->streams[source];
@@ -80,18 +80,11 @@ static uint64_t done_by(const struct work *work, uint64_t total, uint64_t time)
 	return (uint64_t)((unsigned __int128)total * (time - work->start) / (work->end - work->start));
 }
 
-static void count_share(struct sim_counters *sum, const struct work *work, uint64_t from, uint64_t to)
+static void count_share(union sim_counters *sum, const struct work *work, uint64_t from, uint64_t to)
 {
-#define ADD(field)                                                                                           \
-	(sum->field += done_by(work, work->counted.field, to) - done_by(work, work->counted.field, from))
-	ADD(busy_ns);
-	ADD(kernels);
-	ADD(groups);
-	ADD(work_items);
-	ADD(threads);
-	ADD(bytes_read);
-	ADD(bytes_written);
-#undef ADD
+	for (size_t i = 0; i < SIM_COUNT(sum->all); i++)
+		sum->all[i] +=
+			done_by(work, work->counted.all[i], to) - done_by(work, work->counted.all[i], from);
 }
 
 /* A kernel spends each quarter of its time in the middle of that quarter of its code. */
