@@ -26,6 +26,7 @@ from traces import (
     as_text,
     by_name,
     call,
+    counter,
     header,
     host_slice,
     kernel,
@@ -411,6 +412,8 @@ class Forms(AnalysisTest):
             call("zeMemFree", 5, result="ZE_RESULT_ERROR_INVALID_ARGUMENT"),
             kernel("k", 10, 1, correlation=1, metrics={"m": 1}),
             kernel("c", 20, 1, category="gpu_memcpy"),
+            counter("Sensor", 0, {"power (W)": 1}),
+            counter("Group", 0, {"m": 1}),
         ]
         (self.folder / "full.json").write_text(as_text(events))
         full, empty = ["full.json", "torch.json"], [self.write([])]

@@ -48,6 +48,15 @@ def kernel(name, start, duration, device=0, category="kernel", **args):
     return work | {"pid": FIRST_DEVICE_PID + device}
 
 
+def device(index, pci, tile=None):
+    return metadata("xputrace_device", FIRST_DEVICE_PID + index, device=index, pci=pci, tile=tile)
+
+
+def counter(name, at, values, index=0):
+    fields = {"ph": "C", "cat": "gpu_counter", "name": name, "pid": FIRST_DEVICE_PID + index, "tid": 0}
+    return fields | {"ts": at, "args": values}
+
+
 def as_text(events):
     """In the tracer's own layout."""
     return "[" + ",\n".join(json.dumps(e, separators=(",", ":"), ensure_ascii=False) for e in events) + "]"

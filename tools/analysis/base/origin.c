@@ -56,6 +56,14 @@ bool xt_origin_realtime_lead(const struct xt_origin *origin, int64_t *lead_ns)
 	return is_realtime;
 }
 
+int64_t xt_origin_realtime_base(const struct xt_origin *origin)
+{
+	int64_t lead_ns;
+
+	xt_origin_realtime_lead(origin, &lead_ns);
+	return xt_max(xt_sum(origin->base_ns, lead_ns), 0);
+}
+
 struct xt_label xt_origin_label(const struct xt_origin *origin)
 {
 	struct xt_label label;

@@ -25,6 +25,9 @@ bool xt_origins_share_clock(const struct xt_origin *a, const struct xt_origin *b
 /* How far the realtime clock was ahead of the trace's. False if the header does not say. */
 bool xt_origin_realtime_lead(const struct xt_origin *origin, int64_t *lead_ns);
 
+/* The trace's base on the realtime clock, or on its own if the header does not say how they differ. */
+int64_t xt_origin_realtime_base(const struct xt_origin *origin);
+
 struct xt_label {
 	char text[320];
 };

@@ -6,7 +6,7 @@
 
 /* For a trace that does not give the rule, by the way that Intel names its metrics. What none of these
  * matches is taken for a share if it has a fraction, and is never summed. */
-static const char *rule_by_name(const char *name, const struct xt_metric_totals *metric)
+static const char *rule_by_name(const char *name, bool has_fraction)
 {
 	static const struct {
 		const char *pattern, *rule;
@@ -31,19 +31,29 @@ static const char *rule_by_name(const char *name, const struct xt_metric_totals 
 		{"*_WRITE", "sum"},
 	};
 
-	for (size_t i = 0; i < XT_COUNT(rules) && !metric->has_fraction; i++)
+	for (size_t i = 0; i < XT_COUNT(rules) && !has_fraction; i++)
 		if (fnmatch(rules[i].pattern, name, 0) == 0)
 			return rules[i].rule;
-	return metric->has_fraction ? "mean" : "none";
+	return has_fraction ? "mean" : "none";
+}
+
+struct xt_metric_rule xt_metric_rule_of(const struct xt_profile *profile, const char *name, bool has_fraction)
+{
+	const struct xt_metric_rule *said = xt_table_find(&profile->metric_rules, name, strlen(name));
+	struct xt_metric_rule rule = said ? *said : (struct xt_metric_rule){0};
+
+	if (!*rule.over_launches)
+		xt_append(rule.over_launches, sizeof rule.over_launches, "%s",
+			  rule_by_name(name, has_fraction));
+	return rule;
 }
 
 static void add_metric(json_t *rows, const struct xt_profile *profile, const struct xt_kernel_totals *kernel,
 		       const struct xt_metric_totals *metric)
 {
 	const char *name = xt_table_key(metric);
-	const struct xt_metric_rule *said = xt_table_find(&profile->metric_rules, name, strlen(name));
-	const char *rule = said && *said->over_launches ? said->over_launches : rule_by_name(name, metric);
-	bool is_weighted = strcmp(rule, "mean") == 0 && metric->weight;
+	struct xt_metric_rule rule = xt_metric_rule_of(profile, name, metric->has_fraction);
+	bool is_weighted = strcmp(rule.over_launches, "mean") == 0 && metric->weight;
 	json_t *row = xt_add_row(rows, "name", xt_table_key(kernel));
 
 	xt_set(row, "metric", xt_json_string(name));
@@ -52,8 +62,8 @@ static void add_metric(json_t *rows, const struct xt_profile *profile, const str
 		     is_weighted ? metric->weight : (double)metric->count);
 	xt_set(row, "min", json_real(metric->min));
 	xt_set(row, "max", json_real(metric->max));
-	xt_set_ratio(row, "total", metric->total, strcmp(rule, "sum") == 0);
-	xt_set(row, "units", said && *said->units ? xt_json_string(said->units) : json_null());
+	xt_set_ratio(row, "total", metric->total, strcmp(rule.over_launches, "sum") == 0);
+	xt_set(row, "units", *rule.units ? xt_json_string(rule.units) : json_null());
 }
 
 static int by_time(const void *a, const void *b)

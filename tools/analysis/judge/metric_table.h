@@ -6,3 +6,7 @@
 
 /* The kernels with most time come first. */
 void xt_add_metric_rows(json_t *rows, const struct xt_profile *profile);
+
+/* What the trace says of a metric. Where it gives no rule, that goes by the name. */
+struct xt_metric_rule xt_metric_rule_of(const struct xt_profile *profile, const char *name,
+					bool has_fraction);

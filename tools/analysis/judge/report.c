@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "tools/analysis/judge/energy_tables.h"
 #include "tools/analysis/judge/findings.h"
 #include "tools/analysis/judge/process_tables.h"
+#include "tools/analysis/judge/sample_table.h"
 #include "tools/analysis/judge/total_tables.h"
 #include "tools/analysis/support/census.h"
 
@@ -125,6 +127,8 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_set(report, "notes", json_array());
 	free(missing);
 	xt_report_add_totals(report, profile);
+	xt_report_add_samples(report, profile);
+	xt_report_add_energy(report, profile);
 	xt_report_add_processes(report, profile);
 	xt_report_add_findings(report, profile);
 	for (XT_EACH_ROW(process, json_object_get(report, "processes")))

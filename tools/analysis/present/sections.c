@@ -59,6 +59,22 @@ const struct xt_section xt_report_sections[] = {
 		{"units", "Units", XT_COLUMN_NAME, 1}, {"min", "Min", XT_COLUMN_REAL, 2}, {"max", "Max", XT_COLUMN_REAL, 2},
 		{"total", "Total", XT_COLUMN_REAL, 4}, COUNT("count", "Runs", 3)},
 		"name,metric,count,mean,min,max,total,units"},
+	{"samples", "Sampled counters, in the intervals that a kernel or range had to itself", NULL, {
+		NAME("Kernel or range"), {"kind", "Kind", XT_COLUMN_TEXT, 3}, {"metric", "Metric", XT_COLUMN_NAME, 0},
+		{"value", "Value", XT_COLUMN_REAL, 0}, {"units", "Units", XT_COLUMN_NAME, 1},
+		{"rule", "Rule", XT_COLUMN_TEXT, 2}, {"per_s", "A second", XT_COLUMN_REAL, 4},
+		{"sampled_percent", "Sampled", XT_COLUMN_PERCENT, 0}},
+		"name,kind,metric,rule,value,units,per_s,intervals,sampled_percent"},
+	{"energy", "Energy", "joules", {
+		NAME("Device"), {"kind", "Kind", XT_COLUMN_TEXT, 2}, {"joules", "Joules", XT_COLUMN_REAL, 0},
+		{"mean_watts", "Mean W", XT_COLUMN_REAL, 0}, {"peak_watts", "Peak W", XT_COLUMN_REAL, 1},
+		{"measured_percent", "Measured", XT_COLUMN_PERCENT, 0}},
+		"name,kind,joules,mean_watts,peak_watts,measured_percent"},
+	{"range_energy", "Energy while each range was open", NULL, {
+		NAME("Range"), {"joules", "Joules", XT_COLUMN_REAL, 0}, {"percent", "Share", XT_COLUMN_PERCENT, 1},
+		COUNT("count", "Count", 2), TIME("host_ns", "Host time", 2),
+		{"measured_percent", "Measured", XT_COLUMN_PERCENT, 0}},
+		"name,joules,percent,count,host_ns,measured_percent"},
 	{"memory", "Memory", "peak_bytes", {
 		PROCESS, {"kind", "Kind", XT_COLUMN_TEXT, 0}, COUNT("allocations", "Allocations", 2),
 		BYTES("peak_bytes", "Peak", 0), BYTES("device_peak_bytes", "Peak on a device", 1),

@@ -1,6 +1,9 @@
 #include "tools/analysis/tally/profile.h"
 
 #include "common/grow.h"
+#include "tools/analysis/tally/energy.h"
+#include "tools/analysis/tally/samples.h"
+#include "tools/analysis/tally/series.h"
 
 enum { METRICS_PER_NAME = 5, NOTE_LIMIT = 64 };
 
@@ -71,15 +74,20 @@ static void *shape_row(struct xt_profile *profile, void *kernel, struct xt_text 
 	return xt_profile_shape(profile, kernel, (const void *)key.bytes);
 }
 
-static void *metric_row(struct xt_profile *profile, void *kernel, struct xt_text name)
+struct xt_metric_totals *xt_profile_metric(struct xt_profile *profile, struct xt_table *metrics,
+					   struct xt_text name)
 {
-	struct xt_table *metrics = &((struct xt_kernel_totals *)kernel)->metrics;
 	size_t known = metrics->count;
 	void *row = row_unless_full(profile, metrics, name, sizeof(struct xt_metric_totals),
 				    profile->metric_count >= METRICS_PER_NAME * name_limit(profile));
 
 	profile->metric_count += metrics->count - known;
 	return row;
+}
+
+static void *metric_row(struct xt_profile *profile, void *kernel, struct xt_text name)
+{
+	return xt_profile_metric(profile, &((struct xt_kernel_totals *)kernel)->metrics, name);
 }
 
 static void *note_row(struct xt_profile *profile, void *owner, struct xt_text text)
@@ -92,7 +100,7 @@ static void *note_row(struct xt_profile *profile, void *owner, struct xt_text te
 /* One member to a line. */
 // clang-format off
 #define XT_RECORD struct xt_metric_totals
-static const struct xt_fields metric_fields = XT_FIELDS(
+const struct xt_fields xt_metric_fields = XT_FIELDS(
 	XT_FIELD(count, XT_SUM),
 	XT_FIELD(total, XT_SUM),
 	XT_FIELD(min, XT_LEAST),
@@ -115,7 +123,7 @@ static const struct xt_fields kernel_fields = XT_FIELDS(
 	XT_FIELD(durations, XT_SUM),
 	XT_TABLE(shapes, xt_durations_fields, .key_numbers = sizeof(struct xt_shape) / sizeof(int64_t),
 		 .row = shape_row),
-	XT_TABLE(metrics, metric_fields, .row = metric_row),
+	XT_TABLE(metrics, xt_metric_fields, .row = metric_row),
 	XT_FIELD(simd, XT_MOST),
 	XT_FIELD(slm_bytes, XT_MOST),
 	XT_FIELD(private_bytes, XT_MOST),
@@ -175,6 +183,9 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(ranges, place_fields),
 	XT_TABLE(call_sites, place_fields),
 	XT_TABLE(operators, place_fields),
+	XT_TABLE(tracks, xt_series_fields),
+	XT_TABLE(sampled_kernels, xt_sampled_fields),
+	XT_TABLE(sampled_ranges, xt_sampled_fields),
 	XT_TABLE(metric_rules, rule_fields),
 	XT_TABLE(notes, xt_no_fields, .row = note_row),
 	XT_FIELD(has_overflowed, XT_MOST),
@@ -245,6 +256,7 @@ const struct xt_fields xt_process_fields = XT_FIELDS(
 	XT_FIELD(most_compilations, XT_MOST),
 	XT_TABLE(devices, device_fields, .key_numbers = 1),
 	XT_TABLE(threads, thread_fields, .key_numbers = 1),
+	XT_TABLE(meters, xt_meter_fields),
 	XT_PARTS(memory, memory_fields),
 	XT_FIELD(is_cut, XT_MOST),
 );
@@ -257,7 +269,7 @@ void xt_profile_add_metric(struct xt_profile *profile, struct xt_kernel_totals *
 	struct xt_metric_totals *sum = metric_row(profile, kernel, name), copy = *part;
 
 	if (sum)
-		xt_fields_add(&metric_fields, profile, sum, &copy, !sum->count);
+		xt_fields_add(&xt_metric_fields, profile, sum, &copy, !sum->count);
 }
 
 void xt_profile_add_note(struct xt_profile *profile, struct xt_text text)

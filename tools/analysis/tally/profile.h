@@ -83,6 +83,7 @@ struct xt_process {
 	int64_t recompilation_count, recompilation_ns, most_compilations;
 	struct xt_table devices; /* of xt_device_use, in the order of their indices */
 	struct xt_table threads; /* of xt_thread_calls, by an int64_t id */
+	struct xt_table meters;  /* of xt_meter */
 	struct xt_memory_use memory[XT_MEMORY_KINDS];
 
 	/* Left to whoever reads a file: */
@@ -94,8 +95,10 @@ struct xt_process {
 struct xt_profile {
 	size_t name_limit; /* 0 for XT_NAME_LIMIT */
 	struct xt_table kernels, calls, copies, ranges, call_sites, operators;
-	struct xt_table metric_rules, notes; /* of xt_metric_rule, and of nothing */
-	size_t shape_count, metric_count;    /* in all kernels */
+	struct xt_table metric_rules, notes;             /* of xt_metric_rule, and of nothing */
+	struct xt_table tracks;                          /* of xt_series */
+	struct xt_table sampled_kernels, sampled_ranges; /* of xt_sampled */
+	size_t shape_count, metric_count;                /* in all kernels */
 	struct xt_process **processes;
 	size_t process_count, process_capacity;
 	bool has_overflowed; /* some names or shapes share a row */
@@ -104,6 +107,7 @@ struct xt_profile {
 
 /* Every member above that a report reads is declared in profile.c. */
 extern const struct xt_fields xt_profile_fields, xt_process_fields, xt_coverage_fields, xt_activity_fields;
+extern const struct xt_fields xt_metric_fields;
 
 /* These find or add a record. Each returns NULL without memory, and notes that in the profile. */
 
@@ -121,6 +125,10 @@ void *xt_profile_numbered_row(struct xt_profile *profile, struct xt_table *table
 
 struct xt_durations *xt_profile_shape(struct xt_profile *profile, struct xt_kernel_totals *kernel,
 				      const struct xt_shape *shape);
+
+/* Of a table of metrics. All those tables share one limit. */
+struct xt_metric_totals *xt_profile_metric(struct xt_profile *profile, struct xt_table *metrics,
+					   struct xt_text name);
 
 void xt_profile_add_metric(struct xt_profile *profile, struct xt_kernel_totals *kernel, struct xt_text name,
 			   const struct xt_metric_totals *part);

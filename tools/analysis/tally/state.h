@@ -1,7 +1,9 @@
 /* What a tally holds while it takes one process's events. */
 #pragma once
 
+#include "tools/analysis/tally/energy.h"
 #include "tools/analysis/tally/operators.h"
+#include "tools/analysis/tally/samples.h"
 #include "tools/analysis/tally/submissions.h"
 
 struct xt_tally {
@@ -13,6 +15,9 @@ struct xt_tally {
 	struct xt_allocations allocations;
 	struct xt_coverage compiling;
 	struct xt_table modules;
+	struct xt_table counters;
+	struct xt_samples samples;
+	struct xt_metered_ranges metered_ranges;
 };
 
 /* NULL if the value is no name, or without memory. */

@@ -2,6 +2,7 @@
 
 #include "common/grow.h"
 #include "tools/analysis/tally/calls.h"
+#include "tools/analysis/tally/counters.h"
 #include "tools/analysis/tally/kernels.h"
 #include "tools/analysis/tally/work.h"
 
@@ -18,6 +19,8 @@ static void tally_range(struct xt_tally *tally, const struct xt_trace_event *eve
 	xt_place_add_host_time(range, event->end - event->start);
 	if (range)
 		xt_inclusive_add_range(&tally->submissions.inclusive, event, range);
+	if (range)
+		xt_tally_range_energy(tally, event, range);
 }
 
 static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *event)
@@ -74,6 +77,8 @@ void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event)
 	process->last = xt_max(process->last, event->phase == XT_PHASE_SLICE ? event->end : event->start);
 	if (event->phase == XT_PHASE_SLICE)
 		tally_slice(tally, event);
+	else if (event->phase == XT_PHASE_COUNTER)
+		xt_tally_counter(tally, event);
 	else if (XT_IS(event->name, "xputrace_note"))
 		xt_profile_add_note(&tally->profile, xt_as_text(XT_ARG(event, "text")));
 }
@@ -102,6 +107,7 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	struct xt_profile *profile = &tally->profile;
 	struct xt_process *process = &tally->process;
 
+	xt_tally_finish_counters(tally);
 	finish_devices(&process->devices);
 	xt_coverage_finish(&tally->compiling);
 	xt_submissions_finish(&tally->submissions);
