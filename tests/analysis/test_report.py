@@ -383,7 +383,7 @@ class Forms(AnalysisTest):
                         "diff" in arguments, bool(re.search(rf"Failed: vectorized.*{name}", text))
                     )
         cells = re.sub(r'title="[^"]*"|<title>.*?</title>', "", self.output("report", "--html", trace(9)))
-        self.assertEqual([cells.count(name) for name in types], [2, 2])
+        self.assertEqual([cells.count(name) for name in types], [1, 1])
 
     def test_names_cannot_steer_the_terminal(self):
         self.assertIn("a?[2J?b?", self.output("report", self.write([kernel("a\x1b[2J\nb\x9b", 0, 1)])))

@@ -1,20 +1,15 @@
-"""`xputrace view`, and the HTML report in a browser."""
+"""`xputrace view`."""
 
 import http.client
 import json
-import re
-import shutil
 import socket
 import subprocess
 import unittest
-from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from support import TIMEOUT, XPUTRACE, environment
-from traces import DEMO, AnalysisTest, host_slice, kernel
-
-MARKUP = "</title></text></svg><script>document.body.remove()</script><img src=x> \"'&amp;"
+from traces import AnalysisTest, kernel
 
 
 class View(AnalysisTest):
@@ -84,68 +79,6 @@ class View(AnalysisTest):
         )
         (self.folder / "notes").write_text("hello")
         self.assert_fails(self.xputrace("view", "notes", "--port=0"), 1, "not a trace")
-
-
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.ids, self.text = [], [], ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.ids += [value for name, value in attributes if name == "id"]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-class Html(AnalysisTest):
-    def setUp(self):
-        super().setUp()
-        for rank in range(2):
-            self.record(DEMO, name=f"job/{rank}.json", env={"PMI_RANK": str(rank)})
-        events = [kernel(MARKUP, 0, 10**6, spill_bytes=1), host_slice("user_annotation", MARKUP, 0, 1)]
-        self.write(events, "job/2.json", rank=2, host=MARKUP, program=MARKUP)
-        self.output("report", "job", "--html", "report.html")
-        self.path = self.folder / "report.html"
-
-    def check(self, text):
-        page = Page(text)
-        self.assertLessEqual(
-            {"findings", "activity", "top-kernels", "balance", "kernels", "devices"}, set(page.ids)
-        )
-        self.assertEqual((page.tags.count("svg"), page.tags.count("path")), (3, 9))
-        self.assertFalse({"script", "img", "link"} & set(page.tags))
-        self.assertIn(MARKUP, page.text)
-
-    def test_the_page_is_whole_and_names_stay_text(self):
-        self.check(self.path.read_text())
-        self.assertEqual(re.findall(r"https?:|url\(|\bnan\b|\binf\b", self.path.read_text()), [])
-
-    @unittest.skipUnless(shutil.which("chromium"), "needs Debian's chromium")
-    def test_chromium_builds_the_same_page_without_complaint(self):
-        offline = [
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-        ]
-        options = [
-            "--headless",
-            "--no-sandbox",
-            "--disable-gpu",
-            f"--user-data-dir={self.folder}/profile",
-            *offline,
-        ]
-        done = subprocess.run(
-            ["chromium", *options, "--enable-logging=stderr", "--dump-dom", self.path.as_uri()],
-            capture_output=True,
-            text=True,
-            timeout=5 * TIMEOUT,
-            check=True,
-        )
-        self.check(done.stdout)
-        self.assertNotIn("CONSOLE", done.stderr)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ struct xt_device_use *xt_tally_device(struct xt_tally *tally, const struct xt_tr
 	struct xt_device_use *device = xt_profile_record(&tally->profile, &tally->process.devices, &index,
 							 sizeof index, sizeof *device);
 
-	if (device && !device->levels[XT_BUSY].activity) {
+	if (device && !device->working.activity) {
 		device->index = index;
-		device->levels[XT_BUSY].activity = &device->activity;
+		device->working.activity = &device->activity;
 		tally->profile.lacks_memory |=
 			!xt_coverage_copy(&device->levels[XT_COMPILING], &tally->compiling);
 	}

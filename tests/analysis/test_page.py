@@ -1,0 +1,146 @@
+"""The HTML report."""
+
+import re
+import shutil
+import subprocess
+import unittest
+from html.parser import HTMLParser
+
+from support import TIMEOUT
+from traces import DEMO, AnalysisTest, call, counter, device, host_slice, kernel
+
+MARKUP = "</title></text></svg><script>document.body.remove()</script><img src=x> \"'&amp; %s%n"
+COLUMNS, PLOT_LEFT, PLOT_WIDTH = 195, 220, 780
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.source, self.tags, self.ids, self.text = source, [], [], ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.ids += [value for name, value in attributes if name == "id"]
+
+    def handle_data(self, data):
+        self.text += data
+
+    def section(self, name):
+        return Page(re.search(rf'(?s)<section id="{name}".*?</section>', self.source)[0])
+
+
+class PageTest(AnalysisTest):
+    def page(self, *paths):
+        page = Page(self.output("report", "--html", *paths))
+        self.assertFalse({"script", "img", "link"} & set(page.tags))
+        self.assertEqual(re.findall(r"https?:|url\(|\bnan\b|\binf\b", page.source), [])
+        self.assertEqual(len(page.ids), len(set(page.ids)))
+        return page
+
+
+class WholePage(PageTest):
+    def setUp(self):
+        super().setUp()
+        for rank in range(2):
+            self.record(DEMO, name=f"job/{rank}.json", env={"PMI_RANK": str(rank)})
+        events = [kernel(MARKUP, 0, 10**6, spill_bytes=1), host_slice("user_annotation", MARKUP, 0, 1)]
+        events += [counter(MARKUP, at, {MARKUP: 1}) for at in (0, 1000)]
+        self.write(events, "job/2.json", rank=2, host=MARKUP, program=MARKUP)
+
+    def check(self, page):
+        order = ["findings", "activity", "tracks", "kernels", "devices"]
+        self.assertEqual([name for name in page.ids if name in order], order)
+        self.assertFalse({"script", "img", "link"} & set(page.tags))
+        for name in "activity", "tracks":
+            self.assertIn(MARKUP, page.section(name).text)
+
+    def test_the_page_is_whole_and_names_stay_text(self):
+        self.check(self.page("job"))
+
+    @unittest.skipUnless(shutil.which("chromium"), "needs Debian's chromium")
+    def test_chromium_builds_the_same_page_without_complaint(self):
+        self.output("report", "job", "--html", "report.html")
+        command = [
+            "chromium",
+            "--headless",
+            "--no-sandbox",
+            "--disable-gpu",
+            f"--user-data-dir={self.folder}/profile",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--enable-logging=stderr",
+            "--dump-dom",
+            (self.folder / "report.html").as_uri(),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=5 * TIMEOUT, check=True)
+        self.check(Page(done.stdout))
+        self.assertNotIn("CONSOLE", done.stderr)
+
+
+class HeatMap(PageTest):
+    def rows(self, page):
+        """Each row's title, and the opacity of each of its columns."""
+        rows = []
+        for title, drawn in re.findall(r"<g><title>(.*?)</title>(.*)", page.section("activity").source):
+            cells = [0] * COLUMNS
+            for opacity, path in re.findall(r'<path opacity="(.*?)" d="(.*?)"', drawn):
+                pen = 0
+                for move, length in re.findall(r"m(\d+) 0h(\d+)", path):
+                    first, pen = pen + int(move), pen + int(move) + int(length)
+                    cells[first:pen] = [float(opacity)] * int(length)
+            rows.append((title, cells))
+        return rows
+
+    def test_cells_show_the_share_of_work_without_collectives(self):
+        events = [
+            call("zeInit", 0, COLUMNS * 1000),
+            kernel("k", 10000, 20000),
+            kernel("allreduce", 30000, 9000),
+        ]
+        events += [kernel("k", 50000 + 10 * i, 5) for i in range(1000)]
+        [(title, cells)] = self.rows(self.page(self.write(events)))
+        self.assertIn("13% busy", title)
+        self.assertEqual([cells[i] for i in (5, 11, 28, 35, 55, 100)], [0, 1, 1, 0, 0.5, 0])
+
+    def test_ranks_on_different_clocks_line_up(self):
+        for rank, lead in enumerate([0, 10**8]):
+            clock = {"clock": "monotonic", "clocks_ahead_ns": {"realtime": str(lead)}}
+            self.write([kernel("k", 0, 95000)], f"job/{rank}.json", rank=rank, host=f"n{rank}", **clock)
+        rows = self.rows(self.page("job"))
+        self.assertEqual([(cells[50], cells[150]) for _, cells in rows], [(1, 0), (0, 1)])
+
+    def test_a_thousand_ranks_stay_small_and_the_odd_one_shows(self):
+        for rank in range(1000):
+            events = [call("zeInit", 0, 10**5), kernel("k", 0, 90000 if rank == 777 else 50000 + rank)]
+            self.write(events, f"job/{rank}.json", rank=rank)
+        page = self.page("job")
+        titles = [title for title, _ in self.rows(page)]
+        self.assertEqual(len(titles), 63 + 2)
+        self.assertRegex(titles[0], "^rank 0 to rank 15: 50%")
+        self.assertRegex(titles[-2], "^rank 777 on .*: 90%")
+        self.assertLess(len(page.source), 150_000)
+
+
+class Tracks(PageTest):
+    def test_devices_share_a_plot_that_leaves_out_what_was_missing(self):
+        events = [device(0, "a"), device(1, "b"), call("zeInit", 0, 10**6)]
+        for index, watts in enumerate([100, 300]):
+            events += [counter("Sensor", 10**5 * i, {"power (W)": watts}, index) for i in range(4)]
+            events += [counter("Sensor", 4 * 10**5, {"power missing": 1}, index)]
+            events += [counter("Sensor", 10**5 * i, {"power (W)": watts}, index) for i in range(6, 10)]
+        tracks = self.page(self.write(events)).section("tracks")
+        self.assertIn("powermean 200 W300 W", tracks.text)
+        self.assertIn("used 320 J at a mean of 400 W in all, in the 80%", tracks.text)
+        lines = re.findall(r'class="line" d="M(\d+) .*?H(\d+)"', tracks.source)
+        shares = [round((int(x) - PLOT_LEFT) / PLOT_WIDTH, 1) for line in lines for x in line]
+        self.assertEqual(shares, [0, 0.4, 0.6, 1])
+
+    def test_a_count_is_plotted_as_a_rate(self):
+        events = [counter("G", 2000 * i, {"GpuTime": 2 * 10**6, "L3_BYTE_READ": 10**6}) for i in range(9)]
+        self.assertIn("L3_BYTE_READmean 500 M/s", self.page(self.write(events)).section("tracks").text)
+
+
+if __name__ == "__main__":
+    unittest.main()
