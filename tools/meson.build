@@ -21,6 +21,7 @@ command_sources = files(
   'command/regions.c',
   'command/report.c',
   'command/run.c',
+  'command/selection.c',
   'command/running.c',
   'command/status.c',
   'command/view.c',

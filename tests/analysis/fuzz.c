@@ -10,9 +10,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void report_on(const struct xt_inputs *inputs)
+static void report_on(const struct xt_inputs *inputs, const struct xt_selection *selection)
 {
-	struct xt_job job = {0};
+	struct xt_job job = {.selection = *selection};
 
 	if (xt_job_read(&job, inputs) == 0) {
 		struct xt_page page = {xt_must(fopen("/dev/null", "w")), 80, 4};
@@ -46,13 +46,15 @@ static void write_out(__typeof__(xt_export_json) *write, const struct xt_inputs 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct xt_selection everything,
-		excerpt = {true, 1000, 50000, "0-3", "0", "kernel,a", true};
+		excerpt = {true, 1000, 50000, "0-3", "0", "kernel,a", true, NULL},
+		in_ranges = {.has_window = true, .from = 10, .to = 1000000000, .devices = "0", .ranges = "*"};
 	int fd = memfd_create("trace", 0);
 	char *path = xt_sprintf("/proc/self/fd/%d", fd);
 	struct xt_inputs inputs = {0};
 
 	if (write(fd, data, size) == (ssize_t)size && xt_inputs_add(&inputs, path) == 0) {
-		report_on(&inputs);
+		report_on(&inputs, &everything);
+		report_on(&inputs, &in_ranges);
 		write_out(xt_export_json, &inputs, &excerpt);
 		write_out(xt_export_perfetto, &inputs, &everything);
 	}

@@ -1,4 +1,4 @@
-foreach name : ['arithmetic', 'scan', 'series', 'tally', 'wording']
+foreach name : ['arithmetic', 'native', 'scan', 'series', 'tally', 'wording']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [harness, analysis_dep])
   test('analysis_' + name, program, suite: 'analysis')
 endforeach
@@ -23,7 +23,7 @@ analysis_run = {
   'depends': [xputrace, tracer, sim, demo, workloads],
   'timeout': 600,
 }
-foreach name : ['clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'page', 'released', 'report', 'view']
+foreach name : ['clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'page', 'pftrace', 'released', 'report', 'selection', 'view']
   test('analysis_' + name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'analysis', kwargs: analysis_run)
 endforeach
 benchmark('analysis', python, args: ['-B', files('benchmark.py')], kwargs: analysis_run)

@@ -141,9 +141,6 @@ class Refusals(AnalysisTest):
                     self.assert_fails(self.xputrace(*command, "bad"), 1, "bad", *causes)
                     self.assertEqual(os.listdir(self.folder), ["bad"])
 
-    def test_the_native_format_is_named(self):
-        self.assert_fails(self.xputrace("report", self.record(DEMO, name="t.pftrace")), 1, "native format")
-
     def test_a_missing_file_and_an_empty_folder(self):
         self.assert_fails(self.xputrace("report", "none.json"), 1, "none.json", "No such file")
         self.assert_fails(self.xputrace("report", "."), 1, "no *.json")

@@ -487,9 +487,12 @@ class AtExit(AnalysisTest):
         self.assertEqual(len(lines), 2)
         self.assertRegex(lines[1], r"rank 3, .* 32 kernel runs .*\(simulated\)")
 
-    def test_no_report_and_the_native_format_print_only_the_counts(self):
-        for option in "--no-report", "--output=t.pftrace", "--format=perfetto":
-            self.assertEqual(len(self.run_demo(option).splitlines()), 1)
+    def test_no_report_prints_only_the_counts(self):
+        self.assertEqual(len(self.run_demo("--no-report").splitlines()), 1)
+
+    def test_the_native_format_gets_the_report_too(self):
+        for option in "--output=t.pftrace", "--format=perfetto":
+            self.assertRegex(self.run_demo(option), r"(?s)Simulated data.*relax_grid")
 
 
 if __name__ == "__main__":

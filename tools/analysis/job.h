@@ -1,11 +1,13 @@
 /* Reads the traces of a job into one profile: the step from read/ to tally/. */
 #pragma once
 
+#include "tools/analysis/support/cut.h"
 #include "tools/analysis/support/inputs.h"
 #include "tools/analysis/tally/profile.h"
 
-/* All zero to begin with, but for the profile's name_limit. */
+/* All zero to begin with, but for the selection and the profile's name_limit. */
 struct xt_job {
+	struct xt_selection selection;
 	struct xt_profile profile; /* with its processes in the order of rank */
 	uint64_t event_count;
 	size_t imported_count; /* other tools' processes beside ours, whose work is not counted again */

@@ -1,6 +1,7 @@
 /* The subcommands that read traces, and what they share. */
 #pragma once
 
+#include "tools/analysis/support/cut.h"
 #include "tools/analysis/support/inputs.h"
 #include "tools/command/commands.h"
 
@@ -27,6 +28,29 @@ int xt_read_command_line(const struct xt_command_line *line, int argc, char **ar
 
 /* Returns 0, or a negative errno after saying why. */
 int xt_add_operands(struct xt_inputs *inputs, char **operands, int count);
+
+/* A command's own options are numbered from XT_OPTION_OWN. */
+enum {
+	XT_OPTION_FROM = XT_OPTION_FIRST,
+	XT_OPTION_TO,
+	XT_OPTION_RANKS,
+	XT_OPTION_DEVICES,
+	XT_OPTION_RANGE,
+	XT_OPTION_OWN
+};
+
+// clang-format off
+#define XT_SELECTION_OPTIONS \
+	{"from", required_argument, NULL, XT_OPTION_FROM}, \
+	{"to", required_argument, NULL, XT_OPTION_TO}, \
+	{"ranks", required_argument, NULL, XT_OPTION_RANKS}, \
+	{"devices", required_argument, NULL, XT_OPTION_DEVICES}
+// clang-format on
+
+void xt_print_selection_help(bool has_ranges);
+
+/* Applies an option below XT_OPTION_OWN. Returns XT_PROCEED or an exit status. */
+int xt_read_selection(struct xt_selection *selection, int option, const char *command);
 
 /* The value of --top. Returns XT_PROCEED or an exit status. */
 int xt_read_row_limit(const char *command, size_t *limit);

@@ -6,7 +6,7 @@
 
 enum { EXIT_SLOWER = 3, DEFAULT_ROWS = 16, DEFAULT_NOISE_PERCENT = 2 };
 enum {
-	OPTION_JSON = XT_OPTION_FIRST,
+	OPTION_JSON = XT_OPTION_OWN,
 	OPTION_FAIL_ABOVE,
 	OPTION_FAIL_ON_CALLS,
 	OPTION_IGNORE_ELAPSED,
@@ -18,6 +18,7 @@ struct settings {
 	struct xt_tolerance tolerance;
 	bool as_json;
 	size_t row_limit;
+	struct xt_selection selection;
 };
 
 static void print_help(void)
@@ -41,6 +42,7 @@ static void print_help(void)
 			    "times. Default: 2.");
 	xt_print_help_entry("--json", "Print the comparison as JSON, with times in nanoseconds.");
 	xt_print_help_entry("--top N|all", "Rows in each table. Default: 16.");
+	xt_print_selection_help(true);
 }
 
 static int apply(void *context, int option, const char *command)
@@ -48,6 +50,8 @@ static int apply(void *context, int option, const char *command)
 	struct settings *settings = context;
 	struct xt_tolerance *tolerance = &settings->tolerance;
 
+	if (option < XT_OPTION_OWN)
+		return xt_read_selection(&settings->selection, option, command);
 	if (option == OPTION_TOP)
 		return xt_read_row_limit(command, &settings->row_limit);
 	if (option == OPTION_JSON)
@@ -64,10 +68,10 @@ static int apply(void *context, int option, const char *command)
 }
 
 /* NULL after saying why. */
-static json_t *report_on(const char *path)
+static json_t *report_on(const char *path, const struct xt_selection *selection)
 {
 	struct xt_inputs inputs = {0};
-	struct xt_job job = {.profile.name_limit = XT_COMPARED_NAME_LIMIT};
+	struct xt_job job = {.selection = *selection, .profile.name_limit = XT_COMPARED_NAME_LIMIT};
 	json_t *report =
 		xt_inputs_add(&inputs, path) || xt_job_read(&job, &inputs) ? NULL : xt_report_build(&job);
 
@@ -104,6 +108,8 @@ int xt_command_diff(int argc, char **argv)
 		{"ignore-elapsed", no_argument, NULL, OPTION_IGNORE_ELAPSED},
 		{"noise", required_argument, NULL, OPTION_NOISE},
 		{"top", required_argument, NULL, OPTION_TOP},
+		XT_SELECTION_OPTIONS,
+		{"range", required_argument, NULL, XT_OPTION_RANGE},
 		{0},
 	};
 	struct settings settings = {
@@ -120,7 +126,8 @@ int xt_command_diff(int argc, char **argv)
 	if (settings.tolerance.calls_can_fail && settings.tolerance.failing_percent < 0)
 		return xt_usage_error(argv[0], "--fail-on-calls needs --fail-above");
 
-	json_t *before = report_on(argv[1]), *after = before ? report_on(argv[2]) : NULL;
+	json_t *before = report_on(argv[1], &settings.selection),
+	       *after = before ? report_on(argv[2], &settings.selection) : NULL;
 	json_t *diff = after ? xt_compare(before, after, &settings.tolerance) : NULL;
 
 	if (diff && settings.as_json)

@@ -13,8 +13,8 @@
 
 enum { ROWS = 5, TIME_LIMIT_S = 10 };
 
-/* About half a second of reading. */
-enum { SIZE_LIMIT = 256 << 20 };
+/* About half a second of reading JSON, or the native format, which is so many times smaller. */
+enum { SIZE_LIMIT = 256 << 20, NATIVE_RATIO = 16 };
 
 /* Every rank prints to the same place, so each gets one line. */
 static void say_rank_line(const json_t *report)
@@ -46,12 +46,15 @@ static void report_on(char *const *paths, size_t count)
 	struct xt_inputs inputs = {0};
 	struct xt_job job = {0};
 	struct stat status;
+	int64_t size_as_json = 0;
 
-	for (size_t i = 0; i < count; i++)
-		if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
-		    !xt_trace_is_native(paths[i]))
+	for (size_t i = 0; i < count; i++) {
+		if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_size) {
 			xt_inputs_add(&inputs, paths[i]);
-	if (inputs.total_size > SIZE_LIMIT) {
+			size_as_json += status.st_size * (xt_trace_is_native(paths[i]) ? NATIVE_RATIO : 1);
+		}
+	}
+	if (size_as_json > SIZE_LIMIT) {
 		xt_say("skipped the summary of %s of trace, to end sooner; `xputrace report` gives it",
 		       xt_show_bytes(inputs.total_size).text);
 		return;

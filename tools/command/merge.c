@@ -2,8 +2,6 @@
 #include <inttypes.h>
 
 #include "common/message.h"
-#include "common/number_list.h"
-#include "common/quantity.h"
 #include "common/text.h"
 #include "tools/analysis/export/export.h"
 #include "tools/analysis/present/render.h"
@@ -12,14 +10,10 @@
 #include "writer/formats/format.h"
 
 enum {
-	OPTION_FORMAT = XT_OPTION_FIRST,
+	OPTION_FORMAT = XT_OPTION_OWN,
 	OPTION_OUTPUT,
 	OPTION_FORCE,
 	OPTION_JSON,
-	OPTION_FROM,
-	OPTION_TO,
-	OPTION_RANKS,
-	OPTION_DEVICES,
 	OPTION_CATEGORIES,
 	OPTION_ALIGN_STARTS,
 };
@@ -31,10 +25,7 @@ static const struct option options[] = {
 	{"output", required_argument, NULL, OPTION_OUTPUT},
 	{"force", no_argument, NULL, OPTION_FORCE},
 	{"json", no_argument, NULL, OPTION_JSON},
-	{"from", required_argument, NULL, OPTION_FROM},
-	{"to", required_argument, NULL, OPTION_TO},
-	{"ranks", required_argument, NULL, OPTION_RANKS},
-	{"devices", required_argument, NULL, OPTION_DEVICES},
+	XT_SELECTION_OPTIONS,
 	{"categories", required_argument, NULL, OPTION_CATEGORIES},
 	{"align-starts", no_argument, NULL, OPTION_ALIGN_STARTS},
 	{0},
@@ -50,13 +41,7 @@ struct settings {
 static void print_shared_help(void)
 {
 	xt_print_help_entry("--force", "Replace the output if it exists and is no input.");
-	xt_print_help_entry("--from TIME",
-			    "Keep what lasts until this time or later. Times count from the start of "
-			    "the earliest trace and have a unit, as in 1.5s or 250ms.");
-	xt_print_help_entry("--to TIME", "Keep what has begun by this time.");
-	xt_print_help_entry("--ranks LIST", "Keep these ranks, as in 0-3,8.");
-	xt_print_help_entry("--devices LIST",
-			    "Keep the work of the devices with these indices in each process.");
+	xt_print_selection_help(false);
 	xt_print_help_entry("--categories LIST", "Keep these categories, as in kernel,gpu_memcpy.");
 	xt_print_help_entry("--align-starts",
 			    "Shift the traces so that they begin together: for separate runs, or "
@@ -89,28 +74,6 @@ static void print_export_help(void)
 	print_shared_help();
 }
 
-static int apply_selection(struct xt_selection *selection, int option, const char *command)
-{
-	if (option == OPTION_ALIGN_STARTS) {
-		selection->aligns_starts = true;
-	} else if (option == OPTION_CATEGORIES) {
-		selection->categories = optarg;
-	} else if (option == OPTION_RANKS || option == OPTION_DEVICES) {
-		*(option == OPTION_RANKS ? &selection->ranks : &selection->devices) = optarg;
-		if (!xt_number_list_is_valid(optarg))
-			return xt_usage_error(command, "--%s \"%s\" is not a list; " XT_NUMBER_LIST_FORM,
-					      option == OPTION_RANKS ? "ranks" : "devices", optarg);
-	} else {
-		selection->has_window = true;
-		if (!xt_parse_duration(optarg, strcmp(optarg, "0") != 0,
-				       option == OPTION_FROM ? &selection->from : &selection->to))
-			return xt_usage_error(
-				command, "--%s \"%s\" is not a time; write a number and " XT_DURATION_UNITS,
-				option == OPTION_FROM ? "from" : "to", optarg);
-	}
-	return XT_PROCEED;
-}
-
 static int apply(void *context, int option, const char *command)
 {
 	struct settings *settings = context;
@@ -121,8 +84,12 @@ static int apply(void *context, int option, const char *command)
 		settings->destination.may_replace = true;
 	else if (option == OPTION_JSON)
 		settings->as_json = true;
+	else if (option == OPTION_ALIGN_STARTS)
+		settings->selection.aligns_starts = true;
+	else if (option == OPTION_CATEGORIES)
+		settings->selection.categories = optarg;
 	else if (option != OPTION_FORMAT)
-		return apply_selection(&settings->selection, option, command);
+		return xt_read_selection(&settings->selection, option, command);
 	else if (xt_equal_ignoring_case(optarg, "perfetto"))
 		settings->write = xt_export_perfetto;
 	else if (xt_equal_ignoring_case(optarg, "kineto"))
@@ -146,8 +113,6 @@ static int check(struct settings *settings, const char *command)
 	if (strcmp(path, "-") == 0 && (settings->as_json || settings->write == xt_export_kineto))
 		return xt_usage_error(command, "%s cannot go with --output -",
 				      settings->as_json ? "--json" : "--format kineto");
-	if (settings->selection.from > settings->selection.to)
-		return xt_usage_error(command, "--from is later than --to");
 	return XT_PROCEED;
 }
 
@@ -190,7 +155,6 @@ static int run(const struct xt_command_line *line, int argc, char **argv)
 	struct xt_plan plan = {0};
 	struct xt_merge_result result = {0};
 
-	settings->selection.to = XT_VALUE_LIMIT - 1;
 	settings->destination.inputs = &inputs;
 
 	int count, status = xt_read_command_line(line, argc, argv, &count);

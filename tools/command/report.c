@@ -10,7 +10,7 @@
 enum { TEXT_ROWS = 16, HTML_ROWS = 100, TABLE_NAMES_SIZE = 256 };
 enum {
 	TEXT,
-	OPTION_JSON = XT_OPTION_FIRST,
+	OPTION_JSON = XT_OPTION_OWN,
 	OPTION_HTML,
 	OPTION_CSV,
 	OPTION_OUTPUT,
@@ -25,6 +25,7 @@ struct settings {
 	bool may_replace;
 	const struct xt_section *table;
 	size_t row_limit;
+	struct xt_selection selection;
 };
 
 static void list_tables(char text[TABLE_NAMES_SIZE])
@@ -41,8 +42,8 @@ static void print_help(void)
 	list_tables(tables);
 	xt_append(tables, sizeof tables, ".");
 	puts("Usage: xputrace report [OPTION...] TRACE...\n\n"
-	     "Says where the time went, and what to look at first. A TRACE is a JSON trace,\n"
-	     "plain or gzipped, a folder of them, or - for the standard input.\n\n"
+	     "Says where the time went, and what to look at first. A TRACE is a JSON or\n"
+	     ".pftrace file, plain or gzipped, a folder of them, or - for the standard input.\n\n"
 	     "Options:");
 	xt_print_help_entry("--json", "Print every table as JSON, with times in nanoseconds.");
 	xt_print_help_entry("--html [FILE.html]", "Write a self-contained page with charts.");
@@ -50,6 +51,7 @@ static void print_help(void)
 	xt_print_help_entry("--table NAME", tables);
 	xt_print_help_entry("--top N|all",
 			    "Rows in each table. Default: 16, and 100 in HTML. JSON and CSV have all.");
+	xt_print_selection_help(true);
 	xt_print_help_entry("--output FILE", "Write there instead of to the standard output.");
 	xt_print_help_entry("--force", "Replace the output if it exists and is no input.");
 }
@@ -59,6 +61,8 @@ static int apply(void *context, int option, const char *command)
 	struct settings *settings = context;
 	char tables[TABLE_NAMES_SIZE] = "";
 
+	if (option < XT_OPTION_OWN)
+		return xt_read_selection(&settings->selection, option, command);
 	switch (option) {
 	case OPTION_OUTPUT:
 		settings->output = optarg;
@@ -145,7 +149,7 @@ static void print_report(FILE *stream, const struct settings *settings, const st
 
 static int write_report(const struct settings *settings, const struct xt_inputs *inputs)
 {
-	struct xt_job job = {0};
+	struct xt_job job = {.selection = settings->selection};
 	struct xt_output output;
 	int error = xt_output_open(&output, settings->output, inputs, settings->may_replace);
 
@@ -169,6 +173,8 @@ int xt_command_report(int argc, char **argv)
 		{"force", no_argument, NULL, OPTION_FORCE},
 		{"table", required_argument, NULL, OPTION_TABLE},
 		{"top", required_argument, NULL, OPTION_TOP},
+		XT_SELECTION_OPTIONS,
+		{"range", required_argument, NULL, XT_OPTION_RANGE},
 		{0},
 	};
 	struct settings settings = {0};

@@ -62,6 +62,13 @@ static inline bool xt_event_is_header(const struct xt_trace_event *event)
 	return event->phase == XT_PHASE_METADATA && XT_IS(event->name, "xputrace");
 }
 
+/* A kernel, copy, fill or barrier on a device. */
+static inline bool xt_event_is_work(const struct xt_trace_event *event)
+{
+	return XT_IS(event->category, "kernel") || XT_IS(event->category, "gpu_memcpy") ||
+	       XT_IS(event->category, "gpu_memset") || XT_IS(event->category, "gpu_barrier");
+}
+
 /* False unless the value is a finite number. A duration gives microseconds. */
 bool xt_as_real(const struct xt_value *value, double *real);
 

@@ -1,6 +1,5 @@
 #include "tools/analysis/export/merge.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #include "common/message.h"
@@ -197,8 +196,7 @@ static void begin_process(struct merger *merger, const struct xt_source *source,
 	xt_census_add(&merger->census, origin);
 	if (!merger->is_selected)
 		return;
-	merger->time_offset =
-		xt_max(xt_sum(origin->base_ns - merger->plan->base_ns, source->shift_ns), -XT_VALUE_LIMIT);
+	merger->time_offset = xt_plan_offset(merger->plan, source, origin);
 	merger->rewrite.id_offset = merger->rewrite.next_free_id;
 	merger->rewrite.number = ++merger->result->process_count;
 	merger->result->is_simulated |= origin->is_simulated;
@@ -353,13 +351,8 @@ int xt_merge(const struct xt_plan *plan, struct xt_sink sink, bool is_quiet, str
 	xt_progress_clear();
 	if (!error && !is_quiet)
 		warn(&merger);
-	if (!error && !result->timed_count && (merger.cut.drops_events || !result->process_count)) {
-		xt_say("%s", result->process_count
-				     ? "no event matches the selection; `xputrace report` shows how "
-				       "long the traces are and which devices they use"
-				     : "no trace is of a rank that --ranks names");
-		error = -ENOENT;
-	}
+	if (!error && !result->timed_count && (merger.cut.drops_events || !result->process_count))
+		error = xt_say_no_match(result->process_count);
 	result->missing_ranks =
 		xt_census_finish(&merger.census, plan->selection.ranks, plan->is_one_named_trace);
 	xt_track_map_free(&merger.tracks);

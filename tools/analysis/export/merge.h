@@ -2,8 +2,8 @@
  * and with no process, arrow or command id used twice. */
 #pragma once
 
-#include "tools/analysis/export/plan.h"
 #include "tools/analysis/read/event.h"
+#include "tools/analysis/read/plan.h"
 #include "tools/analysis/support/rows.h"
 
 /* Takes each event, with the members that it has no place for. Returns 0, or a negative errno, which stops

@@ -67,7 +67,10 @@ static void add_notes(json_t *report, const struct xt_job *job)
 		is_approximate |= json_is_true(json_object_get(device, "approximate"));
 	add_notes_on_processes(report, job);
 	add_lost_notes(report);
-	if (json_is_true(json_object_get(report, "excerpt")))
+	if (job->selection.has_window || job->selection.ranges || job->selection.devices ||
+	    job->selection.ranks)
+		ADD_NOTE(report, "This is an excerpt: totals cover only what the options select.");
+	else if (json_is_true(json_object_get(report, "excerpt")))
 		ADD_NOTE(report,
 			 "This is an excerpt: totals cover only what the tracer was set to record or a "
 			 "merge kept, and the rest counts as idle.");
@@ -116,7 +119,7 @@ json_t *xt_report_build(const struct xt_job *job)
 		is_excerpt |= profile->processes[i]->origin.is_excerpt;
 	}
 
-	char *missing = xt_census_finish(&census, NULL, job->is_one_named);
+	char *missing = xt_census_finish(&census, job->selection.ranks, job->is_one_named);
 	bool is_complete = !*missing && !job->empty_count;
 
 	xt_set(report, "simulated", json_boolean(is_simulated));

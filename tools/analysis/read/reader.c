@@ -7,21 +7,12 @@
 #include "common/text.h"
 #include "common/trace_format.h"
 #include "tools/analysis/read/json.h"
+#include "tools/analysis/read/native.h"
 #include "tools/analysis/support/progress.h"
 
 /* Up to a NULL. A file that none recognises is read as JSON, and so gets the place where it stops being that.
  */
-static const struct xt_input_format *const formats[] = {&xt_json_input, NULL};
-
-static bool looks_native(const struct xt_bytes *beginning)
-{
-	/* Its first byte is a line feed, which JSON may start with too; but JSON has no other control
-	 * characters. */
-	for (size_t i = 0; i < beginning->length && *beginning->data == '\n'; i++)
-		if (beginning->data[i] > 0 && beginning->data[i] < '\t')
-			return true;
-	return false;
-}
+static const struct xt_input_format *const formats[] = {&xt_json_input, &xt_native_input, NULL};
 
 bool xt_trace_is_native(const char *path)
 {
@@ -30,7 +21,7 @@ bool xt_trace_is_native(const char *path)
 	int size = file ? gzread(file, bytes, sizeof bytes) : 0;
 
 	gzclose(file);
-	return size > 0 && looks_native(&(struct xt_bytes){bytes, (size_t)size, 0});
+	return size > 0 && xt_native_input.recognises(&(struct xt_bytes){bytes, (size_t)size, 0});
 }
 
 /* Why a file that begins like this cannot be read, or NULL. */
@@ -50,8 +41,6 @@ static const char *advice_on(const struct xt_bytes *beginning)
 	for (size_t i = 0; i < XT_COUNT(others); i++)
 		if (xt_starts_with(beginning->data, others[i].magic))
 			return others[i].advice;
-	if (looks_native(beginning))
-		return "it looks like Perfetto's native format; this command reads JSON traces";
 	return NULL;
 }
 
@@ -64,7 +53,7 @@ int xt_reader_open(struct xt_reader *reader, const char *path)
 
 	if (advice) {
 		xt_progress_clear();
-		xt_say("%s is not a JSON trace: %s", path, advice);
+		xt_say("%s cannot be read as a trace: %s", path, advice);
 		xt_trace_file_close(&reader->file);
 		return -EINVAL;
 	}

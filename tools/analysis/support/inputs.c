@@ -40,8 +40,14 @@ static int look_up(const char *path, struct stat *status)
 
 static int has_trace_name(const struct dirent *entry)
 {
-	return entry->d_name[0] != '.' &&
-	       (xt_ends_with(entry->d_name, ".json") || xt_ends_with(entry->d_name, ".json.gz"));
+	static const char *const suffixes[] = {".json", ".json.gz", ".pftrace", ".pftrace.gz"};
+	size_t length = strlen(entry->d_name);
+
+	for (size_t i = 0; i < XT_COUNT(suffixes) && entry->d_name[0] != '.'; i++)
+		if (length > strlen(suffixes[i]) &&
+		    xt_equal_ignoring_case(entry->d_name + length - strlen(suffixes[i]), suffixes[i]))
+			return true;
+	return false;
 }
 
 static int add_folder(struct xt_inputs *inputs, const char *folder)
@@ -52,7 +58,7 @@ static int add_folder(struct xt_inputs *inputs, const char *folder)
 	inputs->has_folder = true;
 	if (count <= 0) {
 		xt_say("cannot read traces from the folder %s: %s", folder,
-		       count ? strerror(errno) : "it has no *.json or *.json.gz file");
+		       count ? strerror(errno) : "it has no *.json or *.pftrace file, plain or gzipped");
 		error = -ENOENT;
 	}
 	for (int i = 0; i < count; i++) {

@@ -27,8 +27,8 @@ struct xt_inputs {
 	bool has_folder;
 };
 
-/* Adds a file, "-" for the standard input, or the *.json and *.json.gz files of a folder. A file that is
- * named twice counts once. Returns 0, or a negative errno after saying why. */
+/* Adds a file, "-" for the standard input, or the *.json and *.pftrace files, plain or gzipped, of a folder.
+ * A file that is named twice counts once. Returns 0, or a negative errno after saying why. */
 int xt_inputs_add(struct xt_inputs *inputs, const char *path);
 
 /* Whoever names just one rank's trace does not miss the others. */

@@ -1,7 +1,8 @@
-/* What a merge needs to know before it writes: each trace's origin, and a time base that suits them all. */
+/* What has to be known before traces are merged or cut by time: each trace's origin, and a time base that
+ * suits them all. */
 #pragma once
 
-#include "tools/analysis/export/cut.h"
+#include "tools/analysis/support/cut.h"
 #include "tools/analysis/support/inputs.h"
 
 struct xt_source {
@@ -23,5 +24,12 @@ struct xt_plan {
 
 /* Returns 0, or a negative errno after saying why. Either way the caller frees the plan. */
 int xt_plan_make(struct xt_plan *plan, const struct xt_inputs *inputs, const struct xt_selection *selection);
+
+/* What takes the times of one of the source's processes to the plan's base. */
+static inline int64_t xt_plan_offset(const struct xt_plan *plan, const struct xt_source *source,
+				     const struct xt_origin *origin)
+{
+	return xt_max(xt_sum(origin->base_ns - plan->base_ns, source->shift_ns), -XT_VALUE_LIMIT);
+}
 
 void xt_plan_free(struct xt_plan *plan);

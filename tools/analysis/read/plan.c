@@ -1,4 +1,4 @@
-#include "tools/analysis/export/plan.h"
+#include "tools/analysis/read/plan.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-/* Decides what a merge keeps. The events' times are nanoseconds since the merged trace's base. */
+/* Decides what a merge or a report keeps. Times are nanoseconds since the base that the traces share. */
 #pragma once
 
 #include "common/words.h"
@@ -11,6 +11,7 @@ struct xt_selection {
 	const char *ranks, *devices; /* number lists */
 	const char *categories;      /* separated by commas */
 	bool aligns_starts;          /* shifts the traces so that they all begin together */
+	const char *ranges;          /* names, separated by commas */
 };
 
 struct xt_cut {
@@ -18,8 +19,8 @@ struct xt_cut {
 	bool drops_events; /* rather than only whole ranks */
 	bool keeps_calls;
 	int64_t from, to;
-	struct xt_words categories; /* the selected ones */
-	bool *is_seen;              /* for each of them */
+	struct xt_words categories, ranges; /* the selected ones */
+	bool *is_seen;                      /* for each category, and then for each range */
 };
 
 /* `start` is when the earliest trace began. */
@@ -37,7 +38,13 @@ bool xt_cut_keeps_event(struct xt_cut *cut, const struct xt_trace_event *event, 
 /* Whether the call that an arrow to this event comes from may have been cut. */
 bool xt_cut_breaks_arrow(const struct xt_cut *cut, const struct xt_trace_event *event);
 
-/* Names the selected categories that no event had. */
+/* Whether a range of this name is selected. Letter case and spaces at the ends do not matter. */
+bool xt_cut_names_range(struct xt_cut *cut, struct xt_text name);
+
+/* Names the selected categories and ranges that no event had. */
 void xt_cut_warn(const struct xt_cut *cut);
+
+/* Says that no event is left, or not even a process, and returns a negative errno. */
+int xt_say_no_match(bool has_process);
 
 void xt_cut_free(struct xt_cut *cut);

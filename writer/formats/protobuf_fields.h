@@ -1,0 +1,59 @@
+/* The part of Perfetto's protobuf that the encoder writes and the command reads. */
+#pragma once
+
+/* Field numbers, by message. */
+enum { TRACE_PACKET = 1 };
+enum {
+	PACKET_CHROME_EVENTS = 5,
+	PACKET_TIMESTAMP = 8,
+	PACKET_SEQUENCE = 10,
+	PACKET_TRACK_EVENT = 11,
+	PACKET_INTERNED = 12,
+	PACKET_FLAGS = 13,
+	PACKET_COMPRESSED = 50,
+	PACKET_TRACK = 60,
+};
+enum { CHROME_METADATA = 2, METADATA_NAME = 1, METADATA_STRING = 2 };
+enum {
+	TRACK_UUID = 1,
+	TRACK_NAME = 2,
+	TRACK_PROCESS = 3,
+	TRACK_THREAD = 4,
+	TRACK_PARENT = 5,
+	TRACK_COUNTER = 8
+};
+enum { OWNER_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
+enum {
+	EVENT_CATEGORY = 3,
+	EVENT_ANNOTATION = 4,
+	EVENT_TYPE = 9,
+	EVENT_NAME = 10,
+	EVENT_TRACK = 11,
+	EVENT_COUNTER_VALUE = 44,
+	EVENT_FLOW = 47,
+	EVENT_TERMINATING_FLOW = 48,
+};
+enum {
+	ANNOTATION_NAME = 1,
+	ANNOTATION_BOOL = 2,
+	ANNOTATION_INT = 4,
+	ANNOTATION_DOUBLE = 5,
+	ANNOTATION_POINTER = 7,
+	ANNOTATION_MEMBER = 11,
+	ANNOTATION_ELEMENT = 12,
+	ANNOTATION_STRING = 17,
+};
+enum {
+	INTERNED_CATEGORY = 1,
+	INTERNED_NAME = 2,
+	INTERNED_KEY = 3,
+	INTERNED_STRING = 29,
+	ENTRY_ID = 1,
+	ENTRY_TEXT = 2
+};
+
+enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
+enum { FLAG_STATE_CLEARED = 1 };
+
+/* An arrow's id is that of its source, above these bits of its target's index. */
+enum { FLOW_INDEX_BITS = 20 };
