@@ -98,6 +98,13 @@ class Sensors(MetricTest):
         trace = self.trace("device 0 step 1 1", ["no memory of its own"], sensors="memory", sim_host_memory=1)
         self.assertEqual(sensors_of(trace, 0), set())
 
+    def test_a_pause_ends_the_last_reading(self):
+        steps = "device 0 step 1 1 sleep 1500"
+        trace = self.trace(steps, sensors="power", sensor_interval="10ms", duration="1s")
+        [(marked, value)] = trace.tracks[0, "Sensor power missing"]
+        self.assertEqual(value, 1)
+        self.assertGreater(marked, trace.tracks[0, "Sensor power (W)"][-1][0])
+
     def test_a_reading_that_fails_is_marked_and_said(self):
         trace = self.trace(
             "device 0 step 1 1 sleep 400",

@@ -14,7 +14,7 @@ enum { SHORTEST_SPAN = 10 * XT_MILLISECOND };
 
 struct sensor_track {
 	xt_ref name, gap_name;
-	bool is_in_gap;
+	bool is_in_gap, has_values;
 };
 
 struct sensor_tap {
@@ -48,8 +48,18 @@ static void record_reading(struct sensor_tap *tap, struct xt_buffer *buffer, enu
 		xt_sensors_report(&tap->sensors, sensor, tap->tap.plan->device);
 	}
 	track->is_in_gap = is_missing;
+	track->has_values |= !is_missing;
 	if (!is_missing)
 		record(tap, buffer, track->name, stamp, value);
+}
+
+/* Otherwise the last value would seem to hold throughout the pause. */
+static void record_pause(struct sensor_tap *tap, struct xt_buffer *buffer, struct sensor_track *track)
+{
+	if (track->has_values && !track->is_in_gap) {
+		record(tap, buffer, track->gap_name, tap->last_stamp, 1);
+		track->is_in_gap = true;
+	}
 }
 
 static bool read_sensors(struct xt_tap *base, struct xt_buffer *buffer, bool flush)
@@ -62,7 +72,9 @@ static bool read_sensors(struct xt_tap *base, struct xt_buffer *buffer, bool flu
 		return true;
 	xt_sensors_read(&tap->sensors, readings);
 	for (int sensor = 0; sensor < XT_SENSOR_COUNT; sensor++)
-		if (tap->sensors.counts[sensor] && !base->is_muted)
+		if (base->is_muted)
+			record_pause(tap, buffer, &tap->tracks[sensor]);
+		else if (tap->sensors.counts[sensor])
 			record_reading(tap, buffer, sensor, now.stamp, readings[sensor]);
 	tap->last_stamp = now.stamp;
 	tap->last_ns = now.ns;
