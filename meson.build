@@ -41,6 +41,11 @@ if not cc.compiles(
 endif
 # Naming /usr/include would put it ahead of the compiler's own headers.
 ze_headers = declare_dependency(compile_args: ze_include_dir == '/usr/include' ? [] : ['-isystem' + ze_include_dir])
+# Any release since 2022 will do.
+cl_include_dir = dependency('OpenCL-Headers', method: 'pkg-config').get_variable('includedir')
+if cl_include_dir != '/usr/include'
+  add_project_arguments('-isystem' + cl_include_dir, language: 'c')
+endif
 ze_loader = dependency('libze_loader').partial_dependency(link_args: true, links: true)
 jansson = dependency('jansson', version: '>=2.11')
 check = dependency('check')

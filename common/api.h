@@ -34,6 +34,7 @@ enum xt_field_shape {
 	XT_SHAPE_INLINE_ARRAY, /* `extent` elements */
 	XT_SHAPE_POINTER,
 	XT_SHAPE_ARRAY, /* `extent` is the index of the sibling field that counts the elements */
+	XT_SHAPE_PAIRS, /* an array of keys and values, up to the key 0 */
 	XT_SHAPE_STRING,
 	XT_SHAPE_CHAIN, /* pNext: a structure whose stype tells its type */
 	XT_SHAPE_HASH,  /* bytes, counted as an array's elements are, of which only a hash is kept */
@@ -88,6 +89,8 @@ enum xt_call_kind {
 
 struct xt_api {
 	struct xt_name title, library;
+	struct xt_name
+		other_libraries;  /* a pattern for the file names that its library has besides, or empty */
 	struct xt_name category;  /* of its calls in a trace */
 	uint32_t not_ready;       /* the result of an unsuccessful poll; 0 is success in every API */
 	uint32_t partial_success; /* a further result with which a call has filled its outputs, or 0 */
@@ -98,6 +101,7 @@ struct xt_function {
 	struct xt_name name;
 	uint8_t api, kind;
 	bool returns_result;
+	bool fails_with_null;  /* it returns a handle or an address, and that is NULL if it fails */
 	int8_t capacity_field; /* the in-out count of an output array, or -1 */
 	/* For an append, where its arguments hold these; 0 if it has none. */
 	uint8_t signal_offset, wait_count_offset, waits_offset;
@@ -130,6 +134,15 @@ enum xt_call_kind xt_call_kind_of(const char *name);
 static inline const struct xt_api *xt_api_of(enum xt_function_id function)
 {
 	return &xt_apis[xt_functions[function].api];
+}
+
+/* Whether a call that returned this has read its inputs and filled its outputs. */
+static inline bool xt_call_succeeded(enum xt_function_id function, uint64_t result)
+{
+	if (xt_functions[function].fails_with_null)
+		return result;
+	return !xt_functions[function].returns_result || !result ||
+	       result == xt_api_of(function)->partial_success;
 }
 
 /* The enumerator with this value, or NULL. */

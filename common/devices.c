@@ -17,8 +17,6 @@ struct enumeration {
 	__typeof__(zeDeviceGetProperties) *get_properties;
 	__typeof__(zeDevicePciGetPropertiesExt) *get_pci; /* may be NULL */
 	struct xt_devices *devices;
-	int listed;
-	int cards;
 };
 
 enum handle_kind { DRIVERS, DEVICES, SUB_DEVICES };
@@ -121,13 +119,13 @@ static struct xt_device_info *find_sibling(const struct xt_devices *devices,
 	return NULL;
 }
 
-static void place_on_card(struct enumeration *state, struct xt_device_info *device, bool has_sub_devices)
+static void place_on_card(struct xt_devices *devices, struct xt_device_info *device, bool has_sub_devices)
 {
 	device->tile = has_sub_devices ? -1 : tile_number(&device->properties);
 
-	struct xt_device_info *sibling = device->tile < 0 ? NULL : find_sibling(state->devices, device);
+	struct xt_device_info *sibling = device->tile < 0 ? NULL : find_sibling(devices, device);
 
-	device->card = sibling ? sibling->card : state->cards++;
+	device->card = sibling ? sibling->card : devices->cards++;
 	/* A tile 0 that nothing marked as one shows by having a sibling. */
 	if (sibling && sibling->tile < 0)
 		sibling->tile = 0;
@@ -146,28 +144,36 @@ static const struct xt_device_info *find_double(const struct xt_devices *devices
 	return NULL;
 }
 
-static void number_device(struct enumeration *state, struct xt_device_info *device, bool has_sub_devices)
+static void number_device(struct xt_devices *devices, struct xt_device_info *device, bool has_sub_devices)
 {
-	const struct xt_device_info *same = find_double(state->devices, device);
+	const struct xt_device_info *same = find_double(devices, device);
 
-	device->index = same ? same->index : state->listed++;
+	device->index = same ? same->index : devices->indices++;
 	if (same) {
 		device->card = same->card;
 		device->tile = same->tile;
 	} else {
-		place_on_card(state, device, has_sub_devices);
+		place_on_card(devices, device, has_sub_devices);
 	}
 }
 
-static ze_result_t append(struct xt_devices *devices, const struct xt_device_info *device)
+bool xt_devices_add(struct xt_devices *devices, struct xt_device_info *device, bool has_sub_devices)
 {
 	struct xt_device_info *items = reallocarray(devices->items, devices->count + 1, sizeof(*items));
 
 	if (!items)
-		return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-	items[devices->count++] = *device;
+		return false;
 	devices->items = items;
-	return ZE_RESULT_SUCCESS;
+	if (!device->is_sub_device)
+		number_device(devices, device, has_sub_devices);
+	items[devices->count++] = *device;
+	return true;
+}
+
+static ze_result_t append(struct xt_devices *devices, struct xt_device_info *device, bool has_sub_devices)
+{
+	return xt_devices_add(devices, device, has_sub_devices) ? ZE_RESULT_SUCCESS
+								: ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static ze_result_t add_sub_device(struct enumeration *state, const struct xt_device_info *parent,
@@ -182,7 +188,7 @@ static ze_result_t add_sub_device(struct enumeration *state, const struct xt_dev
 	ze_result_t result = read_properties(state, &tile);
 
 	tile.tile = (int)tile.properties.subdeviceId;
-	return result ?: append(state->devices, &tile);
+	return result ?: append(state->devices, &tile, false);
 }
 
 static ze_result_t add_device(struct enumeration *state, ze_driver_handle_t driver, ze_device_handle_t handle)
@@ -200,8 +206,7 @@ static ze_result_t add_device(struct enumeration *state, ze_driver_handle_t driv
 			count++;
 		device.tiles = count ?: 1;
 		read_pci_address(state, &device);
-		number_device(state, &device, count > 0);
-		result = append(state->devices, &device);
+		result = append(state->devices, &device, count > 0);
 	}
 	for (unsigned i = 0; result == ZE_RESULT_SUCCESS && i < count; i++)
 		result = add_sub_device(state, &device, sub_devices[i]);

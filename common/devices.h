@@ -25,6 +25,7 @@ struct xt_device_info {
 struct xt_devices {
 	struct xt_device_info *items;
 	size_t count;
+	int indices, cards;    /* how many there are of each */
 	const char *last_call; /* the one to blame for a failure */
 };
 
@@ -35,6 +36,10 @@ typedef void *xt_ze_lookup_fn(const char *name);
  * initialised them: with zeInitDrivers or with zeDriverGet. The caller frees devices->items.
  * If a query fails, so does this, and the list is empty. */
 ze_result_t xt_devices_enumerate(struct xt_devices *devices, xt_ze_lookup_fn *lookup, bool use_init_drivers);
+
+/* For another API's list. Gives a device its index, card and tile, unless it is a sub-device, and appends it.
+ * Returns false without memory. */
+bool xt_devices_add(struct xt_devices *devices, struct xt_device_info *device, bool has_sub_devices);
 
 /* Selects the devices that the XPUTRACE_DEVICES items name: an index or a PCI address takes in the
  * sub-devices, and a tile takes in a card whose work spreads over it. Bad items get one xt_warn that names

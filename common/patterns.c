@@ -34,10 +34,13 @@ static bool matches_kernel(const char *pattern, const char *name)
 
 static bool matches_call(const char *pattern, const char *name)
 {
-	const char *family = !strncmp(name, "zet", 3)   ? "tools"
-			     : !strncmp(name, "zes", 3) ? "sysman"
-							: "core";
+	static const char families[][2][8] = {
+		{"zet", "tools"}, {"zes", "sysman"}, {"ze", "core"}, {"cl", "opencl"}, {"MPI_", "mpi"}};
+	const char *family = "";
 
+	for (size_t i = 0; i < sizeof families / sizeof *families && !*family; i++)
+		if (xt_starts_with(name, families[i][0]))
+			family = families[i][1];
 	return xt_equal_ignoring_case(pattern, family) || glob(pattern, name, false);
 }
 

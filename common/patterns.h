@@ -10,5 +10,5 @@ bool xt_kernel_passes(const struct xt_words *patterns, const char *name, const c
 /* An item without `*` is a function's whole name or a family: core, tools or sysman. */
 bool xt_call_passes(const struct xt_words *patterns, const char *name);
 
-/* The first item that matches no Level Zero function, or NULL. */
+/* The first item that matches no traced function, or NULL. */
 const char *xt_calls_find_unmatched(const struct xt_words *patterns);

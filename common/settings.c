@@ -104,8 +104,8 @@ static int parse_calls(struct xt_settings *settings, const char *value, char *fa
 	if (!unmatched)
 		return status;
 	xt_append(fault, fault_size,
-		  "\"%.100s\" matches no Level Zero function; write names, patterns such as zeMem*, or core, "
-		  "tools or sysman",
+		  "\"%.100s\" matches no traced function; write names, patterns such as zeMem*, or core, "
+		  "tools, sysman or opencl",
 		  unmatched);
 	xt_words_free(&settings->calls);
 	return -EINVAL;
@@ -374,8 +374,8 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "calls",
 		.argument = "LIST",
 		.parse = parse_calls,
-		.help = "The calls to record: names, patterns such as zeMem*, or the families core, tools "
-			"and sysman. An item that starts with - leaves calls out.",
+		.help = "The calls to record: names, patterns such as zeMem*, or the families core, tools, "
+			"sysman and opencl. An item that starts with - leaves calls out.",
 	},
 	{
 		.variable = "XPUTRACE_KERNELS",

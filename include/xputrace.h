@@ -30,7 +30,7 @@ struct xputrace_call {
 	uint64_t *scratch;     /* zero at the beginning, and the subscriber's own until the end */
 	/* The rest is set at the end only. */
 	uint32_t has_ended;
-	uint32_t result;      /* a ze_result_t */
+	uint32_t result;      /* a ze_result_t or a cl_int; UINT32_MAX if OpenCL returned no object */
 	uint64_t correlation; /* of the records of the work that it submitted, or 0 */
 };
 

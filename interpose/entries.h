@@ -9,7 +9,7 @@ enum xt_route {
 	XT_ROUTE_EXPORT, /* to the next definition, which may be another library's wrapper */
 	XT_ROUTE_LOADER, /* handed out by dlsym: straight to the loader, or such a wrapper would call itself
 			  */
-	XT_ROUTE_EXTENSION, /* handed out by zeDriverGetExtensionFunctionAddress: to the driver */
+	XT_ROUTE_EXTENSION, /* handed out as an extension: to the driver */
 	XT_ROUTES,
 };
 

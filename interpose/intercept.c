@@ -26,7 +26,8 @@ static inline __attribute__((always_inline)) uintptr_t make(struct xt_call *call
 	if (call->mode & XT_MODE_UNRECORDED)
 		xt_call_submit(call);
 	else
-		xt_call_record(call, result, capacity);
+		xt_call_record(call, call->is_in_vain ? xt_api_of(call->function)->not_ready : result,
+			       capacity);
 	return result;
 }
 

@@ -19,7 +19,7 @@
 
 /* What has been seen at some time: a library may be unloaded before the process ends. */
 static struct {
-	atomic_bool loader, other_namespace, direct_caller, opencl, opencl_driver, opencl_in_program;
+	atomic_bool loader, other_namespace, direct_caller;
 } found;
 
 static const char *own_name = "libxputrace.so";
@@ -35,10 +35,6 @@ __attribute__((constructor)) static void find_own_name(void)
 /* Returns whether it is the start of a copy of the loader. */
 static bool note_mapping(const char *line)
 {
-	if (strstr(line, "/libOpenCL.so"))
-		found.opencl = true;
-	if (strstr(line, "/libigdrcl.so"))
-		found.opencl_driver = true;
 	return strstr(line, "/" LOADER) && strstr(line, "p 00000000 ");
 }
 
@@ -78,7 +74,7 @@ struct imports {
 	const ElfW(Sym) * symbols;
 	const ElfW(Rela) * relocations[2];
 	size_t sizes[2];
-	bool links_loader, links_opencl;
+	bool links_loader;
 };
 
 /* glibc relocates the addresses in a dynamic section only if that is writable. */
@@ -110,7 +106,6 @@ static struct imports imports_of(const struct dl_phdr_info *object)
 		const char *needed = entry->d_tag == DT_NEEDED ? imports.names + entry->d_un.d_val : "";
 
 		imports.links_loader |= xt_starts_with(needed, LOADER);
-		imports.links_opencl |= xt_starts_with(needed, "libOpenCL.so");
 	}
 	return imports;
 }
@@ -141,8 +136,7 @@ static int check_bindings(struct dl_phdr_info *object, size_t size, void *span)
 	bool is_program = !*object->dlpi_name;
 
 	(void)size;
-	for (size_t table = 0; table < 2 && (imports.links_loader || (is_program && imports.links_opencl));
-	     table++) {
+	for (size_t table = 0; table < 2 && imports.links_loader; table++) {
 		for (size_t i = 0; i < imports.sizes[table] / sizeof(ElfW(Rela)); i++) {
 			const ElfW(Rela) *relocation = &imports.relocations[table][i];
 			const char *name =
@@ -154,7 +148,6 @@ static int check_bindings(struct dl_phdr_info *object, size_t size, void *span)
 
 			uintptr_t target = *(const uintptr_t *)(object->dlpi_addr + relocation->r_offset);
 
-			found.opencl_in_program |= is_program && xt_starts_with(name, "clEnqueue");
 			if (target < loader->start || target >= loader->end || xt_function_find(name) < 0)
 				continue;
 			found.direct_caller = true;
@@ -184,11 +177,6 @@ static void tell_findings(void)
 	const char *program = program_invocation_short_name;
 	bool is_traced = xt_session_has_begun();
 
-	if (found.opencl || found.opencl_driver)
-		xt_launcher_tell(
-			found.opencl_driver && (found.opencl_in_program || !is_traced) ? XT_NOTICE_GAP
-										       : XT_NOTICE_HINT,
-			"%.100s loaded OpenCL, and work that goes through OpenCL is not recorded", program);
 	if (found.other_namespace)
 		xt_launcher_tell(XT_NOTICE_GAP,
 				 "%.100s loaded a Level Zero loader of its own, as dlmopen does, and calls "

@@ -115,9 +115,11 @@ struct xt_launch {
 	uint32_t batch; /* the most kernels that a launch of several holds; 0 for a launch of one */
 };
 
+enum xt_mapping { XT_NO_MAPPING, XT_MAP, XT_UNMAP };
+
 struct xt_transfer {
 	uint64_t bytes; /* 0 if not known */
-	uint8_t from, to;
+	uint8_t from, to, mapping;
 };
 
 /* One run of one device command. */

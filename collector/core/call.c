@@ -31,8 +31,7 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 		.at = at + args_size,
 		.end = buffer->end,
 		.capacity = capacity,
-		.succeeded = !xt_functions[call->function].returns_result || !detail->result ||
-			     detail->result == xt_api_of(call->function)->partial_success,
+		.succeeded = xt_call_succeeded(call->function, detail->result),
 	};
 
 	xt_capture_call(&capture, call->function, at);
@@ -65,6 +64,24 @@ static void remove_arrows(const struct xt_submission *submission)
 		command->pending.work.has_arrow = false;
 }
 
+/* In an exit handler or a destructor, only the program's own waits show that the driver can still be asked.
+ */
+uint32_t xt_call_after_wait(uint32_t result)
+{
+	if (!result && xt_harvest_is_parked())
+		xt_harvest_catch_up();
+	return result;
+}
+
+uint32_t xt_call_forward_wait(struct xt_call *call)
+{
+	bool is_needed = xt_harvest_begin_blocking();
+	uint32_t result = xt_call_forward(call);
+
+	xt_harvest_end_blocking(is_needed);
+	return xt_call_after_wait(result);
+}
+
 void xt_call_submit(struct xt_call *call)
 {
 	if (!call->submission.newest)
@@ -95,7 +112,10 @@ void xt_call_await_log(void)
 void xt_call_announce(struct xt_call *call)
 {
 	call->start = xt_stamp();
-	record(call, &(struct xt_call_detail){.end = call->start, .result = INT32_MAX}, 0,
-	       XT_RECORD_ANNOUNCED);
+	record(call,
+	       &(struct xt_call_detail){.end = call->start,
+					.result =
+						xt_functions[call->function].fails_with_null ? 0 : INT32_MAX},
+	       0, XT_RECORD_ANNOUNCED);
 	xt_call_await_log();
 }

@@ -15,7 +15,9 @@ struct xt_call {
 	unsigned mode;    /* of enum xt_mode */
 	int error_number; /* as the program is to see it */
 	xt_ref stack;
-	void *args; /* a hook may change these for the driver, and then puts them back */
+	bool is_in_vain; /* a hook sets this for a poll that succeeds but finds nothing, so that repeats are
+			    folded */
+	void *args;      /* a hook may change these for the driver, and then puts them back */
 	void *target;
 	xt_invoke_fn *invoke;
 	struct xt_thread *thread;
@@ -33,6 +35,12 @@ static inline uintptr_t xt_call_forward(struct xt_call *call)
 	call->error_number = *errno_at;
 	return result;
 }
+
+/* Makes a call that waits for the device, and returns a result in which 0 is success. */
+uint32_t xt_call_forward_wait(struct xt_call *call);
+
+/* The part of that which follows the call. Returns `result`. */
+uint32_t xt_call_after_wait(uint32_t result);
 
 /* Hands the call's commands, if any, to the harvester. Recording the call does this too. */
 void xt_call_submit(struct xt_call *call);

@@ -88,6 +88,15 @@ static uint64_t array_length(const struct xt_capture *capture, const struct owne
 	return counter->shape == XT_SHAPE_VALUE || count < capture->capacity ? count : capture->capacity;
 }
 
+static uint64_t pairs_length(const uint64_t *pairs)
+{
+	uint64_t length = 0, key;
+
+	while (length <= MAX_ELEMENTS && read_safely(&key, pairs + length, sizeof key) && key)
+		length += 2;
+	return length;
+}
+
 /* A page at a time, since the string may end just before an unmapped one. A string that is cut ends in "...".
  */
 static void capture_string(struct xt_capture *capture, struct xt_pointee *pointee, const char *string)
@@ -179,8 +188,9 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 			return;
 		found.type = xt_link_type(owner->type->family, stype);
 		size = xt_types[found.type].size;
-	} else if (field->shape == XT_SHAPE_ARRAY) {
-		uint64_t length = array_length(capture, owner, field);
+	} else if (field->shape == XT_SHAPE_ARRAY || field->shape == XT_SHAPE_PAIRS) {
+		uint64_t length = field->shape == XT_SHAPE_PAIRS ? pairs_length((const void *)pointer)
+								 : array_length(capture, owner, field);
 
 		found.was_cut = length > MAX_ELEMENTS;
 		found.count = found.was_cut ? MAX_ELEMENTS : (uint32_t)length;
@@ -192,7 +202,8 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 			return;
 	}
 	size *= found.count;
-	if (capture->succeeded && !owner->depth && field->shape != XT_SHAPE_CHAIN)
+	if (capture->succeeded && !owner->depth && field->shape != XT_SHAPE_CHAIN &&
+	    field->shape != XT_SHAPE_PAIRS)
 		memcpy(copy, pointer, size);
 	else if (!read_safely(copy, pointer, size))
 		return;

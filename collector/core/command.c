@@ -66,7 +66,8 @@ void xt_command_recycle(struct xt_stock_cache caches[XT_API_COUNT], struct xt_co
 		free(command->waits.items);
 		command->waits = (struct xt_waits){0};
 	}
-	ops->clear_command(command);
+	if (ops->clear_command)
+		ops->clear_command(command);
 	xt_stock_give(&spare_commands[ops->api], &caches[ops->api], command);
 }
 

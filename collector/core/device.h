@@ -18,7 +18,7 @@ struct xt_query_times {
 	uint64_t begin_ns, length_ns;
 };
 
-/* What the harvester asks of the API that a device's work comes through. */
+/* What the harvester asks of the API that a device's work comes through. Each function may be NULL. */
 struct xt_device_ops {
 	enum xt_api_id api;
 	size_t command_size; /* of the API's record, which begins with an xt_command */

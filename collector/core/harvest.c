@@ -140,6 +140,8 @@ static int count_over(const struct xt_command *command)
 {
 	int count = 1;
 
+	if (!command->stream->device->ops->ends_earlier)
+		return 0;
 	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
 		command = command->next;
 	return count > 1 && command->stream->device->ops->ends_earlier(command) ? count : 0;
@@ -163,7 +165,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 			locked_at = xt_clock_read(CLOCK_MONOTONIC);
 			over_until = tries + count_over(command);
 		}
-		if (locked_at && command->next)
+		if (locked_at && command->next && device->ops->prefetch)
 			device->ops->prefetch(command->next);
 		reads += command->pending.is_unfinished;
 		if (command->pending.is_unfinished &&
@@ -233,11 +235,13 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 			xt_buffer_add_header(
 				&harvester.buffer,
 				(struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number});
-			device->ops->clear_stream(stream);
+			if (device->ops->clear_stream)
+				device->ops->clear_stream(stream);
 			free(stream);
 		}
 	}
-	device->ops->after_pass(device, limit != NEAR);
+	if (device->ops->after_pass)
+		device->ops->after_pass(device, limit != NEAR);
 	return found;
 }
 

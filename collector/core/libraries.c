@@ -1,7 +1,12 @@
 #include "collector/core/libraries.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+
+_Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT];
 
 /* A sanitizer's runtime calls dlsym while it is not yet ready itself. */
 __attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_next_dlsym(void)
@@ -14,12 +19,49 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_n
 	return next;
 }
 
+struct search {
+	const char *pattern;
+	char path[PATH_MAX];
+};
+
+static int match_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+	struct search *search = data;
+
+	(void)size;
+	return !fnmatch(search->pattern, basename(object->dlpi_name), FNM_EXTMATCH) &&
+	       snprintf(search->path, sizeof search->path, "%s", object->dlpi_name) > 0;
+}
+
+/* A Python wheel renames the libraries that it brings along. */
+static void *find_library(const struct xt_api *api)
+{
+	enum { LOADED = RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE };
+	void *library = dlopen(xt_names + api->library.offset, LOADED);
+
+	if (library || !api->other_libraries.length)
+		return library;
+
+	struct search search = {.pattern = xt_names + api->other_libraries.offset};
+
+	return dl_iterate_phdr(match_object, &search) ? dlopen(search.path, LOADED) : NULL;
+}
+
 void *xt_library_symbol(enum xt_api_id api, const char *name)
 {
 	static _Atomic(void *) libraries[XT_API_COUNT];
 
 	if (!libraries[api])
-		libraries[api] = dlopen(xt_names + xt_apis[api].library.offset,
-					RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+		libraries[api] = find_library(&xt_apis[api]);
 	return libraries[api] ? xt_next_dlsym()(libraries[api], name) : NULL;
+}
+
+void xt_library_bind(enum xt_api_id api, void *missing)
+{
+	for (int function = 0; function < XT_FUNCTION_COUNT; function++)
+		if (!xt_driver_table[function] && xt_functions[function].api == api)
+			atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){NULL},
+						       xt_library_symbol(api, xt_function_name(function))
+							       ?: missing);
+	dlerror();
 }

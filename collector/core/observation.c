@@ -56,7 +56,9 @@ void xt_observe_end(struct xt_observation *observation, uintptr_t result)
 	const struct xt_call *call = observation->call;
 
 	observation->view.has_ended = true;
-	observation->view.result = xt_functions[call->function].returns_result ? (uint32_t)result : 0;
+	observation->view.result = xt_functions[call->function].returns_result ? (uint32_t)result
+				   : xt_call_succeeded(call->function, result) ? 0
+									       : UINT32_MAX;
 	observation->view.correlation = call->submission.count ? call->submission.correlation : 0;
 	observation->subscribers &= xt_subscribers_of(call->function);
 	notify(observation);

@@ -51,7 +51,9 @@ void xt_overlaps_note_unfinished(const struct xt_command *command)
 {
 	int64_t now = xt_stamp();
 
-	if (command->stream->device->ops->is_waiting(command))
+	const struct xt_device_ops *ops = command->stream->device->ops;
+
+	if (ops->is_waiting && ops->is_waiting(command))
 		raise_to(&command->stream->held.rest_start, now);
 }
 
@@ -86,7 +88,9 @@ bool xt_overlaps_hold(struct xt_command *command, const struct xt_placing *placi
 	struct xt_query_times times;
 	bool has_run = command->outcome == XT_TIMED || command->outcome == XT_LOST;
 	bool is_placed = command->outcome == XT_TIMED && !placing->loss;
-	size_t count = is_placed ? stream->device->ops->evaluate(command, metrics, &times) : 0;
+	size_t count = is_placed && stream->device->ops->evaluate
+			       ? stream->device->ops->evaluate(command, metrics, &times)
+			       : 0;
 	struct xt_held *held = malloc(sizeof *held + count * sizeof *metrics);
 
 	if (!held) {

@@ -101,11 +101,11 @@ void xt_session_abandon(void)
 	xt_inside_tracer = true;
 }
 
-void xt_session_on_driver_init(void)
+void xt_session_on_driver_init(enum xt_api_id api)
 {
-	static atomic_bool is_registered;
+	static atomic_bool is_registered[XT_API_COUNT];
 
-	if (!destructors_have_begun && !atomic_exchange(&is_registered, true))
+	if (!destructors_have_begun && !atomic_exchange(&is_registered[api], true))
 		atexit(park_harvester);
 }
 

@@ -25,7 +25,7 @@ bool xt_session_has_begun(void);
 struct xt_thread *xt_session_attach(enum xt_function_id function);
 
 /* The program has initialised the driver, whose exit handlers must run after ours. */
-void xt_session_on_driver_init(void);
+void xt_session_on_driver_init(enum xt_api_id api);
 
 /* Reads what has finished and closes the trace, for a process that is about to end or exec without running
  * its exit handlers. Does nothing in the child of a vfork. Returns whether it closed a trace. Safe in a

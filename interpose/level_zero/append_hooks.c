@@ -71,7 +71,7 @@ static ze_result_t transfer(struct xt_call *call, enum xt_work_kind kind, enum x
 	struct xt_step step;
 
 	init_command(&step, call, kind);
-	step.work.transfer = (struct xt_transfer){bytes, from, to};
+	step.work.transfer = (struct xt_transfer){bytes, from, to, XT_NO_MAPPING};
 	/* The driver may never signal the timer of an empty copy. An image's size is not known. */
 	step.is_command = bytes || from == XT_MEMORY_IMAGE || to == XT_MEMORY_IMAGE;
 	return xt_append_step(call, &step);

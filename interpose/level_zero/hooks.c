@@ -1,7 +1,6 @@
 /* Which calls have a hook, and the hooks for all but the appends. */
 #include "interpose/level_zero/hooks.h"
 
-#include "collector/core/harvest.h"
 #include "collector/core/session.h"
 #include "collector/level_zero/event_calls.h"
 #include "collector/level_zero/list_calls.h"
@@ -62,33 +61,20 @@ static ze_result_t initialise(struct xt_call *call)
 	ze_result_t result = xt_metrics_initialise_driver(call);
 
 	if (result == ZE_RESULT_SUCCESS) {
-		xt_session_on_driver_init();
+		xt_session_on_driver_init(XT_API_LEVEL_ZERO);
 		xt_ze_devices_on_init(call->function == XT_zeInitDrivers);
 	}
 	return result;
 }
 
-/* In an exit handler or a destructor, only the program's own waits show that the driver can still be asked.
- */
-static ze_result_t after_wait(ze_result_t result)
-{
-	if (result == ZE_RESULT_SUCCESS && xt_harvest_is_parked())
-		xt_harvest_catch_up();
-	return result;
-}
-
 static ze_result_t wait(struct xt_call *call)
 {
-	bool is_needed = xt_harvest_begin_blocking();
-	ze_result_t result = xt_call_forward(call);
-
-	xt_harvest_end_blocking(is_needed);
-	return after_wait(result);
+	return xt_call_forward_wait(call);
 }
 
 static ze_result_t wait_on(struct xt_call *call, ze_event_handle_t *event, uint64_t *timeout)
 {
-	return after_wait(xt_event_wait(call, event, timeout));
+	return xt_call_after_wait(xt_event_wait(call, event, timeout));
 }
 
 static void set_mutable_kernels(const struct xt_zeCommandListUpdateMutableCommandKernelsExp_args *args)

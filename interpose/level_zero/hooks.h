@@ -1,15 +1,11 @@
-/* Hooks stand in for the calls that the collector must know of. Each makes the program's call through
- * xt_call_forward. It translates; the collector decides. */
+/* The hooks of Level Zero. See interpose/hook.h. */
 #pragma once
 
-#include "collector/core/call.h"
 #include "collector/level_zero/start.h"
 #include "common/level_zero.h"
+#include "interpose/hook.h"
 
 typedef ze_result_t xt_ze_hook_fn(struct xt_call *call);
-
-/* Declares `args`, the call's arguments. Functions whose arguments start alike share a hook. */
-#define XT_ARGS(function) struct xt_##function##_args *args = call->args
 
 #pragma GCC visibility push(hidden)
 extern xt_ze_hook_fn *const xt_ze_hooks[XT_FUNCTION_COUNT];

@@ -19,6 +19,7 @@ class Member:
     count: str | None  # of an array: a sibling's name, with a star if that points to the count
     is_opaque: bool = False  # a pointer that is never followed
     is_address: bool = False  # a number that shows in hexadecimal
+    ends_with_zero: bool = False  # an array of keys and values, up to the key 0
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Function:
     kind: str = "OTHER"  # of enum xt_call_kind
     # Of a call that submits work: the parameters with its event, the number of its waits, and those.
     events: tuple[str, str, str] = ("", "", "")
+    fails_with_null: bool = False  # it returns a handle or an address, and that is NULL if it fails
 
 
 @dataclass
@@ -40,12 +42,14 @@ class Api:
     library: str
     category: str  # of its calls in a trace
     result: str  # the enumeration that its functions return, in which 0 is success
-    not_ready: str  # the result of an unsuccessful poll
+    not_ready: str  # the result of an unsuccessful poll; see xt_call.is_in_vain
     partial_success: str = "0"  # a further result with which a call has filled its outputs
+    other_libraries: str = ""  # a pattern for the file names that its library has besides
     functions: dict[str, Function] = field(default_factory=dict)
     structs: dict[str, list[Member]] = field(default_factory=dict)
     unions: set[str] = field(default_factory=set)
     enums: dict[str, list[str]] = field(default_factory=dict)
+    flags: set[str] = field(default_factory=set)  # the enumerations whose values are bits
     aliases: dict[str, str] = field(default_factory=dict)
     chained: dict[str, str] = field(default_factory=dict)  # structure type enumerator -> structure
     # The prefixes that each have their own numbering of chained structures.

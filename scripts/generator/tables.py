@@ -52,7 +52,7 @@ class Tables:
             self._add_api(self.api)
 
     def _add_api(self, api: Api) -> None:
-        texts = map(self.name, (api.title, api.library, api.category))
+        texts = map(self.name, (api.title, api.library, api.other_libraries, api.category))
         self.apis.append(row(*texts, api.not_ready, api.partial_success, self._enum(api.result)))
         self.links += [
             row(stype, self._family(struct), self._struct(struct))
@@ -91,7 +91,7 @@ class Tables:
         if singular != base and singular in self.api.enums:
             return "XT_FIELD_FLAGS", self._enum(singular)
         if base in self.api.enums:
-            return "XT_FIELD_ENUM", self._enum(base)
+            return "XT_FIELD_FLAGS" if base in self.api.flags else "XT_FIELD_ENUM", self._enum(base)
         if base in self.api.structs:
             return "XT_FIELD_STRUCT", self._struct(base)
         for kind, types in SCALARS.items():
@@ -123,6 +123,8 @@ class Tables:
             return kind, "XT_SHAPE_INLINE_ARRAY", size, length, index
         if member.stars == 1 and member.base == "char" and member.is_const:
             return "XT_FIELD_TEXT", "XT_SHAPE_STRING", "1", "0", 0
+        if member.ends_with_zero:
+            return "XT_FIELD_ADDRESS", "XT_SHAPE_PAIRS", size, "0", 0
         is_buffer = member.base in ("void", "char", "uint8_t")
         if member.stars and (member.is_opaque or (member.stars == 1 and is_buffer)):
             return address
@@ -178,6 +180,7 @@ class Tables:
             api_id(self.api),
             f"XT_CALL_{function.kind}",
             int(function.returns == self.api.result),
+            int(function.fails_with_null),
             capacity_index(parameters),
             *(
                 f"offsetof({args_struct(function)}, {name})" if name in names else 0
@@ -230,7 +233,7 @@ def source(apis: list[Api]) -> str:
     enumerators: list[str] = []
     for symbols in tables.enumerators:
         enums.append(row(len(enumerators), len(symbols)))
-        enumerators += [row(symbol, tables.name(symbol)) for symbol in symbols]
+        enumerators += [row(symbol, tables.name(symbol.removeprefix("XT_"))) for symbol in symbols]
     return "".join(
         [
             '#include "common/api.h"\n' + includes(apis),

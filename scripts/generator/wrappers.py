@@ -7,21 +7,26 @@ from tables import all_functions, api_id, args_struct, array, includes
 def _entry(function: Function, name: str, route: str) -> str:
     declarations = ", ".join(parameter.declaration for parameter in function.parameters)
     values = ", ".join(parameter.name for parameter in function.parameters)
+    packing = f"\t{args_struct(function)} xt_args = {{{values}}};\n"
+    if function.kind in ("POLL", "WAIT"):  # Repeats are found by comparing bytes, padding included.
+        packing = f"\t{args_struct(function)} xt_args;\n\tmemset(&xt_args, 0, sizeof xt_args);\n" + "".join(
+            f"\txt_args.{p.name} = {p.name};\n" for p in function.parameters
+        )
+    answer = "" if function.returns == "void" else f"return ({function.returns})"
     return (
-        f"{function.returns} {name}({declarations})\n{{\n"
-        f"\t{args_struct(function)} xt_args = {{{values}}};\n"
-        f"\treturn ({function.returns})xt_intercept(XT_{function.name}, {route}, &xt_args, "
-        f"invoke_{function.name});\n}}\n"
+        f"{function.returns} {name}({declarations})\n{{\n{packing}"
+        f"\t{answer}xt_intercept(XT_{function.name}, {route}, &xt_args, invoke_{function.name});\n}}\n"
     )
 
 
 def _function(function: Function) -> str:
     declarations = ", ".join(parameter.declaration for parameter in function.parameters)
     values = ", ".join(f"args->{parameter.name}" for parameter in function.parameters)
+    call = f"((uintptr_t (*)({declarations}))target)({values})"
     text = (
         f"static uintptr_t invoke_{function.name}(void *target, const void *packed)\n{{\n"
         f"\tconst {args_struct(function)} *args = packed;\n"
-        f"\treturn ((uintptr_t (*)({declarations}))target)({values});\n}}\n"
+        f"\treturn {call}{', 0' if function.returns == 'void' else ''};\n}}\n"
     )
     if function.is_exported:
         text += _entry(function, function.name, "XT_ROUTE_EXPORT")

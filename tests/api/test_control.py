@@ -137,5 +137,5 @@ class Filters(ApiTest):
     @once
     def test_bad_values_get_a_message_and_leave_all_recorded(self):
         variables = {"XPUTRACE_CALLS": "zeInnit", "XPUTRACE_DELAY": "soon", "XPUTRACE_STACKS": "maybe"}
-        warnings = ["matches no Level Zero function", "is not a duration", "neither on nor off"]
+        warnings = ["matches no traced function", "is not a duration", "neither on nor off"]
         self.verify("steps", variables=variables, warnings=warnings, kernels=6)

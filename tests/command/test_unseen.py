@@ -28,7 +28,7 @@ class Unseen(CommandTest):
             self.assertEqual(line.startswith("xputrace: no trace: "), not traces, line)
 
     def test_a_program_that_uses_no_gpu(self):
-        self.check(["true"], "saw no Level Zero call from true")
+        self.check(["true"], "saw no Level Zero or OpenCL call from true")
         self.check(["sh", "-c", "kill -9 $$"], "before it was killed")
         self.check([OPENER, PLUGIN, "plain"], "opener loaded Level Zero, and either made no call")
 
@@ -44,25 +44,6 @@ class Unseen(CommandTest):
                     self.check([OPENER, PLUGIN, way, "use", *ending], cause)
                     self.check([OPENER, PLUGIN, "loader", way, "use", *ending], cause, traces=1)
         self.check([OPENER, PLUGIN, "deep", "use", "_exit"], "RTLD_DEEPBIND")
-
-    def test_opencl(self):
-        library = "int clEnqueueTask(void) { return 0; }"
-        self.build("libigdrcl.so", "", "-shared")
-        self.build("libOpenCL.so", library, "-shared", "-fPIC")
-        source = """#include <dlfcn.h>
-        int clEnqueueTask(void);
-        int main(int count, char **words) {
-            if (count > 1) ((int (*)(void))dlsym(dlopen(words[1], RTLD_LAZY), "use_gpu"))();
-            return !dlopen("./libigdrcl.so", RTLD_LAZY) + clEnqueueTask();
-        }"""
-        program = self.build(
-            "app", source, f"-L{self.folder}", f"-Wl,-rpath,{self.folder}", "-lOpenCL", "-ldl"
-        )
-        self.check([program], "app loaded OpenCL")
-        self.check([program, PLUGIN], "app loaded OpenCL", traces=1)
-        self.check(["sh", "-c", f"{DEMO}; {program}"], "app loaded OpenCL", traces=1)
-        # As SYCL does, which loads every driver that there is.
-        self.check([DEMO], traces=1, env={"LD_PRELOAD": str(self.folder / "libigdrcl.so")})
 
     def test_a_static_program(self):
         program = self.build("fixed", EMPTY, "-static")

@@ -17,7 +17,7 @@ static const char *decoded(enum xt_function_id function, const void *args, ze_re
 {
 	size_t size = xt_types[function].size;
 	struct xt_capture capture = {record + size, record + size + room, .capacity = 2,
-				     .succeeded = !result};
+				     .succeeded = xt_call_succeeded(function, result)};
 
 	memcpy(record, args, size);
 	xt_capture_call(&capture, function, record);
@@ -90,9 +90,15 @@ TEST(a_failed_call_of_any_function_survives_wild_arguments)
 			words[i] = xt_test_random(2) ? xt_test_random(40)
 						     : (uintptr_t)&words[xt_test_random(WORDS + 20)];
 		for (int function = 0; function < XT_FUNCTION_COUNT; function++)
-			if (xt_functions[function].returns_result)
+			if (xt_functions[function].fails_with_null)
+				assert_contains(decoded(function, &words[xt_test_random(WORDS - 32)], 0,
+							8 * xt_test_random(2000)),
+						"\"result\":\"NULL\"}");
+			else if (xt_functions[function].returns_result)
 				assert_contains(decoded(function, &words[xt_test_random(WORDS - 32)],
 							ZE_RESULT_ERROR_UNKNOWN, 8 * xt_test_random(2000)),
-						"\"result\":\"ZE_RESULT_ERROR_UNKNOWN\"}");
+						xt_functions[function].api == XT_API_LEVEL_ZERO
+							? "\"result\":\"ZE_RESULT_ERROR_UNKNOWN\"}"
+							: "\"result\":\"0x7ffffffe\"}");
 	}
 }

@@ -48,10 +48,11 @@ void xt_notices_say(const char *program, bool was_killed, bool has_device_work)
 		say_all(&hints, prefix);
 	if (is_accounted_for || gaps.count || hints.count)
 		return;
-	xt_say("%sthe tracer saw no Level Zero call from %.200s or the processes that it started on this "
+	xt_say("%sthe tracer saw no Level Zero or OpenCL call from %.200s or the processes that it started "
+	       "on this "
 	       "machine%s",
 	       prefix, program,
-	       was_killed ? " before it was killed; OpenCL, and calls by way of RTLD_DEEPBIND or dlmopen, "
+	       was_killed ? " before it was killed; calls by way of RTLD_DEEPBIND or dlmopen, "
 			    "are not seen"
 			  : "");
 }

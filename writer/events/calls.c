@@ -36,7 +36,7 @@ static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *threa
 		event.values_end = at;
 		xt_log_call(trace->log, &event, at, count);
 	}
-	if (call->detail.result)
+	if (call->detail.result || xt_functions[call->function].fails_with_null)
 		at = xt_decode_result(at, call);
 	if (call->detail.correlation) {
 		event.flow = XT_FLOW_OUT;

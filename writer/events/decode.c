@@ -167,6 +167,7 @@ static struct xt_value *decode_pointer(struct decoder *decoder, struct xt_value 
 	case XT_SHAPE_STRING:
 		return xt_put_text(at, key, xt_text_of(data, pointee.count));
 	case XT_SHAPE_ARRAY:
+	case XT_SHAPE_PAIRS:
 		return decode_array(decoder, at, field, data, pointee.count, pointee.was_cut);
 	default:
 		return decode_element(decoder, at, key, field, data);
@@ -211,6 +212,8 @@ struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_c
 
 struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call)
 {
+	if (xt_functions[call->function].fails_with_null && !call->detail.result)
+		return put_symbol(at, XT_PLAIN("result"), XT_PLAIN("NULL"));
 	return xt_functions[call->function].returns_result
 		       ? put_enum(at, XT_PLAIN("result"), xt_api_of(call->function)->result_enum,
 				  (uint32_t)call->detail.result)

@@ -65,6 +65,8 @@ struct xt_text xt_work_name(struct xt_handle_map *cache, struct xt_region *regio
 	case XT_WORK_KERNEL:
 		return kernel_name(cache, region, work->launch.name);
 	case XT_WORK_COPY:
+		if (work->transfer.mapping)
+			return work->transfer.mapping == XT_MAP ? XT_PLAIN("Map") : XT_PLAIN("Unmap");
 		return plain(copy_names[work->transfer.from][work->transfer.to]);
 	case XT_WORK_FILL:
 		return plain(fill_names[work->transfer.to]);

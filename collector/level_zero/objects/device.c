@@ -1,11 +1,11 @@
 #include "collector/level_zero/objects/device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "collector/core/settings.h"
 #include "collector/level_zero/objects/driver.h"
 #include "common/process_state.h"
+#include "writer/device_label.h"
 
 static struct {
 	pthread_mutex_t lock; /* guards the listing, and the setting up of devices */
@@ -105,14 +105,10 @@ void xt_ze_clock_init(struct xt_device_clock *clock, const struct xt_device_info
 static struct xt_ze_device *set_up(const struct xt_device_info *info)
 {
 	struct xt_ze_device *device = aligned_alloc(_Alignof(struct xt_ze_device), sizeof *device);
-	struct xt_device_label label = {
-		.index = info->index, .tile = info->tile, .is_sub_device = info->is_sub_device};
+	struct xt_device_label label = xt_device_label_of(info);
 
 	if (!device)
 		return NULL;
-	snprintf(label.pci, sizeof label.pci, "%s", info->pci);
-	snprintf(label.model, sizeof label.model, "%.255s", info->properties.name);
-	memcpy(label.uuid, info->properties.uuid.id, sizeof label.uuid);
 	*device = (struct xt_ze_device){.base = {.ops = device_ops, .card = info->card},
 					.info = *info,
 					.copy_ordinals = find_copy_ordinals(info->handle),

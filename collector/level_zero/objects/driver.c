@@ -1,10 +1,6 @@
 #include "collector/level_zero/objects/driver.h"
 
-#include <dlfcn.h>
-
 #include "common/message.h"
-
-_Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT];
 
 void *xt_loader_symbol(const char *name)
 {
@@ -18,16 +14,7 @@ static ze_result_t unsupported(void)
 
 void xt_driver_bind(void)
 {
-	for (int function = 0; function < XT_FUNCTION_COUNT; function++) {
-		if (xt_driver_table[function] || xt_functions[function].api != XT_API_LEVEL_ZERO)
-			continue;
-
-		void *address = xt_loader_symbol(xt_function_name(function));
-
-		atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){NULL},
-					       address ? address : (void *)unsupported);
-	}
-	dlerror();
+	xt_library_bind(XT_API_LEVEL_ZERO, unsupported);
 }
 
 void xt_driver_offer(enum xt_function_id function, void *address)

@@ -1,15 +1,13 @@
 /* The real Level Zero loader, for the tracer's own calls, which are never traced. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "collector/core/libraries.h"
 #include "common/level_zero.h"
 
 /* As xt_library_symbol. */
 void *xt_loader_symbol(const char *name);
 
-/* Fills the table behind XT_ZE. The tracer's threads must not use the dynamic linker, so this comes first. */
+/* Fills the table behind XT_ZE. */
 void xt_driver_bind(void);
 
 /* Takes the driver's own function for one that the loader lacks. */
@@ -18,12 +16,9 @@ void xt_driver_offer(enum xt_function_id function, void *address);
 /* Asks the driver for a function that the loader lacks. Returns whether it is to be had. */
 bool xt_driver_require(ze_driver_handle_t driver, enum xt_function_id function);
 
-extern _Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT] __attribute__((visibility("hidden")));
-
 /* As in XT_ZE(zeEventHostReset)(event). A function that is not there gives
  * ZE_RESULT_ERROR_UNSUPPORTED_FEATURE. */
-#define XT_ZE(name)                                                                                          \
-	((__typeof__(name) *)atomic_load_explicit(&xt_driver_table[XT_##name], memory_order_relaxed))
+#define XT_ZE XT_REAL
 
 void xt_driver_complain(enum xt_function_id function, ze_result_t result);
 

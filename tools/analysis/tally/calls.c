@@ -116,6 +116,13 @@ static void note_failure(struct xt_profile *profile, struct xt_call_totals *call
 		++*count;
 }
 
+static bool says_not_ready(struct xt_text result)
+{
+	size_t length = strlen("_NOT_READY");
+
+	return result.length > length && !memcmp(result.bytes + result.length - length, "_NOT_READY", length);
+}
+
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
@@ -124,7 +131,7 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 	struct xt_place_totals *call_site =
 		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
 	const struct xt_value *result = XT_ARG(event, "result");
-	bool is_poll = XT_IS(xt_as_text(result), "ZE_RESULT_NOT_READY");
+	bool is_poll = says_not_ready(xt_as_text(result));
 	int64_t ns = event->end - event->start, count = 1;
 
 	if (!call || !thread)

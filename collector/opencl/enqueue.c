@@ -1,0 +1,139 @@
+#include "collector/opencl/enqueue.h"
+
+#include "collector/core/modes.h"
+#include "collector/core/submission.h"
+#include "collector/core/submitters.h"
+#include "collector/opencl/events.h"
+#include "collector/opencl/kernels.h"
+#include "common/grow.h"
+
+static void *argument(const struct xt_call *call, size_t offset)
+{
+	return (char *)call->args + offset;
+}
+
+static const struct xt_cl_device *device_of(const struct xt_cl_queue *queue)
+{
+	return (const struct xt_cl_device *)queue->stream->device;
+}
+
+const struct xt_cl_queue *xt_cl_queue_of(const struct xt_call *call)
+{
+	const struct xt_cl_queue *queue =
+		call->mode & XT_MODE_PAUSED ? NULL : xt_cl_queue_find(*(cl_command_queue *)call->args);
+
+	return queue && queue->stream ? queue : NULL;
+}
+
+/* Shared virtual memory has no type, but it has a base. */
+enum xt_memory_kind xt_cl_memory_kind(const struct xt_cl_queue *queue, const void *address)
+{
+	__typeof__(clGetMemAllocInfoINTEL) *describe = device_of(queue)->describe_memory;
+	cl_unified_shared_memory_type_intel type = 0;
+	void *base = NULL;
+
+	if (!describe ||
+	    describe(queue->context, address, CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, NULL) || !base)
+		return XT_MEMORY_PAGEABLE;
+	describe(queue->context, address, CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, NULL);
+	return type == CL_MEM_TYPE_HOST_INTEL     ? XT_MEMORY_PINNED
+	       : type == CL_MEM_TYPE_DEVICE_INTEL ? XT_MEMORY_DEVICE
+						  : XT_MEMORY_SHARED;
+}
+
+static struct xt_waits *waits_of(const struct xt_call *call)
+{
+	const struct xt_function *function = &xt_functions[call->function];
+	const cl_event *events = *(const cl_event **)argument(call, function->waits_offset);
+	size_t count = *(cl_uint *)argument(call, function->wait_count_offset);
+	struct xt_waits *waits = &call->thread->waits;
+
+	count = count < XT_MAX_WAITS ? count : XT_MAX_WAITS;
+	waits->count = count && XT_GROW(waits->items, waits->capacity, count) ? count : 0;
+	for (size_t i = 0; i < waits->count; i++)
+		waits->items[i] = xt_cl_wait_for(events[i]);
+	return waits;
+}
+
+static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct xt_work *work, bool is_hidden)
+{
+	cl_event **signal = argument(call, xt_functions[call->function].signal_offset), *given = *signal,
+		 own = NULL;
+
+	/* The work may get into the query of a kernel that Level Zero runs. */
+	if (xt_stream_may_be_counted(stream))
+		xt_submitters_enter(&call->submission, stream, false, false);
+	*signal = given ?: &own;
+
+	uintptr_t result = xt_call_forward(call);
+	cl_event event =
+		xt_call_succeeded(call->function,
+				  xt_functions[call->function].returns_result ? (uint32_t)result : result)
+			? **signal
+			: NULL;
+
+	*signal = given;
+	work->appended = call->start;
+
+	struct xt_command *command =
+		event ? xt_submission_add(call, stream, work, waits_of(call), is_hidden) : NULL;
+
+	if (command) {
+		command->holds_up_stream = stream->flags & XT_STREAM_IN_ORDER;
+		xt_cl_event_attach((struct xt_cl_command *)command, event, given);
+		return result;
+	}
+	if (event && !given)
+		XT_REAL(clReleaseEvent)(event);
+	if (call->submission.entered)
+		xt_submitters_leave(&call->submission, stream);
+	return result;
+}
+
+uintptr_t xt_cl_enqueue(struct xt_call *call, const struct xt_cl_queue *queue, struct xt_work *work)
+{
+	return enqueue(call, queue->stream, work, false);
+}
+
+static void set_shape(struct xt_launch *launch, const struct xt_cl_queue *queue, cl_kernel kernel,
+		      const struct xt_cl_shape *shape)
+{
+	size_t block[3] = {launch->block[0], launch->block[1], launch->block[2]};
+	const struct xt_cl_device *device = device_of(queue);
+
+	if (!shape->global || !shape->dimensions || shape->dimensions > 3)
+		return;
+	if (!shape->local && !block[0] &&
+	    (!device->suggest_block ||
+	     device->suggest_block((cl_command_queue)queue->handle.key, kernel, shape->dimensions,
+				   shape->offset, shape->global, block)))
+		return;
+	for (cl_uint axis = 0; axis < 3; axis++) {
+		size_t size = axis >= shape->dimensions ? 1 : (shape->local ? shape->local : block)[axis];
+
+		launch->block[axis] = (uint16_t)size;
+		launch->grid[axis] = axis >= shape->dimensions ? 1
+				     : size ? (uint32_t)((shape->global[axis] + size - 1) / size)
+					    : 0;
+	}
+}
+
+static bool is_empty(const struct xt_cl_shape *shape)
+{
+	for (cl_uint axis = 0; shape->global && axis < shape->dimensions && axis < 3; axis++)
+		if (!shape->global[axis])
+			return true;
+	return !shape->global;
+}
+
+uintptr_t xt_cl_launch(struct xt_call *call, const struct xt_cl_queue *queue, cl_kernel kernel,
+		       const struct xt_cl_shape *shape)
+{
+	struct xt_work work = {.kind = XT_WORK_KERNEL};
+	bool is_left_out = xt_cl_kernel_describe(kernel, device_of(queue), &work.launch);
+
+	if (is_empty(shape) || (is_left_out && !xt_stream_may_be_counted(queue->stream)))
+		return xt_call_forward(call);
+	set_shape(&work.launch, queue, kernel, shape);
+	return enqueue(call, queue->stream, &work, is_left_out);
+}

@@ -1,0 +1,31 @@
+/* The program's queues. One whose work is timed has profiling turned on, which the program does not get to
+ * see. */
+#pragma once
+
+#include "collector/core/call.h"
+#include "collector/opencl/devices.h"
+#include "common/handle_map.h"
+
+enum { XT_CL_MOST_PROPERTIES = 31 };
+
+struct xt_cl_queue {
+	struct xt_handle handle;
+	struct xt_stream *stream; /* NULL once the program has released the queue */
+	cl_context context;
+	bool hides_profiling;
+	size_t property_count; /* as the program gave them, with the closing 0 */
+	cl_queue_properties properties[XT_CL_MOST_PROPERTIES];
+};
+
+/* These two make the program's call. */
+cl_command_queue xt_cl_queue_create(struct xt_call *call, cl_context context, cl_device_id device,
+				    cl_command_queue_properties *flags);
+cl_command_queue xt_cl_queue_create_with_list(struct xt_call *call, cl_context context, cl_device_id device,
+					      const cl_queue_properties **list);
+
+/* The program is about to give a reference up. */
+void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle);
+
+/* NULL if its work is not timed. A record outlives its queue, whose events may still be asked for their
+ * times. */
+const struct xt_cl_queue *xt_cl_queue_find(cl_command_queue handle);
