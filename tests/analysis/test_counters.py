@@ -163,6 +163,15 @@ class Samples(AnalysisTest):
             {"both": (5, 5000, 100), "first": (2, 2000, 100), "second": (8, 8000, 100)},
         )
 
+    def test_perfettos_format_gives_the_same_tables(self):
+        events = [metadata("process_name", FIRST_DEVICE_PID, name="GPU"), device(0, "a"), LEGEND]
+        events += [kernel("a", 0, 2500), *samples([1, 2, 4, 8]), *power(5, 0, 1)]
+        self.succeed("export", "--format=perfetto", trace := self.write(events), "--output=t.pftrace")
+        reports = self.report(trace), self.report("t.pftrace")
+        for table in "samples", "energy":
+            self.assertTrue(reports[0][table])
+            self.assertEqual(reports[0][table], reports[1][table])
+
     def test_dropped_samples_are_not_guessed(self):
         events = [kernel("a", 0, 4000), *samples([1, None, None, 1])]
         self.assertEqual(self.table(events, "BYTES", "value", "sampled_percent"), {"a": (2, 50)})

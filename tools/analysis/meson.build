@@ -14,6 +14,7 @@ tally_sources = files(
   'tally/fields.c',
   'tally/inclusive.c',
   'tally/kernels.c',
+  'tally/meter.c',
   'tally/operators.c',
   'tally/profile.c',
   'tally/samples.c',

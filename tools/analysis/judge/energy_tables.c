@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "tools/analysis/tally/energy.h"
+#include "tools/analysis/tally/meter.h"
 
 /* What one process saw of one sensor. */
 struct view {

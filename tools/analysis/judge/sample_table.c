@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "tools/analysis/judge/metric_table.h"
-#include "tools/analysis/tally/samples.h"
 
 static void add_metric(json_t *row, const struct xt_profile *profile, const struct xt_sampled *owner,
 		       const struct xt_metric_totals *metric)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "tools/analysis/tally/meter.h"
 
 enum { SOURCE_LIMIT = 1024, VALUE_LIMIT = 256, NAME_SIZE = 256 };
 enum { SAMPLED_TRACK_LIMIT = 24, TRACK_LIMIT = SAMPLED_TRACK_LIMIT + 16 };
@@ -20,7 +21,6 @@ struct reading {
 	struct xt_meter *meter;   /* NULL unless it is power */
 	double value;
 	int64_t since;
-	int64_t known_ns;  /* how long the value holds, if the event says */
 	int64_t period_ns; /* the longest time so far from one value to the next */
 	bool is_open;
 };
@@ -33,6 +33,7 @@ struct source {
 	int64_t realtime_base;
 	struct xt_table readings;        /* by the value's name */
 	struct xt_sample_stream *stream; /* NULL unless it is sampled */
+	int64_t sample_start, sample_ns; /* of its latest sample; the length is 0 if that does not say */
 };
 
 static const struct xt_trace_event *description_of(const struct xt_process *process, uint32_t pid)
@@ -145,8 +146,8 @@ static void close_reading(struct xt_tally *tally, const struct source *source, s
 
 	if (!reading->is_open)
 		return;
-	if (reading->known_ns)
-		ns = is_renewed ? xt_min(ns, reading->known_ns) : reading->known_ns;
+	if (source->sample_ns)
+		ns = is_renewed ? xt_min(ns, source->sample_ns) : source->sample_ns;
 	else if (source->kind != ALLOCATED && reading->period_ns &&
 		 (!is_renewed || ns / MOST_PERIODS > reading->period_ns))
 		ns = xt_min(ns, reading->period_ns);
@@ -161,7 +162,7 @@ static void close_reading(struct xt_tally *tally, const struct source *source, s
 	if (reading->meter && ns && reading->value >= 0)
 		tally->profile.lacks_memory |= !xt_meter_add(reading->meter, start, end, reading->value);
 	if (source->stream)
-		xt_sample_stream_end(source->stream, end);
+		xt_sample_end(source->stream, end);
 }
 
 /* Closes the readings whose names start with the text. */
@@ -192,6 +193,18 @@ static bool take_gap_mark(struct xt_tally *tally, const struct source *source, c
 	return true;
 }
 
+/* In Perfetto's format each value of a sample is an event of its own. */
+static void continue_sample(struct xt_tally *tally, struct source *source, const struct xt_trace_event *event)
+{
+	if (!source->stream->sample_count || event->start != source->sample_start) {
+		close_readings(tally, source, XT_PLAIN(""), event->start, true);
+		xt_sample_begin(&tally->samples, &tally->profile, source->stream, event->start);
+		source->sample_start = event->start;
+		source->sample_ns = 0;
+	}
+	source->sample_ns = xt_as_count(XT_ARG(event, "GpuTime"), source->sample_ns);
+}
+
 void xt_tally_counter(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	bool is_ours = XT_IS(event->category, "gpu_counter") && event->values != event->values_end;
@@ -199,13 +212,8 @@ void xt_tally_counter(struct xt_tally *tally, const struct xt_trace_event *event
 
 	if (!source || !event->values->key || take_gap_mark(tally, source, event->values, event->start))
 		return;
-	if (source->stream) {
-		close_readings(tally, source, XT_PLAIN(""), event->start, true);
-		xt_tally_sample(tally, source->stream, event);
-	}
-
-	int64_t known_ns = source->stream ? xt_as_count(XT_ARG(event, "GpuTime"), 0) : 0;
-
+	if (source->stream)
+		continue_sample(tally, source, event);
 	for (XT_EACH_VALUE(value, event->values, event->values_end)) {
 		struct reading *reading = value->key ? reading_of(tally, source, xt_value_key(value)) : NULL;
 
@@ -214,7 +222,9 @@ void xt_tally_counter(struct xt_tally *tally, const struct xt_trace_event *event
 		close_reading(tally, source, reading, event->start, true);
 		reading->is_open = xt_as_real(value, &reading->value);
 		reading->since = xt_max(reading->since, event->start);
-		reading->known_ns = known_ns;
+		if (source->stream && reading->is_open)
+			xt_sample_set(&tally->samples, &tally->profile, source->stream, xt_value_key(value),
+				      reading->value);
 	}
 }
 
@@ -228,6 +238,6 @@ void xt_tally_finish_counters(struct xt_tally *tally)
 	for (size_t i = 0; i < tally->counters.count; i++)
 		close_readings(tally, tally->counters.records[i], XT_PLAIN(""), tally->process.last, false);
 	xt_table_free(&tally->counters, free_source);
-	xt_tally_finish_samples(tally);
-	xt_tally_finish_energy(tally);
+	xt_samples_finish(&tally->samples, &tally->profile);
+	xt_energy_finish(&tally->metered_ranges, &tally->profile, &tally->process.meters);
 }

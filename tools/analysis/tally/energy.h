@@ -1,60 +1,19 @@
-/* The energy that a process saw on each power sensor, and how much of it fell into each of its ranges.
- * Several processes may see one sensor, so each keeps enough of its course to tell what only it saw. */
+/* How much of each meter's energy fell into each range. A range may reach the trace before the readings that
+ * cover it, so ranges are held back. */
 #pragma once
 
 #include "tools/analysis/tally/profile.h"
 
-enum { XT_ENERGY_MARKS = 24 };
-
-/* A meter's name is its card's PCI address, and for a tile goes on with this and the tile's number. */
-#define XT_METER_TILE " tile "
-
-struct xt_energy {
-	double joules, measured_ns;
-};
-
-struct xt_energy_mark {
-	int64_t time;
-	struct xt_energy so_far;
-};
-
-struct xt_meter {
-	double peak_watts;
-	struct xt_energy_mark marks[XT_ENERGY_MARKS]; /* evenly from its first reading to its last */
-	struct xt_table ranges; /* of xt_energy, by name. Empty for a tile whose card has a meter */
-
-	/* Until the tally ends: */
-	struct xt_energy_mark *readings;
-	size_t reading_count, reading_capacity;
-};
-
-extern const struct xt_fields xt_meter_fields;
-
-/* How much of a meter's name is its card's. */
-static inline size_t xt_meter_card_length(const char *name)
-{
-	const char *tile = strstr(name, XT_METER_TILE);
-
-	return tile ? (size_t)(tile - name) : strlen(name);
-}
-
-/* A range may reach the trace before the readings that cover it, so ranges are held back. All zero is empty.
- */
+/* All zero is empty. */
 struct xt_metered_ranges {
 	struct xt_metered_range *items;
 	size_t count, capacity;
 };
 
-/* Intervals come in order. Returns false without memory. */
-bool xt_meter_add(struct xt_meter *meter, int64_t start, int64_t end, double watts);
+/* Takes a range and its row in the profile. `meters` are its process's. */
+void xt_energy_add_range(struct xt_metered_ranges *held, struct xt_profile *profile,
+			 const struct xt_table *meters, const struct xt_trace_event *range, const void *row);
 
-/* Once the tally has ended. It takes the power between two marks as even. */
-struct xt_energy xt_meter_between(const struct xt_meter *meter, int64_t from, int64_t to);
-
-struct xt_tally;
-
-/* Takes a range and its row in the profile. */
-void xt_tally_range_energy(struct xt_tally *tally, const struct xt_trace_event *range, const void *row);
-
-/* Also frees the held ranges. */
-void xt_tally_finish_energy(struct xt_tally *tally);
+/* Also finishes the meters, and frees the held ranges. */
+void xt_energy_finish(struct xt_metered_ranges *held, struct xt_profile *profile,
+		      const struct xt_table *meters);

@@ -91,7 +91,7 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 
 	if (!runs || !device)
 		return;
-	xt_tally_sampled_work(tally, event, kernel);
+	xt_samples_add_work(&tally->samples, profile, event, kernel);
 	device->kernel_count++;
 	device->kernel_ns = xt_sum(device->kernel_ns, ns);
 	profile->lacks_memory |=

@@ -1,8 +1,7 @@
 #include "tools/analysis/tally/profile.h"
 
 #include "common/grow.h"
-#include "tools/analysis/tally/energy.h"
-#include "tools/analysis/tally/samples.h"
+#include "tools/analysis/tally/meter.h"
 #include "tools/analysis/tally/series.h"
 
 enum { METRICS_PER_NAME = 5, NOTE_LIMIT = 64 };
@@ -90,6 +89,11 @@ static void *metric_row(struct xt_profile *profile, void *kernel, struct xt_text
 	return xt_profile_metric(profile, &((struct xt_kernel_totals *)kernel)->metrics, name);
 }
 
+static void *sampled_metric_row(struct xt_profile *profile, void *owner, struct xt_text name)
+{
+	return xt_profile_metric(profile, &((struct xt_sampled *)owner)->metrics, name);
+}
+
 static void *note_row(struct xt_profile *profile, void *owner, struct xt_text text)
 {
 	struct xt_table *notes = &((struct xt_profile *)owner)->notes;
@@ -108,6 +112,13 @@ const struct xt_fields xt_metric_fields = XT_FIELDS(
 	XT_FIELD(weighted_total, XT_SUM),
 	XT_FIELD(weight, XT_SUM),
 	XT_FIELD(has_fraction, XT_MOST),
+);
+#undef XT_RECORD
+
+#define XT_RECORD struct xt_sampled
+static const struct xt_fields sampled_fields = XT_FIELDS(
+	XT_FIELD(work_ns, XT_SUM),
+	XT_TABLE(metrics, xt_metric_fields, .row = sampled_metric_row),
 );
 #undef XT_RECORD
 
@@ -184,8 +195,8 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(call_sites, place_fields),
 	XT_TABLE(operators, place_fields),
 	XT_TABLE(tracks, xt_series_fields),
-	XT_TABLE(sampled_kernels, xt_sampled_fields),
-	XT_TABLE(sampled_ranges, xt_sampled_fields),
+	XT_TABLE(sampled_kernels, sampled_fields),
+	XT_TABLE(sampled_ranges, sampled_fields),
 	XT_TABLE(metric_rules, rule_fields),
 	XT_TABLE(notes, xt_no_fields, .row = note_row),
 	XT_FIELD(has_overflowed, XT_MOST),

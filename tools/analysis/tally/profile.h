@@ -36,6 +36,13 @@ struct xt_kernel_totals {
 	bool is_collective;                                  /* by its name */
 };
 
+/* The sampled intervals of one kernel, kind of copy or range. */
+struct xt_sampled {
+	double work_ns; /* how long its work ran in them; a card's tiles count as one */
+	/* Of xt_metric_totals, by name. Only intervals that the work fills have a weight. */
+	struct xt_table metrics;
+};
+
 struct xt_call_totals {
 	struct xt_durations durations;
 	int64_t failure_count;

@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "common/grow.h"
-#include "tools/analysis/tally/state.h"
 
-enum { HELD_WORK = 1 << 15, HELD_CELLS = 1 << 19, METRIC_LIMIT = 256 };
+enum { HELD_WORK = 1 << 15, HELD_CELLS = 1 << 19 };
 enum { START, END, FIRST_VALUE }; /* the cells of a sample */
 enum { NO_END = -1 };
 enum owner_kind { KERNEL, RANGE, OWNER_KINDS };
@@ -28,20 +27,6 @@ struct interval {
 	size_t count;
 	double tile_count; /* of the streams with its pid */
 };
-
-static void *metric_row(struct xt_profile *profile, void *owner, struct xt_text name)
-{
-	return xt_profile_metric(profile, &((struct xt_sampled *)owner)->metrics, name);
-}
-
-// clang-format off
-#define XT_RECORD struct xt_sampled
-const struct xt_fields xt_sampled_fields = XT_FIELDS(
-	XT_FIELD(work_ns, XT_SUM),
-	XT_TABLE(metrics, xt_metric_fields, .row = metric_row),
-);
-#undef XT_RECORD
-// clang-format on
 
 static size_t width_of(const struct xt_sample_stream *stream)
 {
@@ -111,13 +96,10 @@ static void add_interval(struct xt_profile *profile, const struct interval *inte
 		double value = interval->cells[FIRST_VALUE + i].value;
 		bool is_whole = value >= 0 && (value >= 0x1p53 || value == (double)(int64_t)value);
 		struct xt_metric_totals part = {1, value, value, value, value * weight, weight, !is_whole};
+		struct xt_text metric = {xt_table_key(metrics->records[i]),
+					 (uint32_t)xt_table_key_length(metrics->records[i]), false};
 		struct xt_metric_totals *sum =
-			isnan(value) ? NULL
-				     : metric_row(profile, owner,
-						  (struct xt_text){
-							  xt_table_key(metrics->records[i]),
-							  (uint32_t)xt_table_key_length(metrics->records[i]),
-							  false});
+			isnan(value) ? NULL : xt_profile_metric(profile, &owner->metrics, metric);
 
 		if (sum)
 			xt_fields_add(&xt_metric_fields, profile, sum, &part, !sum->count);
@@ -144,10 +126,9 @@ static void find_work(struct interval *interval, const struct xt_samples *sample
 	interval->count = kept;
 }
 
-static void settle_stream(struct xt_tally *tally, struct xt_sample_stream *stream, int64_t until,
-			  const struct xt_held_work **room)
+static void settle_stream(struct xt_samples *samples, struct xt_profile *profile,
+			  struct xt_sample_stream *stream, int64_t until, const struct xt_held_work **room)
 {
-	struct xt_samples *samples = &tally->samples;
 	struct interval interval = {.stream = stream, .work = room};
 	size_t done = 0, next = 0;
 
@@ -166,7 +147,7 @@ static void settle_stream(struct xt_tally *tally, struct xt_sample_stream *strea
 		stream->settled_until = end;
 		find_work(&interval, samples, &next);
 		for (int kind = 0; kind < OWNER_KINDS; kind++)
-			add_interval(&tally->profile, &interval, kind);
+			add_interval(profile, &interval, kind);
 	}
 	stream->cell_count -= done;
 	samples->cell_count -= done;
@@ -186,33 +167,32 @@ static void sort_work(struct xt_samples *samples)
 }
 
 /* Settles the samples that start by then. With a negative time, it settles the older half of each stream. */
-static void settle(struct xt_tally *tally, int64_t until)
+static void settle(struct xt_samples *samples, struct xt_profile *profile, int64_t until)
 {
-	struct xt_samples *samples = &tally->samples;
 	const struct xt_held_work **room = calloc(samples->work_count + 1, sizeof *room);
 
-	tally->profile.lacks_memory |= !room;
+	profile->lacks_memory |= !room;
 	for (size_t i = 0; i < samples->streams.count && room; i++) {
 		struct xt_sample_stream *stream = samples->streams.records[i];
 		size_t middle = stream->cell_count / width_of(stream) / 2 * width_of(stream);
 
 		if (stream->cell_count)
-			settle_stream(tally, stream, until < 0 ? stream->cells[middle].time : until, room);
+			settle_stream(samples, profile, stream,
+				      until < 0 ? stream->cells[middle].time : until, room);
 	}
 	free(room);
 }
 
 /* Forgets the older half, apart from a little that is still running when the newer half begins. */
-static void make_room_for_work(struct xt_tally *tally)
+static void make_room_for_work(struct xt_samples *samples, struct xt_profile *profile)
 {
-	struct xt_samples *samples = &tally->samples;
 	size_t kept = 0;
 
 	sort_work(samples);
 
 	int64_t until = samples->work[HELD_WORK].start;
 
-	settle(tally, until);
+	settle(samples, profile, until);
 	for (size_t i = 0; i < samples->work_count; i++) {
 		const struct xt_held_work *work = &samples->work[i];
 
@@ -224,22 +204,24 @@ static void make_room_for_work(struct xt_tally *tally)
 	samples->work_count = kept;
 }
 
-void xt_tally_sampled_work(struct xt_tally *tally, const struct xt_trace_event *work, const void *row)
+void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
+			 const struct xt_trace_event *work, const void *row)
 {
-	struct xt_samples *samples = &tally->samples;
-
 	/* Most traces have no samples, and should not pay for them. */
 	if (!samples->streams.count && samples->work_count >= HELD_WORK) {
 		samples->forgotten_until = xt_max(samples->forgotten_until, work->end);
 		return;
 	}
 	if (samples->work_count == 2 * HELD_WORK)
-		make_room_for_work(tally);
+		make_room_for_work(samples, profile);
 
-	const void *range = xt_tally_place(tally, &tally->profile.ranges, XT_ARG(work, "range"));
+	const struct xt_value *name = XT_ARG(work, "range");
+	const void *range = xt_is_text(name) ? xt_profile_row(profile, &profile->ranges, xt_as_text(name),
+							      sizeof(struct xt_place_totals))
+					     : NULL;
 
 	if (!XT_GROW(samples->work, samples->work_capacity, samples->work_count + 1))
-		tally->profile.lacks_memory = true;
+		profile->lacks_memory = true;
 	else if (work->end > work->start)
 		samples->work[samples->work_count++] = (struct xt_held_work){
 			work->start,
@@ -249,54 +231,73 @@ void xt_tally_sampled_work(struct xt_tally *tally, const struct xt_trace_event *
 			(int32_t)xt_min(xt_as_count(XT_ARG(work, "tile"), XT_ALL_TILES), INT32_MAX)};
 }
 
-void xt_sample_stream_end(struct xt_sample_stream *stream, int64_t end)
+/* The latest sample's cells, unless it has ended. */
+static union xt_sample_cell *open_sample(const struct xt_sample_stream *stream)
 {
 	union xt_sample_cell *last =
 		stream->cell_count ? stream->cells + stream->cell_count - width_of(stream) : NULL;
 
-	if (last && last[END].time == NO_END)
-		last[END].time = xt_max(end, last[START].time);
+	return last && last[END].time == NO_END ? last : NULL;
 }
 
-void xt_tally_sample(struct xt_tally *tally, struct xt_sample_stream *stream,
-		     const struct xt_trace_event *sample)
+void xt_sample_end(struct xt_sample_stream *stream, int64_t end)
 {
-	struct xt_samples *samples = &tally->samples;
-	bool is_first = !stream->cells;
+	union xt_sample_cell *cells = open_sample(stream);
 
-	xt_sample_stream_end(stream, 0);
+	if (cells)
+		cells[END].time = xt_max(end, cells[START].time);
+}
+
+/* Returns the first of them, which have no values. NULL without memory. */
+static union xt_sample_cell *add_cells(struct xt_samples *samples, struct xt_profile *profile,
+				       struct xt_sample_stream *stream, size_t count)
+{
+	if (!XT_GROW(stream->cells, stream->cell_capacity, stream->cell_count + count) || !stream->cells) {
+		profile->lacks_memory = true;
+		return NULL;
+	}
+	for (size_t i = 0; i < count; i++)
+		stream->cells[stream->cell_count++].value = NAN;
+	samples->cell_count += count;
+	return stream->cells + stream->cell_count - count;
+}
+
+void xt_sample_begin(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,
+		     int64_t start)
+{
+	xt_sample_end(stream, 0);
 	if (samples->cell_count >= 2 * HELD_CELLS) {
 		sort_work(samples);
-		settle(tally, -1);
-	}
-	for (XT_EACH_VALUE(value, sample->values, is_first ? sample->values_end : sample->values))
-		if (value->key && stream->metrics.count < METRIC_LIMIT)
-			xt_profile_record(&tally->profile, &stream->metrics, value->key, value->key_length,
-					  sizeof(size_t));
-	if (!XT_GROW(stream->cells, stream->cell_capacity, stream->cell_count + width_of(stream)) ||
-	    !stream->cells) {
-		tally->profile.lacks_memory = true;
-		return;
+		settle(samples, profile, -1);
 	}
 
-	union xt_sample_cell *cells = stream->cells + stream->cell_count;
+	union xt_sample_cell *cells = add_cells(samples, profile, stream, width_of(stream));
 
-	cells[START].time = sample->start;
-	cells[END].time = NO_END;
-	for (size_t i = 0; i < stream->metrics.count; i++) {
-		*(size_t *)stream->metrics.records[i] = FIRST_VALUE + i;
-		cells[FIRST_VALUE + i].value = NAN;
+	if (cells) {
+		cells[START].time = start;
+		cells[END].time = NO_END;
+		stream->sample_count++;
 	}
-	for (XT_EACH_VALUE(value, sample->values, sample->values_end)) {
-		const size_t *cell =
-			value->key ? xt_table_find(&stream->metrics, value->key, value->key_length) : NULL;
-		double real;
+}
 
-		if (cell && xt_as_real(value, &real))
-			cells[*cell].value = real;
+void xt_sample_set(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,
+		   struct xt_text metric, double value)
+{
+	size_t *cell = xt_table_find(&stream->metrics, metric.bytes, metric.length);
+
+	/* Room comes first, so that every metric has its cell. */
+	if (!cell && stream->sample_count == 1 && open_sample(stream) &&
+	    XT_GROW(stream->cells, stream->cell_capacity, stream->cell_count + 1) &&
+	    (cell = xt_profile_record(profile, &stream->metrics, metric.bytes, metric.length,
+				      sizeof *cell))) {
+		*cell = width_of(stream) - 1;
+		add_cells(samples, profile, stream, 1);
 	}
-	stream->cell_count += width_of(stream);
-	samples->cell_count += width_of(stream);
+
+	union xt_sample_cell *cells = open_sample(stream);
+
+	if (cell && cells)
+		cells[*cell].value = value;
 }
 
 static void free_stream(void *record)
@@ -307,13 +308,11 @@ static void free_stream(void *record)
 	free(stream->cells);
 }
 
-void xt_tally_finish_samples(struct xt_tally *tally)
+void xt_samples_finish(struct xt_samples *samples, struct xt_profile *profile)
 {
-	struct xt_samples *samples = &tally->samples;
-
 	if (samples->streams.count) {
 		sort_work(samples);
-		settle(tally, XT_VALUE_LIMIT);
+		settle(samples, profile, XT_VALUE_LIMIT);
 	}
 	xt_table_free(&samples->streams, free_stream);
 	free(samples->work);

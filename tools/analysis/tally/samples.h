@@ -11,15 +11,6 @@
 
 enum { XT_ALL_TILES = -1 };
 
-/* The intervals of one kernel, kind of copy or range. */
-struct xt_sampled {
-	double work_ns; /* how long its work ran in them; a card's tiles count as one */
-	/* Of xt_metric_totals, by name. Only intervals that the work fills have a weight. */
-	struct xt_table metrics;
-};
-
-extern const struct xt_fields xt_sampled_fields;
-
 /* One tile's samples. Each is its start, its end and a value for each metric, which is NAN if it has none. */
 struct xt_sample_stream {
 	uint32_t pid;
@@ -30,7 +21,7 @@ struct xt_sample_stream {
 		double value;
 	} * cells;
 	size_t cell_count, cell_capacity;
-	int64_t settled_until;
+	int64_t settled_until, sample_count;
 };
 
 /* All zero is empty. */
@@ -41,17 +32,16 @@ struct xt_samples {
 	int64_t forgotten_until; /* work that ended by then may be gone */
 };
 
-struct xt_tally;
-
 /* Takes a kernel, copy or fill and its row in the profile. */
-void xt_tally_sampled_work(struct xt_tally *tally, const struct xt_trace_event *work, const void *row);
+void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
+			 const struct xt_trace_event *work, const void *row);
 
-/* Takes a counter event of the stream. It lasts until xt_sample_stream_end says. */
-void xt_tally_sample(struct xt_tally *tally, struct xt_sample_stream *stream,
-		     const struct xt_trace_event *sample);
-
-/* Ends the stream's latest sample, unless it has an end. */
-void xt_sample_stream_end(struct xt_sample_stream *stream, int64_t end);
+/* A sample begins, gets its values, and ends. Only its first end counts. */
+void xt_sample_begin(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,
+		     int64_t start);
+void xt_sample_set(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,
+		   struct xt_text metric, double value);
+void xt_sample_end(struct xt_sample_stream *stream, int64_t end);
 
 /* Also frees the memory. */
-void xt_tally_finish_samples(struct xt_tally *tally);
+void xt_samples_finish(struct xt_samples *samples, struct xt_profile *profile);

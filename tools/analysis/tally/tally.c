@@ -20,7 +20,8 @@ static void tally_range(struct xt_tally *tally, const struct xt_trace_event *eve
 	if (range)
 		xt_inclusive_add_range(&tally->submissions.inclusive, event, range);
 	if (range)
-		xt_tally_range_energy(tally, event, range);
+		xt_energy_add_range(&tally->metered_ranges, &tally->profile, &tally->process.meters, event,
+				    range);
 }
 
 static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *event)

@@ -79,7 +79,7 @@ void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event)
 	xt_tally_work(tally, event, XT_ARG(event, "command_id"), false);
 	if (!copy)
 		return;
-	xt_tally_sampled_work(tally, event, copy);
+	xt_samples_add_work(&tally->samples, profile, event, copy);
 	profile->lacks_memory |= !xt_durations_add(&copy->durations, ns, 1);
 	copy->bytes = xt_sum(copy->bytes, bytes);
 	copy->sized_ns = xt_sum(copy->sized_ns, bytes ? ns : 0);
