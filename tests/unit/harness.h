@@ -23,7 +23,6 @@ TCase *xt_test_case(void);
 		add;                                                                                         \
 	}                                                                                                    \
 	static void name##_body(__attribute__((unused)) int _i)
-#pragma GCC poison xt_add_tests
 
 #define TEST(name) TEST_LOOP(name, 1)
 /* The runs have `_i` from 0. */
