@@ -20,6 +20,7 @@ interpose_sources = files(
   'opencl/enqueue_hooks.c',
   'opencl/extension_hooks.c',
   'opencl/hooks.c',
+  'opencl/sampling.c',
   'process.c',
   'routes.c',
   'unseen.c',

@@ -8,6 +8,7 @@ collector_sources += files(
   'metrics/machine.c',
   'metrics/memory.c',
   'metrics/meter.c',
+  'metrics/other_apis.c',
   'metrics/plan.c',
   'metrics/queries.c',
   'metrics/sample.c',

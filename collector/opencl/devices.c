@@ -4,6 +4,8 @@
 
 #include "collector/core/settings.h"
 #include "common/devices.h"
+#include "common/message.h"
+#include "common/metrics/request.h"
 #include "common/process_state.h"
 #include "writer/device_label.h"
 
@@ -124,9 +126,13 @@ static struct xt_cl_device *set_up(cl_device_id handle, const struct xt_device_i
 		.base = {.ops = ops, .card = info->card},
 		.handle = handle,
 		.number = devices.count++,
+		.lacks_metrics = xt_counting_of(&xt_settings) == XT_COUNT_PER_KERNEL,
 		.describe_memory = extension(info, "clGetMemAllocInfoINTEL"),
 		.suggest_block = extension(info, "clGetKernelSuggestedLocalWorkSizeKHR")
 					 ?: extension(info, "clGetKernelSuggestedLocalWorkSizeINTEL")};
+	if (device->lacks_metrics)
+		xt_warn("kernels that run through OpenCL get no metrics of their own; --sample gives the "
+			"same counters over time");
 	xt_device_clock_init(&device->base.clock, read_clock, handle, 0, NS_PER_SECOND);
 	if (xt_device_add(&device->base, &label))
 		return device;

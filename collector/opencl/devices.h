@@ -8,7 +8,9 @@
 struct xt_cl_device {
 	struct xt_device base;
 	cl_device_id handle;
-	unsigned number; /* counts the devices in use */
+	unsigned number;    /* counts the devices in use */
+	bool lacks_metrics; /* which the settings ask for with each kernel */
+	atomic_bool is_sampled;
 
 	/* Either may be NULL. */
 	__typeof__(clGetMemAllocInfoINTEL) *describe_memory;

@@ -6,6 +6,7 @@
 #include "collector/opencl/events.h"
 #include "collector/opencl/kernels.h"
 #include "common/grow.h"
+#include "writer/metric_record.h"
 
 static void *argument(const struct xt_call *call, size_t offset)
 {
@@ -134,6 +135,8 @@ uintptr_t xt_cl_launch(struct xt_call *call, const struct xt_cl_queue *queue, cl
 
 	if (is_empty(shape) || (is_left_out && !xt_stream_may_be_counted(queue->stream)))
 		return xt_call_forward(call);
+	if (device_of(queue)->lacks_metrics)
+		work.metric_outcome = XT_GAP_UNAVAILABLE;
 	set_shape(&work.launch, queue, kernel, shape);
 	return enqueue(call, queue->stream, &work, is_left_out);
 }

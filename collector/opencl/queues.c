@@ -3,6 +3,7 @@
 #include "collector/core/harvest.h"
 #include "collector/opencl/events.h"
 #include "common/message.h"
+#include "common/opencl_args.h"
 #include "common/process_state.h"
 
 static struct xt_handle_map queues XT_PROCESS_STATE;
@@ -46,6 +47,7 @@ static cl_command_queue add(cl_command_queue handle, cl_context context, struct 
 			(uses_copy_engine(handle, device) ? XT_STREAM_COPY_ENGINE : 0));
 	queue->context = context;
 	queue->hides_profiling = !(flags & CL_QUEUE_PROFILING_ENABLE);
+	queue->has_list = list;
 	queue->property_count = count;
 	for (size_t i = 0; i < count; i++)
 		queue->properties[i] = list[i];
@@ -99,7 +101,42 @@ cl_command_queue xt_cl_queue_create_with_list(struct xt_call *call, cl_context c
 	cl_command_queue handle = (cl_command_queue)xt_call_forward(call);
 
 	*list = given;
-	return add(handle, context, device, flags, given, given ? count + 1 : 0);
+	return add(handle, context, device, flags, given ?: extended, given ? count + 1 : 0);
+}
+
+static cl_int give_list(const struct xt_cl_queue *queue, const struct xt_clGetCommandQueueInfo_args *args)
+{
+	size_t size = queue->property_count * sizeof *queue->properties;
+
+	if (args->param_value && args->param_value_size < size)
+		return CL_INVALID_VALUE;
+	if (args->param_value)
+		memcpy(args->param_value, queue->properties, size);
+	if (args->param_value_size_ret)
+		*args->param_value_size_ret = size;
+	return CL_SUCCESS;
+}
+
+/* For a queue that was made with flags, newer drivers make up a list of one pair. */
+cl_int xt_cl_queue_describe(struct xt_call *call)
+{
+	const struct xt_clGetCommandQueueInfo_args *args = call->args;
+	const struct xt_cl_queue *queue = xt_cl_queue_find(args->command_queue);
+	bool asks_list = args->param_name == CL_QUEUE_PROPERTIES_ARRAY;
+	cl_queue_properties *values = args->param_value;
+
+	if (queue && queue->has_list && asks_list)
+		return give_list(queue, args);
+
+	cl_int result = (cl_int)xt_call_forward(call);
+
+	if (result || !queue || !queue->hides_profiling || !values)
+		return result;
+	if (args->param_name == CL_QUEUE_PROPERTIES)
+		values[0] &= ~(cl_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+	if (asks_list && args->param_value_size >= 2 * sizeof *values && values[0] == CL_QUEUE_PROPERTIES)
+		values[1] &= ~(cl_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+	return CL_SUCCESS;
 }
 
 void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle)

@@ -13,6 +13,7 @@ struct xt_cl_queue {
 	struct xt_stream *stream; /* NULL once the program has released the queue */
 	cl_context context;
 	bool hides_profiling;
+	bool has_list;         /* it was made with a list of properties, or with NULL for one */
 	size_t property_count; /* as the program gave them, with the closing 0 */
 	cl_queue_properties properties[XT_CL_MOST_PROPERTIES];
 };
@@ -22,6 +23,9 @@ cl_command_queue xt_cl_queue_create(struct xt_call *call, cl_context context, cl
 				    cl_command_queue_properties *flags);
 cl_command_queue xt_cl_queue_create_with_list(struct xt_call *call, cl_context context, cl_device_id device,
 					      const cl_queue_properties **list);
+
+/* Makes the program's clGetCommandQueueInfo. */
+cl_int xt_cl_queue_describe(struct xt_call *call);
 
 /* The program is about to give a reference up. */
 void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle);

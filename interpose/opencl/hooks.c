@@ -5,6 +5,7 @@
 #include "collector/opencl/events.h"
 #include "collector/opencl/kernels.h"
 #include "collector/opencl/queues.h"
+#include "interpose/opencl/sampling.h"
 
 uintptr_t xt_opencl_answer_missing(enum xt_function_id function)
 {
@@ -14,10 +15,14 @@ uintptr_t xt_opencl_answer_missing(enum xt_function_id function)
 							   : CL_INVALID_OPERATION);
 }
 
-static uintptr_t after_queue(cl_command_queue handle)
+static uintptr_t after_queue(struct xt_call *call, cl_command_queue handle)
 {
-	if (xt_cl_queue_find(handle))
+	const struct xt_cl_queue *queue = xt_cl_queue_find(handle);
+
+	if (queue && queue->stream) {
 		xt_session_on_driver_init(XT_API_OPENCL);
+		xt_cl_sample(call, (uintptr_t)handle, (struct xt_cl_device *)queue->stream->device);
+	}
 	return (uintptr_t)handle;
 }
 
@@ -25,7 +30,7 @@ static uintptr_t create_queue(struct xt_call *call)
 {
 	XT_ARGS(clCreateCommandQueue);
 
-	return after_queue(xt_cl_queue_create(call, args->context, args->device, &args->properties));
+	return after_queue(call, xt_cl_queue_create(call, args->context, args->device, &args->properties));
 }
 
 static uintptr_t create_queue_with_list(struct xt_call *call)
@@ -33,7 +38,7 @@ static uintptr_t create_queue_with_list(struct xt_call *call)
 	XT_ARGS(clCreateCommandQueueWithProperties);
 
 	return after_queue(
-		xt_cl_queue_create_with_list(call, args->context, args->device, &args->properties));
+		call, xt_cl_queue_create_with_list(call, args->context, args->device, &args->properties));
 }
 
 static uintptr_t release_queue(struct xt_call *call)
@@ -46,28 +51,7 @@ static uintptr_t release_queue(struct xt_call *call)
 
 static uintptr_t describe_queue(struct xt_call *call)
 {
-	XT_ARGS(clGetCommandQueueInfo);
-	const struct xt_cl_queue *queue = xt_cl_queue_find(args->command_queue);
-
-	if (queue && args->param_name == CL_QUEUE_PROPERTIES_ARRAY) {
-		size_t size = queue->property_count * sizeof *queue->properties;
-
-		if (args->param_value && args->param_value_size < size)
-			return (uintptr_t)CL_INVALID_VALUE;
-		if (args->param_value)
-			memcpy(args->param_value, queue->properties, size);
-		if (args->param_value_size_ret)
-			*args->param_value_size_ret = size;
-		return CL_SUCCESS;
-	}
-
-	cl_int result = (cl_int)xt_call_forward(call);
-
-	if (!result && queue && queue->hides_profiling && args->param_name == CL_QUEUE_PROPERTIES &&
-	    args->param_value)
-		*(cl_command_queue_properties *)args->param_value &=
-			~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
-	return (uintptr_t)result;
+	return (uintptr_t)xt_cl_queue_describe(call);
 }
 
 static uintptr_t create_kernel(struct xt_call *call)

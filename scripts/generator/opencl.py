@@ -20,8 +20,8 @@ KINDS = {
     "WAIT": r"^cl(Finish|WaitForEvents)$",
     "POLL": r"^clGetEventInfo$",
     "BUILD": r"^cl(Build|Compile|Link)Program$",
-    "ALLOCATE": r"MemAllocINTEL$|^clSVMAlloc$|^clCreateBuffer",
-    "FREE": r"FreeINTEL$|^clSVMFree$",
+    "ALLOCATE": r"MemAllocINTEL$|^clSVMAlloc$|^clCreateBuffer|^clRetainMemObject$",
+    "FREE": r"FreeINTEL$|^clSVMFree$|^clReleaseMemObject$",
     "RELEASE": r"^clRelease",
 }
 # Each array that a call reads, and the parameters that may count it.

@@ -4,7 +4,13 @@ import unittest
 
 from machines import SOURCE
 
-FILES = {"scenarios": "test_*.py", "api": "test_*.py", "formats": "test_*.py", "metrics": "test_real_*.py"}
+FILES = {
+    "scenarios": "test_*.py",
+    "api": "test_*.py",
+    "formats": "test_*.py",
+    "metrics": "test_real_*.py",
+    "opencl": "test_*.py",
+}
 
 
 def load_tests(loader, tests, _):

@@ -154,7 +154,7 @@ class Trace:
                 require(False, f"no arrow from an earlier call: {command}")
             args = command["args"]
             if not (
-                "CommandList" in call["name"]
+                ("CommandList" in call["name"] or "clEnqueue" in call["name"])
                 and call["args"]["correlation"] == args["correlation"]
                 and args["since_submit"] * 1000 == command["start_ns"] - call["start_ns"]
                 and args["since_append"] >= args["since_submit"]

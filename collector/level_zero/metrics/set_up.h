@@ -23,7 +23,7 @@ static inline void xt_set_up_precedes(struct xt_call *call)
 
 /* For what is about to be set up after it: the call ends here. `capacity` is from before it was forwarded.
  * Returns the start for xt_set_up_record. */
-static inline int64_t xt_set_up_follows(struct xt_call *call, ze_result_t result, uint64_t capacity)
+static inline int64_t xt_set_up_follows(struct xt_call *call, uintptr_t result, uint64_t capacity)
 {
 	if (!(call->mode & XT_MODE_UNRECORDED))
 		xt_call_record(call, result, capacity);

@@ -15,6 +15,8 @@ struct xt_allocation {
 	int64_t *unfreed_bytes;
 	enum xt_memory_kind kind;
 	bool is_free;
+	bool is_retain;        /* OpenCL counts the references to a buffer, which its last release frees */
+	uint32_t more_holders; /* than one */
 };
 
 static int by_address(const void *a, const void *b)
@@ -55,6 +57,11 @@ static void apply(struct xt_allocations *allocations, const struct xt_allocation
 {
 	struct xt_allocation **node = tfind(call, &allocations->live, by_address);
 
+	if (call->is_retain || (node && call->is_free && (*node)->more_holders)) {
+		if (node)
+			(*node)->more_holders += call->is_retain ? 1 : -1;
+		return;
+	}
 	/* An address that is handed out again was freed, if only along with its context. */
 	if (node) {
 		struct xt_allocation *previous = *node;
@@ -92,14 +99,23 @@ static void apply_all_but(struct xt_allocations *allocations, size_t kept)
 	allocations->count = kept;
 }
 
-/* Each kind of memory has its own descriptors. */
+/* In Level Zero each kind of memory has its own descriptors. */
 static enum xt_memory_kind memory_kind_of(const struct xt_trace_event *call)
 {
+	if (XT_IS(call->name, "clHostMemAllocINTEL"))
+		return XT_MEMORY_HOST;
+	if (XT_IS(call->name, "clSharedMemAllocINTEL") || XT_IS(call->name, "clSVMAlloc"))
+		return XT_MEMORY_SHARED;
 	if (XT_ARG(call, "phPhysicalMemory"))
 		return XT_MEMORY_PHYSICAL;
 	if (!XT_ARG(call, "host_desc"))
 		return XT_MEMORY_DEVICE;
 	return XT_ARG(call, "device_desc") ? XT_MEMORY_SHARED : XT_MEMORY_HOST;
+}
+
+static uint64_t address_of(const struct xt_trace_event *call)
+{
+	return xt_as_address(XT_ARG(call, "pptr") ?: XT_ARG(call, "ptr") ?: XT_ARG(call, "phPhysicalMemory") ?: XT_ARG(call, "hPhysicalMemory") ?: XT_ARG(call, "returned") ?: XT_ARG(call, "memobj") ?: XT_ARG(call, "svm_pointer"));
 }
 
 void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind kind,
@@ -110,11 +126,12 @@ void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind ki
 	struct xt_allocation allocation = {
 		.time = kind == XT_CALL_FREE ? call->start : call->end,
 		.size = xt_min(size, SIZE_LIMIT),
-		.address = xt_as_address(XT_ARG(call, "pptr") ?: XT_ARG(call, "ptr") ?: XT_ARG(call, "phPhysicalMemory") ?: XT_ARG(call, "hPhysicalMemory")),
-		.device = xt_as_address(XT_ARG(call, "hDevice")),
+		.address = address_of(call),
+		.device = xt_as_address(XT_ARG(call, "hDevice") ?: XT_ARG(call, "device")),
 		.unfreed_bytes = unfreed_bytes,
 		.kind = memory_kind_of(call),
 		.is_free = kind == XT_CALL_FREE,
+		.is_retain = kind != XT_CALL_FREE && XT_ARG(call, "memobj"),
 	};
 
 	if (!allocation.address)

@@ -1,0 +1,158 @@
+"""OpenCL on Intel's real driver."""
+
+import json
+import os
+import subprocess
+import unittest
+from unittest import mock
+
+from harness import ENVIRONMENT, ScenarioTest, on
+from machines import BUILD
+
+CLIENT = BUILD / "tests/opencl/client"
+real = on(lambda machine: machine.name in ("bmg", "pvc"))
+on_arc = on(lambda machine: machine.name == "bmg")
+on_max = on(lambda machine: machine.name == "pvc")
+
+
+class OpenCL(ScenarioTest):
+    def run_case(self, case, **options):
+        return self.verify(case, program=CLIENT, **options).trace
+
+    def report(self, trace):
+        return json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", trace.path]))
+
+    @on_max
+    def test_devices_have_the_indices_of_level_zero(self):
+        trace = self.run_case("each_device", variables={"XPUTRACE_DEVICES": "0,1.1"}, devices={0, 3})
+        self.assertEqual(
+            [(k["args"]["device"], k["args"]["grid"][0]) for k in trace.kernels], [(0, 100), (3, 103)]
+        )
+
+    @on(lambda machine: machine.name == "composite")
+    def test_sub_devices_are_tiles(self):
+        trace = self.run_case("tiles")
+        self.assertEqual([(k["args"]["device"], k["args"]["tile"]) for k in trace.kernels], [(1, 0), (1, 1)])
+
+    @real
+    def test_the_program_reads_what_it_would_untraced(self):
+        self.run_case("own_view", kernels=6)
+
+    @real
+    def test_transfers(self):
+        trace = self.run_case("transfers", kernels=0)
+        self.assertEqual(
+            [
+                (c["name"], c["args"].get("bytes"))
+                for c in sorted(trace.commands, key=lambda c: c["args"]["correlation"])
+            ],
+            [
+                ("Memcpy HtoD (Pageable -> Device)", 3 << 20),
+                ("Memcpy DtoH (Device -> Pageable)", 64),
+                ("Memcpy DtoD (Device -> Device)", 256),
+                ("Memset (Device)", 4096),
+                ("Memcpy HtoD (Pinned -> Device)", 2 << 20),
+                ("Memset (Device)", 8192),
+                ("Map", None),
+                ("Unmap", None),
+            ],
+        )
+        self.assert_has(trace.calls("clEnqueueCopyBufferRect")[0]["args"], region={"x": 16, "y": 8, "z": 2})
+        self.assert_has(
+            trace.calls("clEnqueueMapBuffer")[0]["args"],
+            map_flags="CL_MAP_READ|CL_MAP_WRITE",
+            blocking_map=True,
+        )
+        memory = {
+            row["kind"]: (row["peak_bytes"], row["leaked_bytes"]) for row in self.report(trace)["memory"]
+        }
+        self.assertEqual(memory, {"device": (20 << 20, 4 << 20), "host": (4 << 20, 0)})
+
+    @real
+    def test_shapes(self):
+        chosen, flat, small, large = (
+            k["args"] for k in self.run_case("shapes", kernels=4, usual_kernels=False).kernels
+        )
+        self.assertEqual(chosen["grid"][0] * chosen["block"][0], 65536)
+        self.assert_has(flat, grid=[4, 6, 1], block=[16, 4, 1])
+        self.assertEqual((small["slm_bytes"], large["slm_bytes"]), (1024, 2048))
+        self.assertIn(flat["simd"], (16, 32))
+
+    @on_arc
+    def test_a_handle_that_is_used_again_has_its_new_name(self):
+        self.run_case("reused_handles", kernels=20)
+
+    @on_arc
+    def test_calls(self):
+        trace = self.run_case("calls", kernels=2)
+        self.assert_has(trace.calls("clBuildProgram")[0]["args"], options="-cl-mad-enable", num_devices=1)
+        self.assert_has(
+            trace.calls("clGetDeviceIDs")[0]["args"], device_type="CL_DEVICE_TYPE_GPU", num_devices=1
+        )
+        self.assert_has(trace.calls("clCreateCommandQueue")[0]["args"], properties=0)
+        self.assert_has(
+            trace.calls("clCreateCommandQueueWithProperties")[0]["args"], properties=["0x1093", "0x1"]
+        )
+        self.assert_has(
+            trace.calls("clCreateKernel")[-1]["args"],
+            kernel_name="absent",
+            errcode_ret="CL_INVALID_KERNEL_NAME",
+            result="NULL",
+        )
+        refused, first, _ = (call["args"] for call in trace.calls("clEnqueueNDRangeKernel"))
+        self.assert_has(refused, result="CL_INVALID_KERNEL")
+        self.assert_has(first, global_work_size=[64 * 50000], local_work_size=[64])
+        earlier, later = (kernel["args"] for kernel in trace.kernels)
+        self.assertEqual(later["waited_for"], [earlier["kernel_id"]])
+        polls = trace.calls("clGetEventInfo")
+        self.assertEqual(sum(poll["args"].get("count", 1) for poll in polls), 1000)
+        self.assertLess(len(polls), 100)
+        self.assertNotIn("kernel void", trace.path.read_text())
+
+    @real
+    def test_callbacks_stay_on_the_drivers_threads(self):
+        self.run_case("callbacks", kernels=300)
+
+    @real
+    def test_a_command_that_never_ran_has_no_times(self):
+        self.run_case("aborted", kernels=1, lost={"driver_error": 1})
+
+    @on_arc
+    def test_a_function_from_dlsym(self):
+        self.run_case("looked_up", kernels=1)
+
+    @on_arc
+    def test_filters(self):
+        variables = {"XPUTRACE_KERNELS": "saxpy", "XPUTRACE_CALLS": "OpenCL,-clSet*"}
+        run = self.compare("reused_handles", program=CLIENT, variables=variables)
+        run.read_traces(1, 0)
+        self.assertEqual([kernel["name"] for kernel in run.trace.kernels], ["saxpy"] * 10)
+        self.assertEqual((len(run.trace.calls("clFinish")), run.trace.calls("clSetKernelArg")), (20, []))
+
+    def counters(self, **variables):
+        variables = {f"XPUTRACE_{name.upper()}": value for name, value in variables.items()}
+        trace = self.run_case("long_run", variables=variables | {"XPUTRACE_METRICS_LOCKS": self.folder})
+        return trace, [event for event in trace.events if event["ph"] == "C"]
+
+    @real
+    def test_sensors(self):
+        trace, counters = self.counters(sensors="frequency")
+        self.assertEqual(
+            {(c["pid"], *c["args"].values()) for c in counters}, {(trace.kernels[0]["pid"], 1000)}
+        )
+        self.assertEqual([call for call in trace.calls() if call["name"].startswith("ze")], [])
+
+    @on_arc
+    def test_metrics_for_each_kernel_are_a_counted_gap(self):
+        trace = self.run_case(
+            "long_run", variables={"XPUTRACE_METRICS": "ComputeBasic"}, warnings=["--sample"]
+        )
+        self.assertEqual({kernel["args"]["metric_gap"] for kernel in trace.kernels}, {"unavailable"})
+
+    @unittest.skipUnless(os.environ.get("RIG_METRICS"), "RIG_METRICS is not set")
+    @on_arc
+    def test_sampled_counters(self):
+        with mock.patch.dict(ENVIRONMENT, RIG_METRICS=os.environ["RIG_METRICS"]):
+            _, counters = self.counters(sample="ComputeBasic")
+        groups = [v for c in counters for name, v in c["args"].items() if "THREADGROUP_COUNT" in name]
+        self.assertTrue(any(groups))
