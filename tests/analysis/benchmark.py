@@ -23,7 +23,7 @@ def limit_descriptors():
     resource.setrlimit(resource.RLIMIT_NOFILE, (DESCRIPTORS, DESCRIPTORS))
 
 
-def measure(title, size, *arguments):
+def measure(title, size, *arguments, events=0):
     start = time.monotonic()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen([XPUTRACE, *arguments], preexec_fn=limit_descriptors, **quiet)
@@ -33,7 +33,12 @@ def measure(title, size, *arguments):
         raise SystemExit(f"{title} failed")
     print(
         f"{title:<26}{size / 1e6:6.0f} MB {seconds:6.2f} s {size / 1e6 / seconds:6.0f} MB/s "
-        f"{usage.ru_utime + usage.ru_stime:6.2f} s of CPU {usage.ru_maxrss / 1024:5.0f} MiB at most",
+        f"{usage.ru_utime + usage.ru_stime:6.2f} s of CPU {usage.ru_maxrss / 1024:5.0f} MiB at most"
+        + (
+            f" {events / 1e6 / (usage.ru_utime + usage.ru_stime):5.2f} million events a second of CPU"
+            if events
+            else ""
+        ),
         flush=True,
     )
 
@@ -42,9 +47,22 @@ def one_large_trace(folder):
     trace, output = folder / "large.json", folder / "output"
     launches = int(os.environ.get("XT_BENCHMARK_MB", 2000)) * 10**6 // BYTES_PER_LAUNCH
     record(trace, WORKLOADS, "launches", str(launches), "1", "256")
+    record(native := folder / "large.pftrace", WORKLOADS, "launches", str(launches), "1", "256")
     os.sync()
     size = trace.stat().st_size
-    measure("report", size, "report", trace)
+    measure("report", size, "report", trace, events=2 * launches)
+    measure("report of .pftrace", native.stat().st_size, "report", native, events=2 * launches)
+    measure(
+        "export --format sqlite",
+        size,
+        "export",
+        "--format=sqlite",
+        trace,
+        "--output",
+        output,
+        events=2 * launches,
+    )
+    output.unlink()
     measure("merge", size, "merge", trace, "--output", output)
     output.unlink()
     measure("export --format perfetto", size, "export", "--format=perfetto", trace, "--output", output)

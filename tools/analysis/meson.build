@@ -86,6 +86,8 @@ analysis_sources = files(
   'export/merge.c',
   'export/perfetto.c',
   'export/rewrite.c',
+  'export/schema.c',
+  'export/sqlite.c',
   'export/tracks.c',
 )
 analysis_deps = [tally_dep, jansson, dependency('zlib'), dependency('libdeflate'), dependency('sqlite3'), cc.find_library('m')]

@@ -68,7 +68,8 @@ static void print_export_help(void)
 	     "Options:");
 	xt_print_help_entry("--format NAME",
 			    "perfetto: Perfetto's native format, the default if PATH ends in "
-			    ".pftrace. kineto: a folder with a file for each rank, for Holistic "
+			    ".pftrace. sqlite: a database, the default for .sqlite and .db. kineto: a folder "
+			    "with a file for each rank, for Holistic "
 			    "Trace Analysis.");
 	xt_print_help_entry("--output PATH", "The file or folder to write.");
 	print_shared_help();
@@ -92,10 +93,12 @@ static int apply(void *context, int option, const char *command)
 		return xt_read_selection(&settings->selection, option, command);
 	else if (xt_equal_ignoring_case(optarg, "perfetto"))
 		settings->write = xt_export_perfetto;
+	else if (xt_equal_ignoring_case(optarg, "sqlite"))
+		settings->write = xt_export_sqlite;
 	else if (xt_equal_ignoring_case(optarg, "kineto"))
 		settings->write = xt_export_kineto;
 	else
-		return xt_usage_error(command, "\"%s\" is not a format; choose from perfetto, kineto",
+		return xt_usage_error(command, "\"%s\" is not a format; choose from perfetto, sqlite, kineto",
 				      optarg);
 	return XT_PROCEED;
 }
@@ -106,10 +109,16 @@ static int check(struct settings *settings, const char *command)
 
 	if (!path)
 		return xt_usage_error(command, "say where to write with --output");
-	if (xt_format_is_native(path) && settings->write != xt_export_kineto)
+
+	const char *suffix = strrchr(path, '.') ?: "";
+
+	if (xt_format_is_native(path) && (!settings->write || settings->write == xt_export_json))
 		settings->write = xt_export_perfetto;
+	if (!settings->write &&
+	    (xt_equal_ignoring_case(suffix, ".sqlite") || xt_equal_ignoring_case(suffix, ".db")))
+		settings->write = xt_export_sqlite;
 	if (!settings->write)
-		return xt_usage_error(command, "choose --format perfetto or --format kineto");
+		return xt_usage_error(command, "choose --format perfetto, sqlite or kineto");
 	if (strcmp(path, "-") == 0 && (settings->as_json || settings->write == xt_export_kineto))
 		return xt_usage_error(command, "%s cannot go with --output -",
 				      settings->as_json ? "--json" : "--format kineto");
@@ -118,7 +127,8 @@ static int check(struct settings *settings, const char *command)
 
 static void describe(const struct settings *settings, const struct xt_merge_result *result)
 {
-	bool is_too_big = result->event_count > XT_BROWSER_EVENT_LIMIT && settings->write != xt_export_kineto;
+	bool is_too_big = result->event_count > XT_BROWSER_EVENT_LIMIT &&
+			  (settings->write == xt_export_json || settings->write == xt_export_perfetto);
 	char unfinished[XT_MESSAGE_SIZE / 2] = "";
 	const json_t *label;
 

@@ -19,6 +19,10 @@ int xt_export_json(const struct xt_plan *plan, const struct xt_destination *to,
 int xt_export_perfetto(const struct xt_plan *plan, const struct xt_destination *to,
 		       struct xt_merge_result *result);
 
+/* The tables of schema.h. */
+int xt_export_sqlite(const struct xt_plan *plan, const struct xt_destination *to,
+		     struct xt_merge_result *result);
+
 /* A folder with a file for each rank, as torch.profiler writes them and Holistic Trace Analysis reads them.
  */
 int xt_export_kineto(const struct xt_plan *plan, const struct xt_destination *to,
