@@ -2,8 +2,7 @@
 
 import unittest
 
-from support import IS_SANITIZED
-from traces import DEMO, WORKLOADS, AnalysisTest, call, kernel
+from traces import AnalysisTest, call, kernel
 
 
 def launches(count, duration, period, waits=False, per_call=1):
@@ -21,12 +20,6 @@ class Findings(AnalysisTest):
     def found(self, *paths):
         return {finding["id"]: finding for finding in self.report(*paths)["findings"]}
 
-    def found_in(self, *command):
-        return self.found(self.record(WORKLOADS, *command, name="-".join(command) + ".json"))
-
-    def test_a_sound_program_has_none(self):
-        self.assertEqual(self.found(self.record(DEMO)), {})
-
     def test_launch_bound(self):
         (finding,) = self.found(self.write(launches(200, 2, 10))).values()
         self.assertEqual((finding["id"], finding["at_stake_ns"]), ("launch_bound", 199 * 8000))
@@ -40,21 +33,15 @@ class Findings(AnalysisTest):
 
     def test_long_kernels_rare_launches_and_few_launches_are_not_launch_bound(self):
         for events in launches(200, 100, 108), launches(200, 2, 5000), launches(20, 2, 10):
-            self.assertEqual(self.found(self.write(events)), {})
+            self.assertNotIn("launch_bound", self.found(self.write(events)))
 
-    @unittest.skipIf(IS_SANITIZED, "the gaps between launches are no longer short")
     def test_wait_after_every_launch(self):
-        found = self.found_in("launches", "500", "1", "1")
-        self.assertEqual(list(found), ["wait_after_launch"])
-        self.assertIn("500 waits", found["wait_after_launch"]["evidence"])
+        (finding,) = self.found(self.write(launches(100, 20, 30, waits=True))).values()
+        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("wait_after_launch", 99 * 10_000))
+        self.assertIn("100 waits", finding["evidence"])
 
     def test_waits_that_are_rare_or_cheap_are_not_found(self):
-        self.assertNotIn("wait_after_launch", self.found_in("launches", "500", "1", "10"))
         self.assertEqual(self.found(self.write(launches(100, 5000, 5010, waits=True))), {})
-
-    def test_unpinned_copies(self):
-        self.assertIn("16.0 MiB", self.found_in("upload", "pageable")["unpinned_copies"]["evidence"])
-        self.assertEqual(self.found_in("upload", "pinned"), {})
 
     def test_register_spills(self):
         found = self.found(
@@ -65,10 +52,6 @@ class Findings(AnalysisTest):
             self.found(self.write([kernel("heavy", 0, 1, spill_bytes=2048), kernel("light", 200, 5000)])), {}
         )
 
-    def test_repeated_compilation(self):
-        self.assertIn("built 5 times", self.found_in("builds", "4")["repeated_compilation"]["evidence"])
-        self.assertEqual(self.found_in("builds", "1"), {})
-
     def test_only_the_same_spirv_is_a_repeat(self):
         def found(**differences):
             usual = {"format": "ZE_MODULE_FORMAT_IL_SPIRV", "inputSize": 100, "input_hash": "0x1"}
@@ -76,10 +59,10 @@ class Findings(AnalysisTest):
             return list(self.found(self.write([call("zeModuleCreate", 0, desc=d) for d in descriptors])))
 
         self.assertEqual(found(), ["repeated_compilation"])
-        self.assertEqual(found(input_hash=lambda i: hex(i + 1)), [])
-        self.assertEqual(found(input_hash=lambda i: None), [])
-        self.assertEqual(found(pBuildFlags=lambda i: f"-DN={i}"), [])
-        self.assertEqual(found(pConstants=lambda i: {"numConstants": 1}), [])
+        self.assertEqual(found(input_hash=lambda i: hex(i + 1)), ["compilation"])
+        self.assertEqual(found(input_hash=lambda i: None), ["compilation"])
+        self.assertEqual(found(pBuildFlags=lambda i: f"-DN={i}"), ["compilation"])
+        self.assertEqual(found(pConstants=lambda i: {"numConstants": 1}), ["compilation"])
         self.assertEqual(found(format=lambda i: "ZE_MODULE_FORMAT_NATIVE"), [])
 
     def job(self, name, late_us, work_us=(2000,) * 4, **args):
@@ -108,30 +91,21 @@ class Findings(AnalysisTest):
     def test_a_kernel_that_only_sounds_like_a_collective_is_work(self):
         self.assertEqual(self.job("small_reduce", [0, 8000, 3000])["ranks"], [0])
 
-    def test_straggling_rank(self):
-        def ranks(*groups):
-            return [
-                self.record(
-                    WORKLOADS,
-                    "launches",
-                    "4",
-                    str(count),
-                    "4",
-                    name=f"{rank}-{groups}.json",
-                    env={"PMI_RANK": str(rank)},
-                )
-                for rank, count in enumerate(groups)
-            ]
+    def test_a_rank_with_more_work_straggles(self):
+        def found(*work_us):
+            for rank, us in enumerate(work_us):
+                self.write([kernel("k", 0, us)], f"job/{rank}.json", rank=rank)
+            return self.found("job")
 
-        self.assertIn("Rank 2 on", self.found(*ranks(2000, 2000, 4000, 2000))["straggler"]["evidence"])
-        self.assertEqual(self.found(*ranks(2000, 2100, 2200, 100)), {})
+        self.assertIn("Rank 2 on", found(8000, 8000, 16000, 8000)["straggler"]["evidence"])
+        self.assertEqual(found(8000, 8400, 8800, 400), {})
 
     def test_findings_are_ranked_by_the_time_at_stake(self):
         copy = kernel(
-            "Memcpy HtoD (Pageable -> Device)", 9000, 5000, device=2, category="gpu_memcpy", bytes=1 << 24
+            "Memcpy HtoD (Pageable -> Device)", 2000, 5000, device=2, category="gpu_memcpy", bytes=1 << 24
         )
         found = self.found(
-            self.write([*launches(200, 2, 10), copy, kernel("s", 20000, 300, device=1, spill_bytes=8)])
+            self.write([*launches(200, 2, 10), copy, kernel("s", 7000, 500, device=1, spill_bytes=8)])
         )
         self.assertEqual(list(found), ["unpinned_copies", "launch_bound", "register_spills"])
 

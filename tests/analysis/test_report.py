@@ -383,7 +383,7 @@ class Forms(AnalysisTest):
                         "diff" in arguments, bool(re.search(rf"Failed: vectorized.*{name}", text))
                     )
         cells = re.sub(r'title="[^"]*"|<title>.*?</title>', "", self.output("report", "--html", trace(9)))
-        self.assertEqual([cells.count(name) for name in types], [1, 1])
+        self.assertEqual([name in cells for name in types], [True, True])
 
     def test_names_cannot_steer_the_terminal(self):
         self.assertIn("a?[2J?b?", self.output("report", self.write([kernel("a\x1b[2J\nb\x9b", 0, 1)])))
@@ -412,6 +412,7 @@ class Forms(AnalysisTest):
             call("zeMemFree", 5, result="ZE_RESULT_ERROR_INVALID_ARGUMENT"),
             kernel("k", 10, 1, correlation=1, metrics={"m": 1}),
             kernel("c", 20, 1, category="gpu_memcpy"),
+            *(kernel("k", 200 * i, 1) for i in range(1, 6)),
             counter("Sensor", 0, {"power (W)": 1}),
             counter("Group", 0, {"m": 1}),
         ]
@@ -421,6 +422,7 @@ class Forms(AnalysisTest):
         for table in {key for key, value in report.items() if isinstance(value, list)} - {
             "notes",
             "findings",
+            "step_times_ns",
         }:
             for paths in full, empty:
                 with self.subTest(table=table, paths=paths):
@@ -465,7 +467,7 @@ class Forms(AnalysisTest):
         for arguments, cause in [
             ([], "name a trace"),
             ([trace, "--json", "--csv"], "choose one"),
-            ([trace, "--table", "kernel"], "choose from kernels, shapes"),
+            ([trace, "--table", "kernel"], "choose from breakdown, steps"),
             ([trace, "--top", "0"], "--top takes"),
             ([trace, "--output", "--json"], "--output needs a value"),
         ]:

@@ -2,199 +2,118 @@
 
 #include <inttypes.h>
 
-#include "tools/analysis/judge/finding.h"
-#include "tools/analysis/judge/straggler.h"
-#include "tools/analysis/support/short_names.h"
+#include "common/text.h"
+#include "tools/analysis/judge/breakdown.h"
+#include "tools/analysis/judge/rules.h"
 #include "tools/analysis/support/units.h"
 
-enum {
-	MANY_LAUNCHES = 50,
-	WAITED_PERCENT = 80,
-	WAIT_GAP_PERCENT = 5,
-	LAUNCH_GAP_PERCENT = 33,
-	NOTABLE_PERCENT = 1,
-	NOTABLE_COPY_BYTES = 1 << 20,
-	REPEATED_COMPILATIONS = 3,
-};
+enum { VERDICT_SIZE = 4096 };
 
-struct launch_pattern {
-	int64_t kernel_count, kernel_ns, busy_ns, gap_count, gap_ns, wait_count;
-	bool launches_singly;
-};
-
-static void add_pattern(struct launch_pattern *sum, struct launch_pattern part)
+static void keep_notable(json_t *findings)
 {
-	sum->kernel_count += part.kernel_count;
-	sum->kernel_ns = xt_sum(sum->kernel_ns, part.kernel_ns);
-	sum->busy_ns = xt_sum(sum->busy_ns, part.busy_ns);
-	sum->gap_count += part.gap_count;
-	sum->gap_ns = xt_sum(sum->gap_ns, part.gap_ns);
-	sum->wait_count += part.wait_count;
-	sum->launches_singly |= part.launches_singly;
+	xt_sort_rows(findings, "at_stake_ns");
+	for (size_t i = json_array_size(findings); i--;)
+		if (xt_get_number(json_array_get(findings, i), "percent") < XT_NOTABLE_PERCENT)
+			json_array_remove(findings, i);
 }
 
-static struct launch_pattern pattern_of(const struct xt_device_use *device)
+static void tell_kernels(char *verdict, const json_t *report, const struct xt_elapsed *elapsed)
 {
-	const struct xt_coverage *busy = &device->levels[XT_BUSY];
+	const json_t *kernel = json_array_get(json_object_get(report, "kernels"), 0), *row;
+	const char *name = xt_get_text(kernel, "name");
 
-	return (struct launch_pattern){
-		.kernel_count = device->kernel_count,
-		.kernel_ns = device->kernel_ns,
-		.busy_ns = busy->covered_ns,
-		.gap_count = busy->short_gap_count,
-		.gap_ns = busy->short_gap_ns,
-	};
-}
-
-static double gap_percent(const struct launch_pattern *pattern)
-{
-	return xt_percent(pattern->gap_ns, pattern->gap_ns + pattern->busy_ns);
-}
-
-/* A process that waits after each launch is launch-bound too, and is told only of the cause. */
-static void classify(const struct xt_process *process, struct launch_pattern *waiting,
-		     struct launch_pattern *bound)
-{
-	struct launch_pattern all = {.wait_count = process->waits_after_launch};
-
-	for (size_t i = 0; i < process->devices.count; i++)
-		add_pattern(&all, pattern_of(process->devices.records[i]));
-	if (all.kernel_count >= MANY_LAUNCHES &&
-	    xt_percent(all.wait_count, all.kernel_count) >= WAITED_PERCENT &&
-	    gap_percent(&all) >= WAIT_GAP_PERCENT) {
-		add_pattern(waiting, all);
-		return;
+	xt_append(verdict, VERDICT_SIZE, " %s takes %.0f%% of the kernels' time",
+		  xt_sentence_name(report, name).text, xt_get_number(kernel, "percent"));
+	for (XT_EACH_ROW(row, json_object_get(report, "bottlenecks"))) {
+		if (strcmp(xt_get_text(row, "name"), name) != 0)
+			continue;
+		if (strcmp(xt_get_text(row, "bound"), "unknown") != 0)
+			xt_append(verdict, VERDICT_SIZE, ", and is bound by %s", xt_get_text(row, "bound"));
+		break;
 	}
-	for (size_t i = 0; i < process->devices.count; i++) {
-		struct launch_pattern device = pattern_of(process->devices.records[i]);
-
-		device.launches_singly = 2 * process->launch_count > all.kernel_count;
-		if (device.kernel_count >= MANY_LAUNCHES && device.gap_count >= MANY_LAUNCHES &&
-		    gap_percent(&device) >= LAUNCH_GAP_PERCENT)
-			add_pattern(bound, device);
-	}
+	xt_append(verdict, VERDICT_SIZE, ".");
+	if (elapsed->costs[XT_COST_KERNELS].critical_ns < elapsed->costs[XT_COST_KERNELS].ns / 4)
+		xt_append(verdict, VERDICT_SIZE,
+			  " The host hardly waits for kernels, so making them faster would not shorten the "
+			  "run.");
 }
 
-static void find_launch_patterns(json_t *report, const struct xt_profile *profile)
+static void tell_largest_part(char *verdict, const json_t *report, const struct xt_process *process)
 {
-	struct launch_pattern waiting = {0}, bound = {0};
+	const json_t *parts = json_object_get(report, "breakdown"), *row;
+	size_t largest = 0;
 
-	for (size_t i = 0; i < profile->process_count; i++)
-		classify(profile->processes[i], &waiting, &bound);
-	if (waiting.kernel_count)
-		xt_add_finding(
-			report, "wait_after_launch", "The host waits after every launch", waiting.gap_ns,
-			xt_sprintf("%" PRId64 " waits directly follow a launch, for %" PRId64
-				   " kernels. The gaps "
-				   "between them are %.0f%% of the time in which the device is being fed.",
-				   waiting.wait_count, waiting.kernel_count, gap_percent(&waiting)),
-			"Order the work with an in-order list or events, and wait once, where the host needs "
-			"a result.");
-	if (bound.kernel_count)
-		xt_add_finding(
-			report, "launch_bound", "Launch-bound", bound.gap_ns,
-			xt_sprintf("%" PRId64
-				   " kernels run for %s on average, with gaps of %s between them. The gaps "
-				   "are %.0f%% of the time in which the device is being fed.",
-				   bound.kernel_count, xt_show_ns(bound.kernel_ns / bound.kernel_count).text,
-				   xt_show_ns(bound.gap_ns / bound.gap_count).text, gap_percent(&bound)),
-			bound.launches_singly ? "Fuse kernels or give each more work, or record them once in "
-						"a command list or graph and replay that."
-					      : "They are already submitted in batches, so fuse kernels or "
-						"give each more work.");
+	for (XT_EACH_ROW(row, parts))
+		if (xt_get_integer(row, "total_ns") >
+		    xt_get_integer(json_array_get(parts, largest), "total_ns"))
+			largest = row_index;
+	xt_append(verdict, VERDICT_SIZE, " The largest part is %s, at %.0f%%.",
+		  xt_part_phrase(process, largest), xt_get_number(json_array_get(parts, largest), "percent"));
+	if (largest == XT_PART_DEVICE)
+		tell_kernels(verdict, report, &process->elapsed);
 }
 
-static int64_t device_time(const json_t *report)
+static void tell_warm_up(char *verdict, const struct xt_steps *steps)
 {
-	return xt_sum(xt_sum_rows(json_object_get(report, "kernels"), "total_ns"),
-		      xt_sum_rows(json_object_get(report, "copies"), "total_ns"));
+	if (steps->warm_up.count && steps->steady.count &&
+	    xt_percent(steps->warm_up.ns, steps->steady.ns) >= XT_NOTABLE_PERCENT)
+		xt_append(verdict, VERDICT_SIZE,
+			  " After %" PRId64
+			  " step%s of warm-up in %s, a step takes %s and keeps the device %.0f%% busy.",
+			  steps->warm_up.count, xt_plural(steps->warm_up.count),
+			  xt_show_ns(steps->warm_up.ns).text,
+			  xt_show_ns(steps->steady.ns / steps->steady.count).text,
+			  xt_percent(steps->steady.busy_ns, steps->steady.ns));
 }
 
-static void find_unpinned_copies(json_t *report)
+static void set_verdict(json_t *report, const struct xt_process *process)
 {
-	int64_t count = 0, bytes = 0, ns = 0;
-	const json_t *copy;
+	const struct xt_elapsed *elapsed = &process->elapsed;
+	const json_t *first = json_array_get(json_object_get(report, "findings"), 0);
+	const char *where = xt_get_text(first, "where");
+	char verdict[VERDICT_SIZE] = "";
 
-	for (XT_EACH_ROW(copy, json_object_get(report, "copies"))) {
-		const char *name = xt_get_text(copy, "name");
-
-		if (strstr(name, "Pageable") && strstr(name, "Memcpy") && !strstr(name, "HtoH")) {
-			count += xt_get_integer(copy, "count");
-			bytes = xt_sum(bytes, xt_get_integer(copy, "bytes"));
-			ns = xt_sum(ns, xt_get_integer(copy, "total_ns"));
-		}
-	}
-	if (bytes >= NOTABLE_COPY_BYTES && xt_percent(ns, device_time(report)) >= NOTABLE_PERCENT)
-		xt_add_finding(
-			report, "unpinned_copies", "Copies use unpinned host memory", ns,
-			xt_sprintf("%" PRId64
-				   " copies move %s to or from pageable memory at %.3g GB/s, in %.0f%% of "
-				   "all device time.",
-				   count, xt_show_bytes(bytes).text, (double)bytes / (double)ns,
-				   xt_percent(ns, device_time(report))),
-			"Allocate those buffers with zeMemAllocHost, sycl::malloc_host or pin_memory=True.");
+	if (first)
+		xt_append(verdict, VERDICT_SIZE,
+			  "%s%s%s%s. A fix could save up to %s, %.0f%% of the elapsed time.",
+			  xt_get_text(first, "title"), *where ? " (" : "", where, *where ? ")" : "",
+			  xt_show_ns(xt_get_integer(first, "at_stake_ns")).text,
+			  xt_get_number(first, "percent"));
+	else if (elapsed->work_end)
+		xt_append(verdict, VERDICT_SIZE,
+			  "No avoidable cost was found that reaches %d%% of the elapsed time.",
+			  XT_NOTABLE_PERCENT);
+	else
+		xt_append(verdict, VERDICT_SIZE, "No device work was recorded.");
+	if (elapsed->work_end && xt_get_number(first, "percent") < 50)
+		tell_largest_part(verdict, report, process);
+	tell_warm_up(verdict, &elapsed->steps);
+	xt_set(report, "verdict", xt_json_string(verdict));
 }
 
-static void find_spills(json_t *report)
+json_t *xt_report_begin(void)
 {
-	const json_t *kernel, *longest = NULL;
-	int64_t count = 0, ns = 0;
+	json_t *report = xt_must(json_object());
 
-	for (XT_EACH_ROW(kernel, json_object_get(report, "kernels"))) {
-		if (xt_get_integer(kernel, "spill_bytes")) {
-			longest = longest ?: kernel;
-			count++;
-			ns = xt_sum(ns, xt_get_integer(kernel, "total_ns"));
-		}
-	}
-	if (xt_percent(ns, device_time(report)) < NOTABLE_PERCENT)
-		return;
-
-	json_t *names = xt_short_names(json_object_get(report, "kernels"), "name", XT_SENTENCE_NAME_WIDTH);
-	const char *name = xt_get_text(names, xt_get_text(longest, "name"));
-
-	xt_add_finding(report, "register_spills", "Kernels spill registers", ns,
-		       xt_sprintf("%s spills %s per thread. Kernels that spill, %" PRId64
-				  " in all, take %.0f%% of all "
-				  "device time.",
-				  name, xt_show_bytes(xt_get_integer(longest, "spill_bytes")).text, count,
-				  xt_percent(ns, device_time(report))),
-		       "Try the large register file (-ze-opt-large-register-file), a narrower sub-group, or "
-		       "fewer live values.");
-	json_decref(names);
-}
-
-static void find_recompilation(json_t *report, const struct xt_profile *profile)
-{
-	int64_t count = 0, ns = 0, most = 0;
-
-	for (size_t i = 0; i < profile->process_count; i++) {
-		const struct xt_process *process = profile->processes[i];
-
-		if (process->most_compilations >= REPEATED_COMPILATIONS) {
-			count += process->recompilation_count;
-			ns = xt_sum(ns, process->recompilation_ns);
-			most = xt_max(most, process->most_compilations);
-		}
-	}
-	if (count)
-		xt_add_finding(
-			report, "repeated_compilation", "Modules are compiled repeatedly", ns,
-			xt_sprintf("%" PRId64
-				   " calls of zeModuleCreate repeat the SPIR-V, flags and device of an "
-				   "earlier one. One module is built %" PRId64 " times.",
-				   count, most),
-			"Keep the module or kernel bundle between uses, or compile ahead of time.");
+	/* These come first, although they are known last. */
+	xt_set(report, "verdict", json_null());
+	xt_set(report, "elapsed_ns", json_null());
+	xt_set(report, "paced_by", json_null());
+	xt_set(report, "breakdown", json_null());
+	xt_set(report, "findings", json_array());
+	return report;
 }
 
 void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 {
-	json_t *findings = xt_set(report, "findings", json_array());
+	struct xt_pace pace = xt_pace_of(profile);
 
-	find_launch_patterns(report, profile);
-	find_unpinned_copies(report);
-	find_spills(report);
-	find_recompilation(report, profile);
-	xt_find_straggler(report, profile);
-	xt_sort_rows(findings, "at_stake_ns");
+	xt_report_add_breakdown(report, &pace);
+	xt_find_straggler(report, &pace);
+	xt_find_host_costs(report, &pace);
+	xt_find_device_costs(report, &pace);
+	xt_find_placement_costs(report, &pace);
+	keep_notable(json_object_get(report, "findings"));
+	set_verdict(report, pace.setter);
+	free(pace.runners);
 }

@@ -65,6 +65,8 @@ static void add_notes(json_t *report, const struct xt_job *job)
 
 	for (XT_EACH_ROW(device, json_object_get(report, "devices")))
 		is_approximate |= json_is_true(json_object_get(device, "approximate"));
+	for (size_t i = 0; i < profile->process_count; i++)
+		is_approximate |= profile->processes[i]->elapsed.is_approximate;
 	add_notes_on_processes(report, job);
 	add_lost_notes(report);
 	if (job->selection.has_window || job->selection.ranges || job->selection.devices ||
@@ -109,7 +111,7 @@ static bool is_simulated_process(const struct xt_process *process)
 json_t *xt_report_build(const struct xt_job *job)
 {
 	const struct xt_profile *profile = &job->profile;
-	json_t *report = xt_must(json_object()), *process;
+	json_t *report = xt_report_begin(), *process;
 	struct xt_census census = {0};
 	bool is_simulated = false, is_excerpt = false;
 

@@ -21,7 +21,7 @@ void xt_print_section(const struct xt_page *page, const struct xt_section *secti
 /* The simulation notice and the notes. */
 void xt_print_notes(const struct xt_page *page, const json_t *document);
 
-/* The headline, the notes and the findings. */
+/* The verdict, the breakdown, the notes and the findings. */
 void xt_print_overview(const struct xt_page *page, const json_t *report);
 
 /* Whether the table belongs in a report that was not asked for particular ones. */

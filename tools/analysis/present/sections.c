@@ -24,6 +24,20 @@
 #define PLACE_MEMBERS "name,count,host_ns,commands,device_ns"
 
 const struct xt_section xt_report_sections[] = {
+	{"breakdown", "Elapsed time", NULL, {
+		{"title", "Part", XT_COLUMN_NAME, 0}, TIME("total_ns", "Time", 0), {"percent", "Share", XT_COLUMN_PERCENT, 0},
+		TIME("mean_ns", "Mean", 1), TIME("min_ns", "Least", 2), TIME("max_ns", "Most", 2)},
+		"name,title,total_ns,percent,mean_ns,min_ns,max_ns"},
+	{"steps", "Steps", NULL, {
+		NAME("Each begins with"), {"source", "Kind", XT_COLUMN_TEXT, 2}, {"phase", "Phase", XT_COLUMN_TEXT, 0},
+		COUNT("count", "Count", 0), TIME("mean_ns", "Mean", 0), TIME("total_ns", "Total", 3),
+		{"busy_percent", "Device busy", XT_COLUMN_PERCENT, 1}},
+		"phase,name,source,count,total_ns,mean_ns,busy_percent"},
+	{"gaps", "Longest gaps in device work", NULL, {
+		TIME("duration_ns", "Length", 0), TIME("at_ns", "At", 0), {"process", "Process", XT_COLUMN_NAME, 1},
+		{"host_in", "Host in", XT_COLUMN_NAME, 0}, {"range", "Range", XT_COLUMN_NAME, 2},
+		{"before", "Before", XT_COLUMN_NAME, 3}, {"site", "Site", XT_COLUMN_NAME, 4}},
+		"process,rank,at_ns,duration_ns,host_in,range,site,after,before"},
 	{"kernels", "Kernels", NULL, {
 		NAME("Kernel"), TOTALS, PERCENTILES, {"grid", "Grid", XT_COLUMN_SHAPE, 2},
 		{"block", "Block", XT_COLUMN_SHAPE, 2}, COUNT("shapes", "Shapes", 7), COUNT("simd", "SIMD", 9),
@@ -178,18 +192,37 @@ static const char *plural(int64_t count, const char *ending)
 	return count == 1 ? "" : ending;
 }
 
+/* Processes that share a device each have a row for it. Without an address, no two are known to be the same.
+ */
+static int64_t count_working_devices(const json_t *report)
+{
+	json_t *names = xt_must(json_object()), *device;
+	int64_t count = 0;
+
+	for (XT_EACH_ROW(device, json_object_get(report, "devices"))) {
+		const char *name = xt_get_text(device, "name");
+
+		if (!xt_get_integer(device, "busy_ns") || json_object_get(names, name))
+			continue;
+		count++;
+		if (*xt_get_text(device, "pci"))
+			xt_set(names, name, json_true());
+	}
+	json_decref(names);
+	return count;
+}
+
 char *xt_report_headline(const json_t *report)
 {
-	const json_t *processes = json_object_get(report, "processes"), *process;
+	const json_t *processes = json_object_get(report, "processes");
 	const json_t *kernels = json_object_get(report, "kernels");
 	int64_t process_count = (int64_t)json_array_size(processes), runs = xt_sum_rows(kernels, "count");
-	int64_t device_count = (int64_t)json_array_size(json_object_get(report, "devices")), span = 0;
+	int64_t device_count = count_working_devices(report);
 
-	for (XT_EACH_ROW(process, processes))
-		span = xt_max(span, xt_get_integer(process, "span_ns"));
-	return xt_sprintf(
-		"%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64 " kernel run%s in %s",
-		xt_get_text(json_array_get(processes, 0), "program"), process_count,
-		plural(process_count, "es"), device_count, plural(device_count, "s"), xt_show_ns(span).text,
-		runs, plural(runs, "s"), xt_show_ns(xt_sum_rows(kernels, "total_ns")).text);
+	return xt_sprintf("%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64
+			  " kernel run%s in %s",
+			  xt_get_text(json_array_get(processes, 0), "program"), process_count,
+			  plural(process_count, "es"), device_count, plural(device_count, "s"),
+			  xt_show_ns(xt_get_integer(report, "elapsed_ns")).text, runs, plural(runs, "s"),
+			  xt_show_ns(xt_sum_rows(kernels, "total_ns")).text);
 }

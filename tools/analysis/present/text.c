@@ -11,6 +11,7 @@ enum {
 	LEAST_WIDTH = 40,
 	PROSE_WIDTH = 100,
 	GAP = 2,
+	BREAKDOWN_WIDTH = 39,
 	COMFORTABLE_NAME_WIDTH = 36,
 	LEAST_NAME_WIDTH = 8,
 };
@@ -158,14 +159,64 @@ void xt_print_section(const struct xt_page *page, const struct xt_section *secti
 	json_decref(rows);
 }
 
-void xt_print_notes(const struct xt_page *page, const json_t *document)
+static void print_notice(const struct xt_page *page, const json_t *document)
+{
+	if (json_is_true(json_object_get(document, "simulated")))
+		xt_print_paragraph(page, "", XT_SIMULATED_NOTICE);
+}
+
+static void print_remarks(const struct xt_page *page, const json_t *document)
 {
 	const json_t *note;
 
-	if (json_is_true(json_object_get(document, "simulated")))
-		xt_print_paragraph(page, "", XT_SIMULATED_NOTICE);
 	for (XT_EACH_ROW(note, json_object_get(document, "notes")))
 		xt_print_paragraph(page, "Note: ", json_string_value(note));
+}
+
+void xt_print_notes(const struct xt_page *page, const json_t *document)
+{
+	print_notice(page, document);
+	print_remarks(page, document);
+}
+
+static void print_breakdown(const struct xt_page *page, const json_t *report)
+{
+	static const char bar[] = "########################################";
+	int64_t room = xt_min((int64_t)page->width - BREAKDOWN_WIDTH - GAP, sizeof bar - 1);
+	const json_t *part;
+
+	for (XT_EACH_ROW(part, json_object_get(report, "breakdown"))) {
+		double percent = xt_get_number(part, "percent");
+		int length = (int)xt_max((int64_t)(percent * (double)room / 100 + 0.5), 0);
+
+		if (xt_get_integer(part, "total_ns"))
+			fprintf(page->stream, "  %-21s %8s %5.1f%%%s%.*s\n", xt_get_text(part, "title"),
+				xt_show_ns(xt_get_integer(part, "total_ns")).text, percent,
+				length ? "  " : "", length, bar);
+	}
+	if (*xt_get_text(report, "paced_by")) {
+		char *text = xt_sprintf("This is the time of %s, which sets the pace.",
+					xt_get_text(report, "paced_by"));
+
+		xt_print_paragraph(page, "  ", text);
+		free(text);
+	}
+}
+
+static void print_finding(const struct xt_page *page, size_t number, const json_t *finding)
+{
+	char *lead = xt_sprintf("%zu. ", number);
+	char *title = xt_sprintf("%s (up to %s, %.0f%%)", xt_get_text(finding, "title"),
+				 xt_show_ns(xt_get_integer(finding, "at_stake_ns")).text,
+				 xt_get_number(finding, "percent"));
+
+	xt_print_paragraph(page, lead, title);
+	xt_print_paragraph(page, "   ", xt_get_text(finding, "evidence"));
+	if (*xt_get_text(finding, "where"))
+		xt_print_paragraph(page, "   Where: ", xt_get_text(finding, "where"));
+	xt_print_paragraph(page, "   Next: ", xt_get_text(finding, "next_step"));
+	free(title);
+	free(lead);
 }
 
 void xt_print_overview(const struct xt_page *page, const json_t *report)
@@ -173,15 +224,16 @@ void xt_print_overview(const struct xt_page *page, const json_t *report)
 	char *headline = xt_report_headline(report);
 	const json_t *finding;
 
+	xt_print_paragraph(page, "Verdict: ", xt_get_text(report, "verdict"));
+	print_notice(page, report);
+	fputc('\n', page->stream);
 	xt_print_paragraph(page, "", headline);
 	free(headline);
-	xt_print_notes(page, report);
+	print_breakdown(page, report);
+	print_remarks(page, report);
 	for (XT_EACH_ROW(finding, json_object_get(report, "findings"))) {
-		fprintf(page->stream, "%s%zu. %s (up to %s)\n", finding_index ? "" : "\nFindings\n",
-			finding_index + 1, xt_get_text(finding, "title"),
-			xt_show_ns(xt_get_integer(finding, "at_stake_ns")).text);
-		xt_print_paragraph(page, "   ", xt_get_text(finding, "evidence"));
-		xt_print_paragraph(page, "   Next: ", xt_get_text(finding, "next_step"));
+		fputs(finding_index ? "" : "\nFindings\n", page->stream);
+		print_finding(page, finding_index + 1, finding);
 	}
 }
 
@@ -191,5 +243,5 @@ bool xt_section_is_routine(const struct xt_section *section, const json_t *repor
 
 	if (strcmp(section->key, "shapes") == 0)
 		return count > json_array_size(json_object_get(report, "kernels"));
-	return count;
+	return count && strcmp(section->key, "breakdown") != 0;
 }

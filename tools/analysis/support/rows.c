@@ -43,6 +43,11 @@ void xt_set_integer(json_t *object, const char *key, int64_t value)
 	xt_set(object, key, json_integer(value));
 }
 
+void xt_set_text_or_null(json_t *object, const char *key, const char *text)
+{
+	xt_set(object, key, text ? xt_json_string(text) : json_null());
+}
+
 void xt_set_ratio(json_t *object, const char *key, double dividend, double divisor)
 {
 	xt_set(object, key,

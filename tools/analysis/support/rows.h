@@ -20,6 +20,8 @@ json_t *xt_set(json_t *object, const char *key, json_t *value);
 
 void xt_set_integer(json_t *object, const char *key, int64_t value);
 
+void xt_set_text_or_null(json_t *object, const char *key, const char *text);
+
 /* Null unless the quotient is finite. */
 void xt_set_ratio(json_t *object, const char *key, double dividend, double divisor);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/hash.h"
+#include "tools/analysis/tally/spans.h"
 
 enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
 
@@ -31,7 +32,7 @@ static struct xt_thread_calls *note_last_call(struct xt_tally *tally, const stru
 
 /* A build repeats another if it has the same SPIR-V, flags and device. The trace holds neither the values of
  * specialisation constants nor the code in a pNext chain, so a build with those repeats none. */
-static void note_module(struct xt_tally *tally, const struct xt_trace_event *event)
+static bool repeats_build(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	const struct xt_value *module = XT_ARG(event, "desc");
 	struct xt_text flags = xt_as_text(XT_MEMBER(module, "pBuildFlags"));
@@ -42,7 +43,7 @@ static void note_module(struct xt_tally *tally, const struct xt_trace_event *eve
 	if (!key[0] || !XT_IS(xt_as_text(XT_MEMBER(module, "format")), "ZE_MODULE_FORMAT_IL_SPIRV") ||
 	    xt_as_count(XT_MEMBER(XT_MEMBER(module, "pConstants"), "numConstants"), 0) ||
 	    xt_is_container(XT_MEMBER(module, "pNext")))
-		return;
+		return false;
 
 	int64_t *count =
 		tally->modules.count < MODULE_LIMIT
@@ -50,12 +51,9 @@ static void note_module(struct xt_tally *tally, const struct xt_trace_event *eve
 			: xt_table_find(&tally->modules, key, sizeof key);
 
 	if (!count)
-		return;
-	if (++*count > 1) {
-		process->recompilation_count++;
-		process->recompilation_ns = xt_sum(process->recompilation_ns, event->end - event->start);
-	}
-	process->most_compilations = xt_max(process->most_compilations, *count);
+		return false;
+	process->most_compilations = xt_max(process->most_compilations, ++*count);
+	return *count > 1;
 }
 
 static void note_compiling(struct xt_tally *tally, const struct xt_trace_event *event)
@@ -90,8 +88,6 @@ static void note_success(struct xt_tally *tally, const struct xt_trace_event *ev
 	} else if (kind == XT_CALL_WAIT) {
 		tally->process.waits_after_launch += thread->has_just_launched;
 		thread->has_just_launched = false;
-	} else if (kind == XT_CALL_BUILD) {
-		note_module(tally, event);
 	} else if (kind == XT_CALL_ALLOCATE || kind == XT_CALL_FREE) {
 		xt_allocations_add(&tally->allocations, kind, event,
 				   call_site ? &call_site->unfreed_bytes : NULL);
@@ -148,6 +144,8 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 	xt_place_add_host_time(call_site, ns);
 	if (call->kind == XT_CALL_BUILD)
 		note_compiling(tally, event);
+	xt_tally_call_span(tally, event, call, call_site,
+			   call->kind == XT_CALL_BUILD && !result && repeats_build(tally, event));
 	if (!result)
 		note_success(tally, event, call->kind, thread, call_site);
 	else if (!is_poll)

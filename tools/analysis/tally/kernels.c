@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/text.h"
+#include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/work.h"
 
 /* Whether the text starts with the word, whatever its case and underscores. */
@@ -84,14 +85,20 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 	read_triple(XT_ARG(event, "block"), shape.block);
 
 	struct xt_durations *runs = xt_profile_shape(profile, kernel, &shape);
-	struct xt_device_use *device = xt_tally_work(
-		tally, event, XT_ARG(event, "kernel_id"),
+	bool is_collective =
 		kernel->is_collective ||
-			(range.length && starts_like_collective(range.bytes, range.bytes + range.length)));
+		(range.length && starts_like_collective(range.bytes, range.bytes + range.length));
+	struct xt_device_use *device = xt_tally_work(tally, event, XT_ARG(event, "kernel_id"), is_collective);
+	int64_t spill_bytes = xt_as_count(XT_ARG(event, "spill_bytes"), 0);
 
 	if (!runs || !device)
 		return;
 	xt_samples_add_work(&tally->samples, profile, event, kernel);
+	xt_tally_work_span(tally, event,
+			   is_collective ? XT_DOING_COLLECTIVE
+			   : spill_bytes ? XT_DOING_SPILLING_KERNEL
+					 : XT_DOING_KERNEL,
+			   kernel);
 	device->kernel_count++;
 	device->kernel_ns = xt_sum(device->kernel_ns, ns);
 	profile->lacks_memory |=
@@ -99,7 +106,7 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 	kernel->simd = xt_max(kernel->simd, xt_as_count(XT_ARG(event, "simd"), 0));
 	kernel->slm_bytes = xt_max(kernel->slm_bytes, xt_as_count(XT_ARG(event, "slm_bytes"), 0));
 	kernel->private_bytes = xt_max(kernel->private_bytes, xt_as_count(XT_ARG(event, "private_bytes"), 0));
-	kernel->spill_bytes = xt_max(kernel->spill_bytes, xt_as_count(XT_ARG(event, "spill_bytes"), 0));
+	kernel->spill_bytes = xt_max(kernel->spill_bytes, spill_bytes);
 	tally_metrics(profile, kernel, XT_ARG(event, "metrics"), (double)ns);
 }
 

@@ -5,6 +5,7 @@
 #include "tools/analysis/base/origin.h"
 #include "tools/analysis/tally/allocations.h"
 #include "tools/analysis/tally/coverage.h"
+#include "tools/analysis/tally/elapsed.h"
 #include "tools/analysis/tally/fields.h"
 
 /* Names that a table takes by default. Further ones share the row XT_OTHER_NAME, so totals stay right. */
@@ -87,7 +88,8 @@ struct xt_process {
 		last; /* since the origin's base; `first` is the greater until there is a timed event */
 	int64_t command_count, overhead_ns;
 	int64_t launch_count, waits_after_launch; /* a launch is a call that submits kernels */
-	int64_t recompilation_count, recompilation_ns, most_compilations;
+	int64_t most_compilations;                /* of one module */
+	struct xt_elapsed elapsed;
 	struct xt_table devices; /* of xt_device_use, in the order of their indices */
 	struct xt_table threads; /* of xt_thread_calls, by an int64_t id */
 	struct xt_table meters;  /* of xt_meter */

@@ -5,6 +5,7 @@
 #include "tools/analysis/tally/operators.h"
 #include "tools/analysis/tally/samples.h"
 #include "tools/analysis/tally/submissions.h"
+#include "tools/analysis/tally/timeline.h"
 
 struct xt_tally {
 	struct xt_profile profile; /* without a process until the end */
@@ -15,6 +16,7 @@ struct xt_tally {
 	struct xt_allocations allocations;
 	struct xt_coverage compiling;
 	struct xt_table modules;
+	struct xt_timeline timeline;
 	struct xt_table counters;
 	struct xt_samples samples;
 	struct xt_metered_ranges metered_ranges;

@@ -4,6 +4,7 @@
 #include "tools/analysis/tally/calls.h"
 #include "tools/analysis/tally/counters.h"
 #include "tools/analysis/tally/kernels.h"
+#include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/work.h"
 
 void xt_tally_begin(struct xt_tally *tally, size_t name_limit)
@@ -17,11 +18,18 @@ static void tally_range(struct xt_tally *tally, const struct xt_trace_event *eve
 		xt_profile_row(&tally->profile, &tally->profile.ranges, event->name, sizeof *range);
 
 	xt_place_add_host_time(range, event->end - event->start);
+	xt_tally_span(tally, event, XT_DOING_RANGE, range);
 	if (range)
 		xt_inclusive_add_range(&tally->submissions.inclusive, event, range);
 	if (range)
 		xt_energy_add_range(&tally->metered_ranges, &tally->profile, &tally->process.meters, event,
 				    range);
+}
+
+static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	tally->process.overhead_ns = xt_sum(tally->process.overhead_ns, event->end - event->start);
+	xt_tally_span(tally, event, XT_DOING_TRACER, NULL);
 }
 
 static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *event)
@@ -42,7 +50,9 @@ static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *eve
 		 XT_IS(category, "cuda_driver"))
 		xt_tally_submission(tally, event, NULL);
 	else if (XT_IS(category, "overhead"))
-		tally->process.overhead_ns = xt_sum(tally->process.overhead_ns, event->end - event->start);
+		tally_overhead(tally, event);
+	else if (XT_IS(category, "xputrace_gap"))
+		xt_tally_span(tally, event, XT_DOING_UNRECORDED, NULL);
 }
 
 static void keep(struct xt_tally *tally, struct xt_trace_event **kept, const struct xt_trace_event *event)
@@ -110,6 +120,7 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 
 	xt_tally_finish_counters(tally);
 	finish_devices(&process->devices);
+	profile->lacks_memory |= !xt_timeline_finish(&tally->timeline, process);
 	xt_coverage_finish(&tally->compiling);
 	xt_submissions_finish(&tally->submissions);
 	xt_allocations_finish(&tally->allocations);

@@ -1,5 +1,7 @@
 #include "tools/analysis/tally/work.h"
 
+#include "tools/analysis/tally/spans.h"
+
 enum { DEVICE_LIMIT = 256 };
 
 struct xt_device_use *xt_tally_device(struct xt_tally *tally, const struct xt_trace_event *event)
@@ -81,6 +83,7 @@ void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event)
 		return;
 	xt_samples_add_work(&tally->samples, profile, event, copy);
 	profile->lacks_memory |= !xt_durations_add(&copy->durations, ns, 1);
+	xt_tally_work_span(tally, event, xt_copy_doing(event), copy);
 	copy->bytes = xt_sum(copy->bytes, bytes);
 	copy->sized_ns = xt_sum(copy->sized_ns, bytes ? ns : 0);
 }

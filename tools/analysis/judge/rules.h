@@ -1,0 +1,16 @@
+/* The rules that add findings, by what they look at. */
+#pragma once
+
+#include "tools/analysis/judge/finding.h"
+
+/* Marks the runners that straggle, so it comes first. */
+void xt_find_straggler(json_t *report, struct xt_pace *pace);
+
+/* What keeps the host from feeding its devices. */
+void xt_find_host_costs(json_t *report, struct xt_pace *pace);
+
+/* Device work that could be shorter, or hidden. */
+void xt_find_device_costs(json_t *report, struct xt_pace *pace);
+
+/* Devices that are shared or unused. */
+void xt_find_placement_costs(json_t *report, struct xt_pace *pace);

@@ -1,0 +1,133 @@
+#include "tools/analysis/tally/spans.h"
+
+static const char *name_of(const void *row)
+{
+	return row ? xt_table_key(row) : NULL;
+}
+
+void xt_tally_span(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_doing doing,
+		   const void *row)
+{
+	xt_timeline_add(&tally->timeline,
+			&(struct xt_span){event->start, event->end, {name_of(row)}, doing, 0});
+	if (doing == XT_DOING_RANGE)
+		xt_rhythm_add_range(&tally->timeline.rhythm, event);
+}
+
+static bool contains(struct xt_text text, const char *word)
+{
+	return text.length && memmem(text.bytes, text.length, word, strlen(word));
+}
+
+static enum xt_doing call_doing(const struct xt_trace_event *event, enum xt_call_kind kind)
+{
+	switch (kind) {
+	case XT_CALL_LAUNCH:
+	case XT_CALL_COPY:
+	case XT_CALL_FILL:
+	case XT_CALL_REPLAY:
+		return XT_DOING_SUBMIT;
+	case XT_CALL_WAIT:
+		return XT_DOING_WAIT;
+	/* Only a run of polls has a count. */
+	case XT_CALL_POLL:
+		return XT_ARG(event, "count") ? XT_DOING_WAIT : XT_DOING_OTHER_CALL;
+	case XT_CALL_BUILD:
+		return contains(xt_as_text(XT_MEMBER(XT_ARG(event, "desc"), "format")), "NATIVE")
+			       ? XT_DOING_LOAD
+			       : XT_DOING_BUILD;
+	case XT_CALL_ALLOCATE:
+		return XT_DOING_ALLOCATE;
+	case XT_CALL_FREE:
+		return XT_DOING_FREE;
+	default:
+		return XT_DOING_OTHER_CALL;
+	}
+}
+
+static void note_device_handle(struct xt_tally *tally, uint64_t handle)
+{
+	struct xt_table *handles = &tally->timeline.device_handles;
+
+	if (handle && handles->count < XT_NAME_LIMIT)
+		xt_profile_record(&tally->profile, handles, &handle, sizeof handle, 0);
+	tally->timeline.sweep.totals.selected_device_count = (int64_t)handles->count;
+}
+
+void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *event,
+			const struct xt_call_totals *row, const struct xt_place_totals *call_site,
+			bool is_rebuild)
+{
+	xt_timeline_add(
+		&tally->timeline,
+		&(struct xt_span){
+			.start = event->start,
+			.end = event->end,
+			.places = {[XT_PLACE_NAME] = name_of(row), [XT_PLACE_SITE] = name_of(call_site)},
+			.doing = is_rebuild ? XT_DOING_REBUILD : call_doing(event, row->kind),
+		});
+	if (row->kind == XT_CALL_ALLOCATE)
+		note_device_handle(tally, xt_as_address(XT_ARG(event, "hDevice")));
+}
+
+enum xt_doing xt_copy_doing(const struct xt_trace_event *event)
+{
+	int64_t bytes = xt_as_count(XT_ARG(event, "bytes"), 0);
+
+	if (!XT_IS(event->category, "gpu_memcpy"))
+		return XT_DOING_DEVICE_COPY;
+	if (bytes && bytes <= XT_SMALL_COPY_BYTES)
+		return XT_DOING_SMALL_COPY;
+	if (contains(event->name, "Hto") == contains(event->name, "toH"))
+		return XT_DOING_DEVICE_COPY;
+	return contains(event->name, "Pageable") ? XT_DOING_PAGEABLE_COPY : XT_DOING_TRANSFER;
+}
+
+/* The address of the table's copy of the text, or NULL. */
+static const char *kept_text(struct xt_tally *tally, struct xt_table *table, const struct xt_value *value)
+{
+	struct xt_text text = xt_as_text(value);
+
+	if (!text.length)
+		return NULL;
+	return name_of(table->count < XT_NAME_LIMIT
+			       ? xt_profile_record(&tally->profile, table, text.bytes, text.length, 0)
+			       : xt_table_find(table, text.bytes, text.length));
+}
+
+void xt_tally_work_span(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_doing doing,
+			const void *row)
+{
+	static const struct xt_recent unknown;
+	const struct xt_recent *call =
+		xt_submissions_find(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1))
+			?: &unknown;
+	const struct xt_place_totals *range =
+		xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
+	const char *source = kept_text(tally, &tally->timeline.sources, XT_ARG(event, "source"));
+	int64_t since_submit = xt_as_ns(XT_ARG(event, "since_submit"), -1);
+	int64_t submitted =
+		since_submit < 0 && call->has_call ? call->submitted : event->start - since_submit;
+
+	/* An excerpt may begin after its work was submitted. */
+	submitted = xt_max(submitted, tally->process.first);
+	if (submitted < event->start)
+		xt_timeline_add(
+			&tally->timeline,
+			&(struct xt_span){.start = submitted,
+					  .end = event->start,
+					  .doing = call->call_has_waits && !XT_ARG(event, "waited_for")
+							   ? XT_DOING_AWAIT_HOST
+							   : XT_DOING_QUEUED});
+	xt_timeline_add(&tally->timeline,
+			&(struct xt_span){
+				.start = event->start,
+				.end = event->end,
+				.places = {name_of(row), name_of(range ?: call->operator_totals),
+					   source ?: name_of(call->call_site)},
+				.doing = doing,
+				.device = (int32_t)xt_min(xt_as_count(XT_ARG(event, "device"), 0), INT32_MAX),
+			});
+	if (doing == XT_DOING_SMALL_COPY)
+		tally->timeline.sweep.totals.small_copy_bytes += xt_as_count(XT_ARG(event, "bytes"), 0);
+}

@@ -1,0 +1,328 @@
+#include "tools/analysis/tally/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/analysis/base/numbers.h"
+#include "tools/analysis/tally/coverage.h"
+
+#define BIT(doing) (1U << (doing))
+
+/* The calls in which the host may be waiting for a device. */
+#define HOLDING_CALLS                                                                                        \
+	(BIT(XT_DOING_FREE) | BIT(XT_DOING_SUBMIT) | BIT(XT_DOING_WAIT) | BIT(XT_DOING_OTHER_CALL))
+
+static const struct {
+	enum xt_part part;
+	enum xt_cost cost; /* XT_COSTS if it has none, or if that depends on the rest of the gap */
+} accounts[XT_DOINGS] = {
+	[XT_DOING_KERNEL] = {XT_PART_DEVICE, XT_COST_KERNELS},
+	[XT_DOING_SPILLING_KERNEL] = {XT_PART_DEVICE, XT_COST_SPILLS},
+	[XT_DOING_DEVICE_COPY] = {XT_PART_COPIES, XT_COSTS},
+	[XT_DOING_TRANSFER] = {XT_PART_COPIES, XT_COST_TRANSFERS},
+	[XT_DOING_PAGEABLE_COPY] = {XT_PART_COPIES, XT_COST_PAGEABLE_COPIES},
+	[XT_DOING_SMALL_COPY] = {XT_PART_COPIES, XT_COST_SMALL_COPIES},
+	[XT_DOING_COLLECTIVE] = {XT_PART_COMMUNICATION, XT_COSTS},
+	[XT_DOING_UNRECORDED] = {XT_PART_UNRECORDED, XT_COSTS},
+	[XT_DOING_TRACER] = {XT_PART_TRACER, XT_COSTS},
+	[XT_DOING_REBUILD] = {XT_PART_COMPILING, XT_COST_RECOMPILATION},
+	[XT_DOING_BUILD] = {XT_PART_COMPILING, XT_COST_COMPILATION},
+	[XT_DOING_LOAD] = {XT_PART_COMPILING, XT_COSTS},
+	[XT_DOING_ALLOCATE] = {XT_PART_HOST, XT_COSTS},
+	[XT_DOING_FREE] = {XT_PART_HOST, XT_COSTS},
+	[XT_DOING_SUBMIT] = {XT_PART_HOST, XT_COSTS},
+	[XT_DOING_QUEUED] = {XT_PART_WAITING, XT_COSTS},
+	[XT_DOING_WAIT] = {XT_PART_WAITING, XT_COSTS},
+	[XT_DOING_OTHER_CALL] = {XT_PART_HOST, XT_COSTS},
+	[XT_DOING_OWN_CODE] = {XT_PART_HOST, XT_COSTS},
+};
+
+struct place_key {
+	const char *text;
+	enum xt_cost cost;
+	enum xt_place_kind kind;
+};
+
+static void add_cost(struct xt_sweep *sweep, enum xt_cost cost, int64_t ns, const char *const *places)
+{
+	if (cost == XT_COSTS || !ns)
+		return;
+	sweep->totals.costs[cost].ns += ns;
+	for (int kind = 0; places && kind < XT_PLACE_KINDS; kind++) {
+		if (!places[kind])
+			continue;
+
+		struct place_key key = {places[kind], cost, kind};
+		int64_t *total = xt_table_get(&sweep->places, &key, sizeof key, sizeof *total);
+
+		if (total)
+			*total += ns;
+		sweep->lacks_memory |= !total;
+	}
+}
+
+/* Time in a gap is always on the critical path. */
+static void add_idle_cost(struct xt_sweep *sweep, enum xt_cost cost, int64_t ns, const char *const *places)
+{
+	add_cost(sweep, cost, ns, places);
+	if (cost != XT_COSTS)
+		sweep->totals.costs[cost].critical_ns += ns;
+}
+
+/* Had the work been shorter by more than the time for which it held the host, the host would have been no
+ * earlier. */
+static void run_out_of_work(struct xt_sweep *sweep)
+{
+	for (int doing = 0; doing < XT_DEVICE_DOINGS; doing++) {
+		if (accounts[doing].cost != XT_COSTS)
+			sweep->totals.costs[accounts[doing].cost].critical_ns +=
+				xt_min(sweep->working_ns[doing], sweep->held_ns);
+		sweep->working_ns[doing] = 0;
+	}
+	sweep->held_ns = 0;
+}
+
+static void spend_working(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
+{
+	sweep->totals.parts[accounts[doing].part] += ns;
+	sweep->working_ns[doing] += ns;
+	if (sweep->going_on & HOLDING_CALLS)
+		sweep->held_ns = xt_sum(sweep->held_ns, ns);
+	if (accounts[doing].part == XT_PART_DEVICE && !(sweep->going_on & BIT(XT_DOING_TRANSFER)))
+		sweep->totals.lone_kernel_ns += ns;
+	add_cost(sweep, accounts[doing].cost, ns,
+		 doing == XT_DOING_KERNEL ? NULL : sweep->latest[doing].places);
+}
+
+static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
+{
+	struct xt_gap_share *share = &sweep->gap[doing];
+
+	if (!sweep->gap_ns && !(sweep->going_on & BIT(XT_DOING_QUEUED)))
+		run_out_of_work(sweep);
+	sweep->gap_ns += ns;
+	share->ns += ns;
+	if (ns <= share->longest_ns)
+		return;
+	share->longest_ns = ns;
+	memcpy(share->places, sweep->latest[doing].places, sizeof share->places);
+	share->places[XT_PLACE_RANGE] =
+		sweep->range_count ? sweep->ranges[sweep->range_count - 1].places[XT_PLACE_NAME] : NULL;
+}
+
+/* Forgets what has ended, and returns when the next thing ends, or else `limit`. */
+static int64_t next_change(struct xt_sweep *sweep, int64_t limit)
+{
+	for (uint32_t rest = sweep->going_on; rest; rest &= rest - 1) {
+		int doing = __builtin_ctz(rest);
+
+		if (sweep->latest[doing].end <= sweep->now)
+			sweep->going_on &= ~BIT(doing);
+		else
+			limit = xt_min(limit, sweep->latest[doing].end);
+	}
+	while (sweep->range_count && sweep->ranges[sweep->range_count - 1].end <= sweep->now)
+		sweep->range_count--;
+	return sweep->range_count ? xt_min(limit, sweep->ranges[sweep->range_count - 1].end) : limit;
+}
+
+void xt_sweep_advance(struct xt_sweep *sweep, int64_t time)
+{
+	if (!sweep->has_begun)
+		sweep->now = time;
+	sweep->has_begun = true;
+	while (sweep->now < time) {
+		int64_t stop = next_change(sweep, time);
+		uint32_t ignored = sweep->going_on & BIT(XT_DOING_AWAIT_HOST) ? BIT(XT_DOING_QUEUED) : 0;
+		enum xt_doing doing = __builtin_ctz((sweep->going_on & ~ignored) | BIT(XT_DOING_OWN_CODE));
+
+		(doing < XT_DEVICE_DOINGS ? spend_working : spend_idle)(sweep, doing, stop - sweep->now);
+		sweep->now = stop;
+	}
+}
+
+static void rank_gap(struct xt_sweep *sweep, const struct xt_span *next)
+{
+	struct xt_gap *gaps = sweep->totals.gaps;
+	int place = XT_LONGEST_GAPS - 1, most = XT_DOING_OWN_CODE;
+
+	if (sweep->gap_ns <= gaps[place].ns)
+		return;
+	for (; place && gaps[place - 1].ns < sweep->gap_ns; place--)
+		gaps[place] = gaps[place - 1];
+	for (int doing = XT_DEVICE_DOINGS; doing < XT_DOINGS; doing++)
+		if (sweep->gap[doing].ns > sweep->gap[most].ns)
+			most = doing;
+
+	const char *const *places = sweep->gap[most].places;
+
+	gaps[place] = (struct xt_gap){
+		.start = sweep->now - sweep->gap_ns,
+		.ns = sweep->gap_ns,
+		.part = accounts[most].part,
+		.call = (char *)places[XT_PLACE_NAME],
+		.range = (char *)(places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE]),
+		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE]),
+		.after = (char *)sweep->last_work.places[XT_PLACE_NAME],
+		.before = (char *)next->places[XT_PLACE_NAME],
+	};
+}
+
+/* The cost of getting from one command to the next is a copy's if either is one that should not be there. */
+static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, int64_t ns)
+{
+	const struct xt_span *sides[] = {next, &sweep->last_work};
+
+	for (int i = 0; i < 2; i++) {
+		if (sides[i]->doing == XT_DOING_SMALL_COPY || sides[i]->doing == XT_DOING_PAGEABLE_COPY) {
+			add_idle_cost(sweep, accounts[sides[i]->doing].cost, ns, sides[i]->places);
+			return;
+		}
+	}
+	add_idle_cost(sweep, XT_COST_LAUNCH_GAPS, ns, next->places);
+	sweep->totals.costs[XT_COST_LAUNCH_GAPS].count += ns > 0;
+}
+
+static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
+{
+	const struct xt_gap_share *gap = sweep->gap, *own = &gap[XT_DOING_OWN_CODE];
+	int64_t host_ns = own->ns + gap[XT_DOING_OTHER_CALL].ns, queued_ns = gap[XT_DOING_QUEUED].ns;
+	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns + gap[XT_DOING_WAIT].ns;
+
+	/* Work that is submitted in time hides its way through the queue. */
+	if (queued_ns < sweep->gap_ns || queued_ns < XT_SHORT_GAP_NS)
+		turnaround_ns += queued_ns;
+	if (host_ns < XT_SHORT_GAP_NS) {
+		turnaround_ns += host_ns;
+	} else {
+		add_idle_cost(sweep, XT_COST_HOST_WORK, host_ns,
+			      (const char *[]){next->places[XT_PLACE_NAME],
+					       own->places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE],
+					       next->places[XT_PLACE_SITE]});
+		sweep->totals.costs[XT_COST_HOST_WORK].count++;
+	}
+	add_turnaround(sweep, next, turnaround_ns);
+	add_idle_cost(sweep, XT_COST_QUEUEING, queued_ns, NULL);
+	add_idle_cost(sweep, XT_COST_ALLOCATION, gap[XT_DOING_ALLOCATE].ns, gap[XT_DOING_ALLOCATE].places);
+	add_idle_cost(sweep, XT_COST_ALLOCATION, gap[XT_DOING_FREE].ns, gap[XT_DOING_FREE].places);
+	rank_gap(sweep, next);
+}
+
+/* `next` is NULL at the process's end. */
+static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
+{
+	bool is_inner = next && sweep->has_worked;
+	const struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
+
+	if (!sweep->gap_ns)
+		return;
+	if (is_inner)
+		share_out_gap(sweep, next);
+	else
+		add_idle_cost(sweep, XT_COST_SETUP, own->ns, own->places);
+	for (int doing = XT_DEVICE_DOINGS; doing < XT_DOINGS; doing++) {
+		struct xt_gap_share *share = &sweep->gap[doing];
+		enum xt_part part = accounts[doing].part;
+
+		if (!share->ns)
+			continue;
+		if (!is_inner && (part == XT_PART_HOST || part == XT_PART_WAITING))
+			part = sweep->has_worked ? XT_PART_SHUTDOWN : XT_PART_STARTUP;
+		sweep->totals.parts[part] += share->ns;
+		add_idle_cost(sweep, accounts[doing].cost, share->ns, share->places);
+		*share = (struct xt_gap_share){0};
+	}
+	sweep->gap_ns = 0;
+}
+
+static void begin_work(struct xt_sweep *sweep, const struct xt_span *work)
+{
+	struct xt_elapsed *totals = &sweep->totals;
+
+	end_gap(sweep, work);
+	if (!sweep->has_worked)
+		totals->work_start = work->start;
+	if (work->end >= totals->work_end) {
+		totals->work_end = work->end;
+		sweep->last_work = *work;
+	}
+	totals->is_approximate |= work->start < sweep->now;
+	sweep->has_worked = sweep->has_worked_since_reuse = true;
+}
+
+static void count(struct xt_sweep *sweep, enum xt_doing doing)
+{
+	struct xt_cost_total *costs = sweep->totals.costs;
+
+	if (doing == XT_DOING_TRANSFER) {
+		costs[XT_COST_TRANSFERS].count += sweep->has_kernel_since_transfer;
+		sweep->has_kernel_since_transfer = false;
+	} else if (doing == XT_DOING_ALLOCATE && sweep->has_freed && sweep->has_worked_since_reuse) {
+		costs[XT_COST_ALLOCATION].count++;
+		sweep->has_freed = sweep->has_worked_since_reuse = false;
+	} else if (doing < XT_DOINGS && accounts[doing].cost != XT_COSTS) {
+		costs[accounts[doing].cost].count++;
+	}
+	sweep->has_kernel_since_transfer |= doing <= XT_DOING_SPILLING_KERNEL;
+	sweep->has_freed |= doing == XT_DOING_FREE;
+	sweep->has_waited |= doing == XT_DOING_WAIT;
+}
+
+void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
+{
+	xt_sweep_advance(sweep, span->start);
+	if (span->doing == XT_DOING_RANGE) {
+		next_change(sweep, 0);
+		if (sweep->range_count < XT_OPEN_RANGES)
+			sweep->ranges[sweep->range_count++] = *span;
+		return;
+	}
+	if (span->doing < XT_DEVICE_DOINGS)
+		begin_work(sweep, span);
+	/* A long wait reaches the trace behind the work that it waited for. */
+	if (span->doing == XT_DOING_WAIT)
+		sweep->held_ns = xt_sum(sweep->held_ns, xt_min(sweep->now, span->end) - span->start);
+	count(sweep, span->doing);
+	if (span->end > sweep->latest[span->doing].end) {
+		sweep->latest[span->doing] = *span;
+		sweep->going_on |= BIT(span->doing);
+	}
+}
+
+static void choose_places(struct xt_sweep *sweep)
+{
+	int64_t most[XT_COSTS][XT_PLACE_KINDS] = {0};
+
+	for (size_t i = 0; i < sweep->places.count; i++) {
+		int64_t ns = *(int64_t *)sweep->places.records[i];
+		struct place_key key;
+
+		memcpy(&key, xt_table_key(sweep->places.records[i]), sizeof key);
+		if (ns > most[key.cost][key.kind] && ns >= sweep->totals.costs[key.cost].ns / 4) {
+			most[key.cost][key.kind] = ns;
+			sweep->totals.costs[key.cost].places[key.kind] = (char *)key.text;
+		}
+	}
+}
+
+bool xt_sweep_finish(struct xt_sweep *sweep, int64_t first, int64_t last, struct xt_elapsed *elapsed)
+{
+	struct xt_elapsed *totals = &sweep->totals;
+	int64_t unaccounted = xt_max(last - first, 0);
+
+	xt_sweep_advance(sweep, last);
+	/* Work that lasts to the end decides when that is. */
+	sweep->held_ns = sweep->gap_ns ? sweep->held_ns : XT_VALUE_LIMIT;
+	run_out_of_work(sweep);
+	end_gap(sweep, NULL);
+	for (int part = 0; part < XT_PART_COUNT; part++)
+		unaccounted -= totals->parts[part];
+	totals->parts[XT_PART_STARTUP] += unaccounted;
+	/* A trace without any wait does not show what the host waited for. */
+	for (int cost = 0; cost < XT_COSTS && !sweep->has_waited; cost++)
+		totals->costs[cost].critical_ns = totals->costs[cost].ns;
+	choose_places(sweep);
+	xt_table_free(&sweep->places, NULL);
+	*elapsed = *totals;
+	return !sweep->lacks_memory;
+}
