@@ -31,14 +31,14 @@ static void report_on(const struct xt_inputs *inputs, const struct xt_selection 
 	xt_profile_free(&job.profile);
 }
 
-static void write_out(__typeof__(xt_export_json) *write, const struct xt_inputs *inputs,
+static void write_out(__typeof__(xt_export_json) *write, const char *path, const struct xt_inputs *inputs,
 		      const struct xt_selection *selection)
 {
 	struct xt_plan plan;
 	struct xt_merge_result result = {0};
 
 	if (xt_plan_make(&plan, inputs, selection) == 0)
-		write(&plan, &(struct xt_destination){"/dev/null", inputs, true}, &result);
+		write(&plan, &(struct xt_destination){path, inputs, true}, &result);
 	xt_merge_result_free(&result);
 	xt_plan_free(&plan);
 }
@@ -49,16 +49,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		excerpt = {true, 1000, 50000, "0-3", "0", "kernel,a", true, NULL},
 		in_ranges = {.has_window = true, .from = 10, .to = 1000000000, .devices = "0", .ranges = "*"};
 	int fd = memfd_create("trace", 0);
-	char *path = xt_sprintf("/proc/self/fd/%d", fd);
+	char *path = xt_sprintf("/proc/self/fd/%d", fd), *database = xt_sprintf("fuzz-%d.sqlite", getpid());
 	struct xt_inputs inputs = {0};
 
 	if (write(fd, data, size) == (ssize_t)size && xt_inputs_add(&inputs, path) == 0) {
 		report_on(&inputs, &everything);
 		report_on(&inputs, &in_ranges);
-		write_out(xt_export_json, &inputs, &excerpt);
-		write_out(xt_export_perfetto, &inputs, &everything);
+		write_out(xt_export_json, "/dev/null", &inputs, &excerpt);
+		write_out(xt_export_perfetto, "/dev/null", &inputs, &everything);
+		write_out(xt_export_sqlite, database, &inputs, &everything);
+		unlink(database);
 	}
 	xt_inputs_free(&inputs);
+	free(database);
 	free(path);
 	close(fd);
 	return 0;
