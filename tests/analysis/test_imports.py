@@ -1,6 +1,8 @@
 """Other tools' traces: torch.profiler's, older Kineto's and unitrace's."""
 
+import contextlib
 import json
+import sqlite3
 import unittest
 
 from traces import BASE_NS, AnalysisTest, by_name, call, host_slice, kernel, load, of
@@ -98,6 +100,19 @@ class Imports(AnalysisTest):
         self.assertEqual((self.gate("job.json", "job"), self.gate("job.json", "cut.json")), (3, 3))
         last.unlink()
         self.assertEqual(self.gate("job.json", "job"), 3)
+
+    def test_exports_hold_the_same_kernels(self):
+        self.torch_job("torch", 100)
+        self.save("unitrace/0.json", unitrace_events(0))
+        for job in "torch", "unitrace":
+            for output in f"{job}.pftrace", f"{job}.db":
+                self.succeed("export", job, "--output", output)
+            expected = self.report(job)["kernels"]
+            self.assertEqual(self.report(f"{job}.pftrace")["kernels"], expected)
+            self.assertEqual(self.gate(job, f"{job}.pftrace"), 0)
+            with contextlib.closing(sqlite3.connect(self.folder / f"{job}.db")) as database:
+                totals = database.execute("select name, sum(duration_ns) from kernels group by name")
+                self.assertEqual(dict(totals), by_name(expected, "total_ns"))
 
     def test_older_kineto(self):
         on_stream = {"pid": 0, "tid": "stream 7"}

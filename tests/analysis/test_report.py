@@ -156,6 +156,14 @@ class Totals(AnalysisTest):
             by_name(self.report(self.write(copies))["copies"], "bytes", "gb_per_s"), {"c": (10**6, 10)}
         )
 
+    def test_source_lines_get_the_work_that_they_submitted(self):
+        copy = kernel("Memcpy HtoD", 20, 7, category="gpu_memcpy", source="main.cpp:9")
+        work = [kernel("k", 5 * i, 2, source="main.cpp:12") for i in range(3)]
+        trace = self.write([*work, copy, kernel("k", 40, 1)])
+        rows = [tuple(row.values()) for row in self.report(trace)["sources"]]
+        self.assertEqual(rows, [("main.cpp:9", 1, 7000, 7000), ("main.cpp:12", 3, 6000, 2000)])
+        self.assertRegex(self.succeed("report", trace).stdout, r"main.cpp:12 +6.00 us +3 ")
+
     def test_ranges_and_call_sites_in_either_order(self):
         events = [
             host_slice("user_annotation", "step", 0, 500),
@@ -411,7 +419,7 @@ class Forms(AnalysisTest):
             call("zeMemAllocDevice", 3, size=64, pptr="0x10"),
             call("zeMemFree", 5, result="ZE_RESULT_ERROR_INVALID_ARGUMENT"),
             kernel("k", 10, 1, correlation=1, metrics={"m": 1}),
-            kernel("c", 20, 1, category="gpu_memcpy"),
+            kernel("c", 20, 1, category="gpu_memcpy", source="main.cpp:1"),
             *(kernel("k", 200 * i, 1) for i in range(1, 6)),
             counter("Sensor", 0, {"power (W)": 1}),
             counter("Group", 0, {"m": 1}),

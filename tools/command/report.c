@@ -7,7 +7,7 @@
 #include "tools/analysis/support/output.h"
 #include "tools/command/analysis.h"
 
-enum { TEXT_ROWS = 16, HTML_ROWS = 100, TABLE_NAMES_SIZE = 256 };
+enum { TEXT_ROWS = 16, HTML_ROWS = 100, TABLE_NAMES_SIZE = 1024 };
 enum {
 	TEXT,
 	OPTION_JSON = XT_OPTION_OWN,

@@ -160,6 +160,19 @@ static void add_ranges(json_t *rows, const struct xt_table *ranges)
 	xt_sort_rows(rows, "inclusive_device_ns");
 }
 
+static void add_sources(json_t *rows, const struct xt_table *sources)
+{
+	for (size_t i = 0; i < sources->count; i++) {
+		const struct xt_place_totals *source = sources->records[i];
+		json_t *row = xt_add_row(rows, "name", xt_table_key(source));
+
+		xt_set_integer(row, "commands", source->command_count);
+		xt_set_integer(row, "device_ns", source->device_ns);
+		xt_set_integer(row, "mean_ns", source->device_ns / xt_max(source->command_count, 1));
+	}
+	xt_sort_rows(rows, "device_ns");
+}
+
 static void add_call_sites(json_t *rows, const struct xt_profile *profile)
 {
 	bool saw_every_free = true;
@@ -183,5 +196,6 @@ void xt_report_add_totals(json_t *report, const struct xt_profile *profile)
 	add_copies(xt_set(report, "copies", json_array()), &profile->copies);
 	add_operators(xt_set(report, "operators", json_array()), &profile->operators);
 	add_ranges(xt_set(report, "ranges", json_array()), &profile->ranges);
+	add_sources(xt_set(report, "sources", json_array()), &profile->sources);
 	add_call_sites(xt_set(report, "call_sites", json_array()), profile);
 }

@@ -66,6 +66,10 @@ const struct xt_section xt_report_sections[] = {
 		PLACE_MEMBERS},
 	{"ranges", "Ranges", NULL, {NAME("Range"), PLACE, TIME("inclusive_device_ns", "Inclusive", 0)},
 		PLACE_MEMBERS ",inclusive_device_ns"},
+	{"sources", "Source lines, with the work that each submitted", NULL, {
+		NAME("Source line"), TIME("device_ns", "Device time", 0), COUNT("commands", "Commands", 0),
+		TIME("mean_ns", "Mean", 1)},
+		"name,commands,device_ns,mean_ns"},
 	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)},
 		PLACE_MEMBERS ",leaked_bytes"},
 	{"metrics", "Metrics", NULL, {

@@ -193,6 +193,7 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(copies, copy_fields),
 	XT_TABLE(ranges, place_fields),
 	XT_TABLE(call_sites, place_fields),
+	XT_TABLE(sources, place_fields),
 	XT_TABLE(operators, place_fields),
 	XT_TABLE(tracks, xt_series_fields),
 	XT_TABLE(sampled_kernels, sampled_fields),

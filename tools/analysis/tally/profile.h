@@ -102,7 +102,8 @@ struct xt_process {
 
 /* All zero is empty. The tables go by name. */
 struct xt_profile {
-	size_t name_limit; /* 0 for XT_NAME_LIMIT */
+	struct xt_table sources; /* of xt_place_totals, by "file:line" */
+	size_t name_limit;       /* 0 for XT_NAME_LIMIT */
 	struct xt_table kernels, calls, copies, ranges, call_sites, operators;
 	struct xt_table metric_rules, notes;             /* of xt_metric_rule, and of nothing */
 	struct xt_table tracks;                          /* of xt_series */

@@ -56,6 +56,8 @@ struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trac
 	if (!device)
 		return NULL;
 	xt_place_add_device_time(range, end - start, 1);
+	xt_place_add_device_time(xt_tally_place(tally, &tally->profile.sources, XT_ARG(event, "source")),
+				 end - start, 1);
 	if (is_collective) {
 		device->collective_count++;
 		device->collective_ns = xt_sum(device->collective_ns, end - start);
