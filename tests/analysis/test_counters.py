@@ -88,7 +88,8 @@ class Energy(AnalysisTest):
 
     def test_the_tracers_own_tracks_are_understood(self):
         options = ["--sensors=power", "--sensor-interval=10ms", "--sample=ComputeBasic"]
-        trace = self.record(DEMO, options=options, env={"XPUTRACE_SIM_CARD_POWER": "1"})
+        env = {"XPUTRACE_SIM_CARD_POWER": "1", "XPUTRACE_SIM_NS_PER_GROUP": "60000"}
+        trace = self.record(DEMO, options=options, env=env)
         report = self.report(trace)
         self.assertEqual([row["kind"] for row in report["energy"]], ["run", "card", "card"])
         for card in report["energy"][1:]:

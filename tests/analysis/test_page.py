@@ -79,6 +79,32 @@ class WholePage(PageTest):
         self.assertNotIn("CONSOLE", done.stderr)
 
 
+class Verdict(PageTest):
+    def test_the_top_shows_what_the_json_says(self):
+        events = [call("zeModuleCreate", 0, 300000)]
+        for step, start in enumerate([300000, 500000, *range(600000, 1400000, 100000)]):
+            events += [host_slice("user_annotation", MARKUP, start, 200000 if step == 0 else 100000)]
+            events += [call("zeCommandListAppendLaunchKernel", start, correlation=step)]
+            events += [kernel("k", start + 1, 50000, correlation=step, since_submit=1, range=MARKUP)]
+        for rank in range(3):
+            self.write(events, f"job/{rank}.json", rank=rank)
+        report, page = self.report("job"), self.page("job")
+        order = ["findings", "activity", "step-times", "longest-gaps", "kernels"]
+        self.assertEqual([name for name in page.ids if name in order], order)
+
+        top = page.section("findings")
+        self.assertTrue(top.text.startswith(report["verdict"]), top.text)
+        parts = [(part["name"], f"{part['percent']:.2f}") for part in report["breakdown"] if part["total_ns"]]
+        self.assertEqual(re.findall(r'class="part (\w+)" style="flex:([\d.]+)', top.source), parts)
+        self.assertEqual(top.tags.count("details"), len(report["findings"]))
+        self.assertGreater(len(report["findings"]), 1)
+
+        bars = re.findall(r'<rect class="fill ?(.*?)".*?step \d+: (.*?)<', page.section("step-times").source)
+        self.assertEqual(bars[:2], [("warm-up", "200 ms"), ("", "100 ms")])
+        self.assertEqual(page.section("longest-gaps").text.count("150 ms"), 1)
+        self.assertIn("on rank 0 and others", page.section("longest-gaps").text)
+
+
 class HeatMap(PageTest):
     def rows(self, page):
         """Each row's title, and the opacity of each of its columns."""

@@ -86,7 +86,7 @@ static void write_kernel(const struct xt_canvas *canvas, const json_t *kernel, b
 	xt_html_sentence(canvas, xt_get_text(kernel, "evidence"));
 	xt_html(canvas, "</p><p><b>Next:</b> ");
 	xt_html_sentence(canvas, xt_get_text(kernel, "next_step"));
-	xt_html(canvas, "</p></div>");
+	xt_html(canvas, "</p><p class=\"soft\">%s</p></div>", xt_get_text(kernel, "figures"));
 	if (may_draw && (xt_has_number(kernel, "bytes_per_s") || xt_has_number(kernel, "l3_bytes_per_s")))
 		draw_memory(canvas, kernel);
 	xt_html(canvas, "</article>\n");
@@ -97,7 +97,7 @@ void xt_draw_bottlenecks(const struct xt_canvas *canvas)
 	const json_t *kernels = json_object_get(canvas->report, "bottlenecks");
 	size_t all = json_array_size(kernels), count = all < canvas->row_limit ? all : canvas->row_limit;
 
-	if (!count)
+	if (!xt_sum_rows(kernels, "measured"))
 		return;
 	xt_html_section(canvas, "bounds", "What bounds each kernel",
 			"a link is as thick as its share of the peak");

@@ -1,7 +1,9 @@
 /* The repeated steps and the longest idle gaps, side by side. */
+#include <math.h>
+
 #include "tools/analysis/present/page/pictures.h"
 
-enum { WIDTH = 504, HEIGHT = 130, LEFT = 62, MOST_PITCH = 28, SHOWN_GAPS = 5, NAME_WIDTH = 40 };
+enum { WIDTH = 504, HEIGHT = 130, LEFT = 62, MOST_PITCH = 28, SHOWN_GAPS = 4, NAME_WIDTH = 40 };
 
 static void draw_step_times(const struct xt_canvas *canvas, size_t warm_up_count)
 {
@@ -42,48 +44,69 @@ static void draw_steps(const struct xt_canvas *canvas, const json_t *phases)
 	const json_t *first = json_array_get(phases, 0), *phase;
 	bool has_warm_up = strcmp(xt_get_text(first, "phase"), "warm-up") == 0;
 
-	xt_html(canvas, "\n<section id=\"step-times\"><h2>Steps <small>by the %s %.*s</small></h2>\n",
+	xt_html(canvas,
+		"\n<section id=\"step-times\"><h2>Steps <small>by the %s <code>%.*s</code></small></h2>\n",
 		xt_get_text(first, "source"), NAME_WIDTH, xt_get_text(first, "name"));
 	draw_step_times(canvas, has_warm_up ? (size_t)xt_get_integer(first, "count") : 0);
 	for (XT_EACH_ROW(phase, phases))
 		xt_html(canvas,
 			"<p class=\"key\"><span class=\"%s\"><i></i>%s: %.0f &#215; <b>%s</b> "
-			"<small>%s in all, device busy for %.0f%%</small></span></p>\n",
+			"<small>&#183; %s in all, device busy for %.0f%%</small></span></p>\n",
 			xt_get_text(phase, "phase"), xt_get_text(phase, "phase"),
 			xt_get_number(phase, "count"), xt_show_time(phase, "mean_ns").text,
 			xt_show_time(phase, "total_ns").text, xt_get_number(phase, "busy_percent"));
 	xt_html(canvas, "</section>");
 }
 
-static void write_gap(const struct xt_canvas *canvas, const json_t *gap, double longest)
+/* The ranks of a job tend to have the same gaps. */
+static bool is_same_gap(const json_t *a, const json_t *b)
 {
-	static const struct {
-		const char *key, *lead;
-	} details[] = {{"range", "in"}, {"site", "at"}, {"after", "after"}, {"before", "before"}};
+	return fabs(xt_get_number(a, "at_ns") - xt_get_number(b, "at_ns")) <
+		       xt_get_number(b, "duration_ns") / 2 &&
+	       json_equal(json_object_get(a, "host_in"), json_object_get(b, "host_in"));
+}
 
+static void write_detail(const struct xt_canvas *canvas, const json_t *gap, const char *key, const char *lead)
+{
+	if (*xt_get_text(gap, key))
+		xt_html(canvas, "%s%.*s", lead, NAME_WIDTH, xt_get_text(gap, key));
+}
+
+static void write_gap(const struct xt_canvas *canvas, const json_t *gap, double longest, bool is_shared)
+{
 	xt_html(canvas, "<tr><td class=\"text host\">");
 	xt_html_gauge(canvas, 100 * xt_fraction(xt_get_number(gap, "duration_ns"), longest));
-	xt_html(canvas, "<b>%s</b></td><td class=\"prose\">%s<br><small>",
-		xt_show_time(gap, "duration_ns").text, xt_get_text(gap, "host_in"));
+	xt_html(canvas, "<b>%s</b><td class=\"prose\">%s", xt_show_time(gap, "duration_ns").text,
+		xt_get_text(gap, "host_in"));
+	write_detail(canvas, gap, "range", ", in range ");
+	write_detail(canvas, gap, "site", ", at ");
+	xt_html(canvas, "<br><small>from %s", xt_show_time(gap, "at_ns").text);
 	if (canvas->profile->process_count > 1)
-		xt_html(canvas, "%s, ", xt_get_text(gap, "process"));
-	xt_html(canvas, "from %s", xt_show_time(gap, "at_ns").text);
-	for (size_t i = 0; i < sizeof details / sizeof *details; i++)
-		if (*xt_get_text(gap, details[i].key))
-			xt_html(canvas, ", %s %.*s", details[i].lead, NAME_WIDTH,
-				xt_get_text(gap, details[i].key));
-	xt_html(canvas, "</small></td></tr>\n");
+		xt_html(canvas, " on %s%s", xt_get_text(gap, "process"), is_shared ? " and others" : "");
+	write_detail(canvas, gap, "before", ", before ");
+	xt_html(canvas, "</small>\n");
 }
 
 static void draw_gaps(const struct xt_canvas *canvas, const json_t *gaps)
 {
-	const json_t *gap;
+	const json_t *gap, *shown[SHOWN_GAPS];
+	bool is_shared[SHOWN_GAPS] = {0};
+	size_t count = 0;
 
+	for (XT_EACH_ROW(gap, gaps)) {
+		size_t same = 0;
+
+		while (same < count && !is_same_gap(shown[same], gap))
+			same++;
+		if (same < count)
+			is_shared[same] = true;
+		else if (count < SHOWN_GAPS)
+			shown[count++] = gap;
+	}
 	xt_html_section(canvas, "longest-gaps", "Longest idle gaps", "and what the host was in");
 	xt_html(canvas, "<table>");
-	for (XT_EACH_ROW(gap, gaps))
-		if (gap_index < SHOWN_GAPS)
-			write_gap(canvas, gap, xt_get_number(json_array_get(gaps, 0), "duration_ns"));
+	for (size_t i = 0; i < count; i++)
+		write_gap(canvas, shown[i], xt_get_number(shown[0], "duration_ns"), is_shared[i]);
 	xt_html(canvas, "</table></section>");
 }
 

@@ -8,8 +8,7 @@ static void draw_breakdown(const struct xt_canvas *canvas)
 
 	if (!xt_sum_rows(parts, "total_ns"))
 		return;
-	xt_html(canvas,
-		"<div id=\"breakdown\"><p class=\"soft\">Where the %s went%s%s</p><div class=\"stack\">",
+	xt_html(canvas, "<div id=\"parts\"><p class=\"soft\">Where the %s went%s%s</p><div class=\"stack\">",
 		xt_show_time(canvas->report, "elapsed_ns").text, *pacer ? ", on " : "", pacer);
 	for (XT_EACH_ROW(part, parts))
 		if (xt_get_integer(part, "total_ns"))
@@ -30,19 +29,31 @@ static void draw_breakdown(const struct xt_canvas *canvas)
 	xt_html(canvas, "</div></div>\n");
 }
 
-static void write_finding(const struct xt_canvas *canvas, const json_t *finding)
+/* Its first sentence is the page's headline. */
+static void write_verdict(const struct xt_canvas *canvas)
 {
-	xt_html(canvas, "<article><h3>%s<span class=\"tag host\">up to %s", xt_get_text(finding, "title"),
-		xt_show_time(finding, "at_stake_ns").text);
-	if (xt_has_number(finding, "percent"))
-		xt_html(canvas, ", %.0f%% of the run", xt_get_number(finding, "percent"));
-	xt_html(canvas, "</span></h3><p>");
+	char *verdict = xt_must(strdup(xt_get_text(canvas->report, "verdict"))),
+	     *stop = strstr(verdict, ". ");
+
+	if (stop)
+		stop[1] = '\0';
+	xt_html(canvas, "<p class=\"verdict\"><b>%s</b> %s</p>\n", verdict, stop ? stop + 2 : "");
+	free(verdict);
+}
+
+static void write_finding(const struct xt_canvas *canvas, const json_t *finding, bool is_open)
+{
+	xt_html(canvas,
+		"<article><details%s><summary><h3>%s</h3><span class=\"tag part\">up to %s, %.0f%% of the "
+		"run</span></summary><p>",
+		is_open ? " open" : "", xt_get_text(finding, "title"),
+		xt_show_time(finding, "at_stake_ns").text, xt_get_number(finding, "percent"));
 	xt_html_sentence(canvas, xt_get_text(finding, "evidence"));
 	if (*xt_get_text(finding, "where"))
 		xt_html(canvas, "</p><p><b>Where:</b> %s", xt_get_text(finding, "where"));
 	xt_html(canvas, "</p><p><b>Next:</b> ");
 	xt_html_sentence(canvas, xt_get_text(finding, "next_step"));
-	xt_html(canvas, "</p></article>\n");
+	xt_html(canvas, "</p></details></article>\n");
 }
 
 void xt_draw_verdict(const struct xt_canvas *canvas)
@@ -51,12 +62,11 @@ void xt_draw_verdict(const struct xt_canvas *canvas)
 
 	if (json_is_true(json_object_get(canvas->report, "simulated")))
 		xt_html(canvas, "<p class=\"notice\">%s</p>\n", XT_SIMULATED_NOTICE);
-	xt_html(canvas, "<section id=\"findings\"><p class=\"verdict\">");
-	xt_html_sentence(canvas, xt_get_text(canvas->report, "verdict"));
-	xt_html(canvas, "</p>\n");
+	xt_html(canvas, "<section id=\"findings\">");
+	write_verdict(canvas);
 	draw_breakdown(canvas);
 	for (XT_EACH_ROW(row, json_object_get(canvas->report, "findings")))
-		write_finding(canvas, row);
+		write_finding(canvas, row, row_index == 0);
 	for (XT_EACH_ROW(row, json_object_get(canvas->report, "notes"))) {
 		xt_html(canvas, "<p class=\"notice\">");
 		xt_html_sentence(canvas, json_string_value(row));
