@@ -198,18 +198,20 @@ static int parse_metrics(struct xt_settings *settings, const char *value, char *
 	return xt_words_split(&settings->metrics, value);
 }
 
-static int parse_metrics_every(struct xt_settings *settings, const char *value, char *fault,
-			       size_t fault_size)
+static int parse_from_one(unsigned *field, const char *value, char *fault, size_t fault_size)
 {
-	int every;
+	int number;
 
-	if (!xt_parse_number(value, &every) || !every) {
+	if (!xt_parse_number(value, &number) || !number) {
 		xt_append(fault, fault_size, "\"%.100s\" is not a whole number from 1 up", value);
 		return -EINVAL;
 	}
-	settings->metrics_every = (unsigned)every;
+	*field = (unsigned)number;
 	return 0;
 }
+
+PARSER(parse_metrics_every, parse_from_one(&settings->metrics_every, value, fault, fault_size))
+PARSER(parse_metrics_pass, parse_from_one(&settings->metrics_pass, value, fault, fault_size))
 
 /* XPUTRACE_METRICS has been read by now. */
 static int parse_sample(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
@@ -288,7 +290,8 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "metrics",
 		.argument = "LIST",
 		.parse = parse_metrics,
-		.help = "A metric group, such as ComputeBasic, or metric names, to collect for each kernel.",
+		.help = "What to collect for each kernel: bottlenecks for all that a verdict needs, or "
+			"metric groups such as ComputeBasic, or metric names.",
 	},
 	{
 		.variable = "XPUTRACE_METRICS_KERNELS",
@@ -304,6 +307,14 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "1",
 		.parse = parse_metrics_every,
 		.help = "Measure every Nth launch of each kernel on each device.",
+	},
+	{
+		.variable = "XPUTRACE_METRICS_PASS",
+		.flag = "metrics-pass",
+		.argument = "N",
+		.parse = parse_metrics_pass,
+		.help = "Collect only the Nth of the groups that --metrics needs. `xputrace run --passes` "
+			"sets it for each run.",
 	},
 	{
 		.variable = "XPUTRACE_METRICS_FILE",
@@ -327,7 +338,8 @@ const struct xt_setting xt_setting_table[] = {
 		.argument = "LIST",
 		.parse = parse_sample,
 		.help = "A metric group or metric names to sample over time, or stalls to find where kernels "
-			"stall. Not with --metrics.",
+			"stall. A group gives a handful of tracks, or every one with `all` after it. Not "
+			"with --metrics.",
 	},
 	{
 		.variable = "XPUTRACE_SAMPLE_INTERVAL",

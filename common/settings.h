@@ -26,7 +26,8 @@ struct xt_settings {
 	struct xt_words metrics, metrics_kernels, sample;
 	char *metrics_file, *metrics_locks; /* may be NULL */
 	unsigned metrics_every;
-	unsigned sensors; /* a bit for each enum xt_sensor */
+	unsigned metrics_pass; /* from 1; 0 for all groups in turn */
+	unsigned sensors;      /* a bit for each enum xt_sensor */
 	int64_t sample_interval_ns, sensor_interval_ns;
 	enum xt_clock_kind clock;
 	int64_t keep_ns, keep_bytes;    /* at most one is not 0 */

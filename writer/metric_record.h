@@ -29,13 +29,14 @@ enum xt_metric_outcome {
 		XT_METRIC_OUTCOMES
 };
 
-/* As the `tile` of a kernel's first value: it is no value, its name is that of the group, and its `whole`
- * refers to an xt_metric_legend. */
+/* As the `tile` of a kernel's or a sample's first value: it is no value, its name is that of the group, and
+ * its `whole` refers to an xt_metric_legend. */
 enum { XT_NAMES_GROUP = -2 };
 
 /* In the arena, once for each device and group: what a reader needs to know of the values. */
 struct xt_metric_legend {
 	uint32_t count;
+	uint32_t passes; /* the groups that the device needs, if this run collects only one of them; else 0 */
 	struct xt_metric_meaning {
 		xt_ref name, units, over_launches; /* terminated texts */
 	} metrics[];

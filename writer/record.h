@@ -107,10 +107,15 @@ enum xt_memory_kind {
 
 enum xt_stream_flag { XT_STREAM_IMMEDIATE = 1, XT_STREAM_IN_ORDER = 2, XT_STREAM_COPY_ENGINE = 4 };
 
+enum xt_compiled { XT_COMPILED_UNKNOWN, XT_COMPILED_AT_RUN_TIME, XT_COMPILED_AHEAD };
+
 struct xt_launch {
 	xt_ref name;
 	uint32_t grid[3]; /* all 0 if the device supplies it */
-	uint16_t block[3], simd;
+	uint16_t block[3];
+	uint16_t simd : 7;
+	uint16_t register_eights : 7; /* a thread's registers, divided by 8; 0 if not known */
+	uint16_t compiled : 2;        /* an xt_compiled */
 	uint32_t slm_bytes, private_bytes, spill_bytes;
 	uint32_t batch; /* the most kernels that a launch of several holds; 0 for a launch of one */
 };

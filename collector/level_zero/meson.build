@@ -16,6 +16,7 @@ collector_sources += files(
   'metrics/sensor_tap.c',
   'metrics/stalls.c',
   'metrics/stream.c',
+  'metrics/tally.c',
   'metrics/turns.c',
   'objects/device.c',
   'objects/driver.c',

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "common/metrics/nearest.h"
 #include "common/metrics/request.h"
 #include "common/text.h"
 
@@ -101,13 +100,14 @@ enum xt_trouble xt_catalog_read(struct xt_catalog *catalog, ze_device_handle_t d
 	void **handles;
 	uint32_t count;
 
-	*catalog = (struct xt_catalog){.result = XT_ZET_LIST(zetMetricGroupGet, device, &handles, &count)};
+	*catalog = (struct xt_catalog){.result = XT_ZET_LIST(zetMetricGroupGet, device, &handles, &count),
+				       .sampling = sampling};
 	if (!catalog->result && !(catalog->groups = calloc(count + 1, sizeof *catalog->groups)))
 		catalog->result = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
 	for (uint32_t i = 0; catalog->groups && i < count; i++)
 		add_group(catalog, handles[i], sampling);
 	free(handles);
-	if (sampling & XT_TIME_BASED && !xt_catalog_has(catalog, XT_STALLS_WORD))
+	if (sampling & XT_TIME_BASED && !xt_catalog_find_group(catalog, XT_STALLS_WORD))
 		catalog->stalls_trouble = xt_trouble_with_stalls();
 	if (catalog->count)
 		return XT_TROUBLE_NONE;
@@ -127,6 +127,7 @@ bool xt_catalog_add_custom(struct xt_catalog *catalog, zet_metric_group_handle_t
 		free(group.metrics);
 		return false;
 	}
+	group.is_custom = true;
 	*group.properties.name = '\0';
 	xt_append(group.properties.name, sizeof group.properties.name, "%s", name);
 	memmove(catalog->groups + 1, catalog->groups, catalog->count++ * sizeof group);
@@ -158,7 +159,7 @@ enum xt_trouble xt_catalog_why_not(const struct xt_catalog *catalog, const char 
 		       : XT_TROUBLE_NONE;
 }
 
-static struct xt_metric_group *find_group(const struct xt_catalog *catalog, const char *name)
+struct xt_metric_group *xt_catalog_find_group(const struct xt_catalog *catalog, const char *name)
 {
 	for (struct xt_metric_group *group = catalog->groups;
 	     catalog->count && group < catalog->groups + catalog->count; group++)
@@ -166,95 +167,4 @@ static struct xt_metric_group *find_group(const struct xt_catalog *catalog, cons
 		    (xt_equal_ignoring_case(name, XT_STALLS_WORD) && xt_metric_group_samples_stalls(group)))
 			return group;
 	return NULL;
-}
-
-static struct xt_metric *find_metric(const struct xt_metric_group *group, const char *name)
-{
-	for (uint32_t i = 0; i < group->properties.metricCount; i++)
-		if (xt_equal_ignoring_case(group->metrics[i].properties.name, name))
-			return &group->metrics[i];
-	return NULL;
-}
-
-static bool holds_metric(const struct xt_catalog *catalog, const char *name, bool only_chosen)
-{
-	for (size_t i = 0; i < catalog->count; i++)
-		if ((!only_chosen || catalog->groups[i].is_chosen) && find_metric(&catalog->groups[i], name))
-			return true;
-	return false;
-}
-
-bool xt_catalog_has(const struct xt_catalog *catalog, const char *name)
-{
-	return find_group(catalog, name) || holds_metric(catalog, name, false);
-}
-
-/* Of the groups that hold the most names that no chosen group holds, ComputeBasic or else the first, which on
- * Intel's driver is for graphics. NULL if none holds any. */
-static struct xt_metric_group *find_most_useful(const struct xt_catalog *catalog,
-						const struct xt_words *names)
-{
-	struct xt_metric_group *best = NULL;
-	size_t most = 0;
-
-	for (struct xt_metric_group *group = catalog->groups; group < catalog->groups + catalog->count;
-	     group++) {
-		size_t gained = 0;
-
-		for (size_t i = 0; i < names->count; i++)
-			gained += find_metric(group, names->items[i]) &&
-				  !find_group(catalog, names->items[i]) &&
-				  !holds_metric(catalog, names->items[i], true);
-		if (gained > most ||
-		    (gained && gained == most && !strcmp(group->properties.name, "ComputeBasic"))) {
-			most = gained;
-			best = group;
-		}
-	}
-	return best;
-}
-
-void xt_catalog_choose(struct xt_catalog *catalog, const struct xt_words *names)
-{
-	struct xt_metric_group *group;
-
-	if (!catalog->groups)
-		return;
-	for (size_t i = 0; i < names->count; i++) {
-		if (!(group = find_group(catalog, names->items[i])))
-			continue;
-		group->is_chosen = true;
-		for (uint32_t metric = 0; metric < group->properties.metricCount; metric++)
-			group->metrics[metric].is_wanted = true;
-	}
-	while ((group = find_most_useful(catalog, names)))
-		group->is_chosen = true;
-	for (group = catalog->groups; group < catalog->groups + catalog->count; group++) {
-		for (size_t i = 0; group->is_chosen && i < names->count; i++) {
-			struct xt_metric *metric = find_metric(group, names->items[i]);
-
-			if (metric)
-				metric->is_wanted = true;
-		}
-	}
-}
-
-void xt_catalogs_describe_unknown(const struct xt_catalog *catalogs, size_t count, const char *name,
-				  char *text, size_t size)
-{
-	struct xt_nearest nearest = {.wanted = name};
-
-	for (const struct xt_catalog *catalog = catalogs; catalog < catalogs + count; catalog++) {
-		for (size_t i = 0; i < catalog->count; i++) {
-			const struct xt_metric_group *group = &catalog->groups[i];
-
-			xt_nearest_offer(&nearest, group->properties.name);
-			if (xt_metric_group_samples_stalls(group))
-				xt_nearest_offer(&nearest, XT_STALLS_WORD);
-			for (uint32_t metric = 0; metric < group->properties.metricCount; metric++)
-				xt_nearest_offer(&nearest, group->metrics[metric].properties.name);
-		}
-	}
-	xt_append(text, size, "%s\"%.100s\"", *text ? ", " : "", name);
-	xt_nearest_append(&nearest, text, size);
 }

@@ -1,4 +1,4 @@
-/* A device's metric groups, and the choice among them that a list of names makes. */
+/* A device's metric groups. */
 #pragma once
 
 #include "common/metrics/trouble.h"
@@ -13,12 +13,14 @@ struct xt_metric_group {
 	zet_metric_group_properties_t properties;
 	uint64_t ticks_per_second, timestamp_bits; /* of the metric clock; 0 if the driver does not say */
 	struct xt_metric *metrics;                 /* in the order of their values */
-	bool is_chosen;
+	size_t turn; /* its place among the chosen groups, from 1; 0 if it is not chosen */
+	bool is_custom;
 };
 
 struct xt_catalog {
 	struct xt_metric_group *groups;
-	size_t count;
+	size_t count, chosen_count;
+	zet_metric_group_sampling_type_flags_t sampling;
 	ze_result_t result;             /* the driver's answer, if there was trouble */
 	enum xt_trouble stalls_trouble; /* what keeps the group that samples stalls out of it */
 };
@@ -43,16 +45,8 @@ void xt_catalog_free(struct xt_catalog *catalog);
 /* Whether it has only the group that samples stalls, which is what the driver lists without its libraries. */
 bool xt_catalog_lacks_counters(const struct xt_catalog *catalog);
 
-/* Whether this names one of its groups or metrics. "stalls" names the group that samples stalls. */
-bool xt_catalog_has(const struct xt_catalog *catalog, const char *name);
+/* NULL if there is none. "stalls" names the group that samples stalls. */
+struct xt_metric_group *xt_catalog_find_group(const struct xt_catalog *catalog, const char *name);
 
 /* For a name that it does not have: the trouble that may be hiding it. Without one, there is no such name. */
 enum xt_trouble xt_catalog_why_not(const struct xt_catalog *catalog, const char *name);
-
-/* Chooses the groups that are named, and few further ones that hold the metrics that are named. Marks the
- * metrics to report in each. Unknown names are passed over. */
-void xt_catalog_choose(struct xt_catalog *catalog, const struct xt_words *names);
-
-/* Appends an unknown name, in quotes and with the nearest that the catalogs have, to a list of them. */
-void xt_catalogs_describe_unknown(const struct xt_catalog *catalogs, size_t count, const char *name,
-				  char *text, size_t size);

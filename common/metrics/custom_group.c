@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "common/metrics/catalog.h"
 #include "common/metrics/device.h"
 #include "common/metrics/nearest.h"
 #include "common/metrics/programmable.h"
@@ -122,7 +121,7 @@ static bool create_metric(struct build *build, const struct xt_recipe_metric *me
 			    programmable->handle, parameters.count, values, name,
 			    *metric->description ? metric->description : programmable->properties.description,
 			    &count, &group->metrics[group->metric_count]))) {
-		group->metric_count++;
+		memcpy(group->names[group->metric_count++], metric->name, sizeof metric->name);
 		return true;
 	}
 	say_parameters(build, programmable, &parameters);
@@ -176,9 +175,10 @@ static bool build_one(struct build *build)
 				 xt_programmables_read(&build->programmables, group->device->handle));
 
 	group->metrics = calloc(recipe->count, sizeof(zet_metric_handle_t));
-	is_sound =
-		is_sound && succeeds(build, 0, "keep the metrics",
-				     group->metrics ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
+	group->names = calloc(recipe->count, sizeof *group->names);
+	is_sound = is_sound && succeeds(build, 0, "keep the metrics",
+					group->metrics && group->names ? ZE_RESULT_SUCCESS
+								       : ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
 	for (size_t i = 0; is_sound && i < recipe->count; i++)
 		is_sound = create_metric(build, &recipe->metrics[i]);
 	free(build->programmables.items);
@@ -241,6 +241,39 @@ bool xt_custom_groups_build(struct xt_custom_group *groups, size_t count, const 
 	return true;
 }
 
+static const char *given_name(const struct xt_custom_group *custom, const char *name)
+{
+	for (size_t i = 0; i < custom->metric_count; i++) {
+		zet_metric_properties_t made = {.stype = ZET_STRUCTURE_TYPE_METRIC_PROPERTIES};
+
+		if (!xt_zet.zetMetricGetProperties(custom->metrics[i], &made) &&
+		    !strncmp(made.name, name, sizeof made.name))
+			return custom->names[i];
+	}
+	return NULL;
+}
+
+static void restore_names(const struct xt_custom_group *custom, struct xt_metric_group *closed)
+{
+	for (uint32_t i = 0; i < closed->properties.metricCount; i++) {
+		char *name = closed->metrics[i].properties.name;
+		const char *given = given_name(custom, name);
+
+		if (!given)
+			continue;
+		*name = '\0';
+		xt_append(name, ZET_MAX_METRIC_NAME, "%s", given);
+	}
+}
+
+bool xt_custom_group_enter(const struct xt_custom_group *custom, struct xt_catalog *catalog, const char *name)
+{
+	if (!xt_catalog_add_custom(catalog, custom->handle, name))
+		return false;
+	restore_names(custom, catalog->groups);
+	return true;
+}
+
 /* A metric can go only once no group holds it. */
 void xt_custom_groups_destroy(struct xt_custom_group *groups, size_t count)
 {
@@ -250,6 +283,7 @@ void xt_custom_groups_destroy(struct xt_custom_group *groups, size_t count)
 		for (size_t i = 0; i < group->metric_count; i++)
 			xt_zet.zetMetricDestroyExp(group->metrics[i]);
 		free(group->metrics);
+		free(group->names);
 		*group = (struct xt_custom_group){.device = group->device};
 	}
 }

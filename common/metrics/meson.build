@@ -2,6 +2,7 @@ common_sources += files(
   'binary.c',
   'bottleneck_groups.c',
   'catalog.c',
+  'choice.c',
   'claim.c',
   'custom_group.c',
   'engines.c',

@@ -7,6 +7,9 @@
 /* In XPUTRACE_SAMPLE, the device's group that samples stalls, whatever its name. */
 #define XT_STALLS_WORD "stalls"
 
+/* In XPUTRACE_SAMPLE, a track for every metric of the group. */
+#define XT_ALL_TRACKS_WORD "all"
+
 /* A device's counters serve one of these at a time. */
 enum xt_counting { XT_COUNT_NOTHING, XT_COUNT_PER_KERNEL, XT_COUNT_OVER_TIME };
 

@@ -92,7 +92,8 @@ AFTER(set_group_size, zeKernelSetGroupSize,
 	xt_kernel_set_group_size(args->hKernel, (ze_group_size_t){args->groupSizeX, args->groupSizeY, args->groupSizeZ}))
 AFTER(set_kernel_argument, zeKernelSetArgumentValue, xt_kernel_refresh(args->hKernel))
 BEFORE(destroy_kernel, zeKernelDestroy, xt_kernel_remove(args->hKernel))
-AFTER(create_module, zeModuleCreate, XT_SET_UP_SAMPLING(call, xt_metrics_add_module(*args->phModule, args->hDevice)))
+AFTER(create_module, zeModuleCreate, XT_SET_UP_SAMPLING(call,
+	(xt_module_add(*args->phModule, args->desc->format), xt_metrics_add_module(*args->phModule, args->hDevice))))
 BEFORE(destroy_module, zeModuleDestroy, (xt_metrics_remove_module(args->hModule), xt_module_remove(args->hModule)))
 
 AFTER(create_pool, zeEventPoolCreate, xt_event_pool_add(*args->phEventPool, args->desc))

@@ -262,7 +262,7 @@ class Refusals(MetricTest):
         env = self.kernel("busy", TRACER)
         trace = self.trace("device 0 step 5 2", metrics="ComputeBasic", env=env)
         self.assertEqual(trace.outcomes, {"ComputeBasic": 2})
-        trace = self.trace("device 0 step 500 1", sample="ComputeBasic", env=env)
+        trace = self.trace("device 0 step 500 1", sample="ComputeBasic,all", env=env)
         self.assertEqual(sum(trace.values(0, "ComputeBasic GPGPU_THREADGROUP_COUNT")), 500)
 
     def test_a_sampler_that_is_busy_for_a_moment_is_waited_for(self):

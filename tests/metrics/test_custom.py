@@ -45,7 +45,7 @@ class Custom(MetricTest):
         )
         self.assertEqual(
             [launch["metrics"] for launch in trace.launches],
-            [{"THREAD_EVENTS": 20}, {"GPGPU_THREADGROUP_COUNT": 10}],
+            [{"GPGPU_THREADGROUP_COUNT": 10}, {"THREAD_EVENTS": 20}],
         )
         trace = self.trace("device 1 step 3000 1", metrics_file=FILE, sample="cachebanks")
         self.assertEqual(sum(trace.values(1, "CacheBanks THREAD_EVENTS")), 6000)

@@ -197,7 +197,7 @@ class Program(MetricTest):
 
     def test_sampling_stops_for_it_and_keeps_what_it_has(self):
         for step, output in ("own-streamer", "streamer 0\n"), ("own-query 9", "GpuTime 9000\n"):
-            trace = self.handed_over(f"device 0 step 3000 1 {step} step 500 1", sample="ComputeBasic")
+            trace = self.handed_over(f"device 0 step 3000 1 {step} step 500 1", sample="ComputeBasic,all")
             self.assertEqual(
                 (trace.stdout, sum(trace.values(0, "ComputeBasic GPGPU_THREADGROUP_COUNT"))), (output, 3000)
             )

@@ -64,7 +64,7 @@ class Devices(MetricTest):
         self.assert_own_values(self.trace(steps, metrics="ComputeBasic", env=env).launches[1], 3)
         trace = self.trace(
             steps,
-            ["GPU 1, tile 1: .* busy with the kernels of GPU 1$"],
+            ["GPU 1, tile 1: .* busy with the kernels of GPU 1$", "MemProfile is missing"],
             metrics="ComputeBasic,MemProfile",
             env=env,
         )
@@ -148,19 +148,60 @@ class Names(MetricTest):
             }
             self.assertEqual(launch["metrics"], own[launch["metric_group"]] | {"GpuTime": 1000 * groups})
 
-    def test_the_group_never_changes_under_running_queries(self):
-        trace = self.trace(
-            "device 0 gate launch 5 40 open wait launch 5 1", metrics="ComputeBasic,MemProfile"
-        )
-        self.assertEqual(trace.outcomes, {"ComputeBasic": 16, "switching_group": 24, "MemProfile": 1})
 
-    def test_a_recorded_list_keeps_its_group(self):
-        trace = self.trace(
-            "device 0 record 5 3 replay wait step 5 2",
-            ["keeps its device on one group"],
-            metrics="ComputeBasic,MemProfile",
+class Turns(MetricTest):
+    def both(self, steps, warnings=(), **settings):
+        trace = self.trace(steps, warnings, metrics="ComputeBasic,VectorEngine138", **settings)
+        for launch in trace.launches:
+            if launch.get("metric_group") == "ComputeBasic":
+                self.assert_own_values(launch, 0)
+            elif "metrics" in launch:
+                self.assertEqual(launch["metrics"][MATH], 2 * launch["grid"][0])
+        return trace
+
+    def test_each_shape_gets_each_group(self):
+        trace = self.both("device 0 " + "step 10 1 step 20 1 " * 2)
+        self.assertEqual(len({(k["grid"][0], k["metric_group"]) for k in trace.launches}), 4)
+
+    def test_a_kernel_that_runs_once_gets_the_first_group_and_the_end_names_the_other(self):
+        missing = "^xputrace: VectorEngine138 is missing for saxpy; .* --passes"
+        trace = self.both("device 0 step 5 2 kernel saxpy step 5 1", [missing])
+        self.assertEqual(trace.launches[2]["metric_group"], "ComputeBasic")
+
+    def test_the_group_changes_ever_more_rarely(self):
+        groups = [launch["metric_group"] for launch in self.both("device 0 step 1 1000").launches]
+        self.assertLess(sum(a != b for a, b in zip(groups, groups[1:])), 30)
+        self.assertGreater(min(Counter(groups).values()), 400)
+
+    def test_a_queue_that_does_not_move_costs_few_launches(self):
+        trace = self.both("device 0 gate launch 1 3000 open wait launch 1 1")
+        self.assertEqual(trace.outcomes, {"ComputeBasic": 2744, "switching_group": 256, "VectorEngine138": 1})
+
+    def test_a_queue_that_never_empties_still_gives_each_group(self):
+        trace = self.both("device 0 " + "launch 3000 2 sleep 4 " * 40)
+        self.assertGreaterEqual(trace.outcomes["VectorEngine138"], 1)
+
+    def test_no_launch_is_left_out_once_each_group_has_come(self):
+        trace = self.both("device 0 step 1 2 gate launch 1 300 open")
+        self.assertNotIn("switching_group", trace.outcomes)
+
+    def test_the_runs_of_a_recorded_list_take_turns_with_each_other_and_with_other_launches(self):
+        trace = self.both("device 0 record 5 2 " + "replay wait step 9 1 " * 4)
+        turns = Counter((launch["grid"][0], launch["metric_group"]) for launch in trace.launches)
+        self.assertEqual(list(turns.values()), [2] * 6)
+
+    def test_runs_that_overlap_keep_their_group(self):
+        trace = self.both("device 0 gate record 5 1 replay replay replay open wait replay")
+        outcomes = [launch.get("metric_gap") or launch["metric_group"] for launch in trace.launches]
+        self.assertEqual(outcomes, ["replay_overlap"] * 2 + ["ComputeBasic", "VectorEngine138"])
+
+    def test_bottlenecks_means_what_each_model_needs(self):
+        trace = self.trace(on_each([0, 2], "step 5 3"), preset="mixed", metrics=" Bottlenecks")
+        self.assertEqual(
+            [(launch["device"], launch["metric_group"]) for launch in trace.launches],
+            [(0, "ComputeBasic"), (0, "VectorEngine138"), (0, "L1ProfileSlmBankConflicts")]
+            + [(2, "ComputeBasic"), (2, "VectorEngineProfile"), (2, "VectorEngineProfile")],
         )
-        self.assertEqual(trace.outcomes, {"ComputeBasic": 5})
 
 
 class Launches(MetricTest):

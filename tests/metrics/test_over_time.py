@@ -12,7 +12,7 @@ WORKLOAD_BUFFER = 16 << 20
 
 class Streams(MetricTest):
     def test_each_of_sixteen_tiles_has_tracks_that_add_up_to_its_work(self):
-        trace = self.trace(on_each(range(16), "launch {groups} 30"), sample="ComputeBasic")
+        trace = self.trace(on_each(range(16), "launch {groups} 30"), sample="ComputeBasic,all")
         for tile in range(16):
             self.assertEqual(
                 sum(trace.values(tile, "ComputeBasic GPGPU_THREADGROUP_COUNT")), 30 * (100 + tile)
@@ -20,6 +20,20 @@ class Streams(MetricTest):
             self.assertEqual(
                 set(trace.values(tile, "ComputeBasic AvgGpuCoreFrequencyMHz")), {frequency_of(tile)}
             )
+
+    def test_a_group_gives_a_handful_of_tracks_and_says_what_they_mean(self):
+        def tracks(sample):
+            trace = self.trace("device 0 step 3000 1", preset="bmg", sample=sample)
+            names = {name.split()[1] for _, name in trace.tracks if "Allocated" not in name}
+            (legend,) = trace.named("xputrace_metric_group")
+            self.assertLessEqual(names, set(legend["metrics"]))
+            return names
+
+        handful = tracks("ComputeBasic")
+        self.assertEqual(len(handful), 8)
+        self.assertEqual(tracks("ComputeBasic,L3_HIT") - handful, {"L3_HIT"})
+        self.assertEqual(tracks("L3_HIT"), {"L3_HIT"})
+        self.assertEqual(len(tracks("ALL")), 32)
 
     def test_a_card_is_streamed_tile_by_tile(self):
         trace = self.trace(

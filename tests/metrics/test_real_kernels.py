@@ -58,6 +58,18 @@ class Kernels(RealMetricTest):
         }
         self.assertEqual({name: list(groups["ComputeBasic"][name].values()) for name in meanings}, meanings)
 
+    def test_a_recorded_list_gets_what_a_verdict_needs(self):
+        trace = self.measure("device 0 record 30 2" + " replay wait" * 4, 0.8, "bottlenecks")
+        self.assertLessEqual({"ComputeBasic", "VectorEngineProfile"}, set(trace.outcomes))
+        self.assertEqual({(launch["registers"], launch["aot"]) for launch in trace.launches}, {(128, False)})
+
+    def test_a_custom_metric_keeps_its_name(self):
+        recipe = self.folder / "group.json"
+        metric = {"name": "Hit0", "programmable": "L3_HIT", "parameters": {"Disaggregation": 0}}
+        recipe.write_text(json.dumps({"metrics": [metric]}))
+        trace = self.trace("device 0 step 30 3", None, metrics="hit0", metrics_file=recipe)
+        self.assertEqual(list(trace.named("xputrace_metric_group")[0]["metrics"]), ["Hit0"])
+
     def test_a_custom_group_counts(self):
         recipe = self.folder / "group.json"
         recipe.write_text(json.dumps({"metrics": [{"programmable": COUNT}]}))

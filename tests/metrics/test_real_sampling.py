@@ -21,7 +21,7 @@ class Streams(RealMetricTest):
     def test_each_value_counts_the_work_of_the_interval_that_starts_there(self):
         steps = "device 0 " + "step 3000 1 sleep 3 " * 20
         for env in {}, {"STUBGPU_WRAP_AFTER_MS": 150, "STUBGPU_DRIFT_PPM": 100}:
-            trace = self.trace(steps, sample="ComputeBasic", env=env)
+            trace = self.trace(steps, sample="ComputeBasic,all", env=env)
             rows = list(zip(trace.tracks[0, GROUPS], trace.values(0, "ComputeBasic GpuTime"), strict=True))
             self.assertEqual(sum(trace.values(0, GROUPS)), 20 * 3000)
             for (start, groups), length in rows:
@@ -67,7 +67,7 @@ class Streams(RealMetricTest):
 @with_counters
 class Refusals(RealMetricTest):
     def test_counters_are_measured_while_another_process_samples_stalls(self):
-        trace = self.trace("device 0 step 3000 1", sample="ComputeBasic", env=BUSY)
+        trace = self.trace("device 0 step 3000 1", sample="ComputeBasic,all", env=BUSY)
         self.assertEqual(sum(trace.values(0, GROUPS)), 3000)
         self.assertIn(
             "ComputeBasic", self.trace("device 0 step 5 3", metrics="ComputeBasic", env=BUSY).outcomes

@@ -129,6 +129,10 @@ TEST(there_is_no_data_before_the_end_or_without_activation)
 	EXPECT(ZE_RESULT_ERROR_UNKNOWN, get_data(query));
 	OK(measure(query, 1));
 	OK(zetContextActivateMetricGroups(context, device, 2, rivals));
+	OK(measure(query, 1));
+	group = rivals[1];
+	OK(calculate());
+	OK(zetContextActivateMetricGroups(context, device, 0, NULL));
 	EXPECT(ZE_RESULT_ERROR_UNKNOWN, measure(query, 1));
 }
 

@@ -170,7 +170,7 @@ static bool add_custom_group(struct listing *listing, json_t *items, const struc
 	struct xt_recipe recipe;
 	struct xt_custom_group *built = xt_custom_groups_from_file(&listing->inspection.devices, device,
 								   listing->file, XT_EVENT_BASED, &recipe);
-	bool is_listed = built && xt_catalog_add_custom(catalog, built->handle, recipe.name);
+	bool is_listed = built && xt_custom_group_enter(built, catalog, recipe.name);
 
 	if (is_listed)
 		add_group(listing, items, catalog->groups);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/message.h"
+#include "common/metrics/choice.h"
 #include "common/metrics/request.h"
 #include "tools/command/inspect.h"
 #include "tools/command/loader.h"
@@ -32,7 +33,7 @@ static bool add_custom_group(struct xt_catalog *catalog, const struct xt_setting
 	struct xt_custom_group *groups =
 		xt_custom_groups_from_file(devices, settings->devices.count ? NULL : model,
 					   settings->metrics_file, xt_sampling_of(settings), &recipe);
-	bool is_added = groups && xt_catalog_add_custom(catalog, groups->handle, recipe.name);
+	bool is_added = groups && xt_custom_group_enter(groups, catalog, recipe.name);
 
 	xt_custom_groups_free(groups);
 	return is_added;

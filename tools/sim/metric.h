@@ -23,6 +23,7 @@ struct sim_report {
 	uint64_t elapsed_ns;
 	bool is_streamed;
 	union sim_counters counted;
+	const struct sim_group_type *counted_for; /* of a query */
 	bool is_lost;
 	uint32_t ip, quarter; /* of a stall sample: where the kernel was, and in which quarter of its run */
 };

@@ -76,6 +76,8 @@ static ze_result_t calculate(const struct sim_metric_group *group, struct report
 			memcpy(&report, next, sizeof(report));
 			if (report.magic != SIM_REPORT_MAGIC)
 				return ZE_RESULT_ERROR_UNKNOWN;
+			if (report.counted_for && report.counted_for != group->type)
+				return sim_misuse("the data was counted for %s", report.counted_for->name);
 			if ((group->type->source == SIM_STALLS && add_to_row(group, &report, first, value)) ||
 			    *value_count - (value - values) < group->metric_count)
 				continue;

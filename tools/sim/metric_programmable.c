@@ -124,7 +124,9 @@ ze_result_t zetMetricCreateFromProgrammableExp2(zet_metric_programmable_exp_hand
 	}
 	struct sim_metric *metric = sim_metric_create(programmable->type->counts);
 
-	snprintf(metric->name, sizeof(metric->name), "%s", name);
+	/* As Intel's library does, this names the bank. */
+	snprintf(metric->name, sizeof(metric->name), bank < BANKS ? "%s_L3BANK%u" : "%s", name,
+		 (unsigned)bank);
 	metric->programmable = programmable->type;
 	metric->device = programmable->device;
 	metric->bank = bank;

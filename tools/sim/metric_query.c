@@ -24,6 +24,7 @@ struct sim_query {
 	atomic_uint jobs; /* Begins and Ends that are submitted and not yet finished */
 	enum { EMPTY, COUNTING, COMPLETE } state;
 	uint64_t begin_time;
+	const struct sim_group_type *counts_for;
 	/* As in Intel's library, reading a run that holds a periodic report spoils all later runs, until
 	 * Begin is appended again. */
 	bool holds_periodic_report, is_spoilt;
@@ -192,13 +193,13 @@ void sim_query_submit(const struct sim_command *command)
 	}
 }
 
-static bool is_programmed(const struct sim_metric_group *group)
+/* As on Intel's stack, a query counts for this group, whichever its pool was made for. NULL if there is none.
+ */
+static const struct sim_group_type *programmed_on(const struct sim_device *device)
 {
-	for (uint32_t i = 0; i < group->device->tile_count; i++) {
-		if (sim_unit_of(group->device->tiles[i])->programmed != group->type)
-			return false;
-	}
-	return true;
+	const struct sim_group_type *type = sim_unit_of(device->tiles[0])->programmed;
+
+	return sim_unit_of(device->tiles[device->tile_count - 1])->programmed == type ? type : NULL;
 }
 
 void sim_query_begin(struct sim_ref ref, uint64_t time)
@@ -209,7 +210,8 @@ void sim_query_begin(struct sim_ref ref, uint64_t time)
 		return;
 	const struct sim_device *device = query->group->device;
 
-	query->state = is_programmed(query->group) ? COUNTING : EMPTY;
+	query->counts_for = programmed_on(device);
+	query->state = query->counts_for ? COUNTING : EMPTY;
 	query->begin_time = time;
 	for (uint32_t i = 0; i < device->tile_count; i++)
 		query->at_begin[i] = device->tiles[i]->counters;
@@ -234,12 +236,14 @@ void sim_query_end(struct sim_ref ref, uint64_t time)
 	const struct sim_device *device = query->group->device;
 	bool is_lost = sim_fault_loses_report();
 
-	query->state = query->state == COUNTING && is_programmed(query->group) ? COMPLETE : EMPTY;
+	query->state =
+		query->state == COUNTING && programmed_on(device) == query->counts_for ? COMPLETE : EMPTY;
 	query->holds_periodic_report = query->begin_time / REPORT_PERIOD_NS != time / REPORT_PERIOD_NS;
 	for (uint32_t i = 0; i < device->tile_count; i++) {
 		const struct sim_tile *tile = device->tiles[i];
 
 		query->reports[i] = sim_report_of(tile, query->begin_time, time);
+		query->reports[i].counted_for = query->counts_for;
 		query->reports[i].counted = query->is_spoilt
 						    ? tile->counters
 						    : counted_since(&tile->counters, &query->at_begin[i]);

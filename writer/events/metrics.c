@@ -67,6 +67,8 @@ void xt_add_metric_legend(struct xt_trace *trace, const struct xt_metric_value *
 
 	struct xt_value *at = xt_put_text(trace->values.items, XT_PLAIN("group"), name_of(trace, metrics));
 
+	if (legend->passes)
+		at = xt_put(at, XT_PLAIN("passes"), XT_VALUE_UNSIGNED, legend->passes);
 	at = xt_put(at, XT_PLAIN("metrics"), XT_VALUE_OBJECT, 0);
 	for (const struct xt_metric_meaning *metric = legend->metrics;
 	     metric < legend->metrics + legend->count; metric++) {
@@ -108,8 +110,10 @@ void xt_add_counters(struct xt_trace *trace, const struct xt_counter_record *rec
 	struct xt_value *at = trace->values.items;
 	char name_with_tile[UINT8_MAX + 32];
 
+	if (record->header.small && values->tile == XT_NAMES_GROUP)
+		xt_add_metric_legend(trace, values, pid);
 	for (const struct xt_metric_value *value = values; value < values + record->header.small; value++)
-		if (can_be_drawn(value))
+		if (value->tile != XT_NAMES_GROUP && can_be_drawn(value))
 			at = put_value(trace, at, value);
 	if (record->tile >= 0) {
 		*name_with_tile = '\0';

@@ -47,9 +47,14 @@ static struct xt_value *put_launch(struct xt_value *at, const struct xt_launch *
 	at = put_triple(at, XT_PLAIN("block"), launch->block[0], launch->block[1], launch->block[2]);
 	if (launch->batch)
 		at = xt_put(at, XT_PLAIN("batch"), XT_VALUE_UNSIGNED, launch->batch);
+	if (launch->compiled)
+		at = xt_put(at, XT_PLAIN("aot"), XT_VALUE_BOOL, launch->compiled == XT_COMPILED_AHEAD);
 	if (!launch->simd) /* the driver did not give the kernel's properties */
 		return at;
 	at = xt_put(at, XT_PLAIN("simd"), XT_VALUE_UNSIGNED, launch->simd);
+	if (launch->register_eights)
+		at = xt_put(at, XT_PLAIN("registers"), XT_VALUE_UNSIGNED,
+			    UINT64_C(8) * launch->register_eights);
 	at = xt_put(at, XT_PLAIN("slm_bytes"), XT_VALUE_UNSIGNED, launch->slm_bytes);
 	at = xt_put(at, XT_PLAIN("private_bytes"), XT_VALUE_UNSIGNED, launch->private_bytes);
 	return xt_put(at, XT_PLAIN("spill_bytes"), XT_VALUE_UNSIGNED, launch->spill_bytes);

@@ -47,7 +47,7 @@ static void add_meaning(struct xt_metric_legend *legend, xt_ref name, const zet_
 		legend->metrics[legend->count++] = meaning;
 }
 
-struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
+struct xt_layout *xt_layout_create(const struct xt_metric_group *group, uint32_t passes)
 {
 	uint32_t count = group->properties.metricCount, wanted = 0;
 	xt_ref name = xt_metric_name(group->properties.name);
@@ -58,6 +58,7 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group)
 
 	if (!layout)
 		return NULL;
+	((struct xt_metric_legend *)xt_region_at(xt_region, legend))->passes = passes;
 	*layout = (struct xt_layout){
 		.handle = group->handle,
 		.name = name,

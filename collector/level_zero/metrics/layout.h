@@ -25,11 +25,20 @@ struct xt_layout {
 	struct xt_column columns[];
 };
 
-/* At most XT_MAX_WANTED columns are wanted. NULL without memory. */
-struct xt_layout *xt_layout_create(const struct xt_metric_group *group);
+/* At most XT_MAX_WANTED columns are wanted. `passes` is as in the legend. NULL without memory. */
+struct xt_layout *xt_layout_create(const struct xt_metric_group *group, uint32_t passes);
 
 /* Terminated text in the arena; 0 once that is full. */
 xt_ref xt_metric_name(const char *text);
+
+/* The value that goes before the others. */
+static inline struct xt_metric_value xt_layout_heading(const struct xt_layout *layout)
+{
+	return (struct xt_metric_value){.name = layout->name,
+					.plain_length = layout->plain_length,
+					.tile = XT_NAMES_GROUP,
+					.whole = layout->legend};
+}
 
 static inline struct xt_metric_value xt_metric_value_of(const struct xt_column *column, int tile,
 							struct xt_number number)

@@ -15,7 +15,7 @@ enum { FIRST_TRIES = 3, HANDOVER_PATIENCE = XT_SECOND };
 
 static _Atomic(struct xt_meter *) meters XT_PROCESS_STATE; /* added to under the machine's lock */
 
-static const struct xt_query_ops query_ops = {xt_query_read, xt_query_release};
+static const struct xt_query_ops query_ops = {xt_query_read, xt_query_release, xt_queries_run};
 
 /* A card and its tile can both be measured only with one and the same group. */
 static bool has_rival(const struct xt_plan *plan)

@@ -1,10 +1,10 @@
 /* A device's queries. Its counters count for one group at a time, so the group changes only while no query is
- * open: taken, and not yet read for the last time. */
+ * open: taken for an immediate list or submitted in a regular one, and not yet read. */
 #pragma once
 
 #include "collector/level_zero/metrics/machine.h"
 #include "collector/level_zero/metrics/metrics.h"
-#include "common/handle_map.h"
+#include "collector/level_zero/metrics/tally.h"
 
 /* One for each device that has run a kernel, for good. */
 struct xt_meter {
@@ -20,14 +20,18 @@ struct xt_meter {
 	_Alignas(64)
 		pthread_mutex_t lock; /* for the rest, and for its supplies; comes after the device's lock */
 	size_t active;                /* the layout that its open queries count for */
-	struct xt_query *oldest, *newest; /* the open queries of immediate lists */
-	size_t recorded;                  /* the queries in regular lists, which are always open */
-	bool has_strays;                  /* a query that was given up may still be running */
+	struct xt_query *oldest, *newest; /* the open queries */
+	size_t open_count;
+	size_t recorded; /* the queries in regular lists */
+	bool has_strays; /* a query that was given up may still be running */
 	bool has_worked;
 	_Atomic uint32_t last_stream; /* that began a query; needs no lock */
 	unsigned failures;
 	struct xt_query_supply *supplies;
-	struct xt_handle_map kernels; /* by name */
+	struct xt_kernel_tallies tallies;
+	bool is_changing; /* launches are passed over until the awaited layout can be active */
+	size_t awaited;
+	uint64_t measured, passed_over; /* launches */
 };
 
 /* The queries of one layout in one context. */
@@ -54,11 +58,14 @@ struct xt_query {
 	struct xt_query_supply *supply;
 	struct xt_meter *meter;           /* the supply's, which the launching thread keeps in its cache */
 	zet_metric_query_handle_t handle; /* NULL once the driver's query is destroyed */
-	size_t layout;
+	size_t layout;                    /* that its pool was made for */
+	size_t counts_for;                /* the layout of its latest run */
+	struct xt_kernel_tally *tally;
 	size_t raw_size;                 /* under the device's lock; 0 until it is known */
 	_Atomic(ze_event_handle_t) done; /* set once its end has been appended */
 	struct xt_timer *reached; /* signalled just before its start; NULL unless it may wait long for that */
 	bool has_begun, is_recorded, is_listed, is_reusable;
+	bool follows_unfinished_run; /* so `done` may tell of that one */
 	bool is_stale;           /* under the device's lock: it could not be made ready for its next run */
 	struct xt_sample *early; /* under the device's lock: read before its kernel was */
 };
@@ -81,6 +88,9 @@ struct xt_query_supply *xt_supply_open(struct xt_pool *pool);
 /* Under the meter's lock: a query for the active layout, which is now open; NULL if the driver gives none. */
 struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded);
 
+/* Under both locks, for a recorded query that is about to run. */
+void xt_query_reopen(struct xt_query *query, bool follows_unfinished_run);
+
 /* Under the device's lock and the meter's: destroys the driver's queries and pools. */
 void xt_supply_withdraw(struct xt_query_supply *supply);
 
@@ -94,6 +104,7 @@ void xt_meter_note_failure(struct xt_meter *meter, enum xt_function_id function,
 /* Copies an ended query's data. A failure gives a sample that says why. */
 struct xt_sample *xt_sample_read(struct xt_query *query);
 
-/* These two are the pool's xt_query_ops. */
+/* These three are the pool's xt_query_ops. */
 struct xt_sample *xt_query_read(struct xt_query *query);
 void xt_query_release(struct xt_pool *pool, struct xt_query *query, bool is_idle);
+void xt_queries_run(const struct xt_recording *recording, bool may_change_group, bool follows_unfinished_run);

@@ -6,6 +6,7 @@
 #include "collector/core/settings.h"
 #include "collector/level_zero/objects/driver.h"
 #include "common/message.h"
+#include "common/metrics/choice.h"
 #include "common/metrics/claim.h"
 #include "common/metrics/request.h"
 #include "common/process_state.h"
@@ -102,7 +103,7 @@ static bool add_custom_group(struct xt_catalog *catalog, const struct xt_plan *p
 	if (!plan->custom)
 		build_custom_groups(plan, sampling);
 	return plan->custom && plan->custom->handle &&
-	       xt_catalog_add_custom(catalog, plan->custom->handle, xt_machine.recipe.name);
+	       xt_custom_group_enter(plan->custom, catalog, xt_machine.recipe.name);
 }
 
 static void report_unknown(const struct xt_plan *plan, const struct xt_catalog *catalog,
@@ -130,16 +131,30 @@ static void report_unknown(const struct xt_plan *plan, const struct xt_catalog *
 	xt_warn("%s lacks %s; `xputrace metrics` lists what there is", devices, unknown);
 }
 
+static const struct xt_metric_group *group_in_turn(const struct xt_catalog *catalog, size_t turn)
+{
+	const struct xt_metric_group *group = catalog->groups;
+
+	while (group->turn != turn)
+		group++;
+	return group;
+}
+
 static void add_layouts(struct xt_plan *plan, const struct xt_catalog *catalog, bool takes_turns)
 {
-	plan->layouts = calloc(catalog->count, sizeof(struct xt_layout *));
-	for (size_t i = 0; plan->layouts && i < catalog->count; i++) {
-		const struct xt_metric_group *group = &catalog->groups[i];
+	size_t count = catalog->chosen_count, pass = takes_turns ? xt_settings.metrics_pass : 0;
 
-		if (group->is_chosen && plan->count && !takes_turns)
+	plan->layouts = calloc(catalog->count, sizeof(struct xt_layout *));
+	for (size_t turn = 1; plan->layouts && turn <= count; turn++) {
+		const struct xt_metric_group *group = group_in_turn(catalog, turn);
+
+		/* Another model may need more passes than this one has groups. */
+		if (pass && turn != (pass - 1) % count + 1)
+			continue;
+		if (plan->count && !takes_turns)
 			xt_warn("only one group can be sampled at a time, so %s is left out",
 				group->properties.name);
-		else if (group->is_chosen && (plan->layouts[plan->count] = xt_layout_create(group)))
+		else if ((plan->layouts[plan->count] = xt_layout_create(group, pass ? (uint32_t)count : 0)))
 			plan->count++;
 	}
 }

@@ -77,6 +77,27 @@ void xt_query_prefetch(const struct xt_query *query)
 	xt_prefetch(query->handle, QUERY_OBJECT_BYTES);
 }
 
+/* These two are under the meter's lock. */
+static void list_as_open(struct xt_meter *meter, struct xt_query *query)
+{
+	query->is_listed = true;
+	query->older = meter->newest;
+	query->newer = NULL;
+	*(meter->newest ? &meter->newest->newer : &meter->oldest) = query;
+	meter->newest = query;
+	meter->open_count++;
+}
+
+static void unlist(struct xt_meter *meter, struct xt_query *query)
+{
+	if (!query->is_listed)
+		return;
+	*(query->older ? &query->older->newer : &meter->oldest) = query->newer;
+	*(query->newer ? &query->newer->older : &meter->newest) = query->older;
+	query->is_listed = false;
+	meter->open_count--;
+}
+
 struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded)
 {
 	struct xt_meter *meter = supply->meter;
@@ -92,28 +113,30 @@ struct xt_query *xt_supply_take(struct xt_query_supply *supply, bool is_recorded
 		xt_prefetch(store->spare->newer, sizeof *query);
 	}
 	atomic_store_explicit(&query->done, NULL, memory_order_relaxed);
-	query->is_stale = false;
+	query->is_stale = query->follows_unfinished_run = false;
 	query->is_recorded = is_recorded;
-	query->is_listed = !is_recorded;
+	query->counts_for = meter->active;
 	meter->recorded += is_recorded;
-	if (query->is_listed) {
-		query->older = meter->newest;
-		query->newer = NULL;
-		*(meter->newest ? &meter->newest->newer : &meter->oldest) = query;
-		meter->newest = query;
-	}
+	if (!is_recorded)
+		list_as_open(meter, query);
 	return query;
+}
+
+void xt_query_reopen(struct xt_query *query, bool follows_unfinished_run)
+{
+	xt_sample_free(query->early);
+	query->early = NULL;
+	query->follows_unfinished_run = follows_unfinished_run;
+	unlist(query->meter, query);
+	list_as_open(query->meter, query);
 }
 
 /* Under the meter's lock. */
 static void close_query(struct xt_meter *meter, struct xt_query *query)
 {
 	meter->recorded -= query->is_recorded;
-	if (query->is_listed) {
-		*(query->older ? &query->older->newer : &meter->oldest) = query->newer;
-		*(query->newer ? &query->newer->older : &meter->newest) = query->older;
-	}
-	query->is_recorded = query->is_listed = false;
+	query->is_recorded = false;
+	unlist(meter, query);
 }
 
 /* Under both locks. */
@@ -184,12 +207,13 @@ bool xt_meter_drain(struct xt_meter *meter)
 	for (struct xt_query *query; (query = meter->oldest);) {
 		ze_event_handle_t done = query->done;
 
-		if (!done || query->supply->pool->is_closed || xt_event_poll(done) != ZE_RESULT_SUCCESS)
+		if (!done || query->follows_unfinished_run || query->supply->pool->is_closed ||
+		    xt_event_poll(done) != ZE_RESULT_SUCCESS)
 			return false;
 		query->early = xt_sample_read(query);
-		close_query(meter, query);
+		unlist(meter, query);
 	}
-	return !meter->recorded;
+	return true;
 }
 
 /* Intel's library remembers which other reports lay inside a query, such as the periodic ones, and would use
@@ -218,6 +242,11 @@ struct xt_sample *xt_query_read(struct xt_query *query)
 	struct xt_sample *sample = query->early ?: xt_sample_read(query);
 
 	query->early = NULL;
+	if (query->is_recorded && query->meter->plan->count > 1) {
+		pthread_mutex_lock(&query->meter->lock);
+		unlist(query->meter, query);
+		pthread_mutex_unlock(&query->meter->lock);
+	}
 	if (query->is_recorded && query->done && query->meter->refusal != XT_GAP_HANDED_OVER)
 		query->is_stale = !renew(query);
 	return sample;

@@ -10,6 +10,7 @@ _Static_assert(1 + (1 + XT_MAX_TILES) * XT_MAX_WANTED <= XT_MAX_METRIC_VALUES, "
 
 struct xt_sample {
 	const struct xt_layout *layout; /* NULL for one that only tells of a gap */
+	atomic_bool *has_values;        /* in its kernel's tally */
 	enum xt_metric_outcome gap;
 	uint32_t tiles;
 	size_t size;
@@ -39,9 +40,11 @@ struct xt_sample *xt_sample_read(struct xt_query *query)
 
 	if (!sample)
 		return &failed;
-	*sample = (struct xt_sample){.layout = meter->plan->layouts[query->layout],
-				     .tiles = meter->device->info.tiles,
-				     .size = *raw_size};
+	*sample =
+		(struct xt_sample){.layout = meter->plan->layouts[query->counts_for],
+				   .has_values = &query->tally->of_name->groups[query->counts_for].has_values,
+				   .tiles = meter->device->info.tiles,
+				   .size = *raw_size};
 	if (XT_TRY(zetMetricQueryGetData, query->handle, &sample->size, sample->raw))
 		return sample;
 	free(sample);
@@ -129,12 +132,11 @@ size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
 	work->metric_outcome = layout ? judge(layout, tiles) : sample->gap;
 	if (!layout || work->metric_outcome != XT_METRICS_MEASURED)
 		return 0;
+	if (!*sample->has_values)
+		*sample->has_values = true;
 	*times = (struct xt_query_times){greatest_in(layout, layout->timestamp_column, tiles),
 					 greatest_in(layout, layout->duration_column, tiles)};
-	*at++ = (struct xt_metric_value){.name = layout->name,
-					 .plain_length = layout->plain_length,
-					 .tile = XT_NAMES_GROUP,
-					 .whole = layout->legend};
+	*at++ = xt_layout_heading(layout);
 	for (uint32_t i = 0; i < layout->count; i++) {
 		if (layout->columns[i].name && tiles > 1)
 			at = put_tiles_and_total(at, layout, i, tiles);

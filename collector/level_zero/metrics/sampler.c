@@ -4,6 +4,7 @@
 #include "collector/core/modes.h"
 #include "collector/core/settings.h"
 #include "collector/level_zero/metrics/metrics.h"
+#include "collector/level_zero/metrics/tally.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/metrics/sensors.h"
@@ -142,6 +143,7 @@ void xt_metrics_flush(void)
 
 void xt_metrics_park(void)
 {
+	xt_say_missing_groups();
 	if (!sampler.thread.running || sampler.thread.parked)
 		return;
 	let_streams_settle();

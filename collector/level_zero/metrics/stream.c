@@ -105,7 +105,7 @@ static void add_row(struct streamer *stream, struct xt_buffer *buffer, const str
 		    const zet_typed_value_t *row)
 {
 	const struct xt_layout *layout = stream->layout;
-	struct xt_metric_value values[XT_MAX_WANTED], *at = values;
+	struct xt_metric_value values[1 + XT_MAX_WANTED], *at = values;
 	uint64_t duration_ns = layout->duration_column < 0
 				       ? stream->period_ns
 				       : xt_number_of(&row[layout->duration_column]).whole;
@@ -123,6 +123,7 @@ static void add_row(struct streamer *stream, struct xt_buffer *buffer, const str
 	}
 	if (stream->is_in_gap)
 		mark_gap(stream, buffer, false, stamp > stream->covered ? stamp : stream->covered + 1);
+	*at++ = xt_layout_heading(layout);
 	for (uint32_t i = 0; i < layout->count; i++)
 		if (layout->columns[i].name && (int)i != layout->timestamp_column)
 			*at++ = xt_metric_value_of(&layout->columns[i], -1, xt_number_of(&row[i]));

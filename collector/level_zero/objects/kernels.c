@@ -16,9 +16,20 @@ struct kernel {
 
 static struct xt_handle_map kernels XT_PROCESS_STATE;
 
-static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct xt_launch *launch)
+/* An extension of Intel's driver to a kernel's properties. */
+enum { REGISTER_FILE_STYPE = 0x00030012 };
+
+struct register_file {
+	uint32_t stype;
+	const void *pNext;
+	uint32_t size;
+};
+
+static ze_kernel_properties_t read_resources(ze_kernel_handle_t handle, struct xt_launch *launch,
+					     void *extension)
 {
-	ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+	ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
+					     .pNext = extension};
 
 	if (!XT_TRY(zeKernelGetProperties, handle, &properties))
 		properties = (ze_kernel_properties_t){0};
@@ -35,12 +46,15 @@ void xt_kernel_add(ze_kernel_handle_t handle, ze_module_handle_t module, const c
 
 	if (!kernel)
 		return;
-	kernel->launch = (struct xt_launch){.name = xt_name_intern(name), .block = {1, 1, 1}};
+	kernel->launch = (struct xt_launch){
+		.name = xt_name_intern(name), .block = {1, 1, 1}, .compiled = xt_module_compiled(module)};
 	kernel->traits = (struct xt_kernel_traits){xt_module_kernel_prints(module, name),
 						   !xt_kernel_name_passes(&xt_settings.kernels, name)};
 
-	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch);
+	struct register_file registers = {.stype = REGISTER_FILE_STYPE};
+	ze_kernel_properties_t properties = read_resources(handle, &kernel->launch, &registers);
 
+	kernel->launch.register_eights = registers.size / 8;
 	if (properties.requiredGroupSizeX)
 		xt_launch_set_block(&kernel->launch, (ze_group_size_t){properties.requiredGroupSizeX,
 								       properties.requiredGroupSizeY,
@@ -66,7 +80,7 @@ void xt_kernel_refresh(ze_kernel_handle_t handle)
 	struct kernel *kernel = xt_handle_map_find(&kernels, handle);
 
 	if (kernel)
-		read_resources(handle, &kernel->launch);
+		read_resources(handle, &kernel->launch, NULL);
 }
 
 struct xt_kernel_traits xt_kernel_describe(ze_kernel_handle_t handle, struct xt_launch *launch)

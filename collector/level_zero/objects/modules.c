@@ -7,6 +7,8 @@
 
 struct module {
 	struct xt_handle handle;
+	enum xt_compiled compiled;
+	bool is_read;
 	char *printing; /* names, each followed by a terminator */
 	size_t size, capacity;
 };
@@ -59,22 +61,40 @@ char *xt_module_read_binary(ze_module_handle_t module, size_t *size)
 	return NULL;
 }
 
-static struct module *read_module(ze_module_handle_t handle)
+static struct module *add_module(ze_module_handle_t handle, enum xt_compiled compiled)
 {
 	struct module *module = xt_handle_map_claim(&modules, sizeof *module);
-	size_t size = 0;
 
 	if (!module)
 		return NULL;
+	module->compiled = compiled;
+	module->is_read = false;
 	module->size = 0;
+	xt_handle_map_publish(&modules, module, handle);
+	return module;
+}
 
+void xt_module_add(ze_module_handle_t handle, ze_module_format_t format)
+{
+	add_module(handle, format == ZE_MODULE_FORMAT_NATIVE ? XT_COMPILED_AHEAD : XT_COMPILED_AT_RUN_TIME);
+}
+
+enum xt_compiled xt_module_compiled(ze_module_handle_t handle)
+{
+	const struct module *module = xt_handle_map_find(&modules, handle);
+
+	return module ? module->compiled : XT_COMPILED_UNKNOWN;
+}
+
+static void read_module(struct module *module, ze_module_handle_t handle)
+{
+	size_t size = 0;
 	char *binary = xt_module_read_binary(handle, &size);
 
 	if (binary)
 		find_printing(module, binary, binary + size);
 	free(binary);
-	xt_handle_map_publish(&modules, module, handle);
-	return module;
+	module->is_read = true;
 }
 
 bool xt_module_kernel_prints(ze_module_handle_t handle, const char *name)
@@ -83,10 +103,11 @@ bool xt_module_kernel_prints(ze_module_handle_t handle, const char *name)
 
 	pthread_mutex_lock(&lock);
 
-	struct module *module = xt_handle_map_find(&modules, handle);
+	struct module *module =
+		xt_handle_map_find(&modules, handle) ?: add_module(handle, XT_COMPILED_UNKNOWN);
 
-	if (!module)
-		module = read_module(handle);
+	if (module && !module->is_read)
+		read_module(module, handle);
 	for (size_t at = 0; module && at < module->size && !prints; at += strlen(module->printing + at) + 1)
 		prints = !strcmp(module->printing + at, name);
 	pthread_mutex_unlock(&lock);

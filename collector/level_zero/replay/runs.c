@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "collector/core/modes.h"
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/timing/reader.h"
 
@@ -298,6 +299,8 @@ ze_command_list_handle_t xt_run_submit(const struct xt_destination *to, struct x
 		run = begin_run(recording, correlation, to->stream->number, &to->sequence->waits, &readback);
 		replay.loss = run ? XT_NOT_LOST : recording->untimed;
 	}
+	if (run && recording->pool->queries && !(to->call->mode & XT_MODE_PAUSED))
+		recording->pool->query_ops->run(recording, !to->call->submission.entered, readback != NULL);
 	for (size_t i = 0; i < recording->count - recording->late_count; i++) {
 		if (run)
 			replay.place = (struct xt_run_place){run, &run->commands[i], &run->readback};

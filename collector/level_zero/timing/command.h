@@ -5,6 +5,7 @@
 #include "collector/level_zero/objects/events.h"
 #include "collector/level_zero/objects/pool.h"
 
+struct xt_recording;
 struct xt_query;  /* used once on an immediate list, and for every run of a recorded one */
 struct xt_sample; /* one run's raw data */
 
@@ -15,6 +16,9 @@ struct xt_query_ops {
 
 	/* Under the device's lock, also after the pool has been closed. `is_idle` is as for a timer. */
 	void (*release)(struct xt_pool *pool, struct xt_query *query, bool is_idle);
+
+	/* Without that lock, before a run whose commands will be read is submitted. */
+	void (*run)(const struct xt_recording *recording, bool may_change_group, bool follows_unfinished_run);
 };
 
 /* The tracer's own objects on a command. */
