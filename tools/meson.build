@@ -16,6 +16,7 @@ command_sources = files(
   'command/monitor.c',
   'command/notices.c',
   'command/operands.c',
+  'command/passes.c',
   'command/program.c',
   'command/recover.c',
   'command/regions.c',

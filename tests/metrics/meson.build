@@ -11,7 +11,7 @@ metrics_env = {
   'PYTHONPATH': ':'.join([meson.current_source_dir() / '../command', meson.current_source_dir() / '../scenarios', benchmarks_dir]),
 }
 
-foreach name : ['benchmarks', 'commands', 'custom', 'failures', 'kernels', 'over_time', 'sensors']
+foreach name : ['benchmarks', 'commands', 'custom', 'failures', 'kernels', 'over_time', 'passes', 'sensors']
   script = files('test_@0@.py'.format(name))
   test('metrics_' + name, python, args: ['-B', script], env: metrics_env, depends: metrics_programs, suite: 'metrics', timeout: 300)
 endforeach

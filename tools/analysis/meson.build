@@ -95,6 +95,7 @@ analysis_sources = files(
   'export/json.c',
   'export/kineto.c',
   'export/merge.c',
+  'export/passes.c',
   'export/perfetto.c',
   'export/rewrite.c',
   'export/schema.c',

@@ -14,14 +14,15 @@
 #include "tools/command/commands.h"
 #include "tools/command/environment.h"
 #include "tools/command/metrics_check.h"
+#include "tools/command/passes.h"
 #include "tools/command/program.h"
 #include "tools/command/regions.h"
 #include "tools/sim/presets.h"
 
 /* Each row of the settings table is an option, numbered from OPTION_SETTING on. */
-enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_NO_REPORT, OPTION_SETTING };
+enum { OPTION_SIMULATE = XT_OPTION_FIRST, OPTION_NO_REPORT, OPTION_PASSES, OPTION_SETTING };
 
-static bool skips_report;
+static bool skips_report, makes_passes;
 
 static void print_help(void)
 {
@@ -43,6 +44,8 @@ static void print_help(void)
 		xt_print_help_entry(term, text);
 	}
 	xt_print_simulate_help();
+	xt_print_help_entry("--passes", "Run the program once for each group that --metrics needs, and join "
+					"the results in one trace.");
 	xt_print_help_entry("--no-report", "Do not print the short report when the program has ended.");
 	puts("\nThe exit status is the program's, or else 2 for a bad option or setting, 125 if\n"
 	     "xputrace failed, 126 if the program cannot be run, and 127 if it is not found.");
@@ -50,7 +53,7 @@ static void print_help(void)
 
 static int apply_options(int argc, char **argv)
 {
-	struct option options[xt_setting_count + 4];
+	struct option options[xt_setting_count + 5];
 	size_t count = 0;
 
 	for (; count < xt_setting_count; count++)
@@ -60,6 +63,7 @@ static int apply_options(int argc, char **argv)
 						 NULL, OPTION_SETTING + (int)count};
 	options[count++] = (struct option){"simulate", optional_argument, NULL, OPTION_SIMULATE};
 	options[count++] = (struct option){"no-report", no_argument, NULL, OPTION_NO_REPORT};
+	options[count++] = (struct option){"passes", no_argument, NULL, OPTION_PASSES};
 	options[count++] = (struct option){"help", no_argument, NULL, XT_OPTION_HELP};
 	options[count] = (struct option){0};
 
@@ -72,8 +76,8 @@ static int apply_options(int argc, char **argv)
 			print_help();
 			return EXIT_SUCCESS;
 		}
-		if (option == OPTION_NO_REPORT) {
-			skips_report = true;
+		if (option == OPTION_NO_REPORT || option == OPTION_PASSES) {
+			*(option == OPTION_PASSES ? &makes_passes : &skips_report) = true;
 			continue;
 		}
 		if (option == OPTION_SIMULATE) {
@@ -119,35 +123,49 @@ static bool fit_machine(const struct xt_settings *settings)
 	return answered && status == 0;
 }
 
-static bool settings_are_valid(void)
+static bool settings_are_valid(struct xt_settings *settings)
 {
-	struct xt_settings settings;
-	bool valid = xt_settings_read(&settings) == 0;
+	return xt_settings_read(settings) == 0 && (!makes_passes || xt_passes_are_possible(settings)) &&
+	       (!xt_settings_need_machine(settings) || fit_machine(settings));
+}
 
-	if (valid && xt_settings_need_machine(&settings))
-		valid = fit_machine(&settings);
-	xt_settings_free(&settings);
-	return valid;
+static int run_once(char **argv)
+{
+	int status = xt_program_run(argv, xt_regions_tend);
+
+	xt_regions_finish(argv[0], status);
+	return status;
+}
+
+static int run_and_report(char **argv, const struct xt_settings *settings)
+{
+	char *joined = NULL;
+
+	xt_regions_listen();
+
+	int status = makes_passes ? xt_passes_run(argv, run_once, settings->output, &joined) : run_once(argv);
+	size_t trace_count = joined != NULL;
+	char *const *traces = makes_passes ? &joined : xt_regions_traces(&trace_count);
+
+	if (!skips_report)
+		xt_report_at_exit(traces, trace_count);
+	free(joined);
+	return status < 0 ? XT_EXIT_CANNOT_LAUNCH : xt_program_pass_on_status(status);
 }
 
 int xt_command_run(int argc, char **argv)
 {
+	struct xt_settings settings;
 	int status = apply_options(argc, argv);
 
 	if (status != XT_PROCEED)
 		return status;
-	if (!settings_are_valid())
-		return xt_usage_error(argv[0], "did not start %s", argv[optind]);
-	if (xt_environment_preload_tracer() != 0)
-		return XT_EXIT_CANNOT_LAUNCH;
-	xt_regions_listen();
-	status = xt_program_run(argv + optind, xt_regions_tend);
-	xt_regions_finish(argv[optind], status);
-
-	size_t trace_count;
-	char *const *traces = xt_regions_traces(&trace_count);
-
-	if (!skips_report)
-		xt_report_at_exit(traces, trace_count);
-	return status < 0 ? XT_EXIT_CANNOT_LAUNCH : xt_program_pass_on_status(status);
+	if (!settings_are_valid(&settings))
+		status = xt_usage_error(argv[0], "did not start %s", argv[optind]);
+	else if (xt_environment_preload_tracer() != 0)
+		status = XT_EXIT_CANNOT_LAUNCH;
+	else
+		status = run_and_report(argv + optind, &settings);
+	xt_settings_free(&settings);
+	return status;
 }
