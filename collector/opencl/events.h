@@ -15,15 +15,15 @@ extern const struct xt_device_ops xt_cl_device_ops __attribute__((visibility("hi
 /* Has the command timed by this event, which the call has just made. */
 void xt_cl_event_attach(struct xt_cl_command *command, cl_event event, bool is_shared);
 
-struct xt_wait xt_cl_wait_for(cl_event event);
+struct xt_wait xt_cl_wait_for(cl_event handle);
 
 /* The program has taken a reference, or is about to give one up. */
-void xt_cl_event_retained(cl_event event);
-void xt_cl_event_releasing(cl_event event);
+void xt_cl_event_retained(cl_event handle);
+void xt_cl_event_releasing(cl_event handle);
 
 /* Takes our own reference out of a count that the program has read. */
-void xt_cl_event_correct_count(cl_event event, cl_uint *count);
+void xt_cl_event_correct_count(cl_event handle, cl_uint *count);
 
 /* These make the program's calls. */
-cl_int xt_cl_event_read_times(struct xt_call *call, cl_event event);
-cl_int xt_cl_event_add_callback(struct xt_call *call, cl_event event);
+cl_int xt_cl_event_read_times(struct xt_call *call, cl_event handle);
+cl_int xt_cl_event_add_callback(struct xt_call *call, cl_event handle);
