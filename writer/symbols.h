@@ -10,9 +10,10 @@ struct xt_build_id {
 	uint8_t bytes[39];
 };
 
-/* A file as it was when it was loaded. */
+/* A file as it was when it was loaded, or a function in a Python file. */
 struct xt_code_file {
 	struct xt_build_id build_id;
+	uint16_t function_at; /* where that function's name follows the path; 0 for native code */
 	char path[];
 };
 

@@ -13,6 +13,7 @@ collector_sources += files(
   'modes.c',
   'observation.c',
   'overlaps.c',
+  'python.c',
   'ranges.c',
   'runtime_calls.c',
   'session.c',

@@ -1,9 +1,13 @@
 #include "collector/core/stacks.h"
 
-#include <execinfo.h>
+#include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unwind.h>
 
+#include "collector/core/libraries.h"
+#include "collector/core/python.h"
 #include "common/hash.h"
 #include "common/interned.h"
 #include "common/message.h"
@@ -18,24 +22,39 @@ static struct {
 	atomic_size_t bytes;
 } stored XT_PROCESS_STATE;
 
+static struct {
+	__typeof__(_Unwind_Backtrace) *walk;
+	__typeof__(_Unwind_GetIP) *get_return;
+	__typeof__(_Unwind_GetCFA) *get_stack_pointer;
+} unwinder;
+
 struct unwound {
-	void *returns[OWN_FRAMES + XT_MAX_FRAMES];
+	uintptr_t returns[OWN_FRAMES + XT_MAX_FRAMES], stack_pointers[OWN_FRAMES + XT_MAX_FRAMES];
 	struct xt_frame frames[OWN_FRAMES + XT_MAX_FRAMES];
-	size_t count, own_count;
-	uint64_t unloads;
+	struct xt_python_frame python[XT_MAX_FRAMES + 1];
+	size_t count, own_count, python_count;
+	xt_ref interpreter; /* the file whose frames Python's replace */
+	uint64_t loads, unloads;
 };
 
 bool xt_stack_is_wanted(enum xt_function_id function)
 {
 	enum xt_call_kind kind = xt_functions[function].kind;
 
-	return (kind >= XT_CALL_LAUNCH && kind <= XT_CALL_REPLAY) || kind == XT_CALL_ALLOCATE;
+	return (kind >= XT_CALL_LAUNCH && kind <= XT_CALL_WAIT) || kind == XT_CALL_ALLOCATE;
 }
 
 void xt_stacks_start(void)
 {
-	if (!backtrace(&(void *){NULL}, 1))
-		xt_warn("cannot load libgcc_s.so.1, so the stacks are empty");
+	void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+
+	if (library) {
+		unwinder.get_return = xt_next_dlsym()(library, "_Unwind_GetIP");
+		unwinder.get_stack_pointer = xt_next_dlsym()(library, "_Unwind_GetCFA");
+		unwinder.walk = xt_next_dlsym()(library, "_Unwind_Backtrace");
+	} else {
+		xt_warn("cannot load libgcc_s.so.1, so the stacks have no native frames");
+	}
 	if (!xt_symbols_prepare())
 		xt_warn("cannot load libelf.so.1, so the stacks have offsets but no names");
 }
@@ -83,6 +102,25 @@ static xt_ref store_file(const struct dl_phdr_info *object)
 	return ref;
 }
 
+static xt_ref store_python_function(const struct xt_python_frame *frame)
+{
+	enum { NAME_SIZE = 512 };
+	char text[PATH_MAX + NAME_SIZE];
+	size_t function_at = xt_python_file(frame, text, PATH_MAX) + 1;
+	size_t size = function_at + xt_python_function(frame, text + function_at, NAME_SIZE) + 1;
+	struct xt_interned_key key = {.hash = xt_hash(text, size, 0)};
+	xt_ref ref = (xt_ref)xt_interned_find(&stored.files, &key);
+
+	if (!ref && (ref = allocate(sizeof(struct xt_code_file) + size))) {
+		struct xt_code_file *file = xt_region_at(xt_region, ref);
+
+		file->function_at = (uint16_t)function_at;
+		memcpy(file->path, text, size);
+		xt_interned_add(&stored.files, &key, ref);
+	}
+	return ref;
+}
+
 static bool holds(const struct dl_phdr_info *object, uintptr_t address)
 {
 	for (const Elf64_Phdr *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
@@ -100,7 +138,7 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *data)
 
 	(void)size;
 	for (size_t i = 0; i < unwound->count; i++) {
-		uintptr_t address = (uintptr_t)unwound->returns[i] - 1;
+		uintptr_t address = unwound->returns[i] - 1;
 
 		if (!holds(object, address))
 			continue;
@@ -109,47 +147,95 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *data)
 		file = file ? file : store_file(object);
 		unwound->frames[i] = (struct xt_frame){file, (uint32_t)(address - object->dlpi_addr)};
 	}
+	/* A program that has the interpreter built in keeps its frames. */
+	if (file && unwound->python_count && holds(object, xt_python_address()) &&
+	    strstr(basename(((const struct xt_code_file *)xt_region_at(xt_region, file))->path), "python"))
+		unwound->interpreter = file;
 	return 0;
 }
 
-static xt_ref store_stack(struct unwound *unwound, const struct xt_interned_key *key)
+/* Returns how many there are, or one more than the most. */
+static size_t merge_frames(const struct unwound *unwound, struct xt_frame frames[XT_MAX_FRAMES + 1])
 {
+	size_t count = 0, native = unwound->own_count, python = 0;
+
+	while (count <= XT_MAX_FRAMES && (native < unwound->count || python < unwound->python_count)) {
+		const struct xt_python_frame *frame = &unwound->python[python];
+
+		if (python < unwound->python_count &&
+		    (native == unwound->count || frame->native_place < unwound->stack_pointers[native])) {
+			frames[count++] =
+				(struct xt_frame){store_python_function(frame), xt_python_line(frame)};
+			python++;
+		} else if (unwound->interpreter && unwound->frames[native].file == unwound->interpreter) {
+			native++;
+		} else {
+			frames[count++] = unwound->frames[native++];
+		}
+	}
+	return count;
+}
+
+static __attribute__((noinline)) xt_ref store_stack(struct unwound *unwound,
+						    const struct xt_interned_key *key)
+{
+	struct xt_frame frames[XT_MAX_FRAMES + 1];
+
 	if (stored.bytes > MAX_BYTES)
 		return 0;
 	memset(unwound->frames, 0, sizeof unwound->frames);
-	unwound->own_count = 0;
+	unwound->own_count = unwound->interpreter = 0;
 	dl_iterate_phdr(place_frames, unwound);
 
-	size_t found = unwound->count - unwound->own_count,
-	       count = found < XT_MAX_FRAMES ? found : XT_MAX_FRAMES;
-	xt_ref ref = allocate(sizeof(struct xt_stack) + count * sizeof(struct xt_frame));
+	size_t found = merge_frames(unwound, frames), count = found < XT_MAX_FRAMES ? found : XT_MAX_FRAMES;
+	xt_ref ref = allocate(sizeof(struct xt_stack) + count * sizeof *frames);
 	struct xt_stack *stack = xt_region_at(xt_region, ref);
 
 	if (!ref)
 		return 0;
-	*stack = (struct xt_stack){(uint16_t)count, found > count};
-	memcpy(stack->frames, unwound->frames + unwound->own_count, count * sizeof *stack->frames);
+	*stack = (struct xt_stack){(uint16_t)count,
+				   found > count || unwound->count == XT_COUNT(unwound->returns)};
+	memcpy(stack->frames, frames, count * sizeof *frames);
 	xt_interned_add(&stored.stacks, key, ref);
 	return ref;
 }
 
-static int count_unloads(struct dl_phdr_info *object, size_t size, void *unwound)
+static int count_libraries(struct dl_phdr_info *object, size_t size, void *data)
 {
+	struct unwound *unwound = data;
+
 	(void)size;
-	((struct unwound *)unwound)->unloads = object->dlpi_subs;
+	unwound->loads = object->dlpi_adds;
+	unwound->unloads = object->dlpi_subs;
 	return 1;
+}
+
+/* The unwinder's last frame has no address. */
+static _Unwind_Reason_Code add_native_frame(struct _Unwind_Context *context, void *data)
+{
+	struct unwound *unwound = data;
+
+	unwound->returns[unwound->count] = unwinder.get_return(context);
+	unwound->stack_pointers[unwound->count] = unwinder.get_stack_pointer(context);
+	if (!unwound->returns[unwound->count] || ++unwound->count == XT_COUNT(unwound->returns))
+		return _URC_END_OF_STACK;
+	return _URC_NO_REASON;
 }
 
 xt_ref xt_stack_take(void)
 {
 	struct unwound unwound;
 
-	unwound.count = (size_t)backtrace(unwound.returns, XT_COUNT(unwound.returns));
-	/* Once a library has been unloaded, the same addresses may be another's. */
-	dl_iterate_phdr(count_unloads, &unwound);
+	unwound.count = 0;
+	if (unwinder.walk)
+		unwinder.walk(add_native_frame, &unwound);
+	dl_iterate_phdr(count_libraries, &unwound);
+	xt_python_find(unwound.loads);
 
+	/* Once a library has been unloaded, the same addresses may be another's. */
 	struct xt_interned_key key = {
 		.hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns, unwound.unloads)};
 
+	unwound.python_count = xt_python_frames(unwound.python, XT_COUNT(unwound.python), &key.hash);
 	return (xt_ref)xt_interned_find(&stored.stacks, &key) ?: store_stack(&unwound, &key);
 }

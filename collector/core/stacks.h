@@ -4,7 +4,7 @@
 
 #include "writer/record.h"
 
-/* Whether this function launches, copies, fills or allocates. */
+/* Whether this function launches, copies, fills, waits or allocates. */
 bool xt_stack_is_wanted(enum xt_function_id function);
 
 /* Loads the unwinder and libelf, on one of the program's threads. */

@@ -28,7 +28,7 @@ foreach name : ['allocations', 'kernel_times']
 endforeach
 api_costs = executable('costs', 'programs/costs.c', include_directories: api_include, link_whole: api_library, dependencies: api_deps)
 
-foreach name : ['clocks', 'control', 'endings', 'header', 'itt', 'log', 'ranges', 'stacks', 'subscribers', 'sycl']
+foreach name : ['clocks', 'control', 'endings', 'header', 'itt', 'log', 'python', 'ranges', 'stacks', 'subscribers', 'sycl']
   test(
     'api_' + name,
     python,

@@ -20,6 +20,9 @@ class Stacks(ApiTest):
     def test_launches_copies_and_allocations_have_them(self):
         trace = self.verify("stacks", launcher=[XPUTRACE, "run", "--stacks", "--"], kernels=4).trace
         stacked = [call for call in trace.calls() if "stack" in call["args"]]
+        waits = [call for call in stacked if "Synchronize" in call["name"]]
+        self.assertTrue(waits)
+        stacked = [call for call in stacked if call not in waits]
         copy = "zeCommandListAppendMemoryCopy"
         self.assertEqual(names(stacked), ["zeMemAllocDevice", "zeMemAllocHost", copy, *[LAUNCH] * 4])
         for call in stacked:

@@ -17,7 +17,12 @@ struct named_file {
 struct named_frame {
 	struct xt_handle handle;
 	struct xt_text text;
-	bool is_runtime;
+	enum {
+		IN_RUNTIME,
+		IN_NATIVE_CODE,
+		IN_INSTALLED_PYTHON,
+		IN_OWN_PYTHON
+	} origin; /* the later, the better a call site */
 };
 
 /* A process writes one trace. */
@@ -68,13 +73,37 @@ static bool describe(struct named_frame *named, const struct xt_code_file *file,
 	if (length < 0)
 		return false;
 	named->text = xt_text_of(text, (size_t)length);
-	named->is_runtime = is_runtime(file_name, symbol);
+	named->origin = is_runtime(file_name, symbol) ? IN_RUNTIME : IN_NATIVE_CODE;
+	return true;
+}
+
+/* Code with no file has a name in angle brackets. Only a few of those were typed by the user. */
+static bool is_installed(const char *path)
+{
+	static const char *const typed[] = {"<string>", "<stdin", "<python-input", "<ipython-input"};
+
+	if (*path == '<')
+		return !starts_with_any(path, typed, XT_COUNT(typed));
+	return strstr(path, "/site-packages/") || strstr(path, "/dist-packages/") ||
+	       strstr(path, "/lib/python3") || strstr(path, "/lib64/python3");
+}
+
+static bool describe_python(struct named_frame *named, const struct xt_code_file *file, uint32_t line)
+{
+	char *text;
+	int length =
+		asprintf(&text, "%s (%s:%u)", file->path + file->function_at, basename(file->path), line);
+
+	if (length < 0)
+		return false;
+	named->text = xt_text_of(text, (size_t)length);
+	named->origin = is_installed(file->path) ? IN_INSTALLED_PYTHON : IN_OWN_PYTHON;
 	return true;
 }
 
 static const struct named_frame *name_frame(struct xt_region *region, struct xt_frame frame)
 {
-	static const struct named_frame unknown = {.text = {"?", 1, true}};
+	static const struct named_frame unknown = {.text = {"?", 1, true}, .origin = IN_NATIVE_CODE};
 	const void *key = (const void *)((uint64_t)frame.file << 32 | frame.offset);
 	struct named_frame *named = xt_handle_map_find(&frames, key);
 
@@ -82,7 +111,10 @@ static const struct named_frame *name_frame(struct xt_region *region, struct xt_
 		return named;
 	if (!frame.file || !(named = xt_handle_map_claim(&frames, sizeof *named)))
 		return &unknown;
-	if (!describe(named, xt_region_at(region, frame.file), frame.offset))
+
+	const struct xt_code_file *file = xt_region_at(region, frame.file);
+
+	if (!(file->function_at ? describe_python : describe)(named, file, frame.offset))
 		named->text = unknown.text;
 	xt_handle_map_publish(&frames, named, key);
 	return named;
@@ -98,7 +130,7 @@ struct xt_value *xt_put_stack(struct xt_trace *trace, struct xt_value *at, xt_re
 		const struct named_frame *frame = name_frame(trace->region, stack->frames[i]);
 
 		at = xt_put_text(at, XT_NO_KEY, frame->text);
-		if (!site && !frame->is_runtime)
+		if (frame->origin > (site ? site->origin : IN_RUNTIME))
 			site = frame;
 	}
 	if (stack->was_cut)

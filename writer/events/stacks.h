@@ -9,7 +9,7 @@ enum { XT_MAX_FRAMES = 128 };
 
 struct xt_frame {
 	xt_ref file;     /* an xt_code_file, or 0 for code that was generated at run time */
-	uint32_t offset; /* of the call instruction's last byte, as addr2line takes it */
+	uint32_t offset; /* of the call instruction's last byte, as addr2line takes it; in Python, the line */
 };
 
 struct xt_stack {
