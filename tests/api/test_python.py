@@ -20,7 +20,8 @@ STACKS = {"XPUTRACE_STACKS": "on", "PYTHONDONTWRITEBYTECODE": 1, "PYTHONWARNINGS
 PYOPENCL = """import pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(context)
-scale = cl.Program(context, "kernel void scale(global float *y) { y[get_global_id(0)] *= 2; }").build(cache_dir=False).scale
+source = "kernel void scale(global float *y) { y[get_global_id(0)] *= 2; }"
+scale = cl.Program(context, source).build(cache_dir=False).scale
 buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, 1 << 20)
 def step(groups):
     scale(queue, (64 * groups,), (64,), buffer)
@@ -110,4 +111,4 @@ class Frames(ApiTest):
             script, program=ENVIRONMENTS / "3.12/bin/python", variables=variables, kernels=2
         ).trace
         sites = [trace.sources[kernel["bind_id"]]["args"]["call_site"] for kernel in trace.kernels]
-        self.assertEqual(sites, ["step (train.py:7)", "<module> (train.py:9)"])
+        self.assertEqual(sites, ["step (train.py:8)", "<module> (train.py:10)"])

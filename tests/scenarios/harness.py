@@ -18,7 +18,9 @@ from tracefile import Trace, require
 
 SCENARIOS = PROGRAMS / "scenarios"
 HANG_SECONDS = int(os.environ.get("XT_HANG_SECONDS", 120 if SANITIZER else 60))
-SHORT_REPORT = re.compile(r"^\n.*: \d+ process.*\n(?:.*\n)*?`xputrace report TRACE`.*\n", re.MULTILINE)
+SHORT_REPORT = re.compile(
+    r"^\nVerdict: (?:.*\n)*?.*: \d+ process.*\n(?:.*\n)*?`xputrace report TRACE`.*\n", re.MULTILINE
+)
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()

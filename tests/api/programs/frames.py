@@ -1,6 +1,6 @@
-"""Usage: frames.py CASE [COUNT]. Makes Level Zero calls through ctypes, which lets go of the interpreter's lock.
+"""Usage: frames.py CASE [COUNT]. Calls Level Zero through ctypes, which lets go of the interpreter's lock.
 
-The size of each allocation is its number. Its Python stack, as Python itself sees that, goes into the file `expected`.
+The size of each allocation is its number. Its stack, as Python itself sees it, goes into the file `expected`.
 """
 
 import asyncio
