@@ -48,7 +48,6 @@ if cl_include_dir != '/usr/include'
 endif
 ze_loader = dependency('libze_loader').partial_dependency(link_args: true, links: true)
 jansson = dependency('jansson', version: '>=2.11')
-check = dependency('check')
 
 subdir('common')
 subdir('writer')
@@ -59,6 +58,11 @@ subdir('tools/demo')
 subdir('tools/analysis')
 subdir('tools')
 
+in_wheel = {}
+if get_option('python_package')
+  subdir('python')
+endif
+
 # The products are declared here so that they lie side by side at the top of the build folder.
 tracer = shared_library(
   'xputrace',
@@ -67,8 +71,9 @@ tracer = shared_library(
   link_args: tracer_link_args,
   link_depends: tracer_link_depends,
   install: true,
+  kwargs: in_wheel,
 )
-xputrace = executable('xputrace', command_sources, c_args: command_args, dependencies: command_deps, install: true)
+xputrace = executable('xputrace', command_sources, c_args: command_args, dependencies: command_deps, install: true, kwargs: in_wheel)
 sim = shared_module(
   'xputrace-sim',
   sim_sources,
@@ -77,16 +82,21 @@ sim = shared_module(
   link_depends: sim_exports,
   dependencies: sim_deps,
   install: true,
+  kwargs: in_wheel,
 )
-demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true)
+demo = executable('xputrace-demo', demo_sources, dependencies: [ze_headers, ze_loader], install: true, kwargs: in_wheel)
 self_test_scenarios = executable(
   'xputrace-scenarios',
   self_test_scenario_sources,
   include_directories: root_inc,
   dependencies: [ze_headers, ze_loader],
   install: true,
-  install_dir: get_option('libexecdir'),
+  kwargs: {'install_dir': get_option('libexecdir')} + in_wheel,
 )
+
+if get_option('python_package')
+  subdir_done()
+endif
 
 install_headers('include/xputrace.h')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/xputrace')
@@ -99,4 +109,5 @@ import('pkgconfig').generate(
 )
 subdir('tools/manual')
 
+check = dependency('check')
 subdir('tests')

@@ -13,7 +13,7 @@ from support import BUILD, CommandTest, environment, unsanitized
 SOURCE = Path(__file__).resolve().parents[2]
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 # These blocks build, install or benchmark. CI and tests/install cover the first two.
-BUILDING = re.compile(r"scripts/|\bmeson\b")
+BUILDING = re.compile(r"scripts/|\b(meson|pip)\b")
 ENDLESS = re.compile(r"xputrace (view|monitor)\b")
 STILL_RUNNING = 124
 

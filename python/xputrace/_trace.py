@@ -1,0 +1,86 @@
+"""Traces as tables. The command does all the reading."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import html
+import importlib
+import importlib.util
+import json
+import os
+import sqlite3
+import subprocess
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+COMMAND = Path(__file__).parent / "bin/xputrace"
+
+
+class Error(Exception):
+    """The command failed. The text is what it said."""
+
+
+def _table(rows: list[Any], columns: list[str] | None = None) -> Any:
+    if importlib.util.find_spec("pandas"):
+        return importlib.import_module("pandas").DataFrame(rows, columns=columns)
+    return [dict(zip(columns, row)) for row in rows] if columns else rows
+
+
+class Trace:
+    """A trace or a job. A table is a pandas frame if pandas is installed, and else a list of dicts."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+        self.report: dict[str, Any] = json.loads(self._run("report", "--json"))
+        """All that `xputrace report --json` prints."""
+
+    def _run(self, *arguments: str) -> str:
+        done = subprocess.run(
+            [str(COMMAND), *arguments, *self.paths], capture_output=True, encoding="utf-8", errors="replace"
+        )
+        if done.returncode:
+            raise Error(done.stderr.strip())
+        if done.stderr and arguments[0] == "report":
+            warnings.warn(done.stderr.strip(), stacklevel=4)
+        return done.stdout
+
+    @functools.cached_property
+    def tables(self) -> dict[str, Any]:
+        """The report's tables, by name."""
+        return {
+            name: _table(rows)
+            for name, rows in self.report.items()
+            if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) and name != "notes"
+        }
+
+    @functools.cached_property
+    def events(self) -> dict[str, Any]:
+        """The tables of `xputrace export --format sqlite`, by name, which hold every event."""
+        with tempfile.TemporaryDirectory() as folder:
+            self._run("export", "--output", f"{folder}/events.sqlite")
+            with contextlib.closing(sqlite3.connect(f"{folder}/events.sqlite")) as database:
+                names = database.execute(
+                    "select name from sqlite_master where type in ('table', 'view')"
+                ).fetchall()
+                queries = {name: database.execute(f'select * from "{name}"') for (name,) in names}
+                return {
+                    name: _table(query.fetchall(), [column[0] for column in query.description])
+                    for name, query in queries.items()
+                }
+
+    def __repr__(self) -> str:
+        return f"<xputrace.Trace of {', '.join(self.paths)}: {self.report['verdict']}>"
+
+    def _repr_html_(self) -> str:
+        """The frame keeps the page's styles and the notebook's apart."""
+        page = html.escape(self._run("report", "--html"))
+        style = "width: 100%; height: 80vh; border: 0"
+        return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="{style}"></iframe>'
+
+
+def load(path: str | os.PathLike[str], *more_paths: str | os.PathLike[str]) -> Trace:
+    """Each path is a trace or a folder of traces. Raises Error if they cannot be read."""
+    return Trace([os.path.abspath(os.path.expanduser(each)) for each in (path, *more_paths)])
