@@ -67,23 +67,30 @@ static struct xt_trace_event *random_event(size_t number)
 	return xt_event_copy(&event);
 }
 
+static void add_metadata(struct xt_encoder *encoder, struct xt_text name, uint32_t pid)
+{
+	struct xt_value values[3], *end = xt_put_text(values, XT_PLAIN("name"), XT_PLAIN("app"));
+
+	end = xt_put(xt_put(end, XT_PLAIN("format"), XT_VALUE_UNSIGNED, 1), XT_PLAIN("base_ns"),
+		     XT_VALUE_UNSIGNED, 0);
+	xt_encoder_add(encoder,
+		       &(struct xt_trace_event){.phase = XT_PHASE_METADATA,
+						.name = name,
+						.pid = pid,
+						.values = values,
+						.values_end = end},
+		       NULL);
+}
+
 /* Returns the file's bytes, and fills `events` with what follows the header. */
 static struct xt_bytes encode(struct xt_trace_event **events, size_t count)
 {
 	struct xt_bytes file = {0};
-	struct xt_value values[2];
 	struct xt_encoder encoder;
 	FILE *stream = open_memstream(&file.data, &file.length);
 
-	xt_put(xt_put(values, XT_PLAIN("format"), XT_VALUE_UNSIGNED, 1), XT_PLAIN("base_ns"),
-	       XT_VALUE_UNSIGNED, 0);
 	ck_assert_int_eq(xt_encoder_open(&encoder, stream, true), 0);
-	xt_encoder_add(&encoder,
-		       &(struct xt_trace_event){.phase = XT_PHASE_METADATA,
-						.name = XT_PLAIN("xputrace"),
-						.values = values,
-						.values_end = values + 2},
-		       NULL);
+	add_metadata(&encoder, XT_PLAIN("xputrace"), 0);
 	for (size_t i = 0; i < count; i++)
 		xt_encoder_add(&encoder, events[i] = random_event(i), NULL);
 	ck_assert_int_eq(xt_encoder_close(&encoder, 0), 0);
@@ -172,4 +179,41 @@ TEST(a_changed_bit_gives_no_wrong_event)
 	}
 	ck_assert_int_ge(refused, 90);
 	release(file, events, FEW_EVENTS);
+}
+
+/* Each batch has the rest of one process and the start of the next, and takes more room here than as JSON. */
+TEST(the_processes_of_a_released_exports_batches_come_apart)
+{
+	enum { BATCHES = 2, VALUES = 40, EVENTS = 40000 };
+	struct xt_value values[VALUES];
+	struct xt_encoder encoder;
+	struct xt_reader reader;
+	FILE *stream = fopen("trace", "w");
+	uint32_t pid = 0, count = 0;
+
+	for (int i = 0; i < VALUES; i++)
+		xt_put(values + i, XT_PLAIN("a"), XT_VALUE_UNSIGNED, 1);
+	ck_assert_int_eq(xt_encoder_open(&encoder, stream, true), 0);
+	for (uint32_t batch = 0; batch <= BATCHES; batch++) {
+		add_metadata(&encoder, XT_PLAIN("xputrace"), 0);
+		add_metadata(&encoder, XT_PLAIN("process_name"), batch + 1);
+		for (uint32_t i = 0; batch && i < EVENTS; i++)
+			xt_encoder_add(&encoder,
+				       &(struct xt_trace_event){.phase = XT_PHASE_INSTANT,
+								.name = XT_PLAIN("mark"),
+								.pid = batch + i % 2,
+								.start = i,
+								.values = values,
+								.values_end = values + VALUES},
+				       NULL);
+	}
+	ck_assert_int_eq(xt_encoder_close(&encoder, 0), 0);
+	fclose(stream);
+	ck_assert_int_eq(xt_reader_open(&reader, "trace"), 0);
+	while (xt_reader_next(&reader) > 0) {
+		pid += xt_event_is_header(&reader.current.event);
+		count += reader.current.event.phase == XT_PHASE_INSTANT && reader.current.event.pid == pid;
+	}
+	xt_reader_close(&reader);
+	ck_assert_uint_eq(count, BATCHES * EVENTS);
 }

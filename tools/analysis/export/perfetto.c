@@ -6,12 +6,11 @@
 #include "common/message.h"
 #include "tools/analysis/export/encoder.h"
 #include "tools/analysis/export/export.h"
-#include "tools/analysis/read/regroup.h"
 #include "tools/analysis/support/output.h"
 
 /* What one event interns has to fit the room that the encoder keeps for it. */
 enum { VALUE_LIMIT = 20000 };
-enum { ARROWS_PER_PAGE = 32 };
+enum { ARROWS_PER_PAGE = 32, BATCH_BYTES = 32 << 20 };
 
 struct arrows {
 	uint32_t target_count : 31, has_source : 1;
@@ -114,7 +113,7 @@ static int hold(void *context, const struct xt_trace_event *event, const struct 
 				    writer->held_count, xt_must(xt_event_copy(event))};
 	writer->held_count++;
 	writer->held_bytes += xt_event_size(event);
-	return writer->held_bytes < XT_NATIVE_BATCH_BYTES ? error : write_batch(writer, error);
+	return writer->held_bytes < BATCH_BYTES ? error : write_batch(writer, error);
 }
 
 static int write_trace(struct writer *writer, const struct xt_plan *plan, struct xt_merge_result *result)

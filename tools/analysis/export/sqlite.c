@@ -155,7 +155,7 @@ static void bind(struct writer *writer, sqlite3_stmt *row, int place, const stru
 				  SQLITE_STATIC);
 	} else if (column->from == XT_FROM_START && event->phase != XT_PHASE_METADATA) {
 		sqlite3_bind_int64(row, place, event->start - writer->zero);
-	} else if (column->from == XT_FROM_PART_VALUE && xt_as_real(part, &real)) {
+	} else if (column->from == XT_FROM_PART_VALUE && part && xt_as_real(part, &real)) {
 		if (part->kind == XT_VALUE_UNSIGNED && part->number <= INT64_MAX)
 			sqlite3_bind_int64(row, place, (int64_t)part->number);
 		else

@@ -1,7 +1,7 @@
 #include "tools/analysis/read/regroup.h"
 
-/* A batch is over once more than this is held. */
-enum { HELD_BYTES = XT_NATIVE_BATCH_BYTES + (1 << 20) };
+/* A batch is 32 MiB of JSON, so it is over once more than this is held. */
+enum { HELD_JSON_BYTES = 33 << 20, LEAST_JSON_FRAME = 48 };
 
 struct xt_held_event {
 	size_t process, place;
@@ -41,6 +41,18 @@ static size_t process_of(struct xt_regroup *regroup, const struct xt_trace_event
 	return regroup->process_count;
 }
 
+/* The values of a counter were one event, so each has no frame of its own. */
+static size_t least_json_size(const struct xt_trace_event *event)
+{
+	size_t size = event->phase == XT_PHASE_COUNTER
+			      ? 0
+			      : LEAST_JSON_FRAME + event->name.length + event->category.length;
+
+	for (const struct xt_value *value = event->values; value < event->values_end; value++)
+		size += (value->key ? value->key_length + strlen("\"\":") : 0) + xt_as_text(value).length + 1;
+	return size;
+}
+
 bool xt_regroup_hold(struct xt_regroup *regroup, const struct xt_trace_event *event)
 {
 	bool is_header = xt_event_is_header(event);
@@ -59,10 +71,14 @@ bool xt_regroup_hold(struct xt_regroup *regroup, const struct xt_trace_event *ev
 	regroup->held[regroup->count] =
 		(struct xt_held_event){process, regroup->count, xt_must(xt_event_copy(event))};
 	regroup->count++;
-	regroup->holds_timed |= event->phase != XT_PHASE_METADATA;
-	/* The values of a counter were one event to the export. */
-	regroup->bytes += event->phase == XT_PHASE_COUNTER ? sizeof *event->values : xt_event_size(event);
-	if (regroup->bytes > HELD_BYTES || (!is_header && regroup->process_count == 1))
+
+	bool is_timed = event->phase != XT_PHASE_METADATA;
+	bool begins_batch = regroup->holds_timed && (!is_timed || event->start < regroup->latest_start);
+
+	regroup->holds_timed |= is_timed;
+	regroup->latest_start = event->start;
+	regroup->bytes += least_json_size(event);
+	if (!is_header && (begins_batch || regroup->bytes > HELD_JSON_BYTES || regroup->process_count == 1))
 		xt_regroup_release(regroup);
 	return true;
 }

@@ -6,9 +6,6 @@
 #include "tools/analysis/base/table.h"
 #include "tools/analysis/read/event.h"
 
-/* What an export sorts at a time, by xt_event_size. */
-enum { XT_NATIVE_BATCH_BYTES = 32 << 20 };
-
 /* All zero to begin with. */
 struct xt_regroup {
 	struct xt_table owners; /* the number of the process that first named a pid */
@@ -17,6 +14,7 @@ struct xt_regroup {
 	size_t count, capacity, bytes;
 	size_t released_count, given_count;
 	bool holds_timed;
+	int64_t latest_start; /* of those */
 };
 
 /* Returns whether it has kept the event for later. */
