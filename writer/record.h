@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "common/api.h"
+#include "common/metrics/gpu.h"
 
 enum { XT_MAX_TILES = 4 };
 
@@ -86,6 +87,7 @@ struct xt_device_label {
 	char pci[27];
 	char model[256];
 	uint8_t uuid[16];
+	struct xt_gpu gpu;
 };
 
 /* In the arena, once for each distinct name. */

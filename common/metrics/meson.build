@@ -6,6 +6,7 @@ common_sources += files(
   'claim.c',
   'custom_group.c',
   'engines.c',
+  'gpu.c',
   'group_file.c',
   'nearest.c',
   'programmable.c',

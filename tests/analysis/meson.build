@@ -23,7 +23,7 @@ analysis_run = {
   'depends': [xputrace, tracer, sim, demo, workloads],
   'timeout': 600,
 }
-foreach name : ['clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'page', 'pftrace', 'released', 'report', 'selection', 'sqlite', 'view']
+foreach name : ['bottlenecks', 'clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'page', 'pftrace', 'released', 'report', 'selection', 'sqlite', 'view']
   test('analysis_' + name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'analysis', kwargs: analysis_run)
 endforeach
 benchmark('analysis', python, args: ['-B', files('benchmark.py')], kwargs: analysis_run)

@@ -165,7 +165,7 @@ class Tracks(PageTest):
 
     def test_a_count_is_plotted_as_a_rate(self):
         events = [counter("G", 2000 * i, {"GpuTime": 2 * 10**6, "L3_BYTE_READ": 10**6}) for i in range(9)]
-        self.assertIn("L3_BYTE_READmean 500 M/s", self.page(self.write(events)).section("tracks").text)
+        self.assertIn("L3_BYTE_READmean 500 MB/s", self.page(self.write(events)).section("tracks").text)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ class Released(AnalysisTest):
         self.merge(*traces)
         # A percentage has no total, and its mean goes by each run's time.
         ignored = {"metrics": {"total", "mean"}, "processes": {"file"}}
-        for report in self.report(*traces), self.report("merged.json"):
+        for report in self.report("--all-metrics", *traces), self.report("--all-metrics", "merged.json"):
             for table, rows in self.expected.items():
                 if not isinstance(rows, list) or table == "notes":
                     continue

@@ -229,8 +229,14 @@ class Totals(AnalysisTest):
             self.metrics(
                 dict.fromkeys(names, 10) | {"new": 0.5, "odd": "NaN"}, dict.fromkeys(names, 90) | {"new": 4.5}
             ),
-            dict.fromkeys(counts, (50, 100, None))
-            | dict.fromkeys(shares, (70, None, None))
+            {
+                name: (50, 100, units)
+                for name, units in zip(counts, ["ns", "bytes", "events", "events"], strict=True)
+            }
+            | {
+                name: (70, None, units)
+                for name, units in zip(shares, ["percent", "MHz", "percent"], strict=True)
+            }
             | {"ReportId": (50, None, None), "new": (3.5, None, None)},
         )
 
@@ -423,6 +429,7 @@ class Forms(AnalysisTest):
             *(kernel("k", 200 * i, 1) for i in range(1, 6)),
             counter("Sensor", 0, {"power (W)": 1}),
             counter("Group", 0, {"m": 1}),
+            host_slice("gpu_stall", "k", 30, 0, offset=0, samples={"SendStall": 1}) | {"ph": "i"},
         ]
         (self.folder / "full.json").write_text(as_text(events))
         full, empty = ["full.json", "torch.json"], [self.write([])]

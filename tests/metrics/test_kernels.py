@@ -82,7 +82,7 @@ class Devices(MetricTest):
             {
                 0: {"GpuTime": 100000},
                 1: {"GpuTime": 101000},
-                2: {"GpuTime": 102000, "SLM_ACCESS_COUNT": 102 * 1020 * 160 * 8 * 5 // 100 // 64},
+                2: {"GpuTime": 102000, "SLM_ACCESS_COUNT": 102 * 1020 * 160 * 4 * 5 // 100 // 64},
             },
         )
 

@@ -95,7 +95,7 @@ TEST_LOOP(values_follow_from_the_work_and_the_tile, 4)
 	ck_assert_uint_eq(value_of(values, "GPGPU_THREADGROUP_COUNT"), 100);
 	ck_assert_uint_eq(value_of(values, "XVE_COMPUTE_THREAD_COUNT"), 200);
 	ck_assert_uint_eq(value_of(values, "GPU_MEMORY_BYTE_READ"),
-			  (uint64_t)(0.8 * 200 / 512 * 1638 * 100000 * 2 / 3));
+			  (uint64_t)(0.8 * 200 / 512 * 1055 * 100000 * 2 / 3));
 	OK(measure(activate_and_make_query("VectorEngine138"), 10));
 	OK(calculate());
 	ck_assert_uint_eq(value_of(values, "XVE_INST_EXECUTED_MATH"), 20);

@@ -1,6 +1,7 @@
 /* The subcommands that read traces, and what they share. */
 #pragma once
 
+#include "common/metrics/gpu.h"
 #include "tools/analysis/support/cut.h"
 #include "tools/analysis/support/inputs.h"
 #include "tools/command/commands.h"
@@ -51,6 +52,12 @@ void xt_print_selection_help(bool has_ranges);
 
 /* Applies an option below XT_OPTION_OWN. Returns XT_PROCEED or an exit status. */
 int xt_read_selection(struct xt_selection *selection, int option, const char *command);
+
+/* Adds the value of --peaks. Returns XT_PROCEED or an exit status. */
+int xt_read_peaks(const char *command, double peaks[XT_PEAKS]);
+
+/* The help on --peaks and --all-metrics. */
+void xt_print_metrics_help(void);
 
 /* The value of --top. Returns XT_PROCEED or an exit status. */
 int xt_read_row_limit(const char *command, size_t *limit);

@@ -11,6 +11,8 @@ enum {
 	OPTION_FAIL_ON_CALLS,
 	OPTION_IGNORE_ELAPSED,
 	OPTION_NOISE,
+	OPTION_PEAKS,
+	OPTION_ALL_METRICS,
 	OPTION_TOP
 };
 
@@ -18,7 +20,7 @@ struct settings {
 	struct xt_tolerance tolerance;
 	bool as_json;
 	size_t row_limit;
-	struct xt_selection selection;
+	struct xt_job job; /* empty but for what the options ask of it */
 };
 
 static void print_help(void)
@@ -41,6 +43,7 @@ static void print_help(void)
 			    "runs do not vary. Copies get twice this, and calls and the elapsed time five "
 			    "times. Default: 2.");
 	xt_print_help_entry("--json", "Print the comparison as JSON, with times in nanoseconds.");
+	xt_print_metrics_help();
 	xt_print_help_entry("--top N|all", "Rows in each table. Default: 16.");
 	xt_print_selection_help(true);
 }
@@ -51,11 +54,15 @@ static int apply(void *context, int option, const char *command)
 	struct xt_tolerance *tolerance = &settings->tolerance;
 
 	if (option < XT_OPTION_OWN)
-		return xt_read_selection(&settings->selection, option, command);
+		return xt_read_selection(&settings->job.selection, option, command);
 	if (option == OPTION_TOP)
 		return xt_read_row_limit(command, &settings->row_limit);
+	if (option == OPTION_PEAKS)
+		return xt_read_peaks(command, settings->job.given_peaks);
 	if (option == OPTION_JSON)
 		settings->as_json = true;
+	else if (option == OPTION_ALL_METRICS)
+		settings->job.wants_all_metrics = true;
 	else if (option == OPTION_FAIL_ON_CALLS)
 		tolerance->calls_can_fail = true;
 	else if (option == OPTION_IGNORE_ELAPSED)
@@ -68,10 +75,9 @@ static int apply(void *context, int option, const char *command)
 }
 
 /* NULL after saying why. */
-static json_t *report_on(const char *path, const struct xt_selection *selection)
+static json_t *report_on(const char *path, struct xt_job job)
 {
 	struct xt_inputs inputs = {0};
-	struct xt_job job = {.selection = *selection, .profile.name_limit = XT_COMPARED_NAME_LIMIT};
 	json_t *report =
 		xt_inputs_add(&inputs, path) || xt_job_read(&job, &inputs) ? NULL : xt_report_build(&job);
 
@@ -107,6 +113,8 @@ int xt_command_diff(int argc, char **argv)
 		{"fail-on-calls", no_argument, NULL, OPTION_FAIL_ON_CALLS},
 		{"ignore-elapsed", no_argument, NULL, OPTION_IGNORE_ELAPSED},
 		{"noise", required_argument, NULL, OPTION_NOISE},
+		{"peaks", required_argument, NULL, OPTION_PEAKS},
+		{"all-metrics", no_argument, NULL, OPTION_ALL_METRICS},
 		{"top", required_argument, NULL, OPTION_TOP},
 		XT_SELECTION_OPTIONS,
 		{"range", required_argument, NULL, XT_OPTION_RANGE},
@@ -114,7 +122,8 @@ int xt_command_diff(int argc, char **argv)
 	};
 	struct settings settings = {
 		.tolerance = {.noise_percent = DEFAULT_NOISE_PERCENT, .failing_percent = -1},
-		.row_limit = DEFAULT_ROWS};
+		.row_limit = DEFAULT_ROWS,
+		.job.profile.name_limit = XT_COMPARED_NAME_LIMIT};
 	int count,
 		status = xt_read_command_line(
 			&(struct xt_command_line){options, print_help, apply, &settings}, argc, argv, &count);
@@ -126,8 +135,8 @@ int xt_command_diff(int argc, char **argv)
 	if (settings.tolerance.calls_can_fail && settings.tolerance.failing_percent < 0)
 		return xt_usage_error(argv[0], "--fail-on-calls needs --fail-above");
 
-	json_t *before = report_on(argv[1], &settings.selection),
-	       *after = before ? report_on(argv[2], &settings.selection) : NULL;
+	json_t *before = report_on(argv[1], settings.job),
+	       *after = before ? report_on(argv[2], settings.job) : NULL;
 	json_t *diff = after ? xt_compare(before, after, &settings.tolerance) : NULL;
 
 	if (diff && settings.as_json)

@@ -29,14 +29,19 @@ static void say_rank_line(const json_t *report)
 
 static void print_short_report(const json_t *report)
 {
-	static const char *const tables[] = {"kernels", "copies", "devices", "failures"};
+	static const char *const tables[] = {"kernels",  "copies", "devices",
+					     "failures", "stalls", "bottlenecks"};
 	struct xt_page page = {stderr, xt_page_width(stderr), ROWS};
 
 	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 	fputc('\n', stderr);
 	xt_print_overview(&page, report);
-	for (size_t i = 0; i < XT_COUNT(tables); i++)
-		xt_print_section(&page, xt_section_find(xt_report_sections, tables[i]), report);
+	for (size_t i = 0; i < XT_COUNT(tables); i++) {
+		const struct xt_section *section = xt_section_find(xt_report_sections, tables[i]);
+
+		if (xt_section_is_routine(section, report))
+			xt_print_section(&page, section, report);
+	}
 	fputs("\n`xputrace report TRACE` has the rest, and `xputrace view TRACE` the timeline.\n", stderr);
 	fflush(stderr);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "tools/analysis/judge/peaks.h"
 #include "tools/command/analysis.h"
 
 int xt_read_command_line(const struct xt_command_line *line, int argc, char **argv, int *operand_count)
@@ -50,6 +51,24 @@ int xt_add_operands(struct xt_inputs *inputs, char **operands, int count)
 	for (int i = 0; i < count && !error; i++)
 		error = xt_inputs_add(inputs, operands[i]);
 	return error;
+}
+
+int xt_read_peaks(const char *command, double peaks[XT_PEAKS])
+{
+	char *fault = xt_peaks_parse(optarg, peaks);
+	int status = fault ? xt_usage_error(command, "--peaks: %s", fault) : XT_PROCEED;
+
+	free(fault);
+	return status;
+}
+
+void xt_print_metrics_help(void)
+{
+	xt_print_help_entry("--peaks LIST",
+			    "Judge kernels against these measured peaks of one tile, as in " XT_PEAKS_EXAMPLE
+			    ".");
+	xt_print_help_entry("--all-metrics",
+			    "Include the metrics that are status flags or count graphics work.");
 }
 
 int xt_read_row_limit(const char *command, size_t *limit)

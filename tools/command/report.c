@@ -16,6 +16,8 @@ enum {
 	OPTION_OUTPUT,
 	OPTION_FORCE,
 	OPTION_TABLE,
+	OPTION_PEAKS,
+	OPTION_ALL_METRICS,
 	OPTION_TOP
 };
 
@@ -25,7 +27,7 @@ struct settings {
 	bool may_replace;
 	const struct xt_section *table;
 	size_t row_limit;
-	struct xt_selection selection;
+	struct xt_job job; /* empty but for what the options ask of it */
 };
 
 static void list_tables(char text[TABLE_NAMES_SIZE])
@@ -49,6 +51,7 @@ static void print_help(void)
 	xt_print_help_entry("--html [FILE.html]", "Write a self-contained page with charts.");
 	xt_print_help_entry("--csv [FILE.csv]", "Write one table, by default the kernels, as CSV.");
 	xt_print_help_entry("--table NAME", tables);
+	xt_print_metrics_help();
 	xt_print_help_entry("--top N|all",
 			    "Rows in each table. Default: 16, and 100 in HTML. JSON and CSV have all.");
 	xt_print_selection_help(true);
@@ -62,13 +65,18 @@ static int apply(void *context, int option, const char *command)
 	char tables[TABLE_NAMES_SIZE] = "";
 
 	if (option < XT_OPTION_OWN)
-		return xt_read_selection(&settings->selection, option, command);
+		return xt_read_selection(&settings->job.selection, option, command);
 	switch (option) {
 	case OPTION_OUTPUT:
 		settings->output = optarg;
 		return XT_PROCEED;
 	case OPTION_FORCE:
 		settings->may_replace = true;
+		return XT_PROCEED;
+	case OPTION_PEAKS:
+		return xt_read_peaks(command, settings->job.given_peaks);
+	case OPTION_ALL_METRICS:
+		settings->job.wants_all_metrics = true;
 		return XT_PROCEED;
 	case OPTION_TOP:
 		return xt_read_row_limit(command, &settings->row_limit);
@@ -149,7 +157,7 @@ static void print_report(FILE *stream, const struct settings *settings, const st
 
 static int write_report(const struct settings *settings, const struct xt_inputs *inputs)
 {
-	struct xt_job job = {.selection = settings->selection};
+	struct xt_job job = settings->job;
 	struct xt_output output;
 	int error = xt_output_open(&output, settings->output, inputs, settings->may_replace);
 
@@ -172,6 +180,8 @@ int xt_command_report(int argc, char **argv)
 		{"output", required_argument, NULL, OPTION_OUTPUT},
 		{"force", no_argument, NULL, OPTION_FORCE},
 		{"table", required_argument, NULL, OPTION_TABLE},
+		{"peaks", required_argument, NULL, OPTION_PEAKS},
+		{"all-metrics", no_argument, NULL, OPTION_ALL_METRICS},
 		{"top", required_argument, NULL, OPTION_TOP},
 		XT_SELECTION_OPTIONS,
 		{"range", required_argument, NULL, XT_OPTION_RANGE},

@@ -4,6 +4,7 @@
 
 #include "engine.h"
 #include "machine.h"
+#include "metric.h"
 #include "settings.h"
 
 #define INTEL_VENDOR_ID 0x8086
@@ -47,14 +48,18 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t handle, ze_device_handle_t 
 	return ZE_RESULT_SUCCESS;
 }
 
-static void fill_chained_properties(const struct sim_model *model, void *chain)
+static void fill_chained_properties(const struct sim_device *device, void *chain)
 {
+	const struct sim_model *model = device->model;
+	ze_eu_count_ext_t *engines = sim_chain_find(chain, ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
 	ze_device_ip_version_ext_t *ip = sim_chain_find(chain, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
 	ze_mutable_command_list_exp_properties_t *mutation =
 		sim_chain_find(chain, ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_PROPERTIES);
 	ze_record_replay_graph_ext_properties_t *graphs =
 		sim_chain_find(chain, ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_PROPERTIES);
 
+	if (engines)
+		engines->numTotalEUs = sim_vector_engines(model) * device->tile_count;
 	if (ip)
 		ip->ipVersion = model->ip_version;
 	if (mutation)
@@ -83,7 +88,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t handle, ze_device_propertie
 		       .timestampValidBits = model->timestamp_bits,
 		       .kernelTimestampValidBits = model->kernel_timestamp_bits, .uuid = make_uuid(device));
 	snprintf(properties->name, sizeof(properties->name), "%s", model->name);
-	fill_chained_properties(model, properties->pNext);
+	fill_chained_properties(device, properties->pNext);
 	return ZE_RESULT_SUCCESS;
 }
 

@@ -17,6 +17,7 @@ struct sim_model {
 	uint32_t slices, subslices_per_slice; /* of one tile */
 	uint64_t memory_bytes;                /* of one tile */
 	uint64_t memory_bytes_per_ns;         /* likewise */
+	uint32_t clocks_per_matrix_slot;
 	uint64_t ticks_per_second;
 	uint32_t timestamp_bits, kernel_timestamp_bits, metric_timestamp_bits;
 };

@@ -62,7 +62,9 @@ SHARE(XVE_STALL, "Share of time that vector engines stalled", C(stalled));
 SHARE(XVE_THREADS_OCCUPANCY_ALL, "Share of thread slots occupied", C(occupied));
 PIPE(ALU0_ALL, "the floating-point pipe", C(fp32));
 PIPE(ALU1_ALL, "the integer and math pipe", C(int32));
-PIPE(ALU2_ALL, "the matrix pipe", C(xmx));
+SLOTS(ALU2_ALL, "the matrix pipe", C(xmx));
+SHARE(XVE_INST_EXECUTED_ALU2_ALL_UTILIZATION, "Share of time that the matrix pipe was busy", 2 * C(xmx));
+SHARE(L3_OUTPUT_READY, "Share of time that the L3 cache delivered", C(l3_bytes_read) / SIM_L3_BYTES_PER_ENGINE_CLOCK);
 PIPE(XMX_ALL, "the matrix pipe", C(xmx));
 SLOTS(SEND_ALL, "messages", C(sends));
 SLOTS(FP16, "FP16 instructions", 0);
@@ -139,7 +141,7 @@ COUNTERS(pvc_precisions, PVC, PRECISIONS, PIPE_SHARES(ALU2_ALL));
 COUNTERS(bmg_basic, BMG, BMG_L1, ENGINES, I(ALU0_ALL), I(ALU1_ALL), I(ALU2_ALL), I(SEND_ALL), &XVE_INST_ISSUED_ALL,
 	PIPE_SHARES(ALU2_ALL), &COMMAND_PARSER_COMPUTE_ENGINE_DISPATCH_KERNEL_COUNT);
 COUNTERS(bmg_memory, BMG, BMG_L1, &SLM_ACCESS_COUNT);
-COUNTERS(bmg_precisions, BMG, &XVE_ACTIVE, &XVE_THREADS_OCCUPANCY_ALL, PRECISIONS, I(SEND_ALL), &XVE_INST_ISSUED_ALL);
+COUNTERS(bmg_precisions, BMG, &L3_OUTPUT_READY, &XVE_ACTIVE, &XVE_THREADS_OCCUPANCY_ALL, PRECISIONS, I(SEND_ALL), &XVE_INST_ISSUED_ALL);
 
 #define STALLS &ControlStall, &PipeStall, &SendStall, &DistStall, &SbidStall, &SyncStall, &InstrFetchStall, &OtherStall
 static const struct sim_metric_type *const pvc_stalls[] = {&IP, &Active, STALLS, NULL};

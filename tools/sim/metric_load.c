@@ -5,7 +5,6 @@
 #include "metric.h"
 
 #define THREADS_PER_ENGINE 8
-#define L3_BYTES_PER_ENGINE_CLOCK 8
 
 /* Each in percent of what the tile can do. */
 struct sim_load {
@@ -20,7 +19,7 @@ static const struct sim_load loads[] = {
 	{"damp",  5,     6,  0,  92,    5,      85,  0},
 	{"relax", 15,    85, 0,  35,    60,     20,  0},
 	{"scale", 6,     8,  5,  12,    80,     4,   0},
-	{"",      80,    35, 0,  15,    80,     5,   0},
+	{"",      80,    55, 0,  15,    80,     5,   0},
 };
 /* clang-format on */
 
@@ -50,7 +49,7 @@ void sim_count_kernel(union sim_counters *counters, const struct sim_tile *tile,
 	/* An engine without a thread does nothing. */
 	double percent = at_most_all((double)threads / engines) / 100;
 	double bytes = load->memory * percent * (double)ns * (double)tile->model->memory_bytes_per_ns;
-	double slm_bytes = load->slm * percent * clocks * L3_BYTES_PER_ENGINE_CLOCK;
+	double slm_bytes = load->slm * percent * clocks * SIM_L3_BYTES_PER_ENGINE_CLOCK;
 
 	counters->kernels++;
 	counters->groups += groups;
@@ -59,7 +58,7 @@ void sim_count_kernel(union sim_counters *counters, const struct sim_tile *tile,
 	counters->bytes_read += (uint64_t)(bytes * 2 / 3);
 	counters->bytes_written += (uint64_t)(bytes / 3);
 	counters->l3_bytes_read +=
-		(uint64_t)(load->l3 * percent * clocks * L3_BYTES_PER_ENGINE_CLOCK - bytes / 3);
+		(uint64_t)(load->l3 * percent * clocks * SIM_L3_BYTES_PER_ENGINE_CLOCK - bytes / 3);
 	counters->slm_bytes += (uint64_t)slm_bytes;
 	counters->slm_conflicts += (uint64_t)(slm_bytes / 64 * load->stalled / 100);
 	counters->active += (uint64_t)(load->active * percent * clocks);
@@ -68,6 +67,6 @@ void sim_count_kernel(union sim_counters *counters, const struct sim_tile *tile,
 		(uint64_t)(0.95 * at_most_all((double)threads / engines / THREADS_PER_ENGINE) * clocks);
 	counters->fp32 += (uint64_t)(load->fp32 * percent * clocks);
 	counters->int32 += (uint64_t)(4 * percent * clocks);
-	counters->xmx += (uint64_t)(load->xmx * percent * clocks);
+	counters->xmx += (uint64_t)(load->xmx * percent * clocks / tile->model->clocks_per_matrix_slot);
 	counters->sends += (uint64_t)(load->l3 * percent * clocks / 16);
 }

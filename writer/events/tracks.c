@@ -41,6 +41,23 @@ bool xt_tracks_is_new(struct xt_trace *trace, uint32_t id)
 	return true;
 }
 
+static struct xt_value *put_gpu(struct xt_value *at, const struct xt_gpu *gpu)
+{
+	at = xt_put_text(at, XT_PLAIN("family"),
+			 xt_text_of_string(xt_families[gpu->family < XT_FAMILIES ? gpu->family : 0].name));
+	at = xt_put(at, XT_PLAIN("tiles"), XT_VALUE_UNSIGNED, gpu->tiles);
+	at = xt_put(at, XT_PLAIN("engines"), XT_VALUE_UNSIGNED, gpu->engines);
+	at = xt_put(at, XT_PLAIN("engines_per_core"), XT_VALUE_UNSIGNED, gpu->engines_per_core);
+	at = xt_put(at, XT_PLAIN("threads_per_engine"), XT_VALUE_UNSIGNED, gpu->threads_per_engine);
+	at = xt_put(at, XT_PLAIN("clock_mhz"), XT_VALUE_UNSIGNED, gpu->clock_mhz);
+	at = xt_put(at, XT_PLAIN("peaks"), XT_VALUE_OBJECT, 0);
+	for (int peak = 0; peak < XT_PEAKS; peak++)
+		if (gpu->peaks[peak] > 0)
+			at = xt_put(at, xt_text_of_string(xt_peak_names[peak]), XT_VALUE_UNSIGNED,
+				    (uint64_t)gpu->peaks[peak]);
+	return xt_put_end(at, XT_VALUE_OBJECT);
+}
+
 static void describe_device(struct xt_trace *trace, const struct xt_device_label *device, uint32_t pid)
 {
 	bool is_tile = device->tile >= 0 && !device->is_sub_device;
@@ -62,7 +79,7 @@ static void describe_device(struct xt_trace *trace, const struct xt_device_label
 	at = xt_put(at, XT_PLAIN("tile"), is_tile ? XT_VALUE_SIGNED : XT_VALUE_NULL, (uint64_t)device->tile);
 	at = xt_put_text(at, XT_PLAIN("uuid"), xt_text_of_string(uuid));
 	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, xt_model_is_simulated(device->model));
-	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, at);
+	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, put_gpu(at, &device->gpu));
 }
 
 uint32_t xt_tracks_device_pid(struct xt_trace *trace, xt_ref label)

@@ -87,6 +87,43 @@ static bool flushes_cache(ze_device_handle_t handle)
 		(ip.ipVersion && ip.ipVersion < FIRST_MAX));
 }
 
+/* Bytes a second, or 0 if the driver does not say. */
+static double memory_bandwidth(ze_device_handle_t handle)
+{
+	ze_device_memory_ext_properties_t more = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_EXT_PROPERTIES};
+	ze_device_memory_properties_t memory = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES,
+						.pNext = &more};
+	uint32_t count = 1;
+
+	return !XT_ZE(zeDeviceGetMemoryProperties)(handle, &count, &memory) &&
+			       more.bandwidthUnit == ZE_BANDWIDTH_UNIT_BYTES_PER_NANOSEC
+		       ? more.readBandwidth * 1e9
+		       : 0;
+}
+
+/* A sub-device shares its card's description in the trace, so it gives the card's number of tiles. The
+ * properties' slices may count cores that are disabled, which the extension's engines do not. */
+static struct xt_gpu describe_gpu(const struct xt_device_info *info)
+{
+	ze_eu_count_ext_t engines = {.stype = ZE_STRUCTURE_TYPE_EU_COUNT_EXT};
+	ze_device_ip_version_ext_t ip = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT, .pNext = &engines};
+	ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, .pNext = &ip};
+	struct xt_gpu gpu = {.tiles = info->tiles};
+
+	for (size_t i = 0; info->is_sub_device && i < devices.listed.count; i++)
+		if (devices.listed.items[i].index == info->index && !devices.listed.items[i].is_sub_device)
+			gpu.tiles = devices.listed.items[i].tiles;
+	if (!XT_ZE(zeDeviceGetProperties)(info->handle, &properties)) {
+		gpu.family = xt_family_of_ip_version(ip.ipVersion);
+		gpu.engines = engines.numTotalEUs / info->tiles;
+		gpu.engines_per_core = properties.numEUsPerSubslice;
+		gpu.threads_per_engine = properties.numThreadsPerEU;
+		gpu.clock_mhz = properties.coreClockRate;
+	}
+	xt_gpu_complete(&gpu, info->properties.name, memory_bandwidth(info->handle) / info->tiles);
+	return gpu;
+}
+
 static bool read_clock(void *handle, uint64_t *host_ns, uint64_t *ticks)
 {
 	return XT_TRY(zeDeviceGetGlobalTimestamps, handle, host_ns, ticks);
@@ -109,6 +146,7 @@ static struct xt_ze_device *set_up(const struct xt_device_info *info)
 
 	if (!device)
 		return NULL;
+	label.gpu = describe_gpu(info);
 	*device = (struct xt_ze_device){.base = {.ops = device_ops, .card = info->card},
 					.info = *info,
 					.copy_ordinals = find_copy_ordinals(info->handle),

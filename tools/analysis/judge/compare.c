@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/text.h"
+#include "tools/analysis/judge/causes.h"
 #include "tools/analysis/judge/finding.h"
 #include "tools/analysis/support/short_names.h"
 #include "tools/analysis/support/units.h"
@@ -209,6 +210,7 @@ json_t *xt_compare(const json_t *before, const json_t *after, const struct xt_to
 	add_doubts(diff, before, after, can_fail);
 	for (size_t i = 0; i < XT_COUNT(rules); i++)
 		compare_table(diff, before, after, &rules[i], tolerance);
+	xt_diff_add_causes(diff, before, after, tolerance->noise_percent);
 
 	json_t *elapsed = add_change(json_object_get(diff, "totals"), elapsed_rule.key, elapsed_of(before),
 				     elapsed_of(after), &elapsed_rule, tolerance);

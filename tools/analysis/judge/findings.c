@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "tools/analysis/judge/bottlenecks.h"
 #include "tools/analysis/judge/breakdown.h"
 #include "tools/analysis/judge/rules.h"
 #include "tools/analysis/support/units.h"
@@ -112,6 +113,7 @@ void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 	xt_find_straggler(report, &pace);
 	xt_find_host_costs(report, &pace);
 	xt_find_device_costs(report, &pace);
+	xt_find_bottlenecks(report, &pace);
 	xt_find_placement_costs(report, &pace);
 	keep_notable(json_object_get(report, "findings"));
 	set_verdict(report, pace.setter);

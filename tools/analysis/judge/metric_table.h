@@ -5,7 +5,8 @@
 #include "tools/analysis/tally/profile.h"
 
 /* The kernels with most time come first. */
-void xt_add_metric_rows(json_t *rows, const struct xt_profile *profile);
+/* Unless all are wanted, a whole group's flags and graphics counters are left out. */
+void xt_add_metric_rows(json_t *rows, const struct xt_profile *profile, bool wants_all);
 
 /* What the trace says of a metric. Where it gives no rule, that goes by the name. */
 struct xt_metric_rule xt_metric_rule_of(const struct xt_profile *profile, const char *name,

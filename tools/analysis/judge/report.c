@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 
+#include "tools/analysis/judge/bottlenecks.h"
 #include "tools/analysis/judge/energy_tables.h"
 #include "tools/analysis/judge/findings.h"
+#include "tools/analysis/judge/metric_table.h"
 #include "tools/analysis/judge/process_tables.h"
 #include "tools/analysis/judge/sample_table.h"
+#include "tools/analysis/judge/stall_table.h"
 #include "tools/analysis/judge/total_tables.h"
 #include "tools/analysis/support/census.h"
 
@@ -135,6 +138,9 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_report_add_samples(report, profile);
 	xt_report_add_energy(report, profile);
 	xt_report_add_processes(report, profile);
+	xt_report_add_bottlenecks(report, profile, job->given_peaks);
+	xt_add_stall_rows(xt_set(report, "stalls", json_array()), profile);
+	xt_add_metric_rows(xt_set(report, "metrics", json_array()), profile, job->wants_all_metrics);
 	xt_report_add_findings(report, profile);
 	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
 		is_complete &= json_is_true(json_object_get(process, "complete"));

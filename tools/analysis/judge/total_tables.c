@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "tools/analysis/judge/metric_table.h"
 #include "tools/analysis/judge/process_tables.h"
 
 static json_t *add_timed_row(json_t *rows, const char *name, const struct xt_durations *durations)
@@ -35,20 +34,13 @@ static void rank_by_total(json_t *rows)
 	xt_sort_rows(rows, "total_ns");
 }
 
-static json_t *triple(const int64_t sizes[3])
-{
-	if (!(sizes[0] | sizes[1] | sizes[2]))
-		return json_null();
-	return json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
-}
-
 static void set_shape(json_t *row, const struct xt_durations *runs)
 {
 	struct xt_shape shape;
 
 	memcpy(&shape, xt_table_key(runs), sizeof shape);
-	xt_set(row, "grid", triple(shape.grid));
-	xt_set(row, "block", triple(shape.block));
+	xt_set(row, "grid", xt_json_triple(shape.grid));
+	xt_set(row, "block", xt_json_triple(shape.block));
 }
 
 static void add_kernel(json_t *kernels, json_t *shapes, const struct xt_kernel_totals *kernel)
@@ -191,7 +183,6 @@ static void add_call_sites(json_t *rows, const struct xt_profile *profile)
 void xt_report_add_totals(json_t *report, const struct xt_profile *profile)
 {
 	add_kernels(report, profile);
-	xt_add_metric_rows(xt_set(report, "metrics", json_array()), profile);
 	add_calls(report, profile);
 	add_copies(xt_set(report, "copies", json_array()), &profile->copies);
 	add_operators(xt_set(report, "operators", json_array()), &profile->operators);

@@ -72,6 +72,27 @@ const struct xt_section xt_report_sections[] = {
 		"name,commands,device_ns,mean_ns"},
 	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)},
 		PLACE_MEMBERS ",leaked_bytes"},
+	{"bottlenecks", "What bounds each kernel", NULL, {
+		NAME("Kernel"), {"grid", "Grid", XT_COLUMN_SHAPE, 5}, {"bound", "Bound", XT_COLUMN_TEXT, 0},
+		TIME("total_ns", "Total", 0), {"at_stake_percent", "Could save", XT_COLUMN_PERCENT, 0},
+		{"flop_per_s", "Operations", XT_COLUMN_OPERATION_RATE, 2}, {"flop_percent", "Of peak", XT_COLUMN_PERCENT, 4},
+		{"bytes_per_s", "Memory", XT_COLUMN_BYTE_RATE, 2}, {"bytes_percent", "Of peak", XT_COLUMN_PERCENT, 4},
+		{"occupancy_percent", "Occupancy", XT_COLUMN_PERCENT, 1},
+		{"possible_occupancy_percent", "Possible", XT_COLUMN_PERCENT, 1}},
+		"name,grid,block,model,count,measured,total_ns,percent,bound,evidence,next_step,figures,at_stake_ns,"
+		"at_stake_percent,flop_per_s,flop_percent,precision,peak_flop_per_s,fp16_per_s,fp16_percent,fp32_per_s,"
+		"fp32_percent,fp64_per_s,fp64_percent,matrix_fp16_per_s,matrix_fp16_percent,matrix_bf16_per_s,"
+		"matrix_bf16_percent,matrix_int8_per_s,matrix_int8_percent,bytes_per_s,bytes_percent,peak_bytes_per_s,"
+		"read_bytes_per_s,write_bytes_per_s,l3_bytes_per_s,l3_percent,peak_l3_bytes_per_s,l1_bytes_per_s,"
+		"slm_bytes_per_s,flop_per_byte,flop_per_l3_byte,l1_hit_percent,l3_hit_percent,bank_conflicts,"
+		"float_busy_percent,integer_busy_percent,matrix_busy_percent,stall_percent,clock_mhz,occupancy_percent,"
+		"possible_occupancy_percent,occupancy_limit,spill_bytes"},
+	{"stalls", "Where kernels stall", NULL, {
+		NAME("Kernel"), {"file", "File", XT_COLUMN_NAME, 0}, COUNT("line", "Line", 0),
+		{"offset", "Offset", XT_COLUMN_OFFSET, 2}, COUNT("samples", "Samples", 3),
+		{"percent", "Share", XT_COLUMN_PERCENT, 0}, {"reason", "Reason", XT_COLUMN_TEXT, 4},
+		{"meaning", "The thread", XT_COLUMN_TEXT, 0}},
+		"name,reason,meaning,offset,address,file,line,samples,percent"},
 	{"metrics", "Metrics", NULL, {
 		NAME("Kernel"), {"metric", "Metric", XT_COLUMN_NAME, 0}, {"mean", "Mean", XT_COLUMN_REAL, 0},
 		{"units", "Units", XT_COLUMN_NAME, 1}, {"min", "Min", XT_COLUMN_REAL, 2}, {"max", "Max", XT_COLUMN_REAL, 2},
@@ -118,6 +139,10 @@ const struct xt_section xt_diff_sections[] = {
 	{"kernels", "Kernels", NULL, {NAME("Kernel"), CHANGE}, NULL},
 	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
 	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
+	{"metrics", "Metrics whose mean changed", NULL, {
+		NAME("Kernel"), {"metric", "Metric", XT_COLUMN_NAME, 0}, {"change_percent", "Change", XT_COLUMN_CHANGE, 0},
+		{"before", "Before", XT_COLUMN_REAL, 0}, {"after", "After", XT_COLUMN_REAL, 0},
+		{"units", "Units", XT_COLUMN_NAME, 1}}, NULL},
 	{0},
 };
 // clang-format on
@@ -182,6 +207,13 @@ const char *xt_cell_text(const struct xt_column *column, const json_t *row, stru
 		break;
 	case XT_COLUMN_CHANGE:
 		snprintf(shown->text, sizeof shown->text, "%+.1f%%", number);
+		break;
+	case XT_COLUMN_OFFSET:
+		snprintf(shown->text, sizeof shown->text, "0x%llx", json_integer_value(value));
+		break;
+	case XT_COLUMN_BYTE_RATE:
+	case XT_COLUMN_OPERATION_RATE:
+		*shown = xt_show_rate(number, column->kind == XT_COLUMN_BYTE_RATE ? "B/s" : "FLOP/s");
 		break;
 	case XT_COLUMN_REAL:
 		snprintf(shown->text, sizeof shown->text,

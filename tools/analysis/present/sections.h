@@ -16,6 +16,9 @@ enum xt_column_kind {
 	XT_COLUMN_PERCENT,
 	XT_COLUMN_CHANGE,
 	XT_COLUMN_REAL,
+	XT_COLUMN_OFFSET, /* in hexadecimal */
+	XT_COLUMN_BYTE_RATE,
+	XT_COLUMN_OPERATION_RATE,
 };
 
 struct xt_column {

@@ -141,6 +141,21 @@ static void print_row(FILE *stream, const struct layout *layout, const json_t *r
 	fputc('\n', stream);
 }
 
+/* The members of a row that are sentences go below it. */
+static void print_sentences(const struct xt_page *page, const json_t *row)
+{
+	static const struct {
+		const char *key, *lead;
+	} sentences[] = {{"evidence", "  Why:  "},
+			 {"next_step", "  Try:  "},
+			 {"figures", "  Also: "},
+			 {"because", "  Because "}};
+
+	for (size_t i = 0; i < XT_COUNT(sentences); i++)
+		if (*xt_get_text(row, sentences[i].key))
+			xt_print_paragraph(page, sentences[i].lead, xt_get_text(row, sentences[i].key));
+}
+
 void xt_print_section(const struct xt_page *page, const struct xt_section *section, const json_t *document)
 {
 	json_t *rows = xt_section_rows(section, document, page->row_limit), *row;
@@ -152,8 +167,10 @@ void xt_print_section(const struct xt_page *page, const struct xt_section *secti
 			shown, all);
 		print_row(page->stream, &layout, NULL);
 	}
-	for (XT_EACH_ROW(row, rows))
+	for (XT_EACH_ROW(row, rows)) {
 		print_row(page->stream, &layout, row);
+		print_sentences(page, row);
+	}
 	for (size_t i = 0; i < layout.count; i++)
 		json_decref(layout.short_names[i]);
 	json_decref(rows);
@@ -241,6 +258,8 @@ bool xt_section_is_routine(const struct xt_section *section, const json_t *repor
 {
 	size_t count = json_array_size(json_object_get(report, section->key));
 
+	if (strcmp(section->key, "bottlenecks") == 0)
+		return xt_sum_rows(json_object_get(report, section->key), "measured");
 	if (strcmp(section->key, "shapes") == 0)
 		return count > json_array_size(json_object_get(report, "kernels"));
 	return count && strcmp(section->key, "breakdown") != 0;

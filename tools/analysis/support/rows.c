@@ -16,6 +16,13 @@ json_t *xt_json_string(const char *bytes)
 	return xt_json_text(xt_text_of_string(bytes));
 }
 
+json_t *xt_json_triple(const int64_t sizes[3])
+{
+	if (!(sizes[0] | sizes[1] | sizes[2]))
+		return json_null();
+	return json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+}
+
 const char *xt_get_text(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key)) ?: "";

@@ -10,6 +10,9 @@
 json_t *xt_json_text(struct xt_text text);
 json_t *xt_json_string(const char *bytes);
 
+/* The sizes of a grid or a block; null if all are 0. */
+json_t *xt_json_triple(const int64_t sizes[3]);
+
 /* Members of an object, or "" and 0 if there is none of that type. */
 const char *xt_get_text(const json_t *object, const char *key);
 int64_t xt_get_integer(const json_t *object, const char *key);

@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct xt_shown show(int64_t amount, double step, const char *const *units)
+#include "common/text.h"
+
+static struct xt_shown show(double amount, double step, const char *const *units)
 {
 	const char *const *unit = units;
-	double value = (double)amount;
+	double value = amount;
 	struct xt_shown shown;
 
 	for (; fabs(value) >= step - 0.5 && unit[1]; unit++)
@@ -23,12 +25,20 @@ static struct xt_shown show(int64_t amount, double step, const char *const *unit
 
 struct xt_shown xt_show_ns(int64_t ns)
 {
-	return show(ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+	return show((double)ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }
 
 struct xt_shown xt_show_bytes(int64_t bytes)
 {
-	return show(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
+	return show((double)bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
+}
+
+struct xt_shown xt_show_rate(double rate, const char *unit)
+{
+	struct xt_shown shown = show(rate, 1000, (const char *const[]){"", "k", "M", "G", "T", "P", NULL});
+
+	xt_append(shown.text, sizeof shown.text, "%s%s", rate ? "" : " ", unit);
+	return shown;
 }
 
 bool xt_parse_percent(const char *text, double *percent)

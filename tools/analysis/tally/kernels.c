@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/text.h"
+#include "tools/analysis/tally/launches.h"
 #include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/work.h"
 
@@ -107,6 +108,7 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 	kernel->slm_bytes = xt_max(kernel->slm_bytes, xt_as_count(XT_ARG(event, "slm_bytes"), 0));
 	kernel->private_bytes = xt_max(kernel->private_bytes, xt_as_count(XT_ARG(event, "private_bytes"), 0));
 	kernel->spill_bytes = xt_max(kernel->spill_bytes, spill_bytes);
+	xt_tally_launch(profile, kernel, (const void *)xt_table_key(runs), device, event);
 	tally_metrics(profile, kernel, XT_ARG(event, "metrics"), (double)ns);
 }
 

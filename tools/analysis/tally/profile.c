@@ -135,6 +135,7 @@ static const struct xt_fields kernel_fields = XT_FIELDS(
 	XT_TABLE(shapes, xt_durations_fields, .key_numbers = sizeof(struct xt_shape) / sizeof(int64_t),
 		 .row = shape_row),
 	XT_TABLE(metrics, xt_metric_fields, .row = metric_row),
+	XT_TABLE(launches, xt_launch_fields, .key_numbers = sizeof(struct xt_launch_key) / sizeof(int64_t)),
 	XT_FIELD(simd, XT_MOST),
 	XT_FIELD(slm_bytes, XT_MOST),
 	XT_FIELD(private_bytes, XT_MOST),
@@ -199,6 +200,8 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(sampled_kernels, sampled_fields),
 	XT_TABLE(sampled_ranges, sampled_fields),
 	XT_TABLE(metric_rules, rule_fields),
+	XT_TABLE(gpus, xt_gpu_kind_fields, .key_numbers = 1),
+	XT_TABLE(stalls, xt_kernel_stall_fields),
 	XT_TABLE(notes, xt_no_fields, .row = note_row),
 	XT_FIELD(has_overflowed, XT_MOST),
 );

@@ -7,6 +7,7 @@
 #include "tools/analysis/tally/coverage.h"
 #include "tools/analysis/tally/elapsed.h"
 #include "tools/analysis/tally/fields.h"
+#include "tools/analysis/tally/hardware_totals.h"
 
 /* Names that a table takes by default. Further ones share the row XT_OTHER_NAME, so totals stay right. */
 enum { XT_NAME_LIMIT = 10000 };
@@ -33,6 +34,7 @@ struct xt_kernel_totals {
 	struct xt_durations durations;
 	struct xt_table shapes;                              /* of xt_durations, by xt_shape */
 	struct xt_table metrics;                             /* of xt_metric_totals, by name */
+	struct xt_table launches;                            /* of xt_launch_totals, by xt_launch_key */
 	int64_t simd, slm_bytes, private_bytes, spill_bytes; /* the highest of each */
 	bool is_collective;                                  /* by its name */
 };
@@ -70,6 +72,7 @@ struct xt_device_use {
 	int64_t index, kernel_count, kernel_ns;
 	int64_t collective_count, collective_ns; /* kernels that also wait for other ranks */
 	struct xt_trace_event *description;      /* a copy of its xputrace_device event, or NULL */
+	int64_t gpu;                             /* its key in the profile's `gpus`, once that was needed */
 	struct xt_coverage levels[XT_DEVICE_LEVELS];
 	struct xt_coverage working; /* busy with anything but collectives */
 	struct xt_activity activity;
@@ -108,7 +111,8 @@ struct xt_profile {
 	struct xt_table metric_rules, notes;             /* of xt_metric_rule, and of nothing */
 	struct xt_table tracks;                          /* of xt_series */
 	struct xt_table sampled_kernels, sampled_ranges; /* of xt_sampled */
-	size_t shape_count, metric_count;                /* in all kernels */
+	struct xt_table gpus, stalls;     /* of xt_gpu_kind by a number, and of xt_kernel_stalls */
+	size_t shape_count, metric_count; /* in all kernels */
 	struct xt_process **processes;
 	size_t process_count, process_capacity;
 	bool has_overflowed; /* some names or shapes share a row */

@@ -5,6 +5,7 @@
 #include "tools/analysis/tally/counters.h"
 #include "tools/analysis/tally/kernels.h"
 #include "tools/analysis/tally/spans.h"
+#include "tools/analysis/tally/stalls.h"
 #include "tools/analysis/tally/work.h"
 
 void xt_tally_begin(struct xt_tally *tally, size_t name_limit)
@@ -90,6 +91,8 @@ void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event)
 		tally_slice(tally, event);
 	else if (event->phase == XT_PHASE_COUNTER)
 		xt_tally_counter(tally, event);
+	else if (XT_IS(event->category, "gpu_stall"))
+		xt_tally_stalls(&tally->profile, event);
 	else if (XT_IS(event->name, "xputrace_note"))
 		xt_profile_add_note(&tally->profile, xt_as_text(XT_ARG(event, "text")));
 }
