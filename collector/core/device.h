@@ -30,6 +30,9 @@ struct xt_device_ops {
 	void (*prefetch)(const struct xt_command *command);
 	bool (*is_waiting)(const struct xt_command *command);
 
+	/* May be NULL. Before at most XT_EMIT_BATCH settled commands are evaluated. */
+	void (*prepare)(struct xt_command *const *commands, size_t count);
+
 	/* Fills in at most XT_MAX_METRIC_VALUES for a settled command, returns how many, and notes the
 	 * outcome in its work. */
 	size_t (*evaluate)(struct xt_command *command, struct xt_metric_value *values,

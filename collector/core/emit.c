@@ -127,6 +127,8 @@ void xt_emit(struct xt_buffer *buffer, struct xt_device *device, struct xt_comma
 
 	bool holds = count && xt_stream_may_be_counted(commands[0]->stream);
 
+	if (holds && device->ops->prepare)
+		device->ops->prepare(commands, count);
 	for (size_t i = 0; i < count; i++) {
 		if (holds && xt_overlaps_hold(commands[i], &placings[i]))
 			commands[i] = NULL;

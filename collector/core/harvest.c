@@ -15,6 +15,7 @@ enum {
 	/* And before callers wait for it, which bounds the timers that finished work holds. The devices share
 	   it. */
 	MAX_BACKLOG = 3072,
+	MAX_MEASURED_BACKLOG = 768, /* a kernel with a query holds about 8 KB */
 	/* An engine starts its commands in order, so those that finish are near the front. A pass gives up on
 	 * a stream after a few unfinished ones, and only now and then looks further. */
 	NEAR = 8,
@@ -64,7 +65,8 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	if (backlog < NUDGE_FROM)
 		return;
 	xt_worker_nudge(&harvester.thread);
-	if (backlog >= NUDGE_FROM + MAX_BACKLOG / xt_devices_in_use_count()) {
+	if (backlog >= NUDGE_FROM + (xt_kernels_are_measured ? MAX_MEASURED_BACKLOG : MAX_BACKLOG) /
+					    xt_devices_in_use_count()) {
 		int64_t start = xt_stamp();
 
 		if (xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE))

@@ -1,4 +1,5 @@
 #include "collector/level_zero/start.h"
+#include "collector/core/emit.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,17 @@ static bool is_waiting(const struct xt_command *command)
 	return query && xt_query_is_waiting(query);
 }
 
+static void prepare(struct xt_command *const *commands, size_t count)
+{
+	struct xt_sample *samples[XT_EMIT_BATCH];
+	size_t sample_count = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (xt_ze_command_of(commands[i])->sample)
+			samples[sample_count++] = xt_ze_command_of(commands[i])->sample;
+	xt_samples_calculate(samples, sample_count);
+}
+
 static size_t evaluate(struct xt_command *base, struct xt_metric_value *values, struct xt_query_times *times)
 {
 	struct xt_ze_command *command = xt_ze_command_of(base);
@@ -94,6 +106,7 @@ static void connect(void)
 		.ends_earlier = ends_earlier,
 		.prefetch = prefetch,
 		.is_waiting = is_waiting,
+		.prepare = prepare,
 		.evaluate = evaluate,
 		.clear_command = clear_command,
 		.clear_stream = clear_stream,

@@ -31,6 +31,10 @@ bool xt_query_is_waiting(const struct xt_query *query);
 
 void xt_query_prefetch(const struct xt_query *query);
 
+/* On the harvester, for samples of one device that are all evaluated before the next such call. Half of what
+ * Intel's library spends on one sample is the same for many. */
+void xt_samples_calculate(struct xt_sample *const *samples, size_t count);
+
 /* On the harvester: fills in at most XT_MAX_METRIC_VALUES, returns how many, and notes the outcome in `work`.
  */
 size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
