@@ -70,6 +70,13 @@ add(const struct xt_interned *interned, struct xt_message annotation, struct xt_
 				       text->is_plain};
 	}
 
+	/* Most arguments are small counts. */
+	if (annotation.end - annotation.at == 2 && *annotation.at == XT_TAG(ANNOTATION_INT, VARINT) &&
+	    annotation.at[1] < 0x80) {
+		xt_put(value, key, XT_VALUE_UNSIGNED, annotation.at[1]);
+		return NULL;
+	}
+
 	struct xt_message parts = annotation;
 
 	if (!xt_take_field(&annotation, &field) && !xt_message_was_whole(&annotation))
@@ -123,12 +130,28 @@ static const char *add_parts(const struct xt_interned *interned, struct xt_messa
 	return xt_message_was_whole(&parts) ? NULL : XT_FAULT_FIELD;
 }
 
-const char *xt_annotation_add(const struct xt_interned *interned, struct xt_message annotation,
-			      struct xt_value_list *args)
+const char *xt_annotations_take(const struct xt_interned *interned, struct xt_message *event,
+				struct xt_value_list *args)
 {
-	if (annotation.at == annotation.end || *annotation.at != XT_TAG(ANNOTATION_NAME, VARINT))
-		return "an argument has no name";
-	return add(interned, annotation, args, 2);
+	struct xt_message rest = *event;
+
+	while (rest.at < rest.end && *rest.at == XT_TAG(EVENT_ANNOTATION, BYTES)) {
+		const uint8_t *start = rest.at + 1;
+		uint64_t size = xt_take_varint(&start);
+
+		if (start > rest.end || size > (uint64_t)(rest.end - start))
+			return XT_FAULT_FIELD;
+		if (!size || *start != XT_TAG(ANNOTATION_NAME, VARINT))
+			return "an argument has no name";
+		rest.at = start + size;
+
+		const char *fault = add(interned, (struct xt_message){start, rest.at}, args, 2);
+
+		if (fault)
+			return fault;
+	}
+	*event = rest;
+	return NULL;
 }
 
 void xt_interned_free(struct xt_interned *interned)

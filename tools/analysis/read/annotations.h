@@ -25,8 +25,9 @@ static inline const struct xt_text *xt_interned_find(const struct xt_interned *i
 /* These two return what is damaged, or NULL. */
 const char *xt_interned_add(struct xt_interned *interned, struct xt_message definitions);
 
-const char *xt_annotation_add(const struct xt_interned *interned, struct xt_message annotation,
-			      struct xt_value_list *args);
+/* Takes the run of annotations that the rest of an event starts with. */
+const char *xt_annotations_take(const struct xt_interned *interned, struct xt_message *event,
+				struct xt_value_list *args);
 
 /* Leaves it empty. */
 void xt_interned_free(struct xt_interned *interned);

@@ -172,12 +172,14 @@ static const char *take_details(struct native *native, struct xt_message details
 {
 	struct xt_trace_event *event = &read->event;
 
-	for (struct xt_field field; xt_take_field(&details, &field);) {
-		if (field.tag == XT_TAG(EVENT_ANNOTATION, BYTES)) {
-			const char *fault = xt_annotation_add(&native->interned, field.content, &read->args);
+	for (struct xt_field field;;) {
+		if (details.at < details.end && *details.at == XT_TAG(EVENT_ANNOTATION, BYTES)) {
+			const char *fault = xt_annotations_take(&native->interned, &details, &read->args);
 
 			if (fault)
 				return fault;
+		} else if (!xt_take_field(&details, &field)) {
+			break;
 		} else if (field.tag == XT_TAG(EVENT_NAME, VARINT) ||
 			   field.tag == XT_TAG(EVENT_CATEGORY, VARINT)) {
 			const struct xt_text *text = xt_interned_find(&native->interned, field.number);
