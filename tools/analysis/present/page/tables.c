@@ -25,14 +25,14 @@ static void write_cell(const struct xt_canvas *canvas, const struct xt_column *c
 	}
 }
 
-static void write_table(const struct xt_canvas *canvas, const struct xt_section *section)
+static void write_table(const struct xt_canvas *canvas, const struct xt_section *section, bool is_open)
 {
 	json_t *rows = xt_section_rows(section, canvas->report, canvas->row_limit), *row;
 	size_t all = json_array_size(json_object_get(canvas->report, section->key));
 	json_t *names = xt_short_names(rows, "name", NAME_WIDTH);
 
 	xt_html(canvas, "\n<details id=\"%s\"%s><summary><h2>%s <small>", section->key,
-		strcmp(section->key, "kernels") == 0 ? " open" : "", section->title);
+		is_open ? " open" : "", section->title);
 	if (json_array_size(rows) < all)
 		xt_html(canvas, "top %zu of ", json_array_size(rows));
 	xt_html(canvas, "%zu</small></h2></summary><table>\n<tr>", all);
@@ -49,9 +49,15 @@ static void write_table(const struct xt_canvas *canvas, const struct xt_section 
 	json_decref(rows);
 }
 
+/* A picture has all that the table of steps does. */
 void xt_draw_tables(const struct xt_canvas *canvas)
 {
+	const struct xt_section *kernels = xt_section_find(xt_report_sections, "kernels");
+
+	if (xt_section_is_routine(kernels, canvas->report))
+		write_table(canvas, kernels, true);
 	for (const struct xt_section *section = xt_report_sections; section->key; section++)
-		if (xt_section_is_routine(section, canvas->report))
-			write_table(canvas, section);
+		if (section != kernels && strcmp(section->key, "steps") != 0 &&
+		    xt_section_is_routine(section, canvas->report))
+			write_table(canvas, section, false);
 }

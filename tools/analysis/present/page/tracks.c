@@ -64,15 +64,17 @@ static bool is_sampled(const char *track)
 static bool prepare(struct plot *plot, const struct xt_profile *profile, const struct xt_series *series)
 {
 	const char *track = xt_table_key(series), *value = strstr(track, XT_TRACK_SEPARATOR);
-	double ns = 0, weighted_total = 0;
+	double ns = 0, weighted_total = 0, min = INFINITY;
 
 	*plot = (struct plot){.series = series, .scale = 1};
 	for (int i = 0; i < XT_SERIES_BUCKETS; i++) {
 		ns += series->ns[i];
 		weighted_total += series->weighted_total[i];
+		min = series->ns[i] ? fmin(min, series->min[i]) : min;
 		plot->max = fmax(plot->max, series->max[i]);
 	}
-	if (!value || !(ns >= 1) || !(plot->max > 0) || series->end <= series->start)
+	if (!value || !(ns >= 1) || !(plot->max > 0) || series->end <= series->start ||
+	    (min == plot->max && xt_starts_with(track, XT_ALLOCATED_TRACKS)))
 		return false;
 	plot->mean = weighted_total / ns;
 	value += strlen(XT_TRACK_SEPARATOR);
