@@ -1,5 +1,6 @@
 """The HTML report."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import unittest
 from html.parser import HTMLParser
 
 from support import TIMEOUT
+from test_bottlenecks import CounterTest, overview, run, slots
 from traces import DEMO, AnalysisTest, call, counter, device, host_slice, kernel
 
 MARKUP = "</title></text></svg><script>document.body.remove()</script><img src=x> \"'&amp; %s%n"
@@ -166,6 +168,86 @@ class Tracks(PageTest):
     def test_a_count_is_plotted_as_a_rate(self):
         events = [counter("G", 2000 * i, {"GpuTime": 2 * 10**6, "L3_BYTE_READ": 10**6}) for i in range(9)]
         self.assertIn("L3_BYTE_READmean 500 MB/s", self.page(self.write(events)).section("tracks").text)
+
+
+class Kernels(PageTest, CounterTest):
+    def measured(self, name, memory, fp32_slots):
+        return run(overview(memory=memory), name=name), run(slots(FP32=fp32_slots), name=name)
+
+    def test_a_kernel_at_a_peak_lies_on_its_roof(self):
+        runs = [*self.measured(MARKUP, 100, 5 * 10**6), *self.measured("dense", 1, 10**8)]
+        page = self.page(self.trace(*runs, *self.measured("no arithmetic", 50, 0)))
+        roofline = page.section("roofline")
+        [roof] = re.findall(r'class="roof" d="M(\S+) (\S+)L(\S+) (\S+)H', roofline.source)
+        left, bottom, ridge, top = map(float, roof)
+        dots = re.findall(r'cx="(\S+)" cy="(\S+)" r="\S+"><title>(.)', roofline.source)
+        places = {initial: (float(x), float(y)) for x, y, initial in dots}
+        self.assertEqual(set(places), {"&", "d"})
+        x, y = places["&"]
+        self.assertAlmostEqual(y, bottom + (top - bottom) * (x - left) / (ridge - left), delta=0.5)
+        self.assertAlmostEqual(places["d"][1], top, delta=0.5)
+        self.assertGreater(places["d"][0], ridge)
+        for text in "fp32, 3.2 TFLOP/s", "memory, 1 TB/s", "or counters: 1", MARKUP:
+            self.assertIn(text, roofline.text)
+
+    def test_each_kernel_has_its_verdict_and_the_top_ones_a_diagram(self):
+        trace = self.trace(*(event for i in range(5) for event in self.measured(f"k{i}", 80, 5 * 10**6)))
+        bounds = self.page(trace).section("bounds")
+        self.assertEqual((bounds.tags.count("article"), bounds.tags.count("svg")), (5, 3))
+        self.assertIn("800 GB/s80%Memory", bounds.text)
+        self.assertEqual(bounds.text.count(self.report(trace)["bottlenecks"][0]["evidence"]), 5)
+
+    def test_without_counters_there_is_no_such_section(self):
+        self.assertFalse({"roofline", "bounds", "hot-lines"} & set(self.page(self.trace(run())).ids))
+
+
+class HotLines(PageTest):
+    def section(self, path, lines=(5,)):
+        events = [
+            host_slice("gpu_stall", "k", 0, 0, offset=i, file=str(path), line=line, samples=samples)
+            | {"ph": "i"}
+            for i, line in enumerate(lines)
+            for samples in ({"SbidStall": 3}, {"SyncStall": 1, "Active": 50})
+        ]
+        return self.page(self.write(events)).section("hot-lines")
+
+    def source(self, name="a.cpp", text=None):
+        path = self.folder / name
+        path.write_bytes(text or b"".join(b"\tcode%d;\r\n" % number for number in range(1, 41)))
+        return path
+
+    def test_only_lines_near_hot_ones_are_shown(self):
+        section = self.section(self.source(), [1, 20, 22, 22, 40, 99])
+        shown = [int(number) for number in re.findall(r">    code(\d+);<", section.source)]
+        self.assertEqual(shown, [1, 2, 3, 18, 19, 20, 21, 22, 23, 24, 38, 39, 40])
+        self.assertEqual(section.source.count('class="hot"'), 5)
+        self.assertIn(
+            "33%22    code22;waits for a load or other slow result 25%waits at a barrier 8%", section.text
+        )
+
+    def test_source_stays_text(self):
+        path = self.source(text=MARKUP.encode() + b"\n\xff" + b"x" * 10**5)
+        section = self.section(path, [1])
+        self.assertIn(MARKUP, section.text)
+        self.assertLess(len(section.source), 2000)
+
+    def test_a_file_that_changed_after_the_run_is_marked(self):
+        path = self.source()
+        for year, is_marked in (2000, False), (2100, True):
+            os.utime(path, (0, (year - 1970) * 365 * 86400))
+            self.assertEqual("changed since" in self.section(path).text, is_marked)
+
+    def test_nothing_but_a_modest_source_file_is_read(self):
+        (self.folder / "link.cpp").symlink_to(self.source("notes.txt"))
+        (self.folder / "folder.cpp").mkdir()
+        os.mkfifo(self.folder / "pipe.cpp")
+        self.source("binary.cpp", b"code5;\n" * 9 + b"\0")
+        self.source("large.cpp", b"code5;\n" * 400_000)
+        for name in "notes.txt", "link.cpp", "folder.cpp", "pipe.cpp", "binary.cpp", "large.cpp", "gone.cpp":
+            with self.subTest(name):
+                text = self.section(self.folder / name).text
+                self.assertNotIn("code5", text)
+                self.assertIn("100%5waits for a load", text)
 
 
 if __name__ == "__main__":
