@@ -209,7 +209,7 @@ class HotLines(PageTest):
             for i, line in enumerate(lines)
             for samples in ({"SbidStall": 3}, {"SyncStall": 1, "Active": 50})
         ]
-        return self.page(self.write(events)).section("hot-lines")
+        return self.page(self.write([kernel("k", 0, 1), *events])).section("hot-lines")
 
     def source(self, name="a.cpp", text=None):
         path = self.folder / name

@@ -39,9 +39,11 @@ static double measure(const struct map *map, const struct lane *lanes, size_t co
 		for (const struct lane *lane = lanes; lane < lanes + count; lane++)
 			ns += xt_activity_between(&lane->device->activity, lane->origin + i * step,
 						  lane->origin + (i + 1) * step);
-		all += busy[i] = xt_fraction(ns, step * (double)count);
+		busy[i] = xt_fraction(ns, step * (double)count);
 	}
-	return all / COLUMNS;
+	for (const struct lane *lane = lanes; lane < lanes + count; lane++)
+		all += (double)lane->device->working.covered_ns;
+	return xt_fraction(all, (double)map->axis.ns * (double)count);
 }
 
 /* Any work at all shows. */

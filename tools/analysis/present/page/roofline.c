@@ -79,6 +79,8 @@ static void add_roof(struct roofline *chart, const json_t *kernel)
 	    is_plausible(roof.bytes_per_s)) {
 		chart->roofs[chart->roof_count++] = roof;
 		include(chart, roof.flop_per_s / roof.bytes_per_s, roof.flop_per_s);
+		/* Some of its slope shows too. */
+		include(chart, roof.flop_per_s / roof.bytes_per_s / 10, roof.flop_per_s / 10);
 	}
 }
 
