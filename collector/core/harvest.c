@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/core/emit.h"
+#include "collector/core/pageable.h"
 #include "collector/core/submitters.h"
 #include "common/libc.h"
 #include "common/message.h"
@@ -163,6 +164,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		struct xt_command *command = *scan->link;
 
 		if (!locked_at && command->pending.is_unfinished) {
+			xt_polls_begin(!harvester.dependants);
 			pthread_mutex_lock(&device->lock);
 			locked_at = xt_clock_read(CLOCK_MONOTONIC);
 			over_until = tries + count_over(command);
@@ -187,6 +189,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 	}
 	if (locked_at) {
 		pthread_mutex_unlock(&device->lock);
+		xt_polls_end();
 		note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
 	}
 	return count;
@@ -242,8 +245,11 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 			free(stream);
 		}
 	}
-	if (device->ops->after_pass)
+	if (device->ops->after_pass) {
+		xt_polls_begin(!harvester.dependants);
 		device->ops->after_pass(device, limit != NEAR);
+		xt_polls_end();
+	}
 	return found;
 }
 
@@ -334,6 +340,23 @@ void xt_harvest_park(void)
 	if (!atomic_exchange(&harvester.is_parked, true))
 		harvester.thread.parked++;
 	xt_harvest_catch_up();
+}
+
+bool xt_harvest_begin_transfer(const struct xt_work *work)
+{
+	if (work->transfer.to != XT_MEMORY_PAGEABLE &&
+	    (work->kind != XT_WORK_COPY || work->transfer.from != XT_MEMORY_PAGEABLE))
+		return false;
+	if (xt_pageable_should_yield())
+		xt_harvest_await();
+	xt_pageable_begin();
+	return true;
+}
+
+void xt_harvest_end_transfer(bool is_needed)
+{
+	if (is_needed)
+		xt_pageable_end();
 }
 
 void xt_harvest_count_dependants(int change)

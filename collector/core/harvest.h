@@ -32,4 +32,8 @@ void xt_harvest_count_dependants(int change);
 bool xt_harvest_begin_blocking(void);
 void xt_harvest_end_blocking(bool is_needed);
 
+/* Around a call of the program's that submits this copy or fill; see pageable.h. */
+bool xt_harvest_begin_transfer(const struct xt_work *work);
+void xt_harvest_end_transfer(bool is_needed);
+
 void xt_harvest_wake(void);

@@ -13,6 +13,7 @@ collector_sources += files(
   'modes.c',
   'observation.c',
   'overlaps.c',
+  'pageable.c',
   'python.c',
   'ranges.c',
   'runtime_calls.c',

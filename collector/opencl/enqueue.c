@@ -1,5 +1,6 @@
 #include "collector/opencl/enqueue.h"
 
+#include "collector/core/harvest.h"
 #include "collector/core/modes.h"
 #include "collector/core/submission.h"
 #include "collector/core/submitters.h"
@@ -93,7 +94,11 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 
 uintptr_t xt_cl_enqueue(struct xt_call *call, const struct xt_cl_queue *queue, struct xt_work *work)
 {
-	return enqueue(call, queue->stream, work, false);
+	bool is_needed = xt_harvest_begin_transfer(work);
+	uintptr_t result = enqueue(call, queue->stream, work, false);
+
+	xt_harvest_end_transfer(is_needed);
+	return result;
 }
 
 static void set_shape(struct xt_launch *launch, const struct xt_cl_queue *queue, cl_kernel kernel,

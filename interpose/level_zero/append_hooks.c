@@ -1,4 +1,5 @@
 /* Describes each kind of append to the collector. */
+#include "collector/core/harvest.h"
 #include "collector/level_zero/append.h"
 #include "collector/level_zero/objects/kernels.h"
 #include "collector/level_zero/timing/stand_ins.h"
@@ -74,7 +75,12 @@ static ze_result_t transfer(struct xt_call *call, enum xt_work_kind kind, enum x
 	step.work.transfer = (struct xt_transfer){bytes, from, to, XT_NO_MAPPING};
 	/* The driver may never signal the timer of an empty copy. An image's size is not known. */
 	step.is_command = bytes || from == XT_MEMORY_IMAGE || to == XT_MEMORY_IMAGE;
-	return xt_append_step(call, &step);
+
+	bool is_needed = xt_harvest_begin_transfer(&step.work);
+	ze_result_t result = xt_append_step(call, &step);
+
+	xt_harvest_end_transfer(is_needed);
+	return result;
 }
 
 static enum xt_memory_kind memory(const struct xt_call *call, const void *address)
