@@ -104,7 +104,6 @@ class Driver(MetricTest):
             "zetMetricQueryCreate": "no_query",
             "zetCommandListAppendMetricQueryBegin": "driver_error",
             "zetCommandListAppendMetricQueryEnd": "driver_error",
-            "zetMetricGroupCalculateMultipleMetricValuesExp": "driver_error",
         }
         for call, gap in calls.items():
             with self.subTest(call):
@@ -117,6 +116,13 @@ class Driver(MetricTest):
                 self.assertEqual(
                     [launch.get("metric_gap") for launch in trace.launches], [None, gap, None, None]
                 )
+
+    def test_values_that_cannot_be_calculated_are_gaps_and_one_failure_costs_at_most_one(self):
+        call, steps = "zetMetricGroupCalculateMultipleMetricValuesExp", "device 0 gate launch 5 40 open"
+        trace = self.trace(steps, [call], metrics="ComputeBasic", faults=f"{call}=UNKNOWN")
+        self.assertEqual(trace.outcomes, {"driver_error": 40})
+        trace = self.trace(steps, None, metrics="ComputeBasic", faults=f"{call}=UNKNOWN@1")
+        self.assertGreaterEqual(trace.outcomes["ComputeBasic"], 39)
 
 
 class OldDriver(MetricTest):

@@ -180,7 +180,7 @@ size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
 	struct xt_metric_value *at = values;
 
 	work->metric_outcome = layout ? judge(&rows) : sample->gap;
-	if (!layout || work->metric_outcome != XT_METRICS_MEASURED)
+	if (!rows.tiles || work->metric_outcome != XT_METRICS_MEASURED)
 		return 0;
 	if (!*sample->has_values)
 		*sample->has_values = true;
