@@ -226,6 +226,9 @@ class Families(CounterTest):
             row = self.row(run(slots(**{kind: 10**7})), gpu=TILE | {"family": family})
             self.assert_row(row, precision=member, flop_per_s=operations * 1e10, peak_flop_per_s=peak * 1e11)
         self.assert_row(self.row(run(slots(FP64=5)), gpu=BATTLEMAGE), flop_per_s=None, fp32_per_s=0)
+        row = self.row(run(slots(FP32=1000, FP64=5)), gpu=BATTLEMAGE)
+        self.assert_row(row, flop_per_s=32e6, fp64_per_s=None)
+        self.assert_row(self.row(run(slots(FP32=9, FP64=5)), gpu=BATTLEMAGE), flop_percent=None)
 
     def test_battlemage_counts_requests_and_has_no_l3_peak(self):
         metrics = without(overview(), "L3_") | {"L3_READ": 15 * 10**6, "L3_WRITE": 10**6}

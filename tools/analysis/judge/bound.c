@@ -116,7 +116,7 @@ static void judge_occupancy(struct xt_bound *bound, const struct kernel *kernel)
 	bound->name = "occupancy";
 	SAY(bound->evidence,
 	    "No unit is above %.0f%% of its peak, and only %.0f%% of the thread slots are in use",
-	    bound->reached, rates->occupancy);
+	    ceil(bound->reached), rates->occupancy);
 	switch (is_at_limit ? rates->occupancy_limit : XT_NO_LIMIT) {
 	case XT_LIMIT_GRID:
 		SAY(bound->evidence, ": the grid has %.0f threads for %.0f slots", rates->threads,
@@ -155,7 +155,7 @@ static void judge_latency(struct xt_bound *bound, const struct kernel *kernel)
 	    "The engines wait %.0f%% of the time, though %.0f%% of the thread slots are in use and no unit "
 	    "is "
 	    "above %.0f%% of its peak",
-	    rates->stalled, rates->occupancy, bound->reached);
+	    rates->stalled, rates->occupancy, ceil(bound->reached));
 	if (rates->host_bytes > rates->rates[XT_PEAK_MEMORY])
 		SAY(bound->next_step,
 		    "It moves %s to and from the host's memory: put that data in device memory. ",
@@ -254,7 +254,7 @@ static void judge(struct xt_bound *bound, const struct kernel *kernel)
 		bound->reached = NAN;
 		SAY(bound->evidence,
 		    "No unit is above %.0f%% of its peak, yet the engines wait only %.0f%% of the time",
-		    nearest, rates->stalled);
+		    ceil(nearest), rates->stalled);
 		SAY(bound->next_step,
 		    "It may have phases with different bounds: run with --sample %s to see them.",
 		    kernel->family->overview_group);
@@ -316,7 +316,9 @@ void xt_bound_find(struct xt_bound *bound, const struct xt_rates *rates,
 	if (!*bound->figures)
 		return;
 	if (isnan(rates->rates[XT_PEAK_FP32]) && family->precision_group)
-		SAY(bound->figures, " Its operations need the group %s.", family->precision_group);
+		SAY(bound->figures,
+		    " Its operations need the group %s, which --metrics bottlenecks --passes collects.",
+		    family->precision_group);
 	if (isnan(rates->bank_conflicts) && launches->slm_bytes && family->conflict_group)
 		SAY(bound->figures, " Its bank conflicts need the group %s.", family->conflict_group);
 }

@@ -8,6 +8,7 @@ enum {
 	REQUEST_BYTES = 64,          /* of the L3 cache, and of the host's memory */
 	REGISTERS_PER_ENGINE = 1024, /* which gives the driver's calculateAvailableThreadCount */
 	LOCAL_MEMORY_PER_CORE = 128 << 10,
+	MOST_UNCOUNTED_PERCENT = 5, /* of all operations, where those of an FP64 slot are not known */
 };
 
 /* Launches of one shape whose mean times differ by more than this do different work. */
@@ -70,15 +71,23 @@ static double add_operations(struct xt_rates *rates, const struct xt_launch_tota
 	static const char *const names[XT_PRECISIONS] = {
 		"XVE_INST_EXECUTED_FP16",     "XVE_INST_EXECUTED_FP32",     "XVE_INST_EXECUTED_FP64",
 		"XVE_INST_EXECUTED_XMX_FP16", "XVE_INST_EXECUTED_XMX_BF16", "XVE_INST_EXECUTED_XMX_INT8"};
+	double most_uncounted = 0;
 
 	rates->precision = -1;
 	for (int i = 0; i < XT_PRECISIONS; i++) {
 		double slots = per_second(FIND(launches, names[i]));
 
 		rates->rates[i] = slots == 0 ? 0 : slots * unless_zero(family->operations_per_slot[i]);
-		rates->operations += rates->rates[i];
+		if (i == XT_PEAK_FP64 && isnan(rates->rates[i]))
+			most_uncounted = slots * unless_zero(family->operations_per_slot[XT_PEAK_FP32]);
+		else
+			rates->operations += rates->rates[i];
 		if (rates->rates[i] > (rates->precision < 0 ? 0 : rates->rates[rates->precision]))
 			rates->precision = i;
+	}
+	if (!(100 * most_uncounted <= MOST_UNCOUNTED_PERCENT * rates->operations) && most_uncounted) {
+		rates->operations = NAN;
+		rates->precision = -1;
 	}
 	return mean_ns(FIND(launches, names[XT_PEAK_FP32]));
 }
@@ -113,6 +122,8 @@ static void add_traffic(struct xt_rates *rates, const struct xt_launch_totals *l
 					     per_second(FIND(launches, "SYSMEM_TRANSACTION_WRITE")));
 	rates->l1_hits = 100 * ratio(per_second(FIND(launches, "LOAD_STORE_CACHE_HIT")),
 				     per_second(FIND(launches, "LOAD_STORE_CACHE_ACCESS")));
+	if (rates->l1_hits > 100)
+		rates->l1_hits = NAN;
 	rates->l3_hits = 100 * ratio(l3_hits, l3_hits + per_second(FIND(launches, "L3_MISS")));
 	rates->bank_conflicts = per_launch(FIND(launches, "SLM_BANK_CONFLICT_COUNT"));
 	rates->operations_per_byte =

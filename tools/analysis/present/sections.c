@@ -137,12 +137,12 @@ const struct xt_section xt_report_sections[] = {
 const struct xt_section xt_diff_sections[] = {
 	{"totals", "Totals", NULL, {NAME("Time"), CHANGE}, NULL},
 	{"kernels", "Kernels", NULL, {NAME("Kernel"), CHANGE}, NULL},
-	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
-	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{"metrics", "Metrics whose mean changed", NULL, {
 		NAME("Kernel"), {"metric", "Metric", XT_COLUMN_NAME, 0}, {"change_percent", "Change", XT_COLUMN_CHANGE, 0},
 		{"before", "Before", XT_COLUMN_REAL, 0}, {"after", "After", XT_COLUMN_REAL, 0},
 		{"units", "Units", XT_COLUMN_NAME, 1}}, NULL},
+	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
+	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{0},
 };
 // clang-format on
