@@ -158,7 +158,8 @@ size_t xt_python_frames(struct xt_python_frame *frames, size_t capacity, uint64_
 	if (!thread)
 		return 0;
 
-	const char *record = layout->thread_record ? pointer_at(thread, layout->thread_record) : NULL;
+	/* A version without records has its frame in the thread's state, and never looks at this. */
+	const char *record = pointer_at(thread, layout->thread_record);
 	const char *at = layout->thread_frame ? pointer_at(thread, layout->thread_frame)
 					      : pointer_at(record, layout->record_frame);
 	size_t count = 0, placed = 0;
