@@ -51,11 +51,11 @@ jansson = dependency('jansson', version: '>=2.11')
 
 subdir('common')
 subdir('writer')
+subdir('tools/analysis')
 subdir('collector')
 subdir('interpose')
 subdir('tools/sim')
 subdir('tools/demo')
-subdir('tools/analysis')
 subdir('tools')
 
 in_wheel = {}

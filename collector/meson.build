@@ -4,4 +4,4 @@ subdir('level_zero')
 subdir('opencl')
 
 collector_lib = static_library('collector', collector_sources, dependencies: writer_dep, pic: true)
-collector_dep = declare_dependency(link_with: collector_lib, dependencies: writer_dep)
+collector_dep = declare_dependency(link_with: collector_lib, dependencies: tally_dep)

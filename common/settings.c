@@ -111,6 +111,14 @@ static int parse_calls(struct xt_settings *settings, const char *value, char *fa
 	return -EINVAL;
 }
 
+bool xt_is_summary_output(enum xt_format_kind format, const char *path)
+{
+	return format == XT_FORMAT_BY_SUFFIX
+		       ? path && (xt_has_suffix(path, ".summary") || xt_has_suffix(path, ".summary.gz"))
+		       : format == XT_FORMAT_SUMMARY;
+}
+
+/* XPUTRACE_OUTPUT and XPUTRACE_FORMAT have been read by now. */
 static int parse_keep(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
 	const int64_t least_bytes = 1000000, most_bytes = 512 << 20;
@@ -118,6 +126,11 @@ static int parse_keep(struct xt_settings *settings, const char *value, char *fau
 
 	if (xt_equal_ignoring_case(value, "all"))
 		return 0;
+	if (xt_is_summary_output(settings->format, settings->output)) {
+		xt_append(fault, fault_size,
+			  "a summary adds up the whole run and stays small, so this cannot go with one");
+		return -EINVAL;
+	}
 	if (xt_parse_duration(value, true, &amount) && amount) {
 		settings->keep_ns = amount;
 		return 0;
@@ -135,7 +148,7 @@ static int parse_keep(struct xt_settings *settings, const char *value, char *fau
 
 static int parse_format(struct xt_settings *settings, const char *value, char *fault, size_t fault_size)
 {
-	static const char *const formats[] = {"json", "perfetto"};
+	static const char *const formats[] = {"json", "perfetto", "summary"};
 	int choice = choose(value, "a format", formats, XT_COUNT(formats), fault, fault_size);
 
 	if (choice < 0)
@@ -272,9 +285,9 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "format",
 		.argument = "NAME",
 		.parse = parse_format,
-		.help = "The trace's format: json or perfetto. Default: perfetto if the output's name ends "
-			"in "
-			".pftrace, and else json. A name that ends in .gz is compressed.",
+		.help = "The trace's format: json, perfetto, or summary, which keeps only the report's "
+			"totals. Default: perfetto if the output's name ends in .pftrace, summary if in "
+			".summary, and else json. A name that ends in .gz is compressed.",
 	},
 	{
 		.variable = "XPUTRACE_DEVICES",

@@ -17,7 +17,10 @@ enum xt_clock_kind {
 	XT_CLOCK_TAI
 };
 
-enum xt_format_kind { XT_FORMAT_BY_SUFFIX, XT_FORMAT_JSON, XT_FORMAT_PERFETTO };
+enum xt_format_kind { XT_FORMAT_BY_SUFFIX, XT_FORMAT_JSON, XT_FORMAT_PERFETTO, XT_FORMAT_SUMMARY };
+
+/* By suffix, that is a path that ends in .summary or .summary.gz, in any letter case. It may be NULL. */
+bool xt_is_summary_output(enum xt_format_kind format, const char *path);
 
 struct xt_settings {
 	enum xt_format_kind format;

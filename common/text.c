@@ -33,6 +33,12 @@ bool xt_ends_with(const char *text, const char *ending)
 	return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
 }
 
+bool xt_has_suffix(const char *path, const char *suffix)
+{
+	return strlen(path) >= strlen(suffix) &&
+	       xt_equal_ignoring_case(path + strlen(path) - strlen(suffix), suffix);
+}
+
 char *xt_trimmed_copy(const char *text, size_t length)
 {
 	for (; length && xt_is_space(*text); length--)

@@ -16,6 +16,9 @@ bool xt_starts_with(const char *text, const char *prefix);
 
 bool xt_ends_with(const char *text, const char *ending);
 
+/* In any letter case. */
+bool xt_has_suffix(const char *path, const char *suffix);
+
 /* A copy of the first `length` bytes without surrounding white space, which the caller frees; NULL without
  * memory. */
 char *xt_trimmed_copy(const char *text, size_t length);

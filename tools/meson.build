@@ -7,6 +7,7 @@ command_sources = files(
   'command/environment.c',
   'command/exit_report.c',
   'command/explain.c',
+  'command/export_summary.c',
   'command/inspect.c',
   'command/loader.c',
   'command/main.c',

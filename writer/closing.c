@@ -6,6 +6,7 @@
 #include "common/message.h"
 #include "common/text.h"
 #include "writer/events/metrics.h"
+#include "writer/summary.h"
 
 static const char *const loss_names[] = {
 #define LOSS_NAME(name, text) [XT_LOST_##name] = (text),
@@ -56,7 +57,11 @@ static void add_summary(struct xt_trace *trace, const struct counts *counts, con
 		at = xt_put(at, XT_PLAIN("paused"), XT_VALUE_BOOL, true);
 	if (ending)
 		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
-	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_summary"), (uint32_t)trace->region->pid, 0, at);
+	xt_trace_encode(trace, &(struct xt_trace_event){.phase = XT_PHASE_METADATA,
+							.name = XT_PLAIN("xputrace_summary"),
+							.pid = (uint32_t)trace->region->pid,
+							.values = trace->values.items,
+							.values_end = at});
 }
 
 static void say_counts(const struct xt_region *region, const struct counts *counts)
@@ -115,6 +120,8 @@ void xt_trace_close(struct xt_trace *trace, const char *ending)
 {
 	struct xt_region *region = trace->region;
 
+	if (trace->summarizer)
+		xt_summary_update(trace, true);
 	xt_trace_flush(trace);
 	if (trace->file.is_regular && !xt_file_is_at_path(&trace->file))
 		find_again(trace);
@@ -141,5 +148,6 @@ void xt_trace_reopen(struct xt_trace *trace)
 	if (!trace->file.is_regular || xt_file_cut(&trace->file, trace->cursor.file_size) ||
 	    xt_trace_write_closing(trace))
 		trace->region->file_failed = true;
+	trace->summary.is_stale = true;
 	trace->region->is_closed = false;
 }

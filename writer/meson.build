@@ -8,6 +8,7 @@ writer_sources = files(
   'file.c',
   'log.c',
   'region.c',
+  'summary.c',
   'symbols.c',
   'trace.c',
   'window.c',

@@ -209,7 +209,8 @@ struct xt_overhead_record {
 	X(INSIDE_GRAPH, "inside_graph")                                                                      \
 	X(OUT_OF_MEMORY, "out_of_memory")                                                                    \
 	X(NOT_KEPT, "not_kept")                                                                              \
-	X(OUTPUT_FAILED, "output_failed")
+	X(OUTPUT_FAILED, "output_failed")                                                                    \
+	X(AFTER_LAST_UPDATE, "after_last_update")
 
 enum xt_loss {
 	XT_NOT_LOST,

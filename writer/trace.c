@@ -96,8 +96,8 @@ static void size_next_batch(struct xt_trace *trace, int64_t size, int64_t wait_n
 	trace->last_wait_ns = wait_ns;
 }
 
-/* Moves `cursor` past the text. A pipe gets a gzip file's ending only once, since it cannot be taken back. */
-static int write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_last)
+/* A pipe gets a gzip file's ending only once, since it cannot be taken back. */
+int xt_trace_write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_last)
 {
 	const char *bytes = trace->region->text;
 	size_t text_size = (size_t)(trace->text_end - bytes), size = text_size;
@@ -126,7 +126,7 @@ void xt_trace_flush(struct xt_trace *trace)
 {
 	struct xt_region *region = trace->region;
 	struct xt_cursor *cursor = &trace->cursor, moved = *cursor;
-	int error = region->file_failed ? 0 : write_text(trace, &moved, false);
+	int error = region->file_failed ? 0 : xt_trace_write_text(trace, &moved, false);
 
 	if (error) {
 		region->file_failed = true;
@@ -151,5 +151,5 @@ int xt_trace_write_closing(struct xt_trace *trace)
 {
 	struct xt_cursor moved = trace->cursor;
 
-	return write_text(trace, &moved, true);
+	return xt_trace_write_text(trace, &moved, true);
 }

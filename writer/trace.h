@@ -8,6 +8,13 @@
 #include "writer/formats/format.h"
 #include "writer/log.h"
 #include "writer/region.h"
+#include "writer/summarizer.h"
+
+/* See summary.h. */
+struct xt_summary_state {
+	int64_t began, due; /* on the monotonic clock */
+	bool is_stale;
+};
 
 /* All zero but for `region` and `file` to begin with. */
 struct xt_trace {
@@ -20,6 +27,8 @@ struct xt_trace {
 	uint32_t gap_track;
 	int64_t gaps_end;
 	struct xt_format format;
+	const struct xt_summarizer *summarizer; /* NULL unless events are added up */
+	struct xt_summary_state summary;
 	struct xt_compressor *gzip; /* or NULL */
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
@@ -44,11 +53,22 @@ static inline int64_t xt_trace_time(struct xt_trace *trace, int64_t stamp)
 /* Makes the clock good for every stamp taken so far. */
 void xt_trace_update_clock(struct xt_trace *trace);
 
-static inline void xt_trace_add(struct xt_trace *trace, const struct xt_trace_event *event)
+/* Makes text of the event, also in a summary. */
+static inline void xt_trace_encode(struct xt_trace *trace, const struct xt_trace_event *event)
 {
 	bool is_first = trace->text_end == trace->region->text && !trace->cursor.file_size;
 
 	trace->text_end = xt_format_encode(&trace->format, trace->text_end, event, is_first);
+}
+
+static inline void xt_trace_add(struct xt_trace *trace, const struct xt_trace_event *event)
+{
+	if (trace->summarizer) {
+		trace->summarizer->add(event);
+		trace->summary.is_stale = true;
+	} else {
+		xt_trace_encode(trace, event);
+	}
 }
 
 /* The values are those from trace->values.items up to `values_end`. */
@@ -80,6 +100,9 @@ static inline void xt_trace_plan_store(struct xt_trace *trace, int which, const 
 
 /* Commits, and makes the planned stores. Their fields may be reused afterwards. */
 void xt_trace_make_stores(struct xt_trace *trace);
+
+/* Writes the buffered text at `cursor`, and moves that past it. Returns 0 or a negative errno. */
+int xt_trace_write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_last);
 
 /* Writes the buffered text and commits. After a failure, which gets one message, all text is dropped and its
  * work counted. */

@@ -19,6 +19,7 @@
 #include "writer/buffer.h"
 #include "writer/closing.h"
 #include "writer/drain.h"
+#include "writer/summary.h"
 #include "writer/window.h"
 
 enum { CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
@@ -130,6 +131,17 @@ static bool is_flush_due(void)
 	return true;
 }
 
+static void flush(struct xt_trace *trace, bool is_awaited)
+{
+	if (!trace->summarizer) {
+		xt_trace_flush(trace);
+		return;
+	}
+	if (is_awaited || xt_summary_is_due(trace))
+		xt_summary_update(trace, false);
+	xt_log_flush(trace->log);
+}
+
 static bool write_records(void)
 {
 	struct xt_trace *trace = writer.trace;
@@ -151,7 +163,7 @@ static bool write_records(void)
 	if (closing)
 		xt_trace_close(trace, NULL);
 	else if (is_awaited || is_flush_due())
-		xt_trace_flush(trace);
+		flush(trace, is_awaited);
 	return found;
 }
 
@@ -167,10 +179,12 @@ static bool write_pass(void)
 
 static int create_file(struct xt_trace *trace, const char *template, const char *directory)
 {
+	static const char *const suffixes[] = {
+		".json", [XT_FORMAT_JSON] = ".json", [XT_FORMAT_PERFETTO] = ".pftrace",
+		[XT_FORMAT_SUMMARY] = ".summary"};
 	struct xt_region *region = trace->region;
 	char *path;
-	int fd = xt_output_create(template, directory,
-				  region->format == XT_FORMAT_PERFETTO ? ".pftrace" : ".json", &path);
+	int fd = xt_output_create(template, directory, suffixes[region->format], &path);
 
 	snprintf(region->path, sizeof region->path, "%s", path ? path : "the trace");
 	free(path);
@@ -186,7 +200,7 @@ static int create_file(struct xt_trace *trace, const char *template, const char 
 }
 
 int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_clock *clock,
-		    const char *directory)
+		    const char *directory, const struct xt_summarizer *summarizer)
 {
 	struct xt_trace *trace = writer.trace = calloc(1, sizeof *trace);
 	int region_fd = -1, error = trace ? xt_region_create(&region_fd) : -ENOMEM;
@@ -202,7 +216,13 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 		error = create_file(trace, settings->output, directory);
 		if (error)
 			return error;
-		error = xt_trace_open_format(trace, 1);
+		if (xt_is_summary_output(settings->format, xt_region->path)) {
+			xt_region->format = XT_FORMAT_SUMMARY;
+			xt_region->window = (struct xt_window){0};
+			trace->summarizer = summarizer;
+			error = summarizer->begin();
+		}
+		error = error ?: xt_trace_open_format(trace, 1);
 	}
 	if (!error) {
 		add_header(trace, clock, start_clock(xt_region, clock), settings);

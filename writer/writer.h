@@ -2,11 +2,12 @@
 #pragma once
 
 #include "common/trace_clock.h"
+#include "writer/summarizer.h"
 
 /* Makes the region and the file, and starts the thread. `directory` is where a relative path starts. Returns
  * 0, or a negative errno after a message. */
 int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_clock *clock,
-		    const char *directory);
+		    const char *directory, const struct xt_summarizer *summarizer);
 
 /* Waits until all that is recorded is in the file. */
 void xt_writer_flush(void);

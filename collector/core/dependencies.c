@@ -36,7 +36,7 @@ uint64_t xt_wait_resolve(const struct xt_wait *wait)
 	return is_filed && entry->ticket == wait->command ? command : 0;
 }
 
-void xt_origin_set(struct xt_origin *origin, uint64_t command)
+void xt_origin_store(struct xt_origin *origin, uint64_t command)
 {
 	uint64_t ticket =
 		command != XT_ORIGIN_TO_COME && origin->ticket ? atomic_exchange(&origin->ticket, 0) : 0;

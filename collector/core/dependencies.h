@@ -48,4 +48,4 @@ static inline struct xt_wait xt_wait_for(const void *event, struct xt_origin *or
 /* The id of the command that this was a wait for, or 0. Known once the waiting command has run. */
 uint64_t xt_wait_resolve(const struct xt_wait *wait);
 
-void xt_origin_set(struct xt_origin *origin, uint64_t command);
+void xt_origin_store(struct xt_origin *origin, uint64_t command);

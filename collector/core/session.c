@@ -19,6 +19,7 @@
 #include "common/rank.h"
 #include "common/stamp.h"
 #include "common/text.h"
+#include "tools/analysis/summary/live.h"
 #include "writer/writer.h"
 
 enum phase { NOT_STARTED, RUNNING, OFF };
@@ -193,7 +194,8 @@ static enum phase start(void)
 {
 	session.pid = getpid();
 	xt_session_prepare();
-	if (!is_chosen_rank() || xt_writer_start(&xt_settings, &xt_trace_clock, first_directory)) {
+	if (!is_chosen_rank() ||
+	    xt_writer_start(&xt_settings, &xt_trace_clock, first_directory, &xt_live_summarizer)) {
 		xt_launcher_tell(XT_NOTICE_EXPLAINED, "untraced");
 		return OFF;
 	}

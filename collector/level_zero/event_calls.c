@@ -91,7 +91,7 @@ static ze_result_t set_from_host(struct xt_call *call, ze_event_handle_t handle,
 
 	xt_event_detach_command(event, true);
 	xt_kept_timer_set(event, NULL, NULL);
-	xt_origin_set(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
+	xt_origin_store(&event->origin, is_signalled ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
 	atomic_store_explicit(&event->is_stale, is_stale, memory_order_relaxed);
 	return is_done ? ZE_RESULT_SUCCESS : xt_call_forward(call);
 }

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import tempfile
 from decimal import Decimal
 
 from machines import SANITIZER
@@ -80,6 +81,16 @@ def by_name(rows, *keys):
     return {row["name"]: row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys) for row in rows}
 
 
+def tables_of(report):
+    """Without what depends on the files rather than on the run."""
+    tables = {
+        key: value
+        for key, value in report.items()
+        if key not in ("events", "notes", "missing_ranks", "complete")
+    }
+    return tables | {"processes": [row | {"file": None} for row in report["processes"]]}
+
+
 def query(path, sql):
     """Rows of text from Perfetto's trace processor."""
     done = subprocess.run([TRACE_PROCESSOR, "-Q", sql, path], capture_output=True, text=True, check=True)
@@ -114,7 +125,19 @@ class AnalysisTest(CommandTest):
         return done
 
     def report(self, *paths):
-        return json.loads(self.succeed("report", "--json", *paths).stdout)
+        report = json.loads(self.succeed("report", "--json", *paths).stdout)
+        if report["events"] < 20000 and not any(str(path).startswith("-") for path in paths):
+            self.assert_summary_gives(report, paths)
+        return report
+
+    def assert_summary_gives(self, report, paths):
+        """A difference means that a tally has a member that it does not declare: see tally/fields.h."""
+        with tempfile.NamedTemporaryFile(suffix=".summary") as file:
+            self.succeed("export", *paths, "--force", "--output", file.name)
+            again = json.loads(self.succeed("report", "--json", file.name).stdout)
+        if not any("To keep a summary small" in note for note in again["notes"]):
+            for name, table in tables_of(report).items():
+                self.assertEqual(tables_of(again)[name], table, f"{name} differs in a summary")
 
     def merge(self, *arguments, name="merged.json"):
         self.succeed("merge", *arguments, "--output", name, "--force")

@@ -25,10 +25,13 @@ MAY_USE = {
     "support": {"base"},
     "read": {"base", "support"},
     "export": {"base", "support", "read"},
-    "job": {"base", "support", "read", "tally"},
+    "summary": {"base", "support", "read", "tally"},
+    "job": {"base", "support", "read", "tally", "summary"},
     "judge": {"base", "support", "tally", "job"},
     "present": {"base", "support", "tally", "judge"},
 }
+# The one way from the tracer to the tallies, which it hands to the writer.
+LIVE_SUMMARY = Path("collector/core/session.c"), Path("tools/analysis/summary/live.h")
 API_NAME = re.compile(r"\b(?:z[ets]{1,2}_\w+_t|ZE[TS]?_[A-Z_]+|XT_ze\w+|cl_[a-z_]+|CL_[A-Z_]+|MPI_\w+)\b")
 
 
@@ -90,6 +93,7 @@ class Layout(unittest.TestCase):
             for path in PRODUCT
             for header in includes_of(path)
             if header.parts[0] != "tools" or header.parts[1] != "sim"
+            if (path, header) != LIVE_SUMMARY
             if layer(header) not in below[layer(path)] | {layer(path)}
         ]
         self.assertEqual(wrong, [])
@@ -110,6 +114,13 @@ class Layout(unittest.TestCase):
             r"_?exit|abort|__assert_fail|xt_out_of_memory|xt_say|json_\w+|gz\w+|f(min|max)|ceil|sqrt|pow"
         )
         self.assertEqual([symbol for symbol in symbols if re.fullmatch(forbidden, symbol)], [])
+
+    def test_tallies_allocate_only_what_their_heap_can_restore(self):
+        command = ["nm", "--print-file-name", "--undefined-only", BUILD / "tools/analysis/libtally.a"]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+        allocators = r" _*([mc]alloc|realloc\w*|free|\w*strn?dup|v?asprintf\w*|[th]search|xt_handle_map_\w+)$"
+        users = {Path(line.split(":")[1]).name for line in lines if re.search(allocators, line)}
+        self.assertEqual(users, {"base_heap.c.o"})
 
     def test_the_core_names_no_type_of_any_api(self):
         named = {str(path): API_NAME.findall(code_of(path)) for path in closure(files_in("collector/core"))}

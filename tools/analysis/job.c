@@ -1,7 +1,11 @@
 #include "tools/analysis/job.h"
 
+#include <errno.h>
+
+#include "common/message.h"
 #include "tools/analysis/read/excerpt.h"
 #include "tools/analysis/read/reader.h"
+#include "tools/analysis/summary/read.h"
 #include "tools/analysis/support/progress.h"
 #include "tools/analysis/tally/tally.h"
 
@@ -80,6 +84,29 @@ static void end_process(struct loader *loader, const struct xt_reader *reader)
 	xt_tally_begin(&loader->tally, loader->imported.name_limit);
 }
 
+/* Its totals are of all its processes together, so it is selected whole or not at all. */
+static int add_summary(struct loader *loader, struct xt_reader *reader)
+{
+	struct xt_profile part = {.name_limit = loader->imported.name_limit};
+	int error = xt_summary_read(reader, &part);
+	size_t selected = 0;
+
+	for (size_t i = 0; i < part.process_count && !error; i++)
+		selected += xt_cut_keeps_process(&loader->excerpt.cut, &part.processes[i]->origin);
+	if (selected == part.process_count && !error) {
+		xt_profile_add(reader->is_ours ? &loader->job->profile : &loader->imported, &part);
+	} else if (selected) {
+		xt_progress_clear();
+		xt_say("%s adds up several ranks, of which --ranks cannot choose some", reader->file.path);
+		error = -EINVAL;
+	} else {
+		loader->has_dropped_any = true;
+		loader->has_dropped_ours |= reader->is_ours;
+	}
+	xt_profile_free(&part);
+	return error;
+}
+
 /* Returns 0, or a negative errno after saying why. */
 static int tally_events(struct loader *loader, struct xt_reader *reader, bool is_alone)
 {
@@ -92,6 +119,8 @@ static int tally_events(struct loader *loader, struct xt_reader *reader, bool is
 	while ((status = xt_reader_next(reader)) > 0) {
 		bool is_header = xt_event_is_header(event);
 
+		if (reader->is_summary)
+			return add_summary(loader, reader);
 		if (is_header && tally->process.origin.header)
 			end_process(loader, reader);
 		if ((is_selected || is_header) && passes_selection(loader, &reader->current)) {
@@ -116,8 +145,9 @@ static int read_file(struct loader *loader, const struct xt_input *input, bool i
 
 	if (status)
 		return status;
+	reader.takes_summaries = !loader->excerpt.cut.drops_events;
 	status = tally_events(loader, &reader, is_alone);
-	if (reader.file.event_count)
+	if (reader.file.event_count && !reader.is_summary)
 		end_process(loader, &reader);
 	loader->job->empty_count += !reader.file.event_count;
 	status = status ?: xt_reader_conclude(&reader, is_alone);
@@ -137,6 +167,7 @@ static int turn_of(const struct xt_input *input)
 
 	if (status)
 		return status;
+	reader.takes_summaries = true;
 	status = xt_reader_next(&reader);
 	xt_reader_close(&reader);
 	return status < 0 ? status : reader.is_ours ? OUR_FILES : IMPORTED_FILES;

@@ -1,8 +1,13 @@
-# These need only libc and never end the process, so the tracer may link them too.
+# These need only libc and never end the process, since the tracer links them too.
 tally_sources = files(
+  'base/heap.c',
   'base/origin.c',
   'base/table.c',
   'base/values.c',
+  'summary/fold.c',
+  'summary/live.c',
+  'summary/text.c',
+  'summary/write.c',
   'tally/activity.c',
   'tally/adding.c',
   'tally/allocations.c',
@@ -31,8 +36,13 @@ tally_sources = files(
   'tally/timeline.c',
   'tally/work.c',
 )
+# See base/heap.h.
+heap_args = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'free']
+  heap_args += '-D@0@=xt_heap_@0@'.format(name)
+endforeach
 tally_dep = declare_dependency(
-  link_with: static_library('tally', tally_sources, dependencies: writer_dep, pic: true),
+  link_with: static_library('tally', tally_sources, c_args: heap_args, dependencies: writer_dep, pic: true),
   dependencies: writer_dep,
 )
 
@@ -61,6 +71,8 @@ analysis_sources = files(
   'read/reader.c',
   'read/regroup.c',
   'read/stretches.c',
+  'summary/read.c',
+  'summary/records.c',
   'job.c',
   'judge/breakdown.c',
   'judge/bottlenecks.c',
@@ -72,6 +84,7 @@ analysis_sources = files(
   'judge/finding.c',
   'judge/findings.c',
   'judge/host_rules.c',
+  'judge/groups.c',
   'judge/metric_table.c',
   'judge/pace.c',
   'judge/placement_rules.c',

@@ -27,7 +27,7 @@ static void say_rank_line(const json_t *report)
 	free(headline);
 }
 
-static void print_short_report(const json_t *report)
+static void print_short_report(const json_t *report, bool has_timeline)
 {
 	static const char *const tables[] = {"kernels",  "copies", "devices",
 					     "failures", "stalls", "bottlenecks"};
@@ -42,7 +42,8 @@ static void print_short_report(const json_t *report)
 		if (xt_section_is_routine(section, report))
 			xt_print_section(&page, section, report);
 	}
-	fputs("\n`xputrace report TRACE` has the rest, and `xputrace view TRACE` the timeline.\n", stderr);
+	fprintf(stderr, "\n`xputrace report TRACE` has the rest%s.\n",
+		has_timeline ? ", and `xputrace view TRACE` the timeline" : "");
 	fflush(stderr);
 }
 
@@ -76,7 +77,7 @@ static void report_on(char *const *paths, size_t count)
 	if (xt_rank() >= 0 && xt_world_size() != 1)
 		say_rank_line(report);
 	else
-		print_short_report(report);
+		print_short_report(report, !job.profile.processes[0]->is_from_summary);
 }
 
 void xt_report_at_exit(char *const *paths, size_t count)

@@ -7,6 +7,7 @@
 #include "tools/analysis/present/render.h"
 #include "tools/analysis/support/census.h"
 #include "tools/command/analysis.h"
+#include "tools/command/export_summary.h"
 #include "writer/formats/format.h"
 
 enum {
@@ -36,6 +37,7 @@ struct settings {
 	struct xt_selection selection;
 	struct xt_destination destination;
 	bool as_json;
+	bool is_summary; /* which is made of totals, and not by `write` of a timeline */
 };
 
 static void print_shared_help(void)
@@ -70,7 +72,8 @@ static void print_export_help(void)
 			    "perfetto: Perfetto's native format, the default if PATH ends in "
 			    ".pftrace. sqlite: a database, the default for .sqlite and .db. kineto: a folder "
 			    "with a file for each rank, for Holistic "
-			    "Trace Analysis.");
+			    "Trace Analysis. summary: only the totals, the default for .summary; under "
+			    "mpirun or srun, PATH is a folder and each rank adds up its share of the files.");
 	xt_print_help_entry("--output PATH", "The file or folder to write.");
 	print_shared_help();
 }
@@ -97,14 +100,18 @@ static int apply(void *context, int option, const char *command)
 		settings->write = xt_export_sqlite;
 	else if (xt_equal_ignoring_case(optarg, "kineto"))
 		settings->write = xt_export_kineto;
+	else if (xt_equal_ignoring_case(optarg, "summary"))
+		settings->is_summary = true;
 	else
-		return xt_usage_error(command, "\"%s\" is not a format; choose from perfetto, sqlite, kineto",
+		return xt_usage_error(command,
+				      "\"%s\" is not a format; choose from perfetto, sqlite, kineto, summary",
 				      optarg);
 	return XT_PROCEED;
 }
 
 static int check(struct settings *settings, const char *command)
 {
+	const struct xt_selection *cut = &settings->selection;
 	const char *path = settings->destination.path;
 
 	if (!path)
@@ -117,8 +124,15 @@ static int check(struct settings *settings, const char *command)
 	if (!settings->write &&
 	    (xt_equal_ignoring_case(suffix, ".sqlite") || xt_equal_ignoring_case(suffix, ".db")))
 		settings->write = xt_export_sqlite;
-	if (!settings->write)
-		return xt_usage_error(command, "choose --format perfetto, sqlite or kineto");
+	if (xt_is_summary_output(XT_FORMAT_BY_SUFFIX, path) && settings->write == xt_export_json)
+		return xt_usage_error(command, "a merge is a timeline; `xputrace export` writes summaries");
+	settings->is_summary |= !settings->write && xt_is_summary_output(XT_FORMAT_BY_SUFFIX, path);
+	if (settings->is_summary && (cut->has_window || cut->ranks || cut->devices || cut->categories ||
+				     cut->ranges || cut->aligns_starts))
+		return xt_usage_error(command,
+				      "a summary is of whole files; cut them with `xputrace merge` first");
+	if (!settings->write && !settings->is_summary)
+		return xt_usage_error(command, "choose --format perfetto, sqlite, kineto or summary");
 	if (strcmp(path, "-") == 0 && (settings->as_json || settings->write == xt_export_kineto))
 		return xt_usage_error(command, "%s cannot go with --output -",
 				      settings->as_json ? "--json" : "--format kineto");
@@ -171,7 +185,12 @@ static int run(const struct xt_command_line *line, int argc, char **argv)
 
 	if (status == XT_PROCEED)
 		status = check(settings, argv[0]);
-	if (status == XT_PROCEED) {
+	if (status == XT_PROCEED && settings->is_summary) {
+		status = xt_add_operands(&inputs, argv + 1, count) ||
+					 xt_export_summary(&settings->destination, settings->as_json)
+				 ? EXIT_FAILURE
+				 : EXIT_SUCCESS;
+	} else if (status == XT_PROCEED) {
 		status = xt_add_operands(&inputs, argv + 1, count) ||
 					 xt_plan_make(&plan, &inputs, &settings->selection) ||
 					 settings->write(&plan, &settings->destination, &result)

@@ -41,7 +41,8 @@ bool xt_passes_are_possible(const struct xt_settings *settings)
 	else if (settings->metrics_pass || settings->keep_ns || settings->keep_bytes)
 		fault = "cannot go with --metrics-pass or --keep";
 	else if (settings->format == XT_FORMAT_BY_SUFFIX
-			 ? settings->output && xt_format_is_native(settings->output)
+			 ? settings->output && (xt_format_is_native(settings->output) ||
+						xt_is_summary_output(settings->format, settings->output))
 			 : settings->format != XT_FORMAT_JSON)
 		fault = "writes JSON; `xputrace export` converts that afterwards";
 	if (fault)

@@ -14,6 +14,7 @@
 #include "writer/closing.h"
 #include "writer/drain.h"
 #include "writer/events/calls.h"
+#include "writer/summary.h"
 #include "writer/symbols.h"
 
 enum { TIME_LIMIT_S = 60, SECOND_WRITER = 2 };
@@ -50,10 +51,17 @@ static void finish_file(struct xt_region *region, const char *ending)
 		xt_say("cannot add the last records to %s: %s", region->path, obstacle);
 		return;
 	}
+
+	/* A summary before its first update has no header for events to follow. */
+	bool is_empty = region->format == XT_FORMAT_SUMMARY && !trace.cursor.file_size;
+
 	xt_symbols_prepare();
-	xt_drain(&trace, true);
+	if (region->format == XT_FORMAT_SUMMARY)
+		xt_summary_abandon(&trace);
+	else
+		xt_drain(&trace, true);
 	xt_trace_update_clock(&trace);
-	for (uint32_t i = 0; i < region->thread_count; i++)
+	for (uint32_t i = 0; i < region->thread_count && !is_empty; i++)
 		if (region->threads[i].state == XT_THREAD_LIVE)
 			xt_add_open_call(&trace, &region->threads[i], end);
 	xt_trace_close(&trace, ending);

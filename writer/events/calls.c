@@ -23,13 +23,25 @@ static void announce(struct xt_trace *trace, const struct xt_thread_slot *thread
 		xt_log_call(trace->log, &event, NULL, 0);
 }
 
+static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct xt_call_view *call)
+{
+	const struct xt_function *function = &xt_functions[call->function];
+
+	if (!trace->summarizer || trace->log || trace->summarizer->parameter_kinds >> function->kind & 1)
+		return xt_decode_arguments(&trace->values, call);
+	if (!function->wait_count_offset)
+		return trace->values.items;
+	return xt_put(trace->values.items, XT_PLAIN("numWaitEvents"), XT_VALUE_UNSIGNED,
+		      xt_load_unsigned(call->args + function->wait_count_offset, sizeof(uint32_t)));
+}
+
 static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
 		      const struct xt_call_view *call, const struct xt_fold *fold)
 {
 	uint64_t count = fold ? fold->count : 1;
 	struct xt_trace_event event =
 		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->detail.end});
-	struct xt_value *at = xt_decode_arguments(&trace->values, call);
+	struct xt_value *at = decode_what_is_read(trace, call);
 
 	if (trace->log) {
 		xt_decode_result(at, call);

@@ -3,20 +3,14 @@
 #include "common/text.h"
 #include "writer/formats/digits.h"
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-	return strlen(path) >= strlen(suffix) &&
-	       xt_equal_ignoring_case(path + strlen(path) - strlen(suffix), suffix);
-}
-
 bool xt_format_is_native(const char *path)
 {
-	return has_suffix(path, ".pftrace") || has_suffix(path, ".pftrace.gz");
+	return xt_has_suffix(path, ".pftrace") || xt_has_suffix(path, ".pftrace.gz");
 }
 
 bool xt_format_is_gzipped(const char *path)
 {
-	return has_suffix(path, ".gz");
+	return xt_has_suffix(path, ".gz");
 }
 
 int xt_format_open(struct xt_format *format, enum xt_format_kind kind, const char *path, uint32_t sequence)

@@ -116,7 +116,7 @@ static void add(ze_event_handle_t handle, enum xt_event_kind kind,
 		xt_timestamp_events_exist = true;
 	event->is_stale = xt_event_is_counter(event);
 	event->last_recording = event->appended_to = event->capture = 0;
-	xt_origin_set(&event->origin, xt_event_is_counter(event) ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
+	xt_origin_store(&event->origin, xt_event_is_counter(event) ? XT_ORIGIN_OTHER : XT_ORIGIN_TO_COME);
 	if (pool) {
 		pthread_mutex_lock(&membership_lock);
 		event->next_in_pool = pool->events;
@@ -145,7 +145,7 @@ void xt_event_add_counter(ze_event_handle_t handle, ze_event_counter_based_flags
 void xt_event_remove(struct xt_event *event)
 {
 	leave_pool(event);
-	xt_origin_set(&event->origin, XT_ORIGIN_OTHER);
+	xt_origin_store(&event->origin, XT_ORIGIN_OTHER);
 	xt_handle_map_remove(&xt_events, xt_event_handle(event));
 }
 

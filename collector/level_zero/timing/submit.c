@@ -123,9 +123,9 @@ struct xt_ze_command *xt_submit_step(const struct xt_destination *to, const stru
 		to->sequence->last_command = to->sequence->waits.count = 0;
 	if (!event)
 		return command;
-	xt_origin_set(&event->origin, step->resets || !to->sequence->last_command
-					      ? XT_ORIGIN_OTHER
-					      : to->sequence->last_command);
+	xt_origin_store(&event->origin, step->resets || !to->sequence->last_command
+						? XT_ORIGIN_OTHER
+						: to->sequence->last_command);
 	if (!step->resets)
 		atomic_store_explicit(&event->is_stale, true, memory_order_relaxed);
 	return command;

@@ -30,6 +30,31 @@ char *xt_device_label(const struct xt_process *process, const struct xt_device_u
 	return xt_sprintf("%s%s%s", host, space, pci);
 }
 
+int64_t xt_count_working_devices(const struct xt_profile *profile)
+{
+	struct xt_table labels = {0};
+	int64_t count = 0;
+
+	for (size_t i = 0; i < profile->process_count; i++) {
+		const struct xt_process *process = profile->processes[i];
+
+		for (size_t k = 0; k < process->devices.count; k++) {
+			const struct xt_device_use *device = process->devices.records[k];
+			char *label = xt_device_label(process, device);
+
+			if (device->levels[XT_BUSY].covered_ns &&
+			    *XT_COPIED_STRING(device->description, "pci"))
+				xt_must(xt_table_get(&labels, label, strlen(label), 0));
+			else
+				count += device->levels[XT_BUSY].covered_ns > 0;
+			free(label);
+		}
+	}
+	count += (int64_t)labels.count;
+	xt_table_free(&labels, NULL);
+	return count;
+}
+
 static json_t *integer_or_null(int64_t number)
 {
 	return number < 0 ? json_null() : json_integer(number);
@@ -123,26 +148,42 @@ static const char *ending_of(const struct xt_process *process)
 	return xt_process_ended_normally(process) ? "unknown" : "cut off";
 }
 
-static void set_completeness(json_t *row, const struct xt_process *process)
+int64_t xt_add_losses(json_t *counts, const struct xt_process *process)
 {
-	const struct xt_trace_event *summary = process->summary;
-	const struct xt_value *counts = XT_ARG(summary, "lost");
-	json_t *reasons = xt_set(row, "lost_by_reason", json_object());
-	int64_t lost = 0, dropped = xt_as_count(XT_ARG(summary, "dropped_calls"), 0);
+	const struct xt_value *losses = XT_ARG(process->summary, "lost");
+	int64_t lost = 0;
 
-	for (XT_EACH_PART(count, counts)) {
+	for (XT_EACH_PART(count, losses)) {
 		json_t *reason = xt_json_string(count->key ?: "");
+		const char *key = json_string_value(reason);
 
-		xt_set_integer(reasons, json_string_value(reason), xt_as_count(count, 0));
+		if (counts)
+			xt_set_integer(counts, key,
+				       xt_sum(xt_get_integer(counts, key), xt_as_count(count, 0)));
 		lost = xt_sum(lost, xt_as_count(count, 0));
 		json_decref(reason);
 	}
+	return lost;
+}
+
+bool xt_process_is_complete(const struct xt_process *process)
+{
+	return xt_process_ended_normally(process) && !xt_add_losses(NULL, process) &&
+	       !xt_as_count(XT_ARG(process->summary, "dropped_calls"), 0);
+}
+
+static void set_completeness(json_t *row, const struct xt_process *process)
+{
+	const struct xt_trace_event *summary = process->summary;
+	int64_t lost = xt_add_losses(xt_set(row, "lost_by_reason", json_object()), process);
+	int64_t dropped = xt_as_count(XT_ARG(summary, "dropped_calls"), 0);
+
 	xt_set(row, "launched", integer_or_null(xt_as_count(XT_ARG(summary, "launched"), -1)));
 	xt_set_integer(row, "timed", process->command_count);
 	xt_set(row, "lost", integer_or_null(summary ? lost : -1));
 	xt_set(row, "dropped_calls", integer_or_null(summary ? dropped : -1));
 	xt_set(row, "ending", xt_json_string(ending_of(process)));
-	xt_set(row, "complete", json_boolean(xt_process_ended_normally(process) && !lost && !dropped));
+	xt_set(row, "complete", json_boolean(xt_process_is_complete(process)));
 }
 
 static void add_process(json_t *report, const struct xt_process *process)
@@ -162,20 +203,20 @@ static void add_process(json_t *report, const struct xt_process *process)
 	set_completeness(row, process);
 }
 
-void xt_report_add_processes(json_t *report, const struct xt_profile *profile)
+void xt_report_begin_processes(json_t *report)
 {
 	xt_set(report, "processes", json_array());
 	xt_set(report, "devices", json_array());
 	xt_set(report, "memory", json_array());
 	xt_set(report, "last_calls", json_array());
-	for (size_t i = 0; i < profile->process_count; i++) {
-		const struct xt_process *process = profile->processes[i];
+}
 
-		add_process(report, process);
-		for (size_t k = 0; k < process->devices.count; k++)
-			add_device(report, process, process->devices.records[k]);
-		add_memory(report, process);
-		if (!xt_process_ended_normally(process))
-			add_last_calls(report, process);
-	}
+void xt_report_add_process(json_t *report, const struct xt_process *process)
+{
+	add_process(report, process);
+	for (size_t i = 0; i < process->devices.count; i++)
+		add_device(report, process, process->devices.records[i]);
+	add_memory(report, process);
+	if (!xt_process_ended_normally(process))
+		add_last_calls(report, process);
 }

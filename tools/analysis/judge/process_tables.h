@@ -4,7 +4,16 @@
 #include "tools/analysis/support/rows.h"
 #include "tools/analysis/tally/profile.h"
 
-void xt_report_add_processes(json_t *report, const struct xt_profile *profile);
+/* Makes the tables empty. */
+void xt_report_begin_processes(json_t *report);
+
+void xt_report_add_process(json_t *report, const struct xt_process *process);
+
+/* It ended normally, and nothing was lost or dropped. */
+bool xt_process_is_complete(const struct xt_process *process);
+
+/* Adds what the process lost to an object of counts by reason, if there is one, and returns the number. */
+int64_t xt_add_losses(json_t *counts, const struct xt_process *process);
 
 /* Only then is memory that the trace leaves unfreed a leak. */
 static inline bool xt_process_saw_every_free(const struct xt_process *process)
@@ -20,6 +29,9 @@ struct xt_process_load {
 };
 
 struct xt_process_load xt_process_load(const struct xt_process *process);
+
+/* A device that processes share counts once. Without an address, no two are known to be the same. */
+int64_t xt_count_working_devices(const struct xt_profile *profile);
 
 /* Host, PCI address and tile, which no affinity mask changes. The caller frees it. */
 char *xt_device_label(const struct xt_process *process, const struct xt_device_use *device);

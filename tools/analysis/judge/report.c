@@ -5,6 +5,7 @@
 #include "tools/analysis/judge/bottlenecks.h"
 #include "tools/analysis/judge/energy_tables.h"
 #include "tools/analysis/judge/findings.h"
+#include "tools/analysis/judge/groups.h"
 #include "tools/analysis/judge/metric_table.h"
 #include "tools/analysis/judge/process_tables.h"
 #include "tools/analysis/judge/sample_table.h"
@@ -14,15 +15,13 @@
 
 #define ADD_NOTE(report, ...) xt_add_sentence(report, "notes", xt_sprintf(__VA_ARGS__))
 
-static void add_lost_notes(json_t *report)
+static void add_lost_notes(json_t *report, const struct xt_profile *profile)
 {
-	json_t *lost = xt_must(json_object()), *process, *count;
+	json_t *lost = xt_must(json_object()), *count;
 	const char *reason;
 
-	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
-		for (XT_EACH_MEMBER(reason, count, json_object_get(process, "lost_by_reason")))
-			xt_set_integer(lost, reason,
-				       xt_sum(xt_get_integer(lost, reason), json_integer_value(count)));
+	for (size_t i = 0; i < profile->process_count; i++)
+		xt_add_losses(lost, profile->processes[i]);
 	for (XT_EACH_MEMBER(reason, count, lost))
 		ADD_NOTE(report, "%lld device commands were lost (%s), and are in no total.",
 			 json_integer_value(count), reason);
@@ -32,7 +31,7 @@ static void add_lost_notes(json_t *report)
 static void add_notes_on_processes(json_t *report, const struct xt_job *job)
 {
 	const struct xt_profile *profile = &job->profile;
-	size_t unfinished = 0;
+	size_t unfinished = 0, summarized = 0;
 	int repeated_rank = -1;
 
 	for (size_t i = 0; i < profile->process_count; i++) {
@@ -40,6 +39,7 @@ static void add_notes_on_processes(json_t *report, const struct xt_job *job)
 
 		if (i && repeated_rank < 0 && process->origin.rank == profile->processes[i - 1]->origin.rank)
 			repeated_rank = process->origin.rank;
+		summarized += process->is_from_summary;
 		unfinished += !process->summary && !xt_process_ended_normally(process);
 	}
 	if (*xt_get_text(report, "missing_ranks"))
@@ -53,6 +53,9 @@ static void add_notes_on_processes(json_t *report, const struct xt_job *job)
 			 "%zu of %zu traces end early: the process was killed, is still running, or "
 			 "its file was cut.",
 			 unfinished, profile->process_count);
+	if (summarized)
+		ADD_NOTE(report, "A summary gives every finding that a trace would, but has no timeline to "
+				 "view or to select from.");
 	if (repeated_rank >= 0)
 		ADD_NOTE(report,
 			 "Rank %d has several traces. If they are from separate runs, the totals add the "
@@ -71,7 +74,7 @@ static void add_notes(json_t *report, const struct xt_job *job)
 	for (size_t i = 0; i < profile->process_count; i++)
 		is_approximate |= profile->processes[i]->elapsed.is_approximate;
 	add_notes_on_processes(report, job);
-	add_lost_notes(report);
+	add_lost_notes(report, profile);
 	if (job->selection.has_window || job->selection.ranges || job->selection.devices ||
 	    job->selection.ranks)
 		ADD_NOTE(report, "This is an excerpt: totals cover only what the options select.");
@@ -91,6 +94,15 @@ static void add_notes(json_t *report, const struct xt_job *job)
 	if (profile->has_overflowed)
 		ADD_NOTE(report, "Names and shapes beyond the first %zu of a table share one row.",
 			 profile->name_limit ?: XT_NAME_LIMIT);
+	if (profile->is_folded)
+		ADD_NOTE(report,
+			 "To keep a summary small, the rows with the least time were added up "
+			 "as " XT_OTHER_NAME ". A name's own row may lack what other processes spent on it.");
+	if (profile->process_count > XT_LISTED_PROCESSES)
+		ADD_NOTE(report,
+			 "Of these %zu processes, tables by process list only the longest of each group. "
+			 "Totals and findings cover all.",
+			 profile->process_count);
 	if (is_approximate)
 		ADD_NOTE(report,
 			 "Some work is so far out of order in the file that the devices' busy and idle "
@@ -109,6 +121,19 @@ static bool is_simulated_process(const struct xt_process *process)
 				      "simulated")))
 			return true;
 	return process->origin.is_simulated;
+}
+
+static void add_processes(json_t *report, const struct xt_profile *profile)
+{
+	struct xt_groups groups = xt_group_processes(profile);
+
+	xt_set_integer(report, "working_devices", xt_count_working_devices(profile));
+	xt_report_add_groups(report, profile, &groups);
+	xt_report_begin_processes(report);
+	for (size_t i = 0; i < profile->process_count; i++)
+		if (xt_groups_list(&groups, profile, i))
+			xt_report_add_process(report, profile->processes[i]);
+	free(groups.of);
 }
 
 json_t *xt_report_build(const struct xt_job *job)
@@ -137,7 +162,7 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_report_add_totals(report, profile);
 	xt_report_add_samples(report, profile);
 	xt_report_add_energy(report, profile);
-	xt_report_add_processes(report, profile);
+	add_processes(report, profile);
 	xt_report_add_bottlenecks(report, profile, job->given_peaks);
 	xt_add_stall_rows(xt_set(report, "stalls", json_array()), profile);
 	xt_add_metric_rows(xt_set(report, "metrics", json_array()), profile, job->wants_all_metrics);

@@ -50,6 +50,13 @@ const struct xt_section xt_report_sections[] = {
 	{"copies", "Copies and fills", NULL, {
 		NAME("Kind"), TOTALS, BYTES("bytes", "Size", 0), {"gb_per_s", "GB/s", XT_COLUMN_REAL, 0}},
 		TIMED_MEMBERS "total_error_ns,bytes,gb_per_s,percent"},
+	{"groups", "Processes that behave alike, with the mean of each group", NULL, {
+		{"ranks", "Ranks", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0), TIME("span_ns", "Traced for", 0),
+		TIME("working_ns", "Working", 0), TIME("least_working_ns", "Least", 3), TIME("most_working_ns", "Most", 3),
+		TIME("collective_ns", "Collectives", 1), COUNT("commands", "Commands", 2),
+		{"complete", "Complete", XT_COLUMN_TEXT, 0}},
+		"longest,ranks,count,devices,span_ns,working_ns,collective_ns,commands,least_working_ns,most_working_ns,"
+		"complete"},
 	{"devices", "Devices, with idle time by cause", "busy_ns", {
 		NAME("Device"), {"process", "Process", XT_COLUMN_NAME, 2}, COUNT("index", "Index", 4),
 		TIME("busy_ns", "Busy", 0), {"busy_percent", "Share", XT_COLUMN_PERCENT, 1}, TIME("idle_ns", "Idle", 3),
@@ -228,32 +235,13 @@ static const char *plural(int64_t count, const char *ending)
 	return count == 1 ? "" : ending;
 }
 
-/* Processes that share a device each have a row for it. Without an address, no two are known to be the same.
- */
-static int64_t count_working_devices(const json_t *report)
-{
-	json_t *names = xt_must(json_object()), *device;
-	int64_t count = 0;
-
-	for (XT_EACH_ROW(device, json_object_get(report, "devices"))) {
-		const char *name = xt_get_text(device, "name");
-
-		if (!xt_get_integer(device, "busy_ns") || json_object_get(names, name))
-			continue;
-		count++;
-		if (*xt_get_text(device, "pci"))
-			xt_set(names, name, json_true());
-	}
-	json_decref(names);
-	return count;
-}
-
 char *xt_report_headline(const json_t *report)
 {
 	const json_t *processes = json_object_get(report, "processes");
 	const json_t *kernels = json_object_get(report, "kernels");
-	int64_t process_count = (int64_t)json_array_size(processes), runs = xt_sum_rows(kernels, "count");
-	int64_t device_count = count_working_devices(report);
+	int64_t process_count = xt_sum_rows(json_object_get(report, "groups"), "count"),
+		runs = xt_sum_rows(kernels, "count");
+	int64_t device_count = xt_get_integer(report, "working_devices");
 
 	return xt_sprintf("%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64
 			  " kernel run%s in %s",

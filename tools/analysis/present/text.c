@@ -260,6 +260,8 @@ bool xt_section_is_routine(const struct xt_section *section, const json_t *repor
 
 	if (strcmp(section->key, "bottlenecks") == 0)
 		return xt_sum_rows(json_object_get(report, section->key), "measured");
+	if (strcmp(section->key, "groups") == 0)
+		return (int64_t)count < xt_sum_rows(json_object_get(report, "groups"), "count");
 	if (strcmp(section->key, "shapes") == 0)
 		return count > json_array_size(json_object_get(report, "kernels"));
 	return count && strcmp(section->key, "breakdown") != 0;

@@ -6,6 +6,7 @@
 #include "common/message.h"
 #include "common/text.h"
 #include "common/trace_format.h"
+#include "tools/analysis/base/summary_format.h"
 #include "tools/analysis/read/json.h"
 #include "tools/analysis/read/native.h"
 #include "tools/analysis/support/progress.h"
@@ -75,6 +76,15 @@ static int begin_process(struct xt_reader *reader, const struct xt_trace_event *
 
 	reader->is_ours = !xt_is_true(XT_ARG(header, "imported"));
 	xt_dialects_free(&reader->dialects);
+	if (reader->file.event_count == 1)
+		reader->is_summary = XT_ARG(header, XT_SUMMARY_MARK);
+	if (XT_ARG(header, XT_SUMMARY_MARK) && !(reader->is_summary && reader->takes_summaries)) {
+		xt_progress_clear();
+		xt_say("%s is a summary, and this needs a trace's timeline; a summary can be reported on or "
+		       "compared only whole, or added to others with `xputrace export --format summary`",
+		       reader->file.path);
+		return -EINVAL;
+	}
 	if (format == XT_FORMAT_VERSION && xt_as_exact(XT_ARG(header, "base_ns"), &base_ns) && base_ns >= 0)
 		return 1;
 	xt_progress_clear();

@@ -8,7 +8,9 @@
 struct xt_reader {
 	struct xt_read_event current;
 	struct xt_trace_file file;
-	bool is_ours;           /* the current event follows a header that the tracer wrote */
+	bool is_ours;         /* the current event follows a header that the tracer wrote */
+	bool takes_summaries; /* else one is refused */
+	bool is_summary;
 	uint64_t untimed_count; /* events that were left out for a negative time, or none */
 
 	const struct xt_input_format *format;

@@ -40,12 +40,11 @@ static int look_up(const char *path, struct stat *status)
 
 static int has_trace_name(const struct dirent *entry)
 {
-	static const char *const suffixes[] = {".json", ".json.gz", ".pftrace", ".pftrace.gz"};
-	size_t length = strlen(entry->d_name);
+	static const char *const suffixes[] = {".json",       ".json.gz", ".pftrace",
+					       ".pftrace.gz", ".summary", ".summary.gz"};
 
 	for (size_t i = 0; i < XT_COUNT(suffixes) && entry->d_name[0] != '.'; i++)
-		if (length > strlen(suffixes[i]) &&
-		    xt_equal_ignoring_case(entry->d_name + length - strlen(suffixes[i]), suffixes[i]))
+		if (xt_has_suffix(entry->d_name, suffixes[i]))
 			return true;
 	return false;
 }
@@ -58,7 +57,8 @@ static int add_folder(struct xt_inputs *inputs, const char *folder)
 	inputs->has_folder = true;
 	if (count <= 0) {
 		xt_say("cannot read traces from the folder %s: %s", folder,
-		       count ? strerror(errno) : "it has no *.json or *.pftrace file, plain or gzipped");
+		       count ? strerror(errno)
+			     : "it has no *.json, *.pftrace or *.summary file, plain or gzipped");
 		error = -ENOENT;
 	}
 	for (int i = 0; i < count; i++) {

@@ -18,8 +18,7 @@ static double add_reals(enum xt_member_rule rule, double a, double b)
 	return COMBINED(rule, a, b, a + b);
 }
 
-static void *row_for(const struct xt_member *field, struct xt_profile *profile, void *owner,
-		     struct xt_text key)
+void *xt_field_row(const struct xt_member *field, struct xt_profile *profile, void *owner, struct xt_text key)
 {
 	struct xt_table *table = xt_field_at(field, owner, 0);
 
@@ -38,7 +37,7 @@ static void add_table(const struct xt_member *field, struct xt_profile *profile,
 	for (size_t i = 0; i < part->count; i++) {
 		void *from = part->records[i];
 		size_t known = sum->count;
-		void *to = row_for(
+		void *to = xt_field_row(
 			field, profile, owner,
 			(struct xt_text){xt_table_key(from), (uint32_t)xt_table_key_length(from), false});
 

@@ -1,10 +1,9 @@
 #include "tools/analysis/tally/allocations.h"
 
-#include <search.h>
-
 #include "common/grow.h"
+#include "common/hash.h"
 
-enum { HELD_CALLS = 1 << 17 };
+enum { HELD_CALLS = 1 << 17, FIRST_CHAINS = 64 };
 
 /* No more than this can be addressed. */
 #define SIZE_LIMIT (INT64_C(1) << 48)
@@ -17,13 +16,8 @@ struct xt_allocation {
 	bool is_free;
 	bool is_retain;        /* OpenCL counts the references to a buffer, which its last release frees */
 	uint32_t more_holders; /* than one */
+	struct xt_allocation *next; /* among the live ones */
 };
-
-static int by_address(const void *a, const void *b)
-{
-	return XT_ORDER(((const struct xt_allocation *)a)->address,
-			((const struct xt_allocation *)b)->address);
-}
 
 static int by_time(const void *a, const void *b)
 {
@@ -53,21 +47,55 @@ static void account(struct xt_allocations *allocations, const struct xt_allocati
 		*allocation->unfreed_bytes = xt_sum(*allocation->unfreed_bytes, change);
 }
 
+/* What points to the live allocation at this address, or would. */
+static struct xt_allocation **link_to(const struct xt_allocations *allocations, uint64_t address)
+{
+	struct xt_allocation **link =
+		&allocations->live[xt_hash_mix(0, address) & (allocations->chain_count - 1)];
+
+	while (*link && (*link)->address != address)
+		link = &(*link)->next;
+	return link;
+}
+
+static bool add_chains(struct xt_allocations *allocations)
+{
+	size_t old_count = allocations->chain_count, count = old_count ? 4 * old_count : FIRST_CHAINS;
+	struct xt_allocation **old = allocations->live, **chains = calloc(count, sizeof *chains);
+
+	if (!chains)
+		return false;
+	allocations->live = chains;
+	allocations->chain_count = count;
+	for (size_t i = 0; i < old_count; i++) {
+		for (struct xt_allocation *moved; (moved = old[i]); moved->next = NULL) {
+			old[i] = moved->next;
+			*link_to(allocations, moved->address) = moved;
+		}
+	}
+	free(old);
+	return true;
+}
+
 static void apply(struct xt_allocations *allocations, const struct xt_allocation *call)
 {
-	struct xt_allocation **node = tfind(call, &allocations->live, by_address);
+	if (allocations->live_count >= allocations->chain_count && !add_chains(allocations)) {
+		allocations->lacks_memory = true;
+		return;
+	}
 
-	if (call->is_retain || (node && call->is_free && (*node)->more_holders)) {
-		if (node)
-			(*node)->more_holders += call->is_retain ? 1 : -1;
+	struct xt_allocation **link = link_to(allocations, call->address), *previous = *link;
+
+	if (call->is_retain || (previous && call->is_free && previous->more_holders)) {
+		if (previous)
+			previous->more_holders += call->is_retain ? 1 : -1;
 		return;
 	}
 	/* An address that is handed out again was freed, if only along with its context. */
-	if (node) {
-		struct xt_allocation *previous = *node;
-
+	if (previous) {
 		account(allocations, previous, -1);
-		tdelete(previous, &allocations->live, by_address);
+		*link = previous->next;
+		allocations->live_count--;
 		free(previous);
 	}
 	if (call->is_free)
@@ -76,11 +104,14 @@ static void apply(struct xt_allocations *allocations, const struct xt_allocation
 	struct xt_memory_use *use = &allocations->uses[call->kind];
 	struct xt_allocation *kept = malloc(sizeof *kept);
 
-	if (!kept || !tsearch(memcpy(kept, call, sizeof *call), &allocations->live, by_address)) {
+	if (!kept) {
 		allocations->lacks_memory = true;
-		free(kept);
 		return;
 	}
+	*kept = *call;
+	kept->next = *link;
+	*link = kept;
+	allocations->live_count++;
 	account(allocations, call, 1);
 	use->allocation_count++;
 	use->allocated_bytes = xt_sum(use->allocated_bytes, call->size);
@@ -148,7 +179,13 @@ void xt_allocations_finish(struct xt_allocations *allocations)
 {
 	apply_all_but(allocations, 0);
 	free(allocations->held);
-	tdestroy(allocations->live, free);
+	for (size_t i = 0; i < allocations->chain_count; i++) {
+		for (struct xt_allocation *live; (live = allocations->live[i]); free(live))
+			allocations->live[i] = live->next;
+	}
+	free(allocations->live);
 	xt_table_free(&allocations->live_bytes_by_device, NULL);
-	allocations->held = allocations->live = NULL;
+	allocations->held = NULL;
+	allocations->live = NULL;
+	allocations->chain_count = 0;
 }

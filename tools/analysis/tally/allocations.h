@@ -26,7 +26,8 @@ struct xt_allocations {
 
 	struct xt_allocation *held;
 	size_t count, capacity;
-	void *live;
+	struct xt_allocation **live; /* chains, by the hash of the address */
+	size_t chain_count, live_count;
 	struct xt_table live_bytes_by_device;
 };
 

@@ -8,17 +8,17 @@
 
 enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
 
-/* NULL without memory. */
-static struct xt_thread_calls *note_last_call(struct xt_tally *tally, const struct xt_trace_event *event)
+struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt_process *process,
+					   const struct xt_trace_event *event)
 {
-	struct xt_table *threads = &tally->process.threads;
+	struct xt_table *threads = &process->threads;
 	int64_t tid = event->tid;
 
 	if (threads->count >= THREAD_LIMIT && !xt_table_find(threads, &tid, sizeof tid))
 		tid = 0;
 
 	struct xt_thread_calls *thread =
-		xt_profile_record(&tally->profile, threads, &tid, sizeof tid, sizeof *thread);
+		xt_profile_record(profile, threads, &tid, sizeof tid, sizeof *thread);
 
 	if (thread && event->start >= thread->last_call_start) {
 		size_t length = (size_t)xt_min(event->name.length, sizeof thread->last_call - 1);
@@ -123,7 +123,7 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
 	struct xt_call_totals *call = xt_profile_row(profile, &profile->calls, event->name, sizeof *call);
-	struct xt_thread_calls *thread = note_last_call(tally, event);
+	struct xt_thread_calls *thread = xt_tally_last_call(profile, &tally->process, event);
 	struct xt_place_totals *call_site =
 		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
 	const struct xt_value *result = XT_ARG(event, "result");

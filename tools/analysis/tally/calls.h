@@ -5,6 +5,10 @@
 
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
+/* Keeps the call if it is the latest of its thread. Returns the thread, or NULL without memory. */
+struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt_process *process,
+					   const struct xt_trace_event *event);
+
 /* For any host slice. Returns whether it submitted device work, which then counts for `call_site` too. */
 bool xt_tally_submission(struct xt_tally *tally, const struct xt_trace_event *event,
 			 struct xt_place_totals *call_site);

@@ -37,6 +37,11 @@ static bool widen(struct xt_durations *durations, int first, int end)
 	return true;
 }
 
+bool xt_durations_make_buckets(struct xt_durations *durations)
+{
+	return widen(durations, bucket_of(durations->min), bucket_of(durations->max) + 1);
+}
+
 static inline bool join(struct xt_durations *sum, const struct xt_durations *part)
 {
 	int64_t min = sum->count ? xt_min(sum->min, part->min) : part->min, max = xt_max(sum->max, part->max);

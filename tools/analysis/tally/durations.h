@@ -17,6 +17,9 @@ bool xt_durations_add(struct xt_durations *durations, int64_t total, int64_t cou
 
 bool xt_durations_join(struct xt_durations *sum, const struct xt_durations *part);
 
+/* Gives it empty buckets from its minimum to its maximum. */
+bool xt_durations_make_buckets(struct xt_durations *durations);
+
 /* The least duration that this fraction of them do not exceed, to within 1.6%. */
 int64_t xt_durations_percentile(const struct xt_durations *durations, double fraction);
 

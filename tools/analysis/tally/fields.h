@@ -49,7 +49,8 @@ struct xt_member {
 	const struct xt_fields *of;
 	const char *const *choices;
 	size_t choice_count;
-	size_t key_numbers; /* how many int64_t make a table's key; 0 if it goes by name */
+	size_t key_numbers;   /* how many int64_t make a table's key; 0 if it goes by name */
+	bool is_never_folded; /* a table of few rows that have no sum */
 	/* Finds or adds a row of the table, for one with a limit of its own. */
 	void *(*row)(struct xt_profile *profile, void *owner, struct xt_text key);
 };
@@ -154,6 +155,10 @@ static inline void *xt_field_at(const struct xt_member *field, const void *recor
 {
 	return (char *)record + field->offset + index * field->size;
 }
+
+/* Finds or adds a row of a table of `owner`, within its limit. NULL without memory. */
+void *xt_field_row(const struct xt_member *field, struct xt_profile *profile, void *owner,
+		   struct xt_text key);
 
 /* Adds `part` to `sum`, which `is_new` if nothing was added to it yet. `part` is then good only for freeing.
  * The profile has the tables' limits, and is told of a lack of memory. */

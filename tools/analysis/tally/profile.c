@@ -134,7 +134,7 @@ static const struct xt_fields kernel_fields = XT_FIELDS(
 	XT_FIELD(durations, XT_SUM),
 	XT_TABLE(shapes, xt_durations_fields, .key_numbers = sizeof(struct xt_shape) / sizeof(int64_t),
 		 .row = shape_row),
-	XT_TABLE(metrics, xt_metric_fields, .row = metric_row),
+	XT_TABLE(metrics, xt_metric_fields, .row = metric_row, .is_never_folded = true),
 	XT_TABLE(launches, xt_launch_fields, .key_numbers = sizeof(struct xt_launch_key) / sizeof(int64_t)),
 	XT_FIELD(simd, XT_MOST),
 	XT_FIELD(slm_bytes, XT_MOST),
@@ -199,11 +199,12 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(tracks, xt_series_fields),
 	XT_TABLE(sampled_kernels, sampled_fields),
 	XT_TABLE(sampled_ranges, sampled_fields),
-	XT_TABLE(metric_rules, rule_fields),
-	XT_TABLE(gpus, xt_gpu_kind_fields, .key_numbers = 1),
+	XT_TABLE(metric_rules, rule_fields, .is_never_folded = true),
+	XT_TABLE(gpus, xt_gpu_kind_fields, .key_numbers = 1, .is_never_folded = true),
 	XT_TABLE(stalls, xt_kernel_stall_fields),
-	XT_TABLE(notes, xt_no_fields, .row = note_row),
+	XT_TABLE(notes, xt_no_fields, .row = note_row, .is_never_folded = true),
 	XT_FIELD(has_overflowed, XT_MOST),
+	XT_FIELD(is_folded, XT_MOST),
 );
 #undef XT_RECORD
 
@@ -268,7 +269,7 @@ const struct xt_fields xt_process_fields = XT_FIELDS(
 	XT_FIELD(waits_after_launch, XT_SUM),
 	XT_PART(elapsed, xt_elapsed_fields),
 	XT_FIELD(most_compilations, XT_MOST),
-	XT_TABLE(devices, device_fields, .key_numbers = 1),
+	XT_TABLE(devices, device_fields, .key_numbers = 1, .is_never_folded = true),
 	XT_TABLE(threads, thread_fields, .key_numbers = 1),
 	XT_TABLE(meters, xt_meter_fields),
 	XT_PARTS(memory, memory_fields),

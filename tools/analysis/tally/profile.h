@@ -101,6 +101,7 @@ struct xt_process {
 	/* Left to whoever reads a file: */
 	const char *path;
 	bool is_cut;
+	bool is_from_summary;
 };
 
 /* All zero is empty. The tables go by name. */
@@ -116,6 +117,7 @@ struct xt_profile {
 	struct xt_process **processes;
 	size_t process_count, process_capacity;
 	bool has_overflowed; /* some names or shapes share a row */
+	bool is_folded;      /* so do the least of them, to keep a summary small */
 	bool lacks_memory;   /* an allocation failed, so totals may be too low */
 };
 

@@ -1,0 +1,76 @@
+/* The tracer's summary, which is written many times on its way. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/unit/harness.h"
+#include "tools/analysis/base/heap.h"
+#include "tools/analysis/summary/live.h"
+
+enum { STEPS = 6000 };
+
+static void add(const char *category, const char *name, int64_t start, int64_t ns,
+		const struct xt_value *values, const struct xt_value *end)
+{
+	xt_live_summarizer.add(
+		&(struct xt_trace_event){.phase = *category ? XT_PHASE_SLICE : XT_PHASE_METADATA,
+					 .category = xt_text_of_string(category),
+					 .name = xt_text_of_string(name),
+					 .tid = 1,
+					 .start = start,
+					 .end = start + ns,
+					 .values = values,
+					 .values_end = end});
+}
+
+/* Work comes late and out of order, and memory is freed long after it was allocated. */
+static void add_step(unsigned step, unsigned random, unsigned name_count)
+{
+	int64_t start = 1000 * (int64_t)step;
+	struct xt_value values[8], *at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step);
+	char name[512];
+
+	snprintf(name, sizeof name, "%0*u", name_count > 100 ? 500 : 1, random % name_count);
+	add("xpu_driver", "zeCommandListAppendLaunchKernel", start, 100, values, at);
+	add("user_annotation", name, start, 900, NULL, NULL);
+	at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step ^ 7);
+	at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, random % 3);
+	add("kernel", name, 1000 * (int64_t)(step ^ 7) + 200, random % 5000, values, at);
+	at = xt_put(values, XT_PLAIN("ptr"), XT_VALUE_ADDRESS, 1 + random % 1000);
+	at = xt_put(at, XT_PLAIN("size"), XT_VALUE_UNSIGNED, random);
+	add("xpu_driver", random % 4 ? "zeMemAllocDevice" : "zeMemFree", start + 200, 100, values, at);
+}
+
+static char *summarize(const unsigned *randoms, unsigned name_count, unsigned period)
+{
+	char *text = malloc(XT_SUMMARIZER_ROOM), *end = text;
+	struct xt_value format;
+
+	ck_assert_int_eq(xt_live_summarizer.begin(), 0);
+	add("", "xputrace", 0, 0, &format, xt_put(&format, XT_PLAIN("format"), XT_VALUE_UNSIGNED, 1));
+	for (unsigned step = 1; step <= STEPS; step++) {
+		add_step(step, randoms[step - 1], name_count);
+		if (step % period == 0)
+			ck_assert_int_eq(xt_live_summarizer.write(text, &end), 0);
+	}
+	xt_heap_use(NULL);
+	*end = '\0';
+	return text;
+}
+
+TEST_LOOP(updates_do_not_change_the_result, 2)
+{
+	unsigned randoms[STEPS], name_count = _i ? 5000 : 5;
+
+	for (int i = 0; i < STEPS; i++)
+		randoms[i] = xt_test_random(1 << 20);
+
+	char *once = summarize(randoms, name_count, STEPS),
+	     *often = summarize(randoms, name_count, _i ? 2000 : 250);
+
+	ck_assert(strcmp(once, often) == 0);
+	ck_assert_uint_lt(strlen(once), 1000000);
+	ck_assert_int_eq(strstr(once, "\"is_folded\":true") != NULL, _i);
+	ck_assert_ptr_nonnull(strstr(once, "\"peak_bytes\":"));
+	free(once);
+	free(often);
+}
