@@ -24,6 +24,19 @@ class Kernels(RealMetricTest):
     def test_four_cards_give_each_kernel_its_own_count(self):
         self.measure(on_each(range(4), "launch {groups} 20"), 0.9, cards=4)
 
+    def test_the_report_finds_every_counter_and_peak_of_a_verdict(self):
+        trace = self.measure("device 0 step 30000 6", 0.5, "bottlenecks")
+        (gpu,) = trace.named("xputrace_device")
+        self.assertEqual((gpu["family"], gpu["engines"], gpu["peaks"]["memory"]), ("battlemage", 160, 456e9))
+        self.assertEqual(gpu["peaks"]["matrix_bf16"], 160 * 256 * gpu["clock_mhz"] * 1e6)
+        (row,) = json.loads(self.xputrace("report", "--json", "trace1.json").stdout)["bottlenecks"]
+        # The stub's counts are tiny, and give more L1 hits than accesses.
+        self.assertEqual(row["bound"], "occupancy")
+        self.assertEqual(
+            {member for member, value in row.items() if value is None},
+            {"fp64_per_s", "fp64_percent", "peak_l3_bytes_per_s", "l1_hit_percent", "occupancy_limit"},
+        )
+
     def test_a_lost_report_is_a_gap(self):
         for metrics in "ComputeBasic", COUNT:
             trace = self.measure(
