@@ -1,4 +1,5 @@
-"""Times the analysis commands on a real trace of XT_BENCHMARK_MB (default 2000), and on 1,000 rank files."""
+"""Times the analysis commands on a real trace of XT_BENCHMARK_MB (default 2000), on 1,000 rank files,
+and on XT_BENCHMARK_SUMMARIES (default 100000) summaries."""
 
 import os
 import resource
@@ -78,7 +79,19 @@ def many_ranks(folder):
     measure(f"merge of {RANKS} ranks", RANKS * len(text), "merge", job, "--output", folder / "merged.json")
 
 
+def many_summaries(folder):
+    """Each rank has a tile, 12 to a host."""
+    count = int(os.environ.get("XT_BENCHMARK_SUMMARIES", 100000))
+    record(folder / "rank.summary", DEMO, PMI_RANK="0", PMI_SIZE=str(count), ZE_AFFINITY_MASK="0")
+    text, job = (folder / "rank.summary").read_text(), folder / "job"
+    job.mkdir()
+    for rank in range(count):
+        own = text.replace('"rank":0', f'"rank":{rank}').replace('"host":"', f'"host":"{rank // 12}.')
+        (job / f"{rank}.summary").write_text(own.replace('"tile":0', f'"tile":{rank % 12}'))
+    measure(f"report of {count} summaries", count * len(text), "report", job)
+
+
 if __name__ == "__main__":
-    for benchmark in one_large_trace, many_ranks:
+    for benchmark in one_large_trace, many_ranks, many_summaries:
         with tempfile.TemporaryDirectory(prefix="xputrace-benchmark.") as scratch:
             benchmark(Path(scratch))

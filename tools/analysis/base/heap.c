@@ -25,15 +25,14 @@ static struct xt_heap_block *block_of(void *memory)
 	return (struct xt_heap_block *)memory - 1;
 }
 
-void *xt_heap_calloc(size_t count, size_t size)
+static bool is_too_large(size_t count, size_t size)
 {
-	if (!in_use)
-		return calloc(count, size);
+	return size && count > PTRDIFF_MAX / size;
+}
 
-	struct xt_heap_block *block = __builtin_mul_overflow(count, size, &size) || size > PTRDIFF_MAX
-					      ? NULL
-					      : calloc(1, sizeof *block + size);
-
+/* Accepts NULL. */
+static void *add_block(struct xt_heap_block *block, size_t size)
+{
 	if (!block)
 		return NULL;
 	*block = (struct xt_heap_block){in_use->blocks, &in_use->blocks, size, false};
@@ -43,6 +42,23 @@ void *xt_heap_calloc(size_t count, size_t size)
 	return block + 1;
 }
 
+static struct xt_heap_block *remove_block(struct xt_heap_block *block)
+{
+	if (block->next)
+		block->next->link = block->link;
+	*block->link = block->next;
+	return block;
+}
+
+void *xt_heap_calloc(size_t count, size_t size)
+{
+	if (!in_use)
+		return calloc(count, size);
+	return is_too_large(count, size)
+		       ? NULL
+		       : add_block(calloc(1, sizeof(struct xt_heap_block) + count * size), count * size);
+}
+
 void *xt_heap_malloc(size_t size)
 {
 	return in_use ? xt_heap_calloc(1, size) : malloc(size);
@@ -50,31 +66,33 @@ void *xt_heap_malloc(size_t size)
 
 void xt_heap_free(void *memory)
 {
-	if (!in_use) {
+	if (!in_use)
 		free(memory);
-	} else if (memory && !block_of(memory)->is_saved) {
-		struct xt_heap_block *block = block_of(memory);
-
-		if (block->next)
-			block->next->link = block->link;
-		*block->link = block->next;
-		free(block);
-	}
+	else if (memory && !block_of(memory)->is_saved)
+		free(remove_block(block_of(memory)));
 }
 
 void *xt_heap_reallocarray(void *memory, size_t count, size_t size)
 {
 	if (!in_use)
 		return reallocarray(memory, count, size);
+	if (!memory || is_too_large(count, size))
+		return xt_heap_calloc(count, size);
 
-	void *moved = xt_heap_calloc(count, size);
+	struct xt_heap_block *block = block_of(memory);
 
-	if (moved && memory) {
-		memcpy(moved, memory,
-		       count * size < block_of(memory)->size ? count * size : block_of(memory)->size);
-		xt_heap_free(memory);
+	if (block->is_saved) {
+		void *copy = xt_heap_calloc(count, size);
+
+		return copy ? memcpy(copy, memory, count * size < block->size ? count * size : block->size)
+			    : NULL;
 	}
-	return moved;
+
+	struct xt_heap_block *moved = realloc(remove_block(block), sizeof *block + count * size);
+
+	if (!moved)
+		add_block(block, block->size);
+	return add_block(moved, count * size);
 }
 
 void *xt_heap_realloc(void *memory, size_t size)
