@@ -1,10 +1,11 @@
 """Metrics for each kernel: whose values they are, and which launches get them."""
 
+import json
 import unittest
 from collections import Counter
 
 from harness import SCENARIOS
-from workloads import HIERARCHY, MetricTest, frequency_of, on_each
+from workloads import DATA, HIERARCHY, MetricTest, frequency_of, on_each
 
 DAMP = "_ZN4demo4dampIfEEvPT_PKS1_S1_"
 MATH = "XVE_INST_EXECUTED_MATH"  # one for each thread
@@ -270,6 +271,15 @@ class Launches(MetricTest):
     def test_a_trace_that_is_cut_to_size_counts_each_kernel_once(self):
         trace = self.trace("device 0 launch 3 5", metrics="GpuTime", keep="4MB")
         self.assertEqual(trace.summary["metrics"]["measured"], 5)
+
+    def test_a_kernel_shows_its_registers_and_when_it_was_compiled(self):
+        process = self.start(f"device 0 step 1 1 module {DATA / 'lines.bin'} kernel relax step 1 1")
+        launches = self.finish(process).launches
+        self.assertEqual([(k["registers"], k["aot"]) for k in launches], [(128, False), (128, True)])
+        shapes = json.loads(self.output("report", "--json", process.trace_path))["shapes"]
+        self.assertEqual(
+            sorted((k["registers"], k["compiled"]) for k in shapes), [(128, "aot"), (128, "jit")]
+        )
 
     def test_nothing_is_asked_of_the_counters_by_default(self):
         trace = self.trace("device 0 launch 3 1", faults="zetMetricGroupGet=UNKNOWN,zesInit=UNKNOWN")

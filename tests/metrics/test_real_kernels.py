@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from workloads import RealMetricTest, on_each, with_counters
+from workloads import WORKLOAD, RealMetricTest, on_each, with_counters
 
 COUNT = "GPGPU_THREADGROUP_COUNT"
 
@@ -75,6 +75,16 @@ class Kernels(RealMetricTest):
         trace = self.measure("device 0 record 30 2" + " replay wait" * 4, 0.8, "bottlenecks")
         self.assertLessEqual({"ComputeBasic", "VectorEngineProfile"}, set(trace.outcomes))
         self.assertEqual({(launch["registers"], launch["aot"]) for launch in trace.launches}, {(128, False)})
+
+    def test_passes_give_a_single_launch_every_group(self):
+        options = "--passes", "--metrics=bottlenecks", "--output=t.json", f"--metrics-locks={self.folder}"
+        steps = "device 0 step 30 1 step 40 1"
+        done = self.xputrace("run", *options, "--", *WORKLOAD, *steps.split())
+        self.assertEqual(done.returncode, 0, done.stderr)
+        events = json.loads((self.folder / "t.json").read_text())
+        launches = [event["args"] for event in events if event.get("cat") == "kernel"]
+        self.assertIn("ComputeBasic,VectorEngineProfile", [launch["metric_group"] for launch in launches])
+        self.assertEqual([launch["metrics"][COUNT] for launch in launches], [30, 40])
 
     def test_a_custom_metric_keeps_its_name(self):
         recipe = self.folder / "group.json"

@@ -25,7 +25,7 @@ const struct xt_sql_table xt_sql_tables[XT_SQL_TABLES] = {
 		PROCESS, INTEGER("device"), TEXT("model"), TEXT("pci"), INTEGER("tile"), TEXT("uuid")}},
 	[XT_SQL_KERNELS] = {"kernels", {
 		WORK, INTEGER("kernel_id"), TRIPLE("grid"), TRIPLE("block"), INTEGER("simd"), INTEGER("slm_bytes"),
-		INTEGER("private_bytes"), INTEGER("spill_bytes")}},
+		INTEGER("private_bytes"), INTEGER("spill_bytes"), INTEGER("registers"), SWITCH("aot")}},
 	[XT_SQL_COPIES] = {"copies", {
 		WORK, OWN("category", CATEGORY), INTEGER("command_id"), INTEGER("bytes"), TEXT("direction")}},
 	[XT_SQL_CALLS] = {"calls", {

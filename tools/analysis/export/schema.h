@@ -46,7 +46,7 @@ enum xt_sql_table_id {
 
 struct xt_sql_table {
 	const char *name;
-	struct xt_sql_column columns[24]; /* up to one without a name */
+	struct xt_sql_column columns[32]; /* up to one without a name */
 };
 
 extern const struct xt_sql_table xt_sql_tables[XT_SQL_TABLES];

@@ -43,6 +43,15 @@ static void set_shape(json_t *row, const struct xt_durations *runs)
 	xt_set(row, "block", xt_json_triple(shape.block));
 }
 
+static void set_code(json_t *row, const struct xt_kernel_totals *kernel)
+{
+	const char *compiled = !kernel->has_aot_runs ? "jit" : kernel->has_jit_runs ? "both" : "aot";
+
+	xt_set(row, "registers", kernel->registers ? json_integer(kernel->registers) : json_null());
+	xt_set(row, "compiled",
+	       kernel->has_aot_runs || kernel->has_jit_runs ? json_string(compiled) : json_null());
+}
+
 static void add_kernel(json_t *kernels, json_t *shapes, const struct xt_kernel_totals *kernel)
 {
 	json_t *row = add_timed_row(kernels, xt_table_key(kernel), &kernel->durations);
@@ -55,7 +64,11 @@ static void add_kernel(json_t *kernels, json_t *shapes, const struct xt_kernel_t
 		if (runs->total > longest->total)
 			longest = runs;
 		variance += xt_durations_total_variance(runs);
-		set_shape(add_timed_row(shapes, xt_table_key(kernel), runs), runs);
+
+		json_t *of_shape = add_timed_row(shapes, xt_table_key(kernel), runs);
+
+		set_shape(of_shape, runs);
+		set_code(of_shape, kernel);
 	}
 	set_standard_error(row, variance);
 	set_shape(row, longest);
@@ -64,6 +77,7 @@ static void add_kernel(json_t *kernels, json_t *shapes, const struct xt_kernel_t
 	xt_set_integer(row, "slm_bytes", kernel->slm_bytes);
 	xt_set_integer(row, "private_bytes", kernel->private_bytes);
 	xt_set_integer(row, "spill_bytes", kernel->spill_bytes);
+	set_code(row, kernel);
 }
 
 static void add_kernels(json_t *report, const struct xt_profile *profile)

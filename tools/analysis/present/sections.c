@@ -42,11 +42,12 @@ const struct xt_section xt_report_sections[] = {
 		NAME("Kernel"), TOTALS, PERCENTILES, {"grid", "Grid", XT_COLUMN_SHAPE, 2},
 		{"block", "Block", XT_COLUMN_SHAPE, 2}, COUNT("shapes", "Shapes", 7), COUNT("simd", "SIMD", 9),
 		BYTES("spill_bytes", "Spill", 8)},
-		TIMED_MEMBERS "total_error_ns,grid,block,shapes,simd,slm_bytes,private_bytes,spill_bytes,percent"},
+		TIMED_MEMBERS "total_error_ns,grid,block,shapes,simd,slm_bytes,private_bytes,spill_bytes,"
+		"registers,compiled,percent"},
 	{"shapes", "Kernels by shape", NULL, {
 		NAME("Kernel"), {"grid", "Grid", XT_COLUMN_SHAPE, 0}, {"block", "Block", XT_COLUMN_SHAPE, 0}, TOTALS,
-		PERCENTILES},
-		TIMED_MEMBERS "grid,block,percent"},
+		PERCENTILES, COUNT("registers", "Registers", 1), {"compiled", "Compiled", XT_COLUMN_TEXT, 1}},
+		TIMED_MEMBERS "grid,block,registers,compiled,percent"},
 	{"copies", "Copies and fills", NULL, {
 		NAME("Kind"), TOTALS, BYTES("bytes", "Size", 0), {"gb_per_s", "GB/s", XT_COLUMN_REAL, 0}},
 		TIMED_MEMBERS "total_error_ns,bytes,gb_per_s,percent"},

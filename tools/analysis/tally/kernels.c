@@ -91,6 +91,7 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 		(range.length && starts_like_collective(range.bytes, range.bytes + range.length));
 	struct xt_device_use *device = xt_tally_work(tally, event, XT_ARG(event, "kernel_id"), is_collective);
 	int64_t spill_bytes = xt_as_count(XT_ARG(event, "spill_bytes"), 0);
+	const struct xt_value *aot = XT_ARG(event, "aot");
 
 	if (!runs || !device)
 		return;
@@ -108,6 +109,9 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 	kernel->slm_bytes = xt_max(kernel->slm_bytes, xt_as_count(XT_ARG(event, "slm_bytes"), 0));
 	kernel->private_bytes = xt_max(kernel->private_bytes, xt_as_count(XT_ARG(event, "private_bytes"), 0));
 	kernel->spill_bytes = xt_max(kernel->spill_bytes, spill_bytes);
+	kernel->registers = xt_max(kernel->registers, xt_as_count(XT_ARG(event, "registers"), 0));
+	if (aot)
+		*(xt_is_true(aot) ? &kernel->has_aot_runs : &kernel->has_jit_runs) = true;
 	xt_tally_launch(profile, kernel, (const void *)xt_table_key(runs), device, event);
 	tally_metrics(profile, kernel, XT_ARG(event, "metrics"), (double)ns);
 }

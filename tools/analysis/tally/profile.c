@@ -140,6 +140,9 @@ static const struct xt_fields kernel_fields = XT_FIELDS(
 	XT_FIELD(slm_bytes, XT_MOST),
 	XT_FIELD(private_bytes, XT_MOST),
 	XT_FIELD(spill_bytes, XT_MOST),
+	XT_FIELD(registers, XT_MOST),
+	XT_FIELD(has_aot_runs, XT_MOST),
+	XT_FIELD(has_jit_runs, XT_MOST),
 	XT_FIELD(is_collective, XT_MOST),
 );
 #undef XT_RECORD

@@ -36,7 +36,9 @@ struct xt_kernel_totals {
 	struct xt_table metrics;                             /* of xt_metric_totals, by name */
 	struct xt_table launches;                            /* of xt_launch_totals, by xt_launch_key */
 	int64_t simd, slm_bytes, private_bytes, spill_bytes; /* the highest of each */
-	bool is_collective;                                  /* by its name */
+	int64_t registers;                                   /* likewise */
+	bool has_aot_runs, has_jit_runs;
+	bool is_collective; /* by its name */
 };
 
 /* The sampled intervals of one kernel, kind of copy or range. */
