@@ -43,6 +43,29 @@ class Findings(AnalysisTest):
     def test_waits_that_are_rare_or_cheap_are_not_found(self):
         self.assertEqual(self.found(self.write(launches(100, 5000, 5010, waits=True))), {})
 
+    def test_small_copies(self):
+        def found(count, size):
+            copies = [
+                kernel("Memcpy HtoD (Pinned -> Device)", 10 * i, 2, category="gpu_memcpy", bytes=size)
+                for i in range(count)
+            ]
+            return self.found(self.write(copies))
+
+        self.assertEqual(found(50, 65536)["small_copies"]["at_stake_ns"], 492_000)
+        self.assertEqual((found(49, 65536), found(50, 65537)), ({}, {}))
+
+    def test_repeated_allocation(self):
+        def found(*functions):
+            calls = [
+                call(name, 100 * i + 50 + 20 * k, 20) for i in range(6) for k, name in enumerate(functions)
+            ]
+            return self.found(self.write([*calls, *(kernel("k", 100 * i, 50) for i in range(7))]))
+
+        self.assertEqual(
+            found("zeMemFree", "zeMemAllocDevice")["repeated_allocation"]["at_stake_ns"], 240_000
+        )
+        self.assertEqual(found("zeMemAllocDevice", "zeMemAllocDevice"), {})
+
     def test_register_spills(self):
         found = self.found(
             self.write([kernel("heavy", 0, 50, spill_bytes=2048), kernel("light", 200, 50, spill_bytes=0)])

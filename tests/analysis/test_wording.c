@@ -27,6 +27,17 @@ TEST(a_name_loses_its_least_telling_parts_first)
 	}
 }
 
+TEST(a_sycl_kernel_loses_the_lambda_that_submits_it)
+{
+	char *shortened = xt_shorten(
+		"solve(float*, int)::{lambda(sycl::_V1::handler&)#2}::operator()(sycl::_V1::handler&) "
+		"const::fan",
+		30);
+
+	ck_assert_str_eq(shortened, "solve()::fan");
+	free(shortened);
+}
+
 TEST(any_name_fits_and_stays_valid_text)
 {
 	static const char *const pieces[] = {"<",    ">", "(",         ")",    "::",       "void ",    "name",

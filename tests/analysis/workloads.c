@@ -24,17 +24,6 @@ SCENARIO(launches)
 	gpu_close(&gpu);
 }
 
-/* upload pinned|pageable */
-SCENARIO(upload)
-{
-	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
-	static char pageable[BUFFER_BYTES];
-	void *source = strcmp(argument(0), "pinned") == 0 ? host_memory(BUFFER_BYTES) : pageable;
-
-	ZE(zeCommandListAppendMemoryCopy(route.list, gpu.buffer, source, BUFFER_BYTES, NULL, 0, NULL));
-	route_wait(&route);
-}
-
 /* builds COUNT: builds the module that many more times. The first build's buffer is never freed. */
 SCENARIO(builds)
 {

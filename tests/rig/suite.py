@@ -5,6 +5,7 @@ import unittest
 from machines import SOURCE
 
 FILES = {
+    "analysis": "test_planted.py",
     "scenarios": "test_*.py",
     "api": "test_*.py",
     "formats": "test_*.py",

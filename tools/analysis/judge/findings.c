@@ -48,10 +48,19 @@ static void tell_largest_part(char *verdict, const json_t *report, const struct 
 		if (xt_get_integer(row, "total_ns") >
 		    xt_get_integer(json_array_get(parts, largest), "total_ns"))
 			largest = row_index;
+	/* The first finding has said so if it is about most of that part. */
+	if (xt_get_number(json_array_get(json_object_get(report, "findings"), 0), "percent") >
+	    xt_get_number(json_array_get(parts, largest), "percent") * 3 / 4)
+		return;
 	xt_append(verdict, VERDICT_SIZE, " The largest part is %s, at %.0f%%.",
 		  xt_part_phrase(process, largest), xt_get_number(json_array_get(parts, largest), "percent"));
 	if (largest == XT_PART_DEVICE)
 		tell_kernels(verdict, report, &process->elapsed);
+	if (largest == XT_PART_WAITING &&
+	    process->elapsed.costs[XT_COST_QUEUEING].ns > process->elapsed.parts[largest] / 2)
+		xt_append(verdict, VERDICT_SIZE,
+			  " Submitted work is slow to start, as when another program uses the device or "
+			  "memory has to migrate.");
 }
 
 static void tell_warm_up(char *verdict, const struct xt_steps *steps)
@@ -86,7 +95,7 @@ static void set_verdict(json_t *report, const struct xt_process *process)
 			  XT_NOTABLE_PERCENT);
 	else
 		xt_append(verdict, VERDICT_SIZE, "No device work was recorded.");
-	if (elapsed->work_end && xt_get_number(first, "percent") < 50)
+	if (elapsed->work_end)
 		tell_largest_part(verdict, report, process);
 	tell_warm_up(verdict, &elapsed->steps);
 	xt_set(report, "verdict", xt_json_string(verdict));

@@ -51,27 +51,23 @@ static int64_t host_work(const struct xt_process *process)
 
 static char *tell_host_work(const json_t *report, const struct xt_process *process)
 {
-	const struct xt_gap *gap = process->elapsed.gaps, *end = gap + XT_LONGEST_GAPS;
+	const struct xt_gap *gap = &process->elapsed.longest_host_work;
 	int64_t count = COST(HOST_WORK)->count;
 
-	while (gap < end && gap->part != XT_PART_HOST)
-		gap++;
-
-	char *longest =
-		gap == end
-			? NULL
-			: xt_sprintf(" The longest lasts %s and begins %s into the run, with the host in "
-				     "%s%s%s.",
-				     xt_show_ns(gap->ns).text, xt_show_ns(gap->start - process->first).text,
-				     xt_gap_occupation(gap), gap->range ? ", in range " : "",
-				     xt_sentence_name(report, gap->range ?: "").text);
-	char *text = xt_sprintf(
-		"The device has nothing to do for %s, in %" PRId64 " gap%s between launches.%s%s",
-		xt_show_ns(host_work(process)).text, count, xt_plural(count), longest ?: "",
-		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill them." : "");
-
-	free(longest);
-	return text;
+	return xt_sprintf(
+		"The device has nothing to do for %s, in %" PRId64
+		" gap%s between launches. In the longest, %s into the "
+		"run, the host spends %s in %s%s%s.%s%s",
+		xt_show_ns(host_work(process)).text, count, xt_plural(count),
+		xt_show_ns(gap->start - process->first).text, xt_show_ns(gap->ns).text,
+		xt_gap_occupation(gap), gap->range ? ", in range " : "",
+		xt_sentence_name(report, gap->range ?: "").text,
+		process->elapsed.host_work_around_builds_ns > host_work(process) / 2
+			? " Most of this time comes just before or after a build. If it is a compiler's, as "
+			  "with Triton or "
+			  "torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between runs."
+			: "",
+		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill the gaps." : "");
 }
 
 /* Every program sets up, so only a long time counts. */
@@ -173,10 +169,10 @@ static const struct xt_rule rules[] = {
 	 "or your GPU's name. PyTorch and Triton: keep TORCHINDUCTOR_CACHE_DIR and TRITON_CACHE_DIR too. "
 	 "Level "
 	 "Zero: load the output of ocloc or zeModuleGetNativeBinary as ZE_MODULE_FORMAT_NATIVE.",
-	 XT_COST_COMPILATION, NULL, compilation, tell_compilation, NULL},
+	 XT_COST_COMPILATION, "before", compilation, tell_compilation, NULL},
 	{"repeated_compilation", "Modules are compiled repeatedly",
 	 "Keep the module or kernel bundle between uses, or compile ahead of time.", XT_COST_RECOMPILATION,
-	 NULL, recompilation, tell_recompilation, NULL},
+	 "before", recompilation, tell_recompilation, NULL},
 	{"host_bound", "The device waits for the host",
 	 "Do that host work while the device runs: submit the next work first, or prepare it on another "
 	 "thread. "

@@ -68,24 +68,42 @@ static void replace(char *from, const char *to, const char *replacement)
 	memmove(mempcpy(from, replacement, strlen(replacement)), to, strlen(to) + 1);
 }
 
+/* The one that the byte before `end` closes, or NULL. */
+static char *opening_parenthesis(const char *name, char *end)
+{
+	for (int depth = 0; end > name;) {
+		end--;
+		depth += (*end == ')') - (*end == '(');
+		if (!depth)
+			return end;
+	}
+	return NULL;
+}
+
 static void drop_signature(char *name)
 {
 	static const char *const prefixes[] = {"typeinfo name for ", "void "};
 	char *end = name + strlen(name);
-	int depth = 0;
+	char *parameters = end > name && end[-1] == ')' ? opening_parenthesis(name, end) : NULL;
 
-	for (char *at = end; at > name && end[-1] == ')';) {
-		at--;
-		depth += (*at == ')') - (*at == '(');
-		if (!depth) {
-			if (at > name && at[-1] != ' ')
-				*at = '\0';
-			break;
-		}
-	}
+	if (parameters && parameters > name && parameters[-1] != ' ')
+		*parameters = '\0';
 	for (size_t i = 0; i < XT_COUNT(prefixes); i++)
 		if (xt_starts_with(name, prefixes[i]))
 			replace(name, name + strlen(prefixes[i]), "");
+}
+
+/* SYCL names a kernel within the lambda that submits it, as in
+ * "f(int)::{lambda(handler&)#1}::operator()(handler&) const::step", which becomes "f()::step". */
+static void drop_lambda_scope(char *name)
+{
+	static const char lambda[] = "::{lambda(", call_end[] = ") const::";
+	char *from = strstr(name, lambda), *to = from ? strstr(from, call_end) : NULL;
+
+	if (to && from > name && from[-1] == ')')
+		from = opening_parenthesis(name, from) ?: from;
+	if (to)
+		replace(from, to + strlen(call_end), "()::");
 }
 
 static void fold_templates(char *name, int folded_depth)
@@ -145,6 +163,8 @@ char *xt_shorten(const char *name, size_t width)
 
 	if (xt_text_width(text) > width)
 		drop_signature(text);
+	if (xt_text_width(text) > width)
+		drop_lambda_scope(text);
 	for (int depth = DEEPEST_TEMPLATE_SHOWN; depth > 1 && xt_text_width(text) > width; depth--)
 		fold_templates(text, depth);
 	if (xt_text_width(text) > width)

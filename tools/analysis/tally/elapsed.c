@@ -85,6 +85,8 @@ const struct xt_fields xt_elapsed_fields = {XT_FIELD_LIST(
 	XT_FIELD(work_start, XT_LEAST),
 	XT_FIELD(work_end, XT_MOST),
 	XT_PARTS(gaps, gap_fields),
+	XT_PART(longest_host_work, gap_fields),
+	XT_FIELD(host_work_around_builds_ns, XT_SUM),
 	XT_PART(steps, steps_fields),
 	XT_FIELD(is_approximate, XT_MOST),
 ), .restore = is_possible};
@@ -103,6 +105,16 @@ static bool own(char **text)
 	return copy;
 }
 
+static bool own_gap_texts(struct xt_gap *gap)
+{
+	char **texts[] = {&gap->call, &gap->range, &gap->site, &gap->after, &gap->before};
+	bool is_done = true;
+
+	for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+		is_done &= own(texts[i]);
+	return is_done;
+}
+
 bool xt_elapsed_own_texts(struct xt_elapsed *elapsed)
 {
 	bool is_done = own(&elapsed->steps.name);
@@ -110,11 +122,7 @@ bool xt_elapsed_own_texts(struct xt_elapsed *elapsed)
 	for (int cost = 0; cost < XT_COSTS; cost++)
 		for (int kind = 0; kind < XT_PLACE_KINDS; kind++)
 			is_done &= own(&elapsed->costs[cost].places[kind]);
-	for (struct xt_gap *gap = elapsed->gaps; gap < elapsed->gaps + XT_LONGEST_GAPS; gap++) {
-		char **texts[] = {&gap->call, &gap->range, &gap->site, &gap->after, &gap->before};
-
-		for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-			is_done &= own(texts[i]);
-	}
-	return is_done;
+	for (int i = 0; i < XT_LONGEST_GAPS; i++)
+		is_done &= own_gap_texts(&elapsed->gaps[i]);
+	return own_gap_texts(&elapsed->longest_host_work) && is_done;
 }

@@ -22,7 +22,7 @@ enum xt_part {
 enum xt_cost {
 	XT_COST_KERNELS,
 	XT_COST_SPILLS,
-	XT_COST_TRANSFERS,       /* between pinned and device memory; counts those that follow a kernel */
+	XT_COST_TRANSFERS,       /* between pinned and device memory; counts its turns with kernels */
 	XT_COST_PAGEABLE_COPIES, /* counts copies, as does the next */
 	XT_COST_SMALL_COPIES,
 	XT_COST_COMPILATION, /* counts builds, as does the next */
@@ -80,6 +80,8 @@ struct xt_elapsed {
 	int64_t selected_device_count; /* for which the program allocated memory */
 	int64_t work_start, work_end;
 	struct xt_gap gaps[XT_LONGEST_GAPS]; /* longest first, up to one of no length */
+	struct xt_gap longest_host_work;     /* with only that as its length */
+	int64_t host_work_around_builds_ns;
 	struct xt_steps steps;
 	bool is_approximate; /* some device work came too late to be placed */
 };

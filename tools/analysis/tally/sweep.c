@@ -141,6 +141,24 @@ void xt_sweep_advance(struct xt_sweep *sweep, int64_t time)
 	}
 }
 
+/* The present gap, as one in which the host was busy with `doing`. */
+static struct xt_gap describe_gap(const struct xt_sweep *sweep, const struct xt_span *next,
+				  enum xt_doing doing)
+{
+	const char *const *places = sweep->gap[doing].places;
+
+	return (struct xt_gap){
+		.start = sweep->now - sweep->gap_ns,
+		.ns = sweep->gap_ns,
+		.part = accounts[doing].part,
+		.call = (char *)places[XT_PLACE_NAME],
+		.range = (char *)(places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE]),
+		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE]),
+		.after = (char *)sweep->last_work.places[XT_PLACE_NAME],
+		.before = (char *)next->places[XT_PLACE_NAME],
+	};
+}
+
 static void rank_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
 	struct xt_gap *gaps = sweep->totals.gaps;
@@ -153,19 +171,25 @@ static void rank_gap(struct xt_sweep *sweep, const struct xt_span *next)
 	for (int doing = XT_DEVICE_DOINGS; doing < XT_DOINGS; doing++)
 		if (sweep->gap[doing].ns > sweep->gap[most].ns)
 			most = doing;
+	gaps[place] = describe_gap(sweep, next, most);
+}
 
-	const char *const *places = sweep->gap[most].places;
+static void add_host_work(struct xt_sweep *sweep, const struct xt_span *next, int64_t ns)
+{
+	struct xt_elapsed *totals = &sweep->totals;
+	const struct xt_gap_share *gap = sweep->gap;
+	struct xt_gap work =
+		describe_gap(sweep, next,
+			     gap[XT_DOING_OTHER_CALL].ns > gap[XT_DOING_OWN_CODE].ns ? XT_DOING_OTHER_CALL
+										     : XT_DOING_OWN_CODE);
 
-	gaps[place] = (struct xt_gap){
-		.start = sweep->now - sweep->gap_ns,
-		.ns = sweep->gap_ns,
-		.part = accounts[most].part,
-		.call = (char *)places[XT_PLACE_NAME],
-		.range = (char *)(places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE]),
-		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE]),
-		.after = (char *)sweep->last_work.places[XT_PLACE_NAME],
-		.before = (char *)next->places[XT_PLACE_NAME],
-	};
+	work.ns = ns;
+	if (ns > totals->longest_host_work.ns)
+		totals->longest_host_work = work;
+	if (gap[XT_DOING_BUILD].ns || gap[XT_DOING_LOAD].ns)
+		totals->host_work_around_builds_ns += ns;
+	add_idle_cost(sweep, XT_COST_HOST_WORK, ns, (const char *[]){work.before, work.range, work.site});
+	totals->costs[XT_COST_HOST_WORK].count++;
 }
 
 /* The cost of getting from one command to the next is a copy's if either is one that should not be there. */
@@ -185,22 +209,18 @@ static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, i
 
 static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
-	const struct xt_gap_share *gap = sweep->gap, *own = &gap[XT_DOING_OWN_CODE];
-	int64_t host_ns = own->ns + gap[XT_DOING_OTHER_CALL].ns, queued_ns = gap[XT_DOING_QUEUED].ns;
+	const struct xt_gap_share *gap = sweep->gap;
+	int64_t host_ns = gap[XT_DOING_OWN_CODE].ns + gap[XT_DOING_OTHER_CALL].ns;
+	int64_t queued_ns = gap[XT_DOING_QUEUED].ns;
 	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns + gap[XT_DOING_WAIT].ns;
 
 	/* Work that is submitted in time hides its way through the queue. */
 	if (queued_ns < sweep->gap_ns || queued_ns < XT_SHORT_GAP_NS)
 		turnaround_ns += queued_ns;
-	if (host_ns < XT_SHORT_GAP_NS) {
+	if (host_ns < XT_SHORT_GAP_NS)
 		turnaround_ns += host_ns;
-	} else {
-		add_idle_cost(sweep, XT_COST_HOST_WORK, host_ns,
-			      (const char *[]){next->places[XT_PLACE_NAME],
-					       own->places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE],
-					       next->places[XT_PLACE_SITE]});
-		sweep->totals.costs[XT_COST_HOST_WORK].count++;
-	}
+	else
+		add_host_work(sweep, next, host_ns);
 	add_turnaround(sweep, next, turnaround_ns);
 	add_idle_cost(sweep, XT_COST_QUEUEING, queued_ns, NULL);
 	add_idle_cost(sweep, XT_COST_ALLOCATION, gap[XT_DOING_ALLOCATE].ns, gap[XT_DOING_ALLOCATE].places);
@@ -229,6 +249,12 @@ static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 		if (!is_inner && (part == XT_PART_HOST || part == XT_PART_WAITING))
 			part = sweep->has_worked ? XT_PART_SHUTDOWN : XT_PART_STARTUP;
 		sweep->totals.parts[part] += share->ns;
+		/* Runtimes build a kernel when it is first launched. */
+		if (part == XT_PART_COMPILING) {
+			share->places[XT_PLACE_NAME] = next ? next->places[XT_PLACE_NAME] : NULL;
+			if (next && !share->places[XT_PLACE_SITE])
+				share->places[XT_PLACE_SITE] = next->places[XT_PLACE_SITE];
+		}
 		add_idle_cost(sweep, accounts[doing].cost, share->ns, share->places);
 		*share = (struct xt_gap_share){0};
 	}
@@ -250,12 +276,19 @@ static void begin_work(struct xt_sweep *sweep, const struct xt_span *work)
 	sweep->has_worked = sweep->has_worked_since_reuse = true;
 }
 
+static bool is_kernel_running(const struct xt_sweep *sweep)
+{
+	return xt_max(sweep->latest[XT_DOING_KERNEL].end, sweep->latest[XT_DOING_SPILLING_KERNEL].end) >
+	       sweep->now;
+}
+
 static void count(struct xt_sweep *sweep, enum xt_doing doing)
 {
 	struct xt_cost_total *costs = sweep->totals.costs;
 
 	if (doing == XT_DOING_TRANSFER) {
-		costs[XT_COST_TRANSFERS].count += sweep->has_kernel_since_transfer;
+		costs[XT_COST_TRANSFERS].count +=
+			sweep->has_kernel_since_transfer && !is_kernel_running(sweep);
 		sweep->has_kernel_since_transfer = false;
 	} else if (doing == XT_DOING_ALLOCATE && sweep->has_freed && sweep->has_worked_since_reuse) {
 		costs[XT_COST_ALLOCATION].count++;
@@ -263,7 +296,8 @@ static void count(struct xt_sweep *sweep, enum xt_doing doing)
 	} else if (doing < XT_DOINGS && accounts[doing].cost != XT_COSTS) {
 		costs[accounts[doing].cost].count++;
 	}
-	sweep->has_kernel_since_transfer |= doing <= XT_DOING_SPILLING_KERNEL;
+	sweep->has_kernel_since_transfer |=
+		doing <= XT_DOING_SPILLING_KERNEL && sweep->latest[XT_DOING_TRANSFER].end <= sweep->now;
 	sweep->has_freed |= doing == XT_DOING_FREE;
 	sweep->has_waited |= doing == XT_DOING_WAIT;
 }

@@ -1,0 +1,171 @@
+"""The verdict, the breakdown, the critical path and the steps, on traces whose answers are known."""
+
+import unittest
+
+from traces import AnalysisTest, by_name, call, device, host_slice, kernel
+
+LAUNCH, WAIT = "zeCommandListAppendLaunchKernel", "zeEventHostSynchronize"
+
+
+def copy(start, duration, memory="Pageable", **args):
+    name = f"Memcpy HtoD ({memory} -> Device)"
+    return kernel(name, start, duration, category="gpu_memcpy", **{"bytes": 1 << 24} | args)
+
+
+def microseconds(rows, name, member):
+    return {row[name]: row[member] / 1000 for row in rows if row[member]}
+
+
+class Breakdown(AnalysisTest):
+    def stakes(self, *paths):
+        return microseconds(self.report(*paths)["findings"], "id", "at_stake_ns")
+
+    def job(self, *ranks):
+        for rank, events in enumerate(ranks):
+            self.write(events, f"job/{rank}.json", rank=rank)
+        return "job"
+
+    def test_the_parts_add_up_in_any_order_of_events(self):
+        events = [
+            call("zeInit", 0, 100),
+            call("zeModuleCreate", 100, 2000),
+            copy(2100, 500, "Pinned"),
+            kernel("k", 2400, 1000),
+            host_slice("overhead", "held", 3500, 50),
+            call(LAUNCH, 4000, 10, correlation=1),
+            kernel("k", 4030, 970, correlation=1, since_submit=30),
+            call(WAIT, 4010, 1000),
+            call("zeMemFree", 5100, 100),
+        ]
+        expected = {"startup": 100, "compiling": 2000, "device": 1970, "copies": 300, "waiting": 20}
+        for ordered in events, events[::-1]:
+            report = self.report(self.write(ordered))
+            self.assertEqual(report["elapsed_ns"], 5_200_000)
+            self.assertEqual(
+                microseconds(report["breakdown"], "name", "total_ns"),
+                expected | {"host": 560, "tracer": 50, "shutdown": 200},
+            )
+
+    def test_text_and_json_open_with_the_verdict(self):
+        trace = self.write([kernel("a", 0, 100), kernel("b", 1000, 100, range="solve", source="x.cpp:7")])
+        self.assertEqual(list(self.report(trace))[0], "verdict")
+        self.assertRegex(
+            " ".join(self.output("report", trace).split()),
+            r"^Verdict: The device waits for the host \(before b, in range solve, at x.cpp:7\). "
+            r"A fix could save up to 900 us, 82% .* "
+            r"Device work 200 us 18.2% #+ Host between launches 900 us 81.8% #+ Findings",
+        )
+
+    def test_a_cost_under_five_percent_is_no_finding(self):
+        def report(gap):
+            return self.report(self.write([kernel("k", 0, 5000), kernel("k", 5000 + gap, 5000 - gap)]))
+
+        self.assertEqual(len(report(500)["findings"]), 1)
+        self.assertEqual(report(499)["findings"], [])
+        self.assertRegex(report(499)["verdict"], "^No avoidable cost .* device work, at 95%. k takes 100%")
+
+    def test_a_gap_names_what_the_host_was_in(self):
+        events = [
+            *(kernel("k", start, 100) for start in (0, 1000, 3000)),
+            call("zeEventPoolCreate", 200, 700),
+            host_slice("user_annotation", "read", 1200, 1700),
+            host_slice("user_annotation", "all", 0, 3100),
+        ]
+        gaps = self.report(self.write(events))["gaps"]
+        self.assertEqual(
+            [(gap["at_ns"], gap["duration_ns"], gap["host_in"], gap["range"]) for gap in gaps],
+            [(1_100_000, 1_900_000, "its own code", "read"), (100_000, 900_000, "zeEventPoolCreate", "all")],
+        )
+
+    def test_host_work_beside_a_build_may_be_a_compiler(self):
+        def evidence(*events):
+            trace = self.write([kernel("k", 0, 100), *events, kernel("k", 9000, 100)])
+            return self.report(trace)["findings"][0]["evidence"]
+
+        self.assertIn("Triton", evidence(call("zeModuleCreate", 8800, 100)))
+        self.assertNotIn("Triton", evidence())
+
+    def test_what_a_kernel_hides_is_not_at_stake(self):
+        events = [
+            kernel("k", 0, 1000),
+            call("zeModuleCreate", 100, 800),
+            copy(100, 800),
+            call(WAIT, 900, 100),
+        ]
+        self.assertEqual(self.stakes(self.write(events)), {})
+
+    def test_a_copy_is_at_stake_only_while_the_host_waits(self):
+        def stakes(waited):
+            events = [copy(0, 1000), call(WAIT, 1000 - waited, waited), kernel("k", 1050, 950)]
+            return self.stakes(self.write([*events, call(WAIT, 1050, 960)]))
+
+        # The gap behind the copy is at stake too.
+        self.assertEqual(stakes(1000), {"unpinned_copies": 1050})
+        self.assertEqual(stakes(300), {"unpinned_copies": 350})
+        self.assertEqual(stakes(0), {})
+
+    def test_kernels_that_the_host_never_waits_for_are_not_worth_tuning(self):
+        events = [*(kernel("k", 100 * i, 97) for i in range(9)), call(WAIT, 900, 1)]
+        self.assertIn("would not shorten", self.report(self.write(events))["verdict"])
+
+    def test_work_that_waits_for_the_hosts_event_is_the_hosts_time(self):
+        def stakes(**args):
+            held = kernel("k", 2000, 100, correlation=1, since_submit=1990, **args)
+            launch = call(LAUNCH, 10, correlation=1, numWaitEvents=1)
+            return self.stakes(self.write([kernel("k", 0, 100, kernel_id=1), launch, held]))
+
+        self.assertEqual(stakes(), {"host_bound": 1900})
+        self.assertEqual(stakes(waited_for=[1]), {})
+
+    def test_a_job_gains_only_what_its_slowest_rank_does(self):
+        compiling = [call("zeModuleCreate", 0, 3000), kernel("k", 3000, 6000)]
+        self.assertEqual(self.stakes(self.job(compiling, compiling)), {"compilation": 3000})
+        busy = [kernel("k", 0, 7000), call(WAIT, 0, 8000)]
+        self.assertEqual(self.stakes(self.job(compiling, busy)), {"compilation": 1000})
+
+    def test_ranks_that_wait_for_another_are_not_host_bound(self):
+        waiting = [kernel("k", 0, 1000), kernel("k", 9000, 1000)]
+        report = self.report(self.job(waiting, [*waiting, call("zeModuleCreate", 1000, 8000)], waiting))
+        (finding,) = report["findings"]
+        self.assertEqual(
+            (finding["id"], finding["ranks"], report["paced_by"]), ("compilation", [1], "rank 1")
+        )
+
+    def test_twelve_ranks_on_one_tile(self):
+        seen = [device(index, f"0000:{index:02x}:00.0") for index in range(12)]
+        job = self.job(*[[*seen, kernel("k", 0, 12000)]] * 12)
+        self.assertIn("12 processes and 1 device ", self.output("report", job))
+        self.assertEqual(self.stakes(job), {"shared_device": 11000})
+
+    def test_ranks_that_take_turns_on_a_device_lose_their_time_in_the_queue(self):
+        def rank(offset, queued):
+            runs = [kernel("k", 2000 * i + offset, 1000, since_submit=queued * (i > 0)) for i in range(4)]
+            return [device(0, "0000:18:00.0"), *runs]
+
+        self.assertEqual(self.stakes(self.job(rank(0, 1000), rank(1000, 1000))), {"shared_device": 3000})
+        self.assertNotIn("shared_device", self.stakes(self.job(rank(0, 0), rank(1000, 0))))
+
+    def steps(self, events):
+        rows = self.report(self.write(events))["steps"]
+        return by_name(rows, "source"), [(row["phase"], row["count"], row["total_ns"] / 1000) for row in rows]
+
+    def test_steps_from_the_kernels_rhythm(self):
+        starts = [0, 5000, *range(7000, 15000, 1000)]
+        layers = [kernel("layer", start + 100 * i, 90) for start in starts for i in range(1, 4)]
+        self.assertEqual(
+            self.steps([*layers, *(kernel("embed", start, 50) for start in starts)]),
+            ({"embed": "kernel"}, [("warm-up", 2, 7000), ("steady", 8, 7390)]),
+        )
+
+    def test_steps_from_numbered_ranges(self):
+        events = [host_slice("user_annotation", "epoch", 4000 * i, 4000) for i in range(3)]
+        for i in range(12):
+            events += [host_slice("user_annotation", f"Step#{i}", 1000 * i, 900), kernel("k", 1000 * i, 500)]
+        self.assertEqual(self.steps(events), ({"Step": "range"}, [("steady", 12, 11900)]))
+
+    def test_kernels_without_a_rhythm_are_no_steps(self):
+        self.assertEqual(self.steps([kernel("k", 3**i, 1) for i in range(9)]), ({}, []))
+
+
+if __name__ == "__main__":
+    unittest.main()
