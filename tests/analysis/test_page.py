@@ -202,14 +202,14 @@ class Kernels(PageTest, CounterTest):
 
 
 class HotLines(PageTest):
-    def section(self, path, lines=(5,)):
+    def section(self, path, lines=(5,), trace="trace.json"):
         events = [
             host_slice("gpu_stall", "k", 0, 0, offset=i, file=str(path), line=line, samples=samples)
             | {"ph": "i"}
             for i, line in enumerate(lines)
             for samples in ({"SbidStall": 3}, {"SyncStall": 1, "Active": 50})
         ]
-        return self.page(self.write([kernel("k", 0, 1), *events])).section("hot-lines")
+        return self.page(self.write([kernel("k", 0, 1), *events], trace)).section("hot-lines")
 
     def source(self, name="a.cpp", text=None):
         path = self.folder / name
@@ -224,6 +224,12 @@ class HotLines(PageTest):
         self.assertIn(
             "33%22    code22;waits for a load or other slow result 25%waits at a barrier 8%", section.text
         )
+
+    def test_a_relative_name_is_found_here_or_beside_the_trace(self):
+        self.source()
+        self.assertIn("code5", self.section("a.cpp", trace="out/trace.json").text)
+        self.source("out/b.cpp")
+        self.assertIn("code5", self.section("b.cpp", trace="out/trace.json").text)
 
     def test_source_stays_text(self):
         path = self.source(text=MARKUP.encode() + b"\n\xff" + b"x" * 10**5)

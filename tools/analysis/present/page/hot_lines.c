@@ -82,15 +82,31 @@ static void write_line(const struct xt_canvas *canvas, const struct xt_source_fi
 	free(code);
 }
 
+/* A compiler keeps a relative name as it was given. It is looked for here, and then beside the trace. */
+static struct xt_source_file find_source(const struct xt_canvas *canvas, const char *path)
+{
+	struct xt_source_file file = xt_source_file_read(path);
+	const char *trace = canvas->profile->processes[0]->path ?: "", *slash = strrchr(trace, '/');
+
+	if (file.line_count || *path == '/' || !slash)
+		return file;
+
+	char *beside = xt_sprintf("%.*s/%s", (int)(slash - trace), trace, path);
+
+	file = xt_source_file_read(beside);
+	free(beside);
+	return file;
+}
+
 /* `lines` are those of one file, the last first. */
 static void write_file(const struct xt_canvas *canvas, const char *path, const json_t *lines)
 {
-	struct xt_source_file file = xt_source_file_read(path);
+	struct xt_source_file file = find_source(canvas, path);
 	struct xt_time_axis run = xt_time_axis_of(canvas->profile);
 	size_t written = 0;
 
 	xt_html(canvas, "<article><h3>%s <small>%s</small></h3><table class=\"source\">\n", path,
-		!file.line_count ? "no such source file on this machine"
+		!file.line_count ? "no source; make the report where the program was compiled"
 		: run.is_shared && file.changed_ns > run.start
 			? "changed since the run, so lines may have moved"
 			: "");
@@ -123,8 +139,7 @@ void xt_draw_hot_lines(const struct xt_canvas *canvas)
 		json_array_append(json_object_get(files, path) ?: xt_set(files, path, json_array()), line);
 	}
 	if (json_array_size(hot))
-		xt_html_section(canvas, "hot-lines", "Where kernels stall",
-				"each line's share of all stalls, and why");
+		xt_html_section(canvas, "hot-lines", "Hot lines", "each line's share of all stalls, and why");
 	for (XT_EACH_MEMBER(path, lines, files)) {
 		xt_sort_rows(lines, "line");
 		write_file(canvas, path, lines);

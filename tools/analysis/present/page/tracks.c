@@ -8,7 +8,7 @@
 #include "tools/analysis/present/page/time_axis.h"
 #include "tools/analysis/tally/counters.h"
 
-enum { PLOT_HEIGHT = 44, PITCH = 60, MARGIN = 6, LABEL_WIDTH = 27 };
+enum { PLOT_HEIGHT = 44, PITCH = 60, MARGIN = 6, LABEL_WIDTH = 27, LEAST_ALLOCATED = 1 << 20 };
 
 struct plot {
 	const struct xt_series *series;
@@ -74,7 +74,7 @@ static bool prepare(struct plot *plot, const struct xt_profile *profile, const s
 		plot->max = fmax(plot->max, series->max[i]);
 	}
 	if (!value || !(ns >= 1) || !(plot->max > 0) || series->end <= series->start ||
-	    (min == plot->max && xt_starts_with(track, XT_ALLOCATED_TRACKS)))
+	    ((min == plot->max || plot->max < LEAST_ALLOCATED) && xt_starts_with(track, XT_ALLOCATED_TRACKS)))
 		return false;
 	plot->mean = weighted_total / ns;
 	value += strlen(XT_TRACK_SEPARATOR);
