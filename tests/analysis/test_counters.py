@@ -1,5 +1,6 @@
 """Energy from the sensors, and sampled counters for each kernel and range."""
 
+import re
 import unittest
 
 from traces import (
@@ -164,14 +165,25 @@ class Samples(AnalysisTest):
             {"both": (5, 5000, 100), "first": (2, 2000, 100), "second": (8, 8000, 100)},
         )
 
-    def test_perfettos_format_gives_the_same_tables(self):
+    def test_every_format_gives_the_same_tables_and_plots(self):
         events = [metadata("process_name", FIRST_DEVICE_PID, name="GPU"), device(0, "a"), LEGEND]
-        events += [kernel("a", 0, 2500), *samples([1, 2, 4, 8]), *power(5, 0, 1)]
-        self.succeed("export", "--format=perfetto", trace := self.write(events), "--output=t.pftrace")
-        reports = self.report(trace), self.report("t.pftrace")
-        for table in "samples", "energy":
-            self.assertTrue(reports[0][table])
-            self.assertEqual(reports[0][table], reports[1][table])
+        events += [
+            kernel("a", 0, 2500, range="r"),
+            *samples([1, 2, 4, 8]),
+            *power(5, 0, 1),
+            in_range("r", 0, 1),
+        ]
+
+        def results(path):
+            report, page = self.report(path), self.output("report", "--html", path)
+            plots = re.search(r'(?s)id="tracks".*?</section>', page)[0]
+            return [report[table] for table in ("samples", "energy", "range_energy")] + [plots]
+
+        wanted = results(trace := self.write(events))
+        self.assertTrue(all(wanted))
+        for name in "perfetto", "summary":
+            self.succeed("export", f"--format={name}", trace, f"--output={name}")
+            self.assertEqual(results(name), wanted)
 
     def test_dropped_samples_are_not_guessed(self):
         events = [kernel("a", 0, 4000), *samples([1, None, None, 1])]
