@@ -19,7 +19,7 @@ const char xt_page_style[] =
 	"code{padding:1px 4px;border-radius:4px;background:var(--page);font:12.5px ui-monospace,monospace}\n"
 	"section,body>details{margin-top:12px;padding:16px 20px;background:var(--card);"
 	"border:1px solid var(--line);border-radius:10px;overflow-x:auto}"
-	"body>details{padding:9px 20px;margin-top:6px}section+details{margin-top:12px!important}"
+	"body>details{padding:9px 20px;margin-top:6px}section+details,.pair+details{margin-top:12px!important}"
 	"summary{cursor:pointer}summary h2,summary h3{display:inline;font-size:14px}details>table{margin:8px 0}\n"
 	"article{margin-top:10px;padding-top:10px;border-top:1px solid var(--line)}"
 	".pair{display:flex;flex-wrap:wrap;gap:0 12px}.pair>*{flex:1 1 420px;min-width:0}"
