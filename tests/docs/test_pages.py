@@ -90,7 +90,8 @@ class Pages(CommandTest):
 
     def test_links(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
+            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
                 with self.subTest(page.name, path=path, anchor=anchor):
                     target = page.parent / path if path else page
                     self.assertTrue(target.exists())
