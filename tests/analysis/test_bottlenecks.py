@@ -158,6 +158,12 @@ class NoGuess(CounterTest):
         row = self.row(run(diluted, us=100), run(overview(us=9000), us=100))
         self.assert_row(row, bound="compute", float_busy_percent=80, bytes_percent=16, clock_mhz=1000)
 
+    def test_a_long_kernel_is_judged_although_its_query_stood_idle(self):
+        diluted = overview(memory=8, l3=4, floats=1, active=2, stalled=7, occupancy=9, us=40_000)
+        self.assert_row(
+            self.row(run(diluted, us=4000)), bound="memory", bytes_percent=80, occupancy_percent=90
+        )
+
     def test_counters_of_other_work(self):
         row = self.row(run(overview(floats=90, active=95, us=180), us=100))
         self.assert_row(row, "other work", bound="unknown")

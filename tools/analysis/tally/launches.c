@@ -81,6 +81,17 @@ static int64_t gpu_key(struct xt_profile *profile, struct xt_device_use *device)
 	return device->gpu;
 }
 
+/* A query lasts some microseconds longer than its kernel, and counts the cache flushes at its ends. It can
+ * also stand idle for milliseconds while the host is busy, which adds next to nothing to a long kernel's
+ * counts. */
+static bool is_too_short(int64_t ns, int64_t query_ns)
+{
+	enum { SHORTEST_NS = 10000, LONG_NS = 1000000, LEAST_PERCENT = 50, LEAST_PERCENT_IF_LONG = 5 };
+
+	return ns < SHORTEST_NS ||
+	       100 * (double)ns < (ns < LONG_NS ? LEAST_PERCENT : LEAST_PERCENT_IF_LONG) * (double)query_ns;
+}
+
 static void add_counters(struct xt_profile *profile, struct xt_launch_totals *launches,
 			 const struct xt_value *metrics, int64_t ns)
 {
@@ -88,7 +99,7 @@ static void add_counters(struct xt_profile *profile, struct xt_launch_totals *la
 	double value;
 
 	launches->measured++;
-	if (ns < XT_SHORTEST_COUNTED_NS || 100 * (double)ns < XT_LEAST_PERCENT_OF_QUERY * (double)query_ns) {
+	if (is_too_short(ns, query_ns)) {
 		launches->too_short++;
 		return;
 	}

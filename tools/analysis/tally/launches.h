@@ -4,10 +4,6 @@
 
 #include "tools/analysis/tally/profile.h"
 
-/* A query lasts some microseconds longer than its kernel, and counts the cache flushes at its ends. So a
- * launch is left out if it is shorter than this, or than this part of its query. */
-enum { XT_SHORTEST_COUNTED_NS = 10000, XT_LEAST_PERCENT_OF_QUERY = 50 };
-
 /* Takes every launch, and keeps those of kernels that were to be measured. */
 void xt_tally_launch(struct xt_profile *profile, struct xt_kernel_totals *kernel,
 		     const struct xt_shape *shape, struct xt_device_use *device,
