@@ -40,10 +40,17 @@ enum xt_field_shape {
 	XT_SHAPE_HASH,  /* bytes, counted as an array's elements are, of which only a hash is kept */
 };
 
+enum xt_field_showing {
+	XT_SHOWN_ALWAYS,
+	XT_SHOWN_IF_SET, /* a value that is left out when all its bits are 1 */
+	XT_SHOWN_NEVER,
+};
+
 struct xt_field {
 	struct xt_name name;
 	uint8_t kind, shape;
 	bool is_output; /* a parameter that only a successful call fills */
+	uint8_t shown;
 	uint16_t offset;
 	uint16_t size; /* of one element */
 	uint16_t extent;

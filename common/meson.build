@@ -1,14 +1,14 @@
 generator_folder = meson.project_source_root() / 'scripts/generator'
 generator_command = [python, '-B', generator_folder / 'generate.py', '--level-zero', ze_header_dir, files('extensions.h')]
-generator_command += ['--opencl', cl_include_dir / 'CL']
-generator_inputs = [ze_header_dir / 'ze_api.h']
-foreach name : ['description', 'generate', 'level_zero', 'opencl', 'tables', 'wrappers']
+generator_command += ['--opencl', cl_include_dir / 'CL', '--mpi', files('mpi_api.h')]
+generator_inputs = [ze_header_dir / 'ze_api.h', files('mpi_api.h')]
+foreach name : ['description', 'generate', 'level_zero', 'mpi', 'opencl', 'tables', 'wrappers']
   generator_inputs += generator_folder / name + '.py'
 endforeach
 
 api_tables = custom_target(
   'API tables',
-  output: ['api_ids.h', 'level_zero_args.h', 'opencl_args.h', 'api_tables.c'],
+  output: ['api_ids.h', 'level_zero_args.h', 'opencl_args.h', 'mpi_args.h', 'api_tables.c'],
   command: generator_command + ['--tables', '@OUTDIR@'],
   depend_files: generator_inputs,
 )
@@ -44,7 +44,7 @@ subdir('metrics')
 common_lib = static_library('common', common_sources, api_tables, include_directories: root_inc, dependencies: [ze_headers, metrics_headers], pic: true)
 common_dep = declare_dependency(
   link_with: common_lib,
-  sources: [api_tables[0], api_tables[1], api_tables[2]],
+  sources: [api_tables[0], api_tables[1], api_tables[2], api_tables[3]],
   include_directories: root_inc,
   dependencies: ze_headers,
 )

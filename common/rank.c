@@ -22,6 +22,8 @@ static const char *const job_variables[] = {
 	"SLURM_JOB_ID", "PBS_JOBID", "PALS_APID", "OMPI_MCA_ess_base_jobid", "PMI_JOBID",
 };
 
+static int learnt_rank = -1, learnt_size = -1;
+
 static int number_in(const char *variable)
 {
 	const char *text = variable ? getenv(variable) : NULL;
@@ -40,12 +42,22 @@ static struct launcher innermost_launcher(void)
 
 int xt_rank(void)
 {
-	return number_in(innermost_launcher().rank);
+	int rank = number_in(innermost_launcher().rank);
+
+	return rank < 0 ? learnt_rank : rank;
 }
 
 int xt_world_size(void)
 {
-	return number_in(innermost_launcher().size);
+	int size = number_in(innermost_launcher().size);
+
+	return size < 0 && xt_rank() == learnt_rank ? learnt_size : size;
+}
+
+void xt_rank_learn(int rank, int size)
+{
+	learnt_rank = rank;
+	learnt_size = size;
 }
 
 const char *xt_job_id(void)

@@ -93,6 +93,7 @@ PARSER(parse_delay, parse_time(&settings->delay_ns, value, fault, fault_size))
 PARSER(parse_duration, parse_time(&settings->duration_ns, value, fault, fault_size))
 PARSER(parse_capture_range, copy_text(&settings->capture_range, value))
 PARSER(parse_stacks, parse_on_off(&settings->records_stacks, value, fault, fault_size))
+PARSER(parse_mpi, parse_on_off(&settings->records_mpi, value, fault, fault_size))
 /* For those that interpose/environment.c reads itself. */
 PARSER(check_on_off, ((void)settings, parse_on_off(&(bool){false}, value, fault, fault_size)))
 
@@ -468,7 +469,7 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "stacks",
 		.default_value = "off",
 		.parse = parse_stacks,
-		.help = "Record the call stack of each launch, copy and allocation.",
+		.help = "Record the call stack of each launch, copy, allocation and MPI call.",
 	},
 	{
 		.variable = "XPUTRACE_SYCL",
@@ -476,6 +477,13 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "off",
 		.parse = check_on_off,
 		.help = "Show the SYCL runtime's calls, and each kernel's place in the source.",
+	},
+	{
+		.variable = "XPUTRACE_MPI",
+		.flag = "mpi",
+		.default_value = "on",
+		.parse = parse_mpi,
+		.help = "Record MPI calls.",
 	},
 	{
 		.variable = "XPUTRACE_ITT",

@@ -41,7 +41,7 @@ struct xt_settings {
 	char *log; /* a path template, or "-" for stderr */
 	bool log_has_failures_only, log_is_unbuffered;
 	struct xt_words subscribers;
-	bool records_stacks;
+	bool records_stacks, records_mpi;
 	char *ranks; /* a list for common/number_list.h; NULL for all */
 };
 

@@ -5,6 +5,7 @@
 #include "collector/core/libraries.h"
 #include "interpose/apis.h"
 #include "interpose/entries.h"
+#include "interpose/scopes.h"
 
 /* Returned in two registers. */
 struct verdict {
@@ -22,44 +23,53 @@ static void *entry_for(const char *name, int function, enum xt_api_id *api)
 	return NULL;
 }
 
-/* Whether the caller would find this name in the global scope or its own, if we did not export it. */
-static bool would_be_found(enum xt_api_id api, const char *name, const void *caller, xt_dlsym_fn *next)
+/* Of two copies of the tracer, the first is found and the second has the last word. */
+static bool is_in_first_copy(const void *address, xt_dlsym_fn *next)
 {
-	Dl_info place;
+	Dl_info place, first_copy;
 
-	if (next(RTLD_NEXT, name))
-		return true;
+	return dladdr(address, &place) && dladdr(next(RTLD_DEFAULT, "xputrace_library"), &first_copy) &&
+	       place.dli_fbase == first_copy.dli_fbase;
+}
 
-	void *library = dladdr(caller, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-	bool is_found = library && next(library, name) == xt_library_symbol(api, name) &&
-			xt_library_symbol(api, name);
+/* Our export must not pass for a function that the library lacks, or for a library that is not there. */
+static struct verdict judge_global_name(void *handle, const char *name, enum xt_api_id api,
+					const void *caller, xt_dlsym_fn *next)
+{
+	if (!is_in_first_copy(next(RTLD_DEFAULT, name), next) || next(RTLD_NEXT, name))
+		return (struct verdict){NULL, next};
 
-	if (library)
-		dlclose(library);
-	return is_found;
+	void *in_library = xt_library_symbol(api, name), *in_scope = xt_scope_find(caller, name);
+
+	if (handle == RTLD_NEXT ? in_library || in_scope : in_scope && in_scope == in_library)
+		return (struct verdict){NULL, next};
+	return (struct verdict){in_scope ?: next(RTLD_NEXT, name), NULL};
 }
 
 /* The lookup that gives the answer comes last, so that dlerror tells of it. */
 static __attribute__((noinline)) struct verdict judge_api_name(void *handle, const char *name,
 							       const void *caller, xt_dlsym_fn *next)
 {
-	int function = xt_function_find(name);
+	bool is_profiling = name[0] == 'P';
+	int function = xt_function_find(name + is_profiling);
 	enum xt_api_id api;
 	void *entry = entry_for(name, function, &api);
 
 	if (!entry)
 		return (struct verdict){NULL, next};
-	/* Our export must not pass for a function that the loader lacks, or for a loader that is not there.
-	 */
-	if (handle == RTLD_DEFAULT && function >= 0 && !would_be_found(api, name, caller, next))
-		return (struct verdict){next(RTLD_NEXT, name), NULL};
 	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
-		return (struct verdict){NULL, next};
+		return judge_global_name(handle, name, api, caller, next);
 
 	/* Drivers and layers have functions of the same names, which stay as they are. */
-	void *in_loader = xt_library_symbol(api, name), *found = next(handle, name);
+	void *in_loader = xt_library_symbol(api, name);
 
-	return (struct verdict){found && found == in_loader ? entry : found, NULL};
+	/* The program's own handle stands for the global scope. */
+	if (xt_is_own_export(next(handle, name)) && !next(RTLD_NEXT, name))
+		return (struct verdict){NULL, NULL};
+
+	void *found = next(handle, name);
+
+	return (struct verdict){found && found == in_loader && !is_profiling ? entry : found, NULL};
 }
 
 __attribute__((used, no_sanitize("address", "thread", "undefined"))) struct verdict

@@ -8,12 +8,20 @@
 
 _Atomic(void *) xt_targets[XT_ROUTES][XT_FUNCTION_COUNT];
 
+void xt_route_name(char name[XT_NAME_SIZE], enum xt_route route, enum xt_function_id function)
+{
+	stpcpy(stpcpy(name, route == XT_ROUTE_PROFILING ? "P" : ""), xt_function_name(function));
+}
+
 /* RTLD_NEXT does not see a loader that was opened with RTLD_LOCAL. */
 void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
 {
 	int saved_errno = errno;
-	const char *name = xt_function_name(function);
-	void *target = route == XT_ROUTE_EXPORT ? xt_next_dlsym()(RTLD_NEXT, name) : NULL;
+	char name[XT_NAME_SIZE];
+
+	xt_route_name(name, route, function);
+
+	void *target = route != XT_ROUTE_LOADER ? xt_next_dlsym()(RTLD_NEXT, name) : NULL;
 
 	if (!target)
 		target = xt_library_symbol(xt_functions[function].api, name);
@@ -30,7 +38,7 @@ void *xt_route_extension(const char *name, void *address)
 	int function = address ? xt_function_find(name) : -1;
 	void *known = NULL;
 
-	if (function < 0 ||
+	if (function < 0 || !xt_extension_entries[function] ||
 	    (!atomic_compare_exchange_strong(&xt_targets[XT_ROUTE_EXTENSION][function], &known, address) &&
 	     known != address))
 		return address;

@@ -14,6 +14,7 @@
 #include "common/launcher.h"
 #include "common/text.h"
 #include "common/worker.h"
+#include "interpose/linkage.h"
 
 #define LOADER "libze_loader.so"
 
@@ -68,48 +69,6 @@ static unsigned read_mappings(void)
 	return loaders;
 }
 
-/* What an object imports. */
-struct imports {
-	const char *names;
-	const ElfW(Sym) * symbols;
-	const ElfW(Rela) * relocations[2];
-	size_t sizes[2];
-	bool links_loader;
-};
-
-/* glibc relocates the addresses in a dynamic section only if that is writable. */
-static const void *address_in(const struct dl_phdr_info *object, uintptr_t address)
-{
-	return (const void *)(address < object->dlpi_addr ? address + object->dlpi_addr : address);
-}
-
-static struct imports imports_of(const struct dl_phdr_info *object)
-{
-	const ElfW(Dyn) *dynamic = NULL;
-	struct imports imports = {0};
-
-	for (size_t i = 0; i < object->dlpi_phnum; i++)
-		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-			dynamic = (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-	for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag; entry++) {
-		if (entry->d_tag == DT_STRTAB)
-			imports.names = address_in(object, entry->d_un.d_ptr);
-		if (entry->d_tag == DT_SYMTAB)
-			imports.symbols = address_in(object, entry->d_un.d_ptr);
-		if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
-			imports.relocations[entry->d_tag == DT_JMPREL] =
-				address_in(object, entry->d_un.d_ptr);
-		if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
-			imports.sizes[entry->d_tag == DT_PLTRELSZ] = entry->d_un.d_val;
-	}
-	for (const ElfW(Dyn) *entry = dynamic; imports.names && imports.symbols && entry->d_tag; entry++) {
-		const char *needed = entry->d_tag == DT_NEEDED ? imports.names + entry->d_un.d_val : "";
-
-		imports.links_loader |= xt_starts_with(needed, LOADER);
-	}
-	return imports;
-}
-
 struct span {
 	uintptr_t start, end;
 };
@@ -132,15 +91,14 @@ static int find_loader(struct dl_phdr_info *object, size_t size, void *result)
 static int check_bindings(struct dl_phdr_info *object, size_t size, void *span)
 {
 	const struct span *loader = span;
-	struct imports imports = imports_of(object);
+	struct xt_linkage linkage = xt_linkage_of(object);
 	bool is_program = !*object->dlpi_name;
 
 	(void)size;
-	for (size_t table = 0; table < 2 && imports.links_loader; table++) {
-		for (size_t i = 0; i < imports.sizes[table] / sizeof(ElfW(Rela)); i++) {
-			const ElfW(Rela) *relocation = &imports.relocations[table][i];
-			const char *name =
-				imports.names + imports.symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+	for (size_t table = 0; table < 2 && xt_linkage_needs(&linkage, LOADER); table++) {
+		for (const ElfW(Rela) *relocation = linkage.relocations[table].first;
+		     relocation < linkage.relocations[table].end; relocation++) {
+			const char *name = linkage.names + xt_linkage_symbol(&linkage, relocation)->st_name;
 			uint32_t type = ELF64_R_TYPE(relocation->r_info);
 
 			if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)

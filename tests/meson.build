@@ -1,7 +1,7 @@
 # `args: unittest + 'test_NAME'` runs that Python module, from whichever of these folders has it.
 unittest = ['-B', '-m', 'unittest']
 python_path = []
-foreach folder : ['api', 'command', 'docs', 'formats', 'install', 'layout', 'scenarios']
+foreach folder : ['api', 'command', 'docs', 'formats', 'install', 'layout', 'mpi', 'scenarios']
   python_path += meson.current_source_dir() / folder
 endforeach
 python_env = {'XT_BUILD_DIR': meson.project_build_root(), 'PYTHONPATH': ':'.join(python_path)}
@@ -15,6 +15,7 @@ subdir('benchmarks')
 subdir('formats')
 subdir('install')
 subdir('metrics')
+subdir('mpi')
 subdir('opencl')
 subdir('analysis')
 subdir('docs')

@@ -26,7 +26,7 @@ enum {
 	XT_MAX_NAME = 512 << 10,
 	XT_TEXT_BYTES = 32 << 20, /* room for the text of the largest record */
 	XT_SHOWN_WAITS = 4,
-	XT_FOLD_WORDS = 12,
+	XT_FOLD_WORDS = 16,
 };
 
 struct xt_chunk {

@@ -41,6 +41,8 @@ bool xt_stack_is_wanted(enum xt_function_id function)
 {
 	enum xt_call_kind kind = xt_functions[function].kind;
 
+	if (xt_functions[function].api == XT_API_MPI)
+		return kind != XT_CALL_POLL;
 	return (kind >= XT_CALL_LAUNCH && kind <= XT_CALL_WAIT) || kind == XT_CALL_ALLOCATE;
 }
 

@@ -9,21 +9,10 @@ void xt_count_untracked(enum xt_loss loss)
 	xt_count_lost(loss, 1);
 }
 
-static uint64_t new_id(struct xt_thread *thread)
-{
-	enum { IDS_AT_ONCE = 64 };
-
-	if (thread->next_id == thread->end_of_ids) {
-		thread->next_id = xt_new_ids(IDS_AT_ONCE);
-		thread->end_of_ids = thread->next_id + IDS_AT_ONCE;
-	}
-	return thread->next_id++;
-}
-
 uint64_t xt_submission_correlation(struct xt_call *call)
 {
 	if (!call->submission.correlation)
-		call->submission.correlation = new_id(call->thread);
+		call->submission.correlation = xt_thread_next_id(call->thread);
 	return call->submission.correlation;
 }
 
@@ -60,7 +49,7 @@ struct xt_command *xt_submission_add(struct xt_call *call, struct xt_stream *str
 	struct xt_work *own = &command->pending.work;
 
 	*own = *work;
-	own->id = new_id(call->thread);
+	own->id = xt_thread_next_id(call->thread);
 	if (!submission->correlation)
 		submission->correlation = own->id;
 	own->correlation = submission->correlation;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/core/dependencies.h"
+#include "common/grow.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
 
@@ -14,6 +15,8 @@ struct xt_thread {
 	uint64_t next_id, end_of_ids;
 	struct xt_stock_cache commands[XT_API_COUNT];
 	struct xt_waits waits; /* room for those of a call on a queue that threads share */
+	char *scratch;
+	size_t scratch_size;
 	struct xt_open_call own_call;
 };
 
@@ -26,6 +29,24 @@ extern _Thread_local struct xt_thread *xt_self_aside
 
 /* Sets xt_self, once tracing has started. NULL on a thread of the tracer's own. Preserves errno. */
 struct xt_thread *xt_thread_attach(void);
+
+/* A number that nothing else in the process has. */
+static inline uint64_t xt_thread_next_id(struct xt_thread *thread)
+{
+	enum { IDS_AT_ONCE = 64 };
+
+	if (thread->next_id == thread->end_of_ids) {
+		thread->next_id = xt_new_ids(IDS_AT_ONCE);
+		thread->end_of_ids = thread->next_id + IDS_AT_ONCE;
+	}
+	return thread->next_id++;
+}
+
+/* Room for a hook's work, which lasts until the thread next asks. NULL without memory. */
+static inline void *xt_thread_scratch(struct xt_thread *thread, size_t size)
+{
+	return XT_GROW(thread->scratch, thread->scratch_size, size + 1) ? thread->scratch : NULL;
+}
 
 /* Has this called on each thread that ends, while it can still record. */
 void xt_threads_call_at_end(void (*handler)(void));

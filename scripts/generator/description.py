@@ -20,6 +20,7 @@ class Member:
     is_opaque: bool = False  # a pointer that is never followed
     is_address: bool = False  # a number that shows in hexadecimal
     ends_with_zero: bool = False  # an array of keys and values, up to the key 0
+    shown: str = "ALWAYS"  # of enum xt_field_showing
 
 
 @dataclass
@@ -32,6 +33,11 @@ class Function:
     # Of a call that submits work: the parameters with its event, the number of its waits, and those.
     events: tuple[str, str, str] = ("", "", "")
     fails_with_null: bool = False  # it returns a handle or an address, and that is NULL if it fails
+    # Where the types of its parameters differ from library to library, its entry points take so many
+    # machine words, and hand them on with this initialiser. `parameters` are then the fields of `record`.
+    word_count: int = 0
+    signature: str = ""
+    record: str = ""
 
 
 @dataclass
@@ -50,6 +56,7 @@ class Api:
     unions: set[str] = field(default_factory=set)
     enums: dict[str, list[str]] = field(default_factory=dict)
     flags: set[str] = field(default_factory=set)  # the enumerations whose values are bits
+    spellings: dict[str, str] = field(default_factory=dict)  # of enumerators not shown by their names
     aliases: dict[str, str] = field(default_factory=dict)
     chained: dict[str, str] = field(default_factory=dict)  # structure type enumerator -> structure
     # The prefixes that each have their own numbering of chained structures.

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import level_zero
+import mpi
 import opencl
 import tables
 import wrappers
@@ -15,12 +16,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--level-zero", type=Path, nargs=2, metavar=("FOLDER", "EXTENSIONS"), required=True)
     parser.add_argument("--opencl", type=Path, metavar="FOLDER", required=True)
+    parser.add_argument("--mpi", type=Path, metavar="HEADER", required=True)
     parser.add_argument("--tables", type=Path, metavar="FOLDER", help="write the tables here")
     parser.add_argument("--wrappers", type=Path, metavar="FOLDER", help="write the entry points here")
     parser.add_argument("--exports", type=Path, help="a file of further names to export, one to a line")
     options = parser.parse_args()
 
-    apis = [level_zero.read(*options.level_zero), opencl.read(options.opencl)]
+    apis = [level_zero.read(*options.level_zero), opencl.read(options.opencl), mpi.read(options.mpi)]
     files = {}
     if options.tables:
         files[options.tables / "api_ids.h"] = tables.ids(apis)

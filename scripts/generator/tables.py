@@ -13,7 +13,7 @@ SCALARS = {
 
 
 def args_struct(function: Function) -> str:
-    return f"struct xt_{function.name}_args"
+    return function.record or f"struct xt_{function.name}_args"
 
 
 def api_id(api: Api) -> str:
@@ -156,13 +156,26 @@ class Tables:
                 followed |= 1 << position
             is_output = int(is_call and member.is_output)
             offset = f"offsetof({c_type}, {member.name})"
-            rows.append(row(self.name(member.name), kind, shape, is_output, offset, size, extent, target))
+            shown = f"XT_SHOWN_{member.shown}"
+            rows.append(
+                row(self.name(member.name), kind, shape, is_output, shown, offset, size, extent, target)
+            )
         if name == "ze_module_desc_t":
             followed |= 1 << len(rows)
             offset = f"offsetof({c_type}, pInputModule)"
             size_index = [member.name for member in members].index("inputSize")
             rows.append(
-                row(self.name("input_hash"), "XT_FIELD_ADDRESS", "XT_SHAPE_HASH", 0, offset, 8, size_index, 0)
+                row(
+                    self.name("input_hash"),
+                    "XT_FIELD_ADDRESS",
+                    "XT_SHAPE_HASH",
+                    0,
+                    0,
+                    offset,
+                    8,
+                    size_index,
+                    0,
+                )
             )
         self.leads_on[index] = bool(followed)
         self.types[index] = (
@@ -172,7 +185,11 @@ class Tables:
 
     def _function(self, index: int, function: Function) -> str:
         parameters = function.parameters
-        self._describe(index, function.name, args_struct(function), parameters, is_call=True)
+        if function.record:
+            record = self._struct(function.record)
+            self.types[index] = self.types[record]
+        else:
+            self._describe(index, function.name, args_struct(function), parameters, is_call=True)
 
         names = {parameter.name for parameter in parameters}
         return row(
@@ -214,7 +231,7 @@ def ids(apis: list[Api]) -> str:
 def arguments(api: Api) -> str:
     """A header with a structure for each function's arguments."""
     text = f'#pragma once\n#include "{api.header}"\n'
-    for function in api.functions.values():
+    for function in (function for function in api.functions.values() if not function.record):
         fields = "".join(
             f"\t{p.declaration if p.stars else p.declaration.removeprefix('const ')};\n"
             for p in function.parameters
@@ -231,9 +248,13 @@ def source(apis: list[Api]) -> str:
     tables = Tables(apis)
     enums: list[str] = []
     enumerators: list[str] = []
+    spellings = {symbol: text for api in apis for symbol, text in api.spellings.items()}
     for symbols in tables.enumerators:
         enums.append(row(len(enumerators), len(symbols)))
-        enumerators += [row(symbol, tables.name(symbol.removeprefix("XT_"))) for symbol in symbols]
+        enumerators += [
+            row(symbol, tables.name(spellings.get(symbol) or symbol.removeprefix("XT_")))
+            for symbol in symbols
+        ]
     return "".join(
         [
             '#include "common/api.h"\n' + includes(apis),

@@ -19,7 +19,27 @@ def _entry(function: Function, name: str, route: str) -> str:
     )
 
 
+def _function_of_words(function: Function) -> str:
+    """See interpose/mpi/entry.h."""
+    words = [f"word{i}" for i in range(function.word_count)]
+    declarations = ", ".join(f"uintptr_t {word}" for word in words) or "void"
+    room = f"{len(words)} > XT_MPI_FEW_WORDS ? XT_MPI_MOST_WORDS : XT_MPI_FEW_WORDS"
+    text = f"static const struct xt_mpi_signature signature_{function.name} = {function.signature};\n"
+    exported = '__attribute__((visibility("default"))) uintptr_t '
+    starts = {"EXPORT": exported, "PROFILING": f"{exported}P", "LOADER": "static uintptr_t loader_"}
+    for route, start in starts.items():
+        text += (
+            f"{start}{function.name}({declarations})\n{{\n"
+            f"\tuintptr_t words[1 + ({room})] = {{{', '.join(['0', *words])}}};\n"
+            f"\treturn xt_mpi_enter(&signature_{function.name}, XT_ROUTE_{route}, words, "
+            "__builtin_return_address(0));\n}\n"
+        )
+    return text
+
+
 def _function(function: Function) -> str:
+    if function.signature:
+        return _function_of_words(function)
     declarations = ", ".join(parameter.declaration for parameter in function.parameters)
     values = ", ".join(f"args->{parameter.name}" for parameter in function.parameters)
     call = f"((uintptr_t (*)({declarations}))target)({values})"
@@ -36,12 +56,16 @@ def _function(function: Function) -> str:
 
 def source(apis: list[Api]) -> str:
     functions = [function for _, function in all_functions(apis)]
-    text = '#include "interpose/entries.h"\n' + includes(apis) + "".join(map(_function, functions))
+    text = '#include "interpose/entries.h"\n#include "interpose/mpi/entry.h"\n'
+    text += includes(apis) + "".join(map(_function, functions))
     text += array(
         "void *const xt_loader_entries[]",
         [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions],
     )
-    text += array("void *const xt_extension_entries[]", [f"extension_{f.name}" for f in functions])
+    text += array(
+        "void *const xt_extension_entries[]",
+        ["NULL" if f.signature else f"extension_{f.name}" for f in functions],
+    )
     return text + _getters(apis)
 
 
@@ -64,4 +88,5 @@ def _getters(apis: list[Api]) -> str:
 
 def export_map(apis: list[Api], other_exports: list[str]) -> str:
     names = [function.name for _, function in all_functions(apis) if function.is_exported] + other_exports
+    names += [f"P{function.name}" for _, function in all_functions(apis) if function.signature]
     return "{\nglobal:\n" + "".join(f"\t{name};\n" for name in names) + "local:\n\t*;\n};\n"

@@ -80,7 +80,7 @@ class FromOutside(ApiTest):
             answer = (run.folder / "answer").read_text()
             self.assertRegex(answer, f"{cause}.* is unknown")
             self.assertNotIn("no device command is unfinished", answer)
-            self.assertEqual("not in a Level Zero call" in answer, bool(arguments))
+            self.assertEqual("not in a traced call" in answer, bool(arguments))
         run = self.compare("hang", variables=COMMAND | {"XPUTRACE_KERNELS": "absent"})
         self.assertRegex((run.folder / "answer").read_text(), r"--kernels .* is unknown\n$")
 

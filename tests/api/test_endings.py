@@ -25,7 +25,7 @@ class Status(ApiTest):
         waiter, done, between = run.facts_of("waiter")[0]["tid"], events["done"], events["between"]
         for pattern in (
             rf"Process {run.trace.pid}, traced to .*{run.trace.path.name}",
-            rf"thread {run.trace.pid} \(api\): not in a Level Zero call",
+            rf"thread {run.trace.pid} \(api\): not in a traced call",
             rf"thread {waiter} .* in zeEventHostSynchronize\(hEvent={done}\)",
             rf'"saxpy", .* signals event {done}\n.* event {between}, which kernel \d+ "scale"',
             rf'"scale", .*\n.* waits for event {events["gate"]}, .* which no unfinished command signals',

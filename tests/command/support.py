@@ -11,7 +11,7 @@ from pathlib import Path
 BUILD = Path(os.environ["XT_BUILD_DIR"]).resolve()
 XPUTRACE = BUILD / "xputrace"
 TIMEOUT = 20
-NO_GPU = re.compile(r"xputrace: no trace: the tracer saw no Level Zero or OpenCL call .*\n")
+NO_GPU = re.compile(r"xputrace: no trace: the tracer saw no Level Zero, OpenCL or MPI call .*\n")
 IS_SANITIZED = "-fsanitize" in (BUILD / "compile_commands.json").read_text()
 unsanitized = unittest.skipIf(IS_SANITIZED, "a sanitizer would get into programs that are not ours")
 

@@ -28,7 +28,7 @@ class Unseen(CommandTest):
             self.assertEqual(line.startswith("xputrace: no trace: "), not traces, line)
 
     def test_a_program_that_uses_no_gpu(self):
-        self.check(["true"], "saw no Level Zero or OpenCL call from true")
+        self.check(["true"], "saw no Level Zero, OpenCL or MPI call from true")
         self.check(["sh", "-c", "kill -9 $$"], "before it was killed")
         self.check([OPENER, PLUGIN, "plain"], "opener loaded Level Zero, and either made no call")
 

@@ -16,6 +16,7 @@ LAYERS = [
     "collector/core collector/level_zero/objects collector/level_zero/timing collector/level_zero/replay "
     "collector/level_zero/metrics collector/level_zero interpose",
     "collector/core collector/opencl interpose",
+    "collector/core collector/mpi interpose",
     "writer tools/analysis tools/command",
 ]
 # The parts of tools/analysis, and the others that each may include.

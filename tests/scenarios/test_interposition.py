@@ -72,6 +72,7 @@ class Library(unittest.TestCase):
         self.assertGreater(len(declared), 400)
         self.assertEqual(declared - exported, set())
         ours = r"cl[A-Z]\w+|dlsym|dlclose|getenv|_?[eE]xit|f?exec[lv]\w*|posix_spawnp?|"
+        ours += r"__gmon_start__|P?MPI_\w+|"
         ours += r"xptiTrace\w+|xputrace_\w+|__itt_\w+|__[at]san_default_\w+|__odr_asan.*"
         self.assertEqual({name for name in exported - declared if not re.fullmatch(ours, name)}, set())
 

@@ -36,11 +36,14 @@ static void print_text(FILE *out, struct xt_text text)
 static void print_call(const struct scene *scene, enum xt_function_id function, uint64_t first_argument,
 		       int64_t start)
 {
-	struct xt_value argument;
+	struct xt_value arguments[sizeof first_argument];
+	const struct xt_value *end = xt_decode_first_argument(arguments, function, first_argument);
 
 	fputs(xt_function_name(function), scene->out);
-	if (xt_decode_first_argument(&argument, function, first_argument) != &argument)
-		fprintf(scene->out, "(%s=0x%" PRIx64 ")", argument.key, argument.number);
+	for (const struct xt_value *at = arguments; at < end; at++)
+		fprintf(scene->out,
+			at->kind == XT_VALUE_ADDRESS ? "%s%s=0x%" PRIx64 "%s" : "%s%s=%" PRIu64 "%s",
+			at == arguments ? "(" : ", ", at->key, at->number, at + 1 == end ? ")" : "");
 	fprintf(scene->out, " for %.3f s", seconds_since(scene, start));
 }
 
@@ -63,7 +66,7 @@ static void print_thread(const struct scene *scene, const struct xt_thread_slot 
 	} else if (scene->region->is_paused || scene->region->filters_calls) {
 		fputs("): not in a call that is being followed", scene->out);
 	} else {
-		fputs("): not in a Level Zero call", scene->out);
+		fputs("): not in a traced call", scene->out);
 	}
 	fputc('\n', scene->out);
 }

@@ -48,7 +48,8 @@ void xt_notices_say(const char *program, bool was_killed, bool has_device_work)
 		say_all(&hints, prefix);
 	if (is_accounted_for || gaps.count || hints.count)
 		return;
-	xt_say("%sthe tracer saw no Level Zero or OpenCL call from %.200s or the processes that it started "
+	xt_say("%sthe tracer saw no Level Zero, OpenCL or MPI call from %.200s or the processes that it "
+	       "started "
 	       "on this "
 	       "machine%s",
 	       prefix, program,

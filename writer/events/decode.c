@@ -174,6 +174,13 @@ static struct xt_value *decode_pointer(struct decoder *decoder, struct xt_value 
 	}
 }
 
+static bool is_left_out(const struct xt_field *field, const char *member)
+{
+	return field->shown &&
+	       (field->shown == XT_SHOWN_NEVER ||
+		xt_load_unsigned(member, field->size) == UINT64_MAX >> (64 - 8 * field->size));
+}
+
 static struct xt_value *decode_struct(struct decoder *decoder, struct xt_value *at, unsigned type,
 				      const char *data)
 {
@@ -182,6 +189,8 @@ static struct xt_value *decode_struct(struct decoder *decoder, struct xt_value *
 	for (const struct xt_field *end = field + xt_types[type].field_count; field < end; field++) {
 		const char *member = data + field->offset;
 
+		if (is_left_out(field, member))
+			continue;
 		if (field->shape >= XT_SHAPE_POINTER)
 			at = decode_pointer(decoder, at, field, xt_load_unsigned(member, sizeof(void *)));
 		else if (field->shape == XT_SHAPE_INLINE_ARRAY)
@@ -225,5 +234,14 @@ struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_
 	const struct xt_field *field = &xt_fields[xt_types[function].first_field];
 	bool is_address = field->shape >= XT_SHAPE_POINTER || field->kind == XT_FIELD_ADDRESS;
 
-	return is_address ? xt_put(at, xt_name_text(field->name), XT_VALUE_ADDRESS, word) : at;
+	if (is_address)
+		return xt_put(at, xt_name_text(field->name), XT_VALUE_ADDRESS, word);
+	for (; field->shown == XT_SHOWN_IF_SET && field->offset < sizeof word; field++) {
+		const char *member = (const char *)&word + field->offset;
+
+		if (!is_left_out(field, member))
+			at = xt_put(at, xt_name_text(field->name), XT_VALUE_UNSIGNED,
+				    xt_load_unsigned(member, field->size));
+	}
+	return at;
 }

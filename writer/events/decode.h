@@ -47,5 +47,6 @@ struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_c
 
 struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call);
 
-/* Puts a call's first argument if it is a handle or a pointer, and else nothing. */
+/* Puts a call's first argument if it is a handle or a pointer. Of an MPI call, it puts the peer and the tag.
+ */
 struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word);

@@ -1,0 +1,1 @@
+collector_sources += files('abi.c', 'communicators.c', 'describe.c', 'requests.c', 'volume.c')
