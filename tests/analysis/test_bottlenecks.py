@@ -305,6 +305,13 @@ class Forms(CounterTest):
         )
         self.assertEqual(list(line), [*row, "simulated"])
 
+    def test_shapes_that_share_a_bound_share_its_text(self):
+        runs = [run(overview(occupancy=0.2), grid=[groups, 1, 1]) for groups in (1, 2, 3)]
+        trace = self.trace(*runs, run(overview(memory=90)), runs[0] | {"name": "other"})
+        text = self.succeed("report", trace, "--table=bottlenecks").stdout
+        self.assertEqual((text.count(" occupancy "), text.count("Why:")), (4, 3))
+        self.assertIn("and <1% of the thread slots", text)
+
     def test_flags_and_graphics_counters_are_left_out_unless_asked_for(self):
         others = {"IA_VERTEX": 3, "ReportLost": 0, "MidQueryC6": 0, "PsThreads": 1}
         whole = overview() | {"AvgGpuCoreFrequencyMHz": 1000}

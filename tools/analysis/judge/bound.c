@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "common/text.h"
 #include "tools/analysis/support/units.h"
@@ -17,6 +18,16 @@ enum {
 
 #define SAY(text, ...) xt_append(text, sizeof(text), __VA_ARGS__)
 #define BYTES(rate) xt_show_rate(rate, "B/s").text
+#define PERCENT(share) show_percent(share).text
+
+static struct xt_shown show_percent(double share)
+{
+	struct xt_shown shown = {"<1%"};
+
+	if (share <= 0 || share >= 1)
+		snprintf(shown.text, sizeof shown.text, "%.0f%%", share);
+	return shown;
+}
 
 struct kernel {
 	const struct xt_rates *rates;
@@ -38,13 +49,14 @@ static void add_memory_use(struct xt_bound *bound, const struct kernel *kernel)
 	if (!isnan(rate))
 		SAY(bound->evidence, ", while memory moves %s", BYTES(rate));
 	if (!isnan(kernel->memory))
-		SAY(bound->evidence, " (%.0f%% of its peak)", kernel->memory);
+		SAY(bound->evidence, " (%s of its peak)", PERCENT(kernel->memory));
 }
 
 static void add_engine_use(struct xt_bound *bound, const struct kernel *kernel)
 {
 	if (!isnan(kernel->compute))
-		SAY(bound->evidence, ", while the busiest arithmetic units are %.0f%% busy", kernel->compute);
+		SAY(bound->evidence, ", while the busiest arithmetic units are %s busy",
+		    PERCENT(kernel->compute));
 }
 
 static void judge_compute(struct xt_bound *bound, const struct kernel *kernel)
@@ -62,7 +74,7 @@ static void judge_compute(struct xt_bound *bound, const struct kernel *kernel)
 	bool is_matrix = rates->precision >= XT_PEAK_MATRIX_FP16;
 
 	bound->name = "compute";
-	SAY(bound->evidence, "The %s are %.0f%% busy", units[kernel->pipe], kernel->compute);
+	SAY(bound->evidence, "The %s are %s busy", units[kernel->pipe], PERCENT(kernel->compute));
 	if (rates->precision >= 0 && kernel->pipe == (is_matrix ? XT_PIPE_MATRIX : XT_PIPE_FLOAT))
 		SAY(bound->evidence, ", at %s", show_operations(rates, rates->precision).text);
 	add_memory_use(bound, kernel);
@@ -73,7 +85,8 @@ static void judge_mixed_compute(struct xt_bound *bound, const struct kernel *ker
 {
 	bound->name = "compute";
 	bound->reached = kernel->rates->active;
-	SAY(bound->evidence, "The vector engines execute instructions %.0f%% of the time", bound->reached);
+	SAY(bound->evidence, "The vector engines execute instructions %s of the time",
+	    PERCENT(bound->reached));
 	add_memory_use(bound, kernel);
 	SAY(bound->next_step, "Run fewer instructions: look for divisions, mathematical functions and double "
 			      "precision, and for branches that split a sub-group.");
@@ -86,11 +99,12 @@ static void judge_bandwidth(struct xt_bound *bound, const struct kernel *kernel,
 
 	bound->name = is_memory ? "memory" : "cache";
 	if (isnan(rates->peaks[peak]))
-		SAY(bound->evidence, "The L3 cache delivers data %.0f%% of the time", rates->shares[peak]);
+		SAY(bound->evidence, "The L3 cache delivers data %s of the time",
+		    PERCENT(rates->shares[peak]));
 	else
-		SAY(bound->evidence, "%s moves %s, which is %.0f%% of its peak of %s",
-		    is_memory ? "Memory" : "The L3 cache", BYTES(rates->rates[peak]), rates->shares[peak],
-		    BYTES(rates->peaks[peak]));
+		SAY(bound->evidence, "%s moves %s, which is %s of its peak of %s",
+		    is_memory ? "Memory" : "The L3 cache", BYTES(rates->rates[peak]),
+		    PERCENT(rates->shares[peak]), BYTES(rates->peaks[peak]));
 	if (is_memory)
 		add_engine_use(bound, kernel);
 	else
@@ -114,9 +128,8 @@ static void judge_occupancy(struct xt_bound *bound, const struct kernel *kernel)
 			    2 * rates->occupancy >= rates->possible_occupancy);
 
 	bound->name = "occupancy";
-	SAY(bound->evidence,
-	    "No unit is above %.0f%% of its peak, and only %.0f%% of the thread slots are in use",
-	    ceil(bound->reached), rates->occupancy);
+	SAY(bound->evidence, "No unit is above %s of its peak, and %s of the thread slots are in use",
+	    PERCENT(ceil(bound->reached)), PERCENT(rates->occupancy));
 	switch (is_at_limit ? rates->occupancy_limit : XT_NO_LIMIT) {
 	case XT_LIMIT_GRID:
 		SAY(bound->evidence, ": the grid has %.0f threads for %.0f slots", rates->threads,
@@ -126,19 +139,19 @@ static void judge_occupancy(struct xt_bound *bound, const struct kernel *kernel)
 		    "one launch.");
 		break;
 	case XT_LIMIT_REGISTERS:
-		SAY(bound->evidence, ": %" PRId64 " registers a thread allow %.0f%%", launches->registers,
-		    rates->possible_occupancy);
+		SAY(bound->evidence, ": %" PRId64 " registers a thread allow %s", launches->registers,
+		    PERCENT(rates->possible_occupancy));
 		SAY(bound->next_step, "Build it with the small register file, if it does not spill then.");
 		break;
 	case XT_LIMIT_LOCAL_MEMORY:
-		SAY(bound->evidence, ": %s of local memory a work-group allow %.0f%%",
-		    xt_show_bytes(launches->slm_bytes).text, rates->possible_occupancy);
+		SAY(bound->evidence, ": %s of local memory a work-group allow %s",
+		    xt_show_bytes(launches->slm_bytes).text, PERCENT(rates->possible_occupancy));
 		SAY(bound->next_step, "Use less local memory, or share it among more work-items in each "
 				      "work-group.");
 		break;
 	case XT_NO_LIMIT:
 		if (!isnan(rates->possible_occupancy))
-			SAY(bound->evidence, ", though %.0f%% could be", rates->possible_occupancy);
+			SAY(bound->evidence, ", though %s could be", PERCENT(rates->possible_occupancy));
 		SAY(bound->next_step,
 		    "Threads end too soon or too unevenly: give each work-item more work, and "
 		    "all work-groups the same amount.");
@@ -152,10 +165,9 @@ static void judge_latency(struct xt_bound *bound, const struct kernel *kernel)
 
 	bound->name = "latency";
 	SAY(bound->evidence,
-	    "The engines wait %.0f%% of the time, though %.0f%% of the thread slots are in use and no unit "
-	    "is "
-	    "above %.0f%% of its peak",
-	    rates->stalled, rates->occupancy, ceil(bound->reached));
+	    "The engines wait %s of the time, though %s of the thread slots are in use and no unit is above "
+	    "%s of its peak",
+	    PERCENT(rates->stalled), PERCENT(rates->occupancy), PERCENT(ceil(bound->reached)));
 	if (rates->host_bytes > rates->rates[XT_PEAK_MEMORY])
 		SAY(bound->next_step,
 		    "It moves %s to and from the host's memory: put that data in device memory. ",
@@ -223,8 +235,8 @@ static bool is_beyond_judging(struct xt_bound *bound, const struct kernel *kerne
 		SAY(bound->next_step, "Give each launch more work, or fuse it with the kernels around it.");
 	} else if (most > IMPOSSIBLE) {
 		SAY(bound->evidence,
-		    "The engines were in use for %.0f%% of its time, so its counters include other work",
-		    most);
+		    "The engines were in use for %s of its time, so its counters include other work",
+		    PERCENT(most));
 		SAY(bound->next_step, "Measure it while nothing else runs on the GPU.");
 	}
 	return *bound->evidence;
@@ -253,8 +265,8 @@ static void judge(struct xt_bound *bound, const struct kernel *kernel)
 	} else {
 		bound->reached = NAN;
 		SAY(bound->evidence,
-		    "No unit is above %.0f%% of its peak, yet the engines wait only %.0f%% of the time",
-		    ceil(nearest), rates->stalled);
+		    "No unit is above %s of its peak, yet the engines wait only %s of the time",
+		    PERCENT(ceil(nearest)), PERCENT(rates->stalled));
 		SAY(bound->next_step,
 		    "It may have phases with different bounds: run with --sample %s to see them.",
 		    kernel->family->overview_group);
@@ -277,11 +289,11 @@ static void list_figures(struct xt_bound *bound, const struct kernel *kernel)
 		ADD_FIGURE(bound, rates->rates[i], "%s %s", xt_peak_names[i],
 			   i < XT_PRECISIONS ? show_operations(rates, i).text : BYTES(rates->rates[i]));
 		if (!isnan(rates->shares[i]))
-			SAY(bound->figures, " (%.0f%%)", rates->shares[i]);
+			SAY(bound->figures, " (%s)", PERCENT(rates->shares[i]));
 	}
 	ADD_FIGURE(bound, rates->operations_per_byte, "%.4g operations a byte", rates->operations_per_byte);
-	ADD_FIGURE(bound, rates->l1_hits, "L1 hits %.0f%%", rates->l1_hits);
-	ADD_FIGURE(bound, rates->l3_hits, "L3 hits %.0f%%", rates->l3_hits);
+	ADD_FIGURE(bound, rates->l1_hits, "L1 hits %s", PERCENT(rates->l1_hits));
+	ADD_FIGURE(bound, rates->l3_hits, "L3 hits %s", PERCENT(rates->l3_hits));
 	ADD_FIGURE(bound, rates->bank_conflicts, "%.0f bank conflicts a run", rates->bank_conflicts);
 	if (*bound->figures)
 		SAY(bound->figures, "; %s spilled.",

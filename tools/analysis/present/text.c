@@ -141,6 +141,20 @@ static void print_row(FILE *stream, const struct layout *layout, const json_t *r
 	fputc('\n', stream);
 }
 
+/* Whether an earlier row is another shape of the same kernel, with the same bound. */
+static bool repeats_verdict(json_t *told, const json_t *row)
+{
+	if (!json_object_get(row, "bound"))
+		return false;
+
+	char *key = xt_sprintf("%s %s", xt_get_text(row, "bound"), xt_get_text(row, "name"));
+	bool was_told = json_object_get(told, key);
+
+	xt_set(told, key, json_true());
+	free(key);
+	return was_told;
+}
+
 /* The members of a row that are sentences go below it. */
 static void print_sentences(const struct xt_page *page, const json_t *row)
 {
@@ -161,6 +175,7 @@ void xt_print_section(const struct xt_page *page, const struct xt_section *secti
 	json_t *rows = xt_section_rows(section, document, page->row_limit), *row;
 	size_t shown = json_array_size(rows), all = json_array_size(json_object_get(document, section->key));
 	struct layout layout = lay_out(section, rows, page->width);
+	json_t *told = xt_must(json_object());
 
 	if (shown) {
 		fprintf(page->stream, shown < all ? "\n%s (top %zu of %zu)\n" : "\n%s\n", section->title,
@@ -169,8 +184,10 @@ void xt_print_section(const struct xt_page *page, const struct xt_section *secti
 	}
 	for (XT_EACH_ROW(row, rows)) {
 		print_row(page->stream, &layout, row);
-		print_sentences(page, row);
+		if (!repeats_verdict(told, row))
+			print_sentences(page, row);
 	}
+	json_decref(told);
 	for (size_t i = 0; i < layout.count; i++)
 		json_decref(layout.short_names[i]);
 	json_decref(rows);
