@@ -29,9 +29,7 @@ static struct counts count_commands(const struct xt_trace *trace)
 
 	for (int reason = 1; reason < XT_LOSS_COUNT; reason++)
 		counts.lost += counts.lost_by[reason] += region->lost[reason];
-	counts.launched = region->launched_elsewhere;
-	for (uint32_t i = 0; i < region->thread_count; i++)
-		counts.launched += region->threads[i].launched;
+	counts.launched = xt_region_launched(region);
 	if (counts.launched > counts.timed + counts.lost) {
 		counts.lost_by[XT_LOST_UNFINISHED] += counts.launched - counts.timed - counts.lost;
 		counts.lost = counts.launched - counts.timed;
@@ -55,6 +53,8 @@ static void add_summary(struct xt_trace *trace, const struct counts *counts, con
 	at = xt_put_metric_counts(at, &trace->region->metrics);
 	if (trace->region->was_paused)
 		at = xt_put(at, XT_PLAIN("paused"), XT_VALUE_BOOL, true);
+	if (trace->region->paused_ns)
+		at = xt_put(at, XT_PLAIN("paused_ns"), XT_VALUE_UNSIGNED, trace->region->paused_ns);
 	if (ending)
 		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
 	xt_trace_encode(trace, &(struct xt_trace_event){.phase = XT_PHASE_METADATA,

@@ -82,8 +82,9 @@ struct xt_runtime_call_record {
 /* In the arena, once for each device that is used. */
 struct xt_device_label {
 	int32_t index;
-	int32_t tile;       /* -1 for a whole card */
-	bool is_sub_device; /* it shares its index with the other tiles of its card */
+	int32_t tile;           /* -1 for a whole card */
+	int32_t selected_count; /* of devices, if the user has chosen some; else 0 */
+	bool is_sub_device;     /* it shares its index with the other tiles of its card */
 	char pci[27];
 	char model[256];
 	uint8_t uuid[16];

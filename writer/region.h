@@ -143,6 +143,7 @@ struct xt_region {
 	_Atomic uint64_t launched_elsewhere; /* without a record, or by a thread without a slot */
 	_Atomic uint64_t dropped_calls;
 	atomic_bool was_paused, is_paused;
+	_Atomic uint64_t paused_ns; /* from a pause after the first launch, to the resume */
 	bool filters_calls, filters_work;
 	struct xt_metric_counts metrics;
 
@@ -158,6 +159,15 @@ struct xt_region {
 
 /* This process's own region; NULL until tracing starts. */
 extern struct xt_region *xt_region __attribute__((visibility("hidden")));
+
+static inline uint64_t xt_region_launched(const struct xt_region *region)
+{
+	uint64_t launched = region->launched_elsewhere;
+
+	for (uint32_t i = 0; i < region->thread_count; i++)
+		launched += region->threads[i].launched;
+	return launched;
+}
 
 /* Differs between builds that cannot read each other's regions. */
 uint64_t xt_region_layout(void);

@@ -15,6 +15,7 @@ static struct {
 	pthread_mutex_t lock;
 	bool is_enabled, needs_capture;
 	_Atomic int64_t first_active;
+	int64_t paused_at;                 /* 0 unless this is a pause after the first launch */
 	uint8_t active[XT_FUNCTION_COUNT]; /* the modes while recording */
 } modes XT_PROCESS_STATE;
 
@@ -33,10 +34,22 @@ static void publish(enum xt_function_id function)
 				      memory_order_release);
 }
 
+/* A report would otherwise take a pause between launches for the program's own work. */
+static void time_pause(void)
+{
+	if (xt_is_idle && !xt_region->is_paused && xt_region_launched(xt_region)) {
+		modes.paused_at = xt_clock_read(CLOCK_MONOTONIC);
+	} else if (!xt_is_idle && modes.paused_at) {
+		xt_region->paused_ns += (uint64_t)(xt_clock_read(CLOCK_MONOTONIC) - modes.paused_at);
+		modes.paused_at = 0;
+	}
+}
+
 static void publish_all_and_unlock(void)
 {
 	xt_is_idle = wishes.is_paused || (modes.needs_capture && wishes.captures <= 0);
 	if (modes.is_enabled && xt_region) {
+		time_pause();
 		xt_region->is_paused = xt_is_idle;
 		xt_region->was_paused |= xt_is_idle;
 	}

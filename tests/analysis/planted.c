@@ -92,6 +92,19 @@ SCENARIO(host_bound)
 	wait_for(&route);
 }
 
+SCENARIO(paused)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	launch(&route, 100 * MS, NULL, NULL);
+	wait_for(&route);
+	xputrace_pause();
+	usleep(100 * MS);
+	xputrace_resume();
+	launch(&route, 100 * MS, NULL, NULL);
+	wait_for(&route);
+}
+
 /* The fixed one does its work while the device runs. */
 SCENARIO(host_setup)
 {

@@ -165,7 +165,17 @@ class Planted(AnalysisTest):
         self.assertIn("take turns 7 times", self.check("serial_copies")["evidence"])
 
     def test_unused_devices(self):
-        self.assertIn("sets up 2 devices and gives work to 1", self.check("unused_devices")["evidence"])
+        self.assertRegex(self.check("unused_devices")["evidence"], "^Of 2 devices .* only 1 gets work")
+
+    def test_devices_that_the_user_selected(self):
+        for variable in "ZE_AFFINITY_MASK", "XPUTRACE_DEVICES":
+            report = self.judge("unused_devices", "unused_devices", "near", **{variable: "0,1"})
+            self.assertIn("Of 2 devices", report["findings"][0]["evidence"])
+            self.judge(None, "unused_devices", "near", **{variable: "0"})
+
+    def test_a_pause_is_not_the_hosts_work(self):
+        report = self.judge(None, "paused")
+        self.assertGreaterEqual(by_name(report["breakdown"], "total_ns")["unrecorded"], 100_000_000)
 
     def test_shared_device(self):
         report = self.job("shared_device", (0, 300), (0, 300))

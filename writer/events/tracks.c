@@ -78,6 +78,9 @@ static void describe_device(struct xt_trace *trace, const struct xt_device_label
 	at = xt_put_text(at, XT_PLAIN("pci"), xt_text_of_string(device->pci));
 	at = xt_put(at, XT_PLAIN("tile"), is_tile ? XT_VALUE_SIGNED : XT_VALUE_NULL, (uint64_t)device->tile);
 	at = xt_put_text(at, XT_PLAIN("uuid"), xt_text_of_string(uuid));
+	if (device->selected_count)
+		at = xt_put(at, XT_PLAIN("selected_devices"), XT_VALUE_SIGNED,
+			    (uint64_t)device->selected_count);
 	at = xt_put(at, XT_PLAIN("simulated"), XT_VALUE_BOOL, xt_model_is_simulated(device->model));
 	xt_trace_add_metadata(trace, XT_PLAIN("xputrace_device"), pid, 0, put_gpu(at, &device->gpu));
 }

@@ -139,6 +139,19 @@ void xt_ze_clock_init(struct xt_device_clock *clock, const struct xt_device_info
 	xt_device_clock_init(clock, read_clock, info->handle, bits, properties->timerResolution);
 }
 
+/* A device that is merely there was not selected. */
+static int32_t count_selected(void)
+{
+	const char *mask = getenv("ZE_AFFINITY_MASK");
+	int32_t count = 0;
+
+	if (!xt_settings.devices.count && !(mask && *mask))
+		return 0;
+	for (size_t i = 0; i < devices.listed.count; i++)
+		count += devices.listed.items[i].selected && !devices.listed.items[i].is_sub_device;
+	return count;
+}
+
 static struct xt_ze_device *set_up(const struct xt_device_info *info)
 {
 	struct xt_ze_device *device = aligned_alloc(_Alignof(struct xt_ze_device), sizeof *device);
@@ -147,6 +160,7 @@ static struct xt_ze_device *set_up(const struct xt_device_info *info)
 	if (!device)
 		return NULL;
 	label.gpu = describe_gpu(info);
+	label.selected_count = count_selected();
 	*device = (struct xt_ze_device){.base = {.ops = device_ops, .card = info->card},
 					.info = *info,
 					.copy_ordinals = find_copy_ordinals(info->handle),

@@ -54,6 +54,10 @@ static char *tell_host_work(const json_t *report, const struct xt_process *proce
 	const struct xt_gap *gap = &process->elapsed.longest_host_work;
 	int64_t count = COST(HOST_WORK)->count;
 
+	if (!gap->ns)
+		return xt_sprintf("The device has nothing to do for %s between launches, apart from the "
+				  "pauses in recording.",
+				  xt_show_ns(host_work(process)).text);
 	return xt_sprintf(
 		"The device has nothing to do for %s, in %" PRId64
 		" gap%s between launches. In the longest, %s into the "

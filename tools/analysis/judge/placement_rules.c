@@ -9,6 +9,7 @@ struct use {
 	struct xt_runner *runner;
 	char *device;
 	int64_t start, end, busy_ns;
+	int64_t selected_count; /* by the user's settings, on its host */
 };
 
 struct uses {
@@ -37,11 +38,14 @@ static struct uses uses_of(const struct xt_pace *pace)
 			if (!*XT_COPIED_STRING(device->description, "pci"))
 				continue;
 			XT_RESERVE(uses.items, uses.capacity, uses.count + 1);
-			uses.items[uses.count++] =
-				(struct use){runner, xt_device_label(process, device),
-					     xt_sum(process->origin.base_ns, process->elapsed.work_start),
-					     xt_sum(process->origin.base_ns, process->elapsed.work_end),
-					     device->levels[XT_BUSY].covered_ns};
+			uses.items[uses.count++] = (struct use){
+				runner,
+				xt_device_label(process, device),
+				xt_sum(process->origin.base_ns, process->elapsed.work_start),
+				xt_sum(process->origin.base_ns, process->elapsed.work_end),
+				device->levels[XT_BUSY].covered_ns,
+				xt_min(xt_as_count(XT_ARG(device->description, "selected_devices"), 0),
+				       INT32_MAX)};
 		}
 	}
 	if (uses.count)
@@ -120,47 +124,70 @@ static void find_shared_device(json_t *report, struct xt_pace *pace, const struc
 }
 
 /* The program gave the device memory, so it was meant to be used. */
-static bool is_selected(const struct use *use)
+static bool is_set_up(const struct use *use)
 {
 	return use->runner->process->elapsed.selected_device_count >=
 	       (int64_t)use->runner->process->devices.count;
 }
 
+struct device_counts {
+	int64_t used, selected;
+};
+
+/* Adds those of the host that the first use is on, and returns the next host's first use. */
+static const struct use *count_host(struct device_counts *sum, const struct use *use, const struct use *end)
+{
+	const char *host = use->runner->process->origin.host;
+	int64_t meant = 0, chosen = 0;
+	bool is_used = false, is_meant = false;
+
+	for (; use < end && strcmp(use->runner->process->origin.host, host) == 0; use++) {
+		is_used |= use->busy_ns > 0;
+		is_meant |= use->busy_ns || is_set_up(use);
+		chosen = xt_max(chosen, use->selected_count);
+		if (use + 1 < end && strcmp(use[1].device, use->device) == 0)
+			continue;
+		sum->used += is_used;
+		meant += is_meant;
+		is_used = is_meant = false;
+	}
+	sum->selected += xt_max(meant, chosen);
+	return use;
+}
+
+/* Work that is not in the traces may have used any device. */
+static bool is_whole_job(const struct xt_pace *pace)
+{
+	for (size_t i = 0; i < pace->count; i++) {
+		const struct xt_origin *origin = &pace->runners[i].process->origin;
+
+		if (origin->is_excerpt || origin->world_size > (int64_t)pace->count ||
+		    (origin->rank >= 0 && pace->count == 1 && origin->world_size != 1))
+			return false;
+	}
+	return true;
+}
+
 static void find_unused_devices(json_t *report, struct xt_pace *pace, const struct uses *uses)
 {
-	const char *example = NULL;
-	int64_t used = 0, unused = 0;
-	bool is_used = false, is_wanted = false;
+	struct device_counts counts = {0};
 
-	for (size_t i = 0; i < uses->count; i++) {
-		const struct use *use = &uses->items[i];
-		const struct xt_origin *origin = &use->runner->process->origin;
-
-		/* Work that is not in the traces may have used the others. */
-		if (origin->is_excerpt || origin->world_size > (int64_t)pace->count)
-			return;
-		is_used |= use->busy_ns > 0;
-		is_wanted |= is_selected(use);
-		if (i + 1 < uses->count && strcmp(use[1].device, use->device) == 0)
-			continue;
-		used += is_used;
-		unused += is_wanted && !is_used;
-		example = example ?: is_wanted && !is_used ? use->device : NULL;
-		is_used = is_wanted = false;
-	}
-	if (!unused)
+	for (size_t i = 0; i < uses->count;)
+		i = (size_t)(count_host(&counts, &uses->items[i], uses->items + uses->count) - uses->items);
+	if (counts.selected <= counts.used || !is_whole_job(pace))
 		return;
 	for (size_t i = 0; i < pace->count; i++) {
 		const struct xt_cost_total *costs = pace->runners[i].process->elapsed.costs;
 
 		pace->runners[i].saving_ns =
 			xt_sum(costs[XT_COST_KERNELS].critical_ns, costs[XT_COST_SPILLS].critical_ns) /
-			(used + unused) * unused;
+			counts.selected * (counts.selected - counts.used);
 	}
 
-	char *evidence = xt_sprintf("The program sets up %" PRId64 " devices and gives work to %" PRId64
-				    ". %s gets none.",
-				    used + unused, used, example);
+	char *evidence = xt_sprintf("Of %" PRId64
+				    " devices that are selected, or that the program allocates memory on, "
+				    "only %" PRId64 " get%s work.",
+				    counts.selected, counts.used, counts.used == 1 ? "s" : "");
 
 	xt_apply_rule(report, pace,
 		      &(struct xt_rule){
