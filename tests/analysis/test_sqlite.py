@@ -1,6 +1,7 @@
 """`export --format sqlite`, and the page that describes it."""
 
 import contextlib
+import json
 import os
 import re
 import resource
@@ -35,6 +36,19 @@ class Database(AnalysisTest):
         }
         views = [name for (name,) in self.rows("select name from sqlite_master where type = 'view'")]
         self.assertEqual({v: [c[1] for c in self.rows(f"pragma table_info({v})")] for v in views}, documented)
+
+    def test_a_stack_that_repeats_is_stored_once(self):
+        stack = ['say "é" (a.py:1)', "main (app+0x10)"]
+        calls = [call("zeInit", at, flags=1, stack=stack, call_site=stack[0]) for at in range(3)]
+        self.export(self.write([*calls, call("zeInit", 5, flags=2)]))
+        self.assertEqual(
+            [
+                (s and json.loads(s), json.loads(args))
+                for s, args in self.rows("select stack, args from calls")
+            ],
+            [(stack, {"flags": 1, "call_site": stack[0]})] * 3 + [(None, {"flags": 2})],
+        )
+        self.assertEqual((self.folder / "t.sqlite").read_bytes().count(b"app+0x10"), 1)
 
     def test_totals_are_the_reports(self):
         for trace in RELEASED / "demo.pftrace", RELEASED / "steps.json.gz":

@@ -30,7 +30,7 @@ const struct xt_sql_table xt_sql_tables[XT_SQL_TABLES] = {
 		WORK, OWN("category", CATEGORY), INTEGER("command_id"), INTEGER("bytes"), TEXT("direction")}},
 	[XT_SQL_CALLS] = {"calls", {
 		PROCESS, SLICE, OWN("thread", THREAD), OWN("category", CATEGORY), INTEGER("correlation"), TEXT("result"),
-		TEXT("call_site"), OWN("args", ALL_ARGS)}},
+		TEXT("call_site"), ARG("stack", JSON, "stack", 0), {"args", XT_FROM_ALL_ARGS, "stack", sizeof "stack" - 1, 0}}},
 	[XT_SQL_RANGES] = {"ranges", {PROCESS, SLICE, OWN("thread", THREAD)}},
 	[XT_SQL_METRICS] = {"metrics", {
 		PROCESS, INTEGER("kernel_id"), OWN("category", CATEGORY), INTEGER("tile"), OWN("metric", PART_KEY),

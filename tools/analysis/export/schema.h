@@ -14,11 +14,12 @@ enum xt_sql_source {
 	XT_FROM_SWITCH_ARG,
 	XT_FROM_TIME_ARG,
 	XT_FROM_PART_VALUE, /* a part is one metric of a kernel, or one value of a counter */
-	XT_FROM_ALL_ARGS,
+	XT_FROM_ALL_ARGS,   /* but for the one that `key` names, if any */
 	/* These are stored as ids of the table `strings`: */
 	XT_FROM_CATEGORY,
 	XT_FROM_NAME,
 	XT_FROM_TEXT_ARG,
+	XT_FROM_JSON_ARG,
 	XT_FROM_PART_KEY,
 	XT_FROM_NAME_AND_PART_KEY,
 };

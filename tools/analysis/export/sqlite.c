@@ -26,6 +26,7 @@ struct writer {
 	struct xt_table strings; /* of ids */
 	struct xt_table devices; /* of indices, by pid */
 	struct xt_bytes scratch, json;
+	struct xt_value_list arguments;
 };
 
 static int check(struct writer *writer, int status)
@@ -105,6 +106,40 @@ static const struct xt_value *argument(const struct xt_sql_column *column, const
 	return NULL;
 }
 
+/* One argument's value as JSON. */
+static int64_t json_id(struct writer *writer, const struct xt_trace_event *event,
+		       const struct xt_value *value)
+{
+	if (!value)
+		return -1;
+
+	char *json = xt_bytes_room(&writer->json, JSON_BYTES_PER_BYTE * xt_event_size(event));
+	const char *end = xt_json_write_object(json, value, xt_value_after(value)) - strlen("}");
+	const char *start = json + strlen("{\"\":") + value->key_length;
+
+	return string_id(writer, (struct xt_text){start, (uint32_t)(end - start), false});
+}
+
+/* The arguments as JSON, without `left_out`, which may be NULL. */
+static void bind_arguments(struct writer *writer, sqlite3_stmt *row, int place,
+			   const struct xt_trace_event *event, const struct xt_value *left_out)
+{
+	char *json = xt_bytes_room(&writer->json, JSON_BYTES_PER_BYTE * xt_event_size(event));
+	const struct xt_value *first = event->values, *end = event->values_end;
+
+	if (left_out) {
+		const struct xt_value *rest = xt_value_after(left_out);
+		struct xt_value_list *kept = &writer->arguments;
+
+		XT_RESERVE(kept->items, kept->capacity, (size_t)(end - first));
+		end = mempcpy(mempcpy(kept->items, first, (size_t)(left_out - first) * sizeof *first), rest,
+			      (size_t)(end - rest) * sizeof *rest);
+		first = kept->items;
+	}
+	sqlite3_bind_text(row, place, json, (int)(xt_json_write_object(json, first, end) - json),
+			  SQLITE_STATIC);
+}
+
 /* Negative for null. */
 static int64_t count_of(struct writer *writer, const struct xt_sql_column *column,
 			const struct xt_trace_event *event, const struct xt_value *part)
@@ -133,6 +168,8 @@ static int64_t count_of(struct writer *writer, const struct xt_sql_column *colum
 		return string_id(writer, event->category);
 	case XT_FROM_NAME:
 		return string_id(writer, event->name);
+	case XT_FROM_JSON_ARG:
+		return json_id(writer, event, value);
 	case XT_FROM_PART_KEY:
 		return part ? string_id(writer, xt_value_key(part)) : -1;
 	case XT_FROM_NAME_AND_PART_KEY:
@@ -148,11 +185,7 @@ static void bind(struct writer *writer, sqlite3_stmt *row, int place, const stru
 	double real;
 
 	if (column->from == XT_FROM_ALL_ARGS) {
-		char *json = xt_bytes_room(&writer->json, JSON_BYTES_PER_BYTE * xt_event_size(event));
-
-		sqlite3_bind_text(row, place, json,
-				  (int)(xt_json_write_object(json, event->values, event->values_end) - json),
-				  SQLITE_STATIC);
+		bind_arguments(writer, row, place, event, argument(column, event));
 	} else if (column->from == XT_FROM_START && event->phase != XT_PHASE_METADATA) {
 		sqlite3_bind_int64(row, place, event->start - writer->zero);
 	} else if (column->from == XT_FROM_PART_VALUE && part && xt_as_real(part, &real)) {
@@ -262,6 +295,7 @@ static void release(struct writer *writer)
 	xt_table_free(&writer->devices, NULL);
 	free(writer->scratch.data);
 	free(writer->json.data);
+	free(writer->arguments.items);
 }
 
 int xt_export_sqlite(const struct xt_plan *plan, const struct xt_destination *to,
