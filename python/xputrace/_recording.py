@@ -53,11 +53,9 @@ class Range:
 class _UntracedRange(Range):
     __slots__ = ()
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        pass
+    # Built-in functions cost half of what empty methods do. They return None and "", so errors pass.
+    __enter__ = cast(Any, type(None))
+    __exit__ = cast(Any, "".format)
 
     def _wrap(self, function: Function) -> Function:
         return function

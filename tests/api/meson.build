@@ -40,6 +40,21 @@ foreach name : ['clocks', 'control', 'endings', 'header', 'itt', 'log', 'python'
   )
 endforeach
 
+python_reader = shared_module(
+  'python_reader',
+  'programs/python_reader.c',
+  '../../collector/core/python.c',
+  dependencies: [common_dep, dependency('dl')],
+)
+benchmark(
+  'python',
+  python,
+  args: ['-B', files('python_costs.py')],
+  env: python_env,
+  depends: [python_reader, tracer, sim],
+  timeout: 600,
+  verbose: true,
+)
 benchmark(
   'api',
   python,

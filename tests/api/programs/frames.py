@@ -107,10 +107,10 @@ def cost():
     """Prints the nanoseconds of one refused allocation from 30 frames deep."""
 
     def repeat():
-        began = time.perf_counter_ns()
+        began = time.thread_time_ns()
         for _ in range(int(sys.argv[2])):
             ze.zeMemAllocHost(context, host_desc, None, None, ctypes.byref(address))
-        print((time.perf_counter_ns() - began) / int(sys.argv[2]))
+        print((time.thread_time_ns() - began) / int(sys.argv[2]))
 
     nest(26, repeat)
 
