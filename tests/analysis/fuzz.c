@@ -7,8 +7,19 @@
 #include "tools/analysis/judge/compare.h"
 #include "tools/analysis/judge/report.h"
 #include "tools/analysis/present/html.h"
+#include "tools/analysis/summary/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Into so little room that it has to fold. */
+static void write_summary(struct xt_profile *profile)
+{
+	enum { SIZE = 4000 };
+	static char room[XT_SUMMARY_ROOM(SIZE)];
+
+	for (size_t i = 0; i < profile->process_count; i++)
+		xt_summary_write(profile, i, room, SIZE);
+}
 
 static void report_on(const struct xt_inputs *inputs, const struct xt_selection *selection)
 {
@@ -26,6 +37,7 @@ static void report_on(const struct xt_inputs *inputs, const struct xt_selection 
 		xt_print_html(&page, report, &job.profile);
 		json_decref(xt_compare(report, report, &(struct xt_tolerance){0}));
 		json_decref(report);
+		write_summary(&job.profile);
 		fclose(page.stream);
 	}
 	xt_profile_free(&job.profile);

@@ -100,6 +100,7 @@ struct xt_fields {
 	{                                                                                                    \
 		XT_ONE(member), .type = XT_TYPE_OF(member), .rule = (how)                                    \
 	}
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name */
 #define XT_ARRAY(member, how)                                                                                \
 	{                                                                                                    \
 		XT_MANY(member), .type = XT_TYPE_OF(member[0]), .rule = (how)                                \
