@@ -325,6 +325,8 @@ class Reading(AnalysisTest):
             ('"count":', '"count":"', "line 2, byte"),
             ('"count":', '"count":1.5,"x":', '"count" is not a whole number'),
             ('"count":', '"count":9', '"durations" has buckets that do not match'),
+            ('"durations":', '"gone":', '"kernels" lacks a member'),
+            ('"shapes":', '"gone":', '"kernels" lacks a member'),
             ('"min":', '"min":-', "negative time"),
             ('"key":[', '"key":[1,', '"shapes" has a row without a valid key'),
             ('"xputrace_process"', '"other"', '"xputrace_process" is missing'),

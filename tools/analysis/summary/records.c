@@ -31,7 +31,7 @@ static bool read_object(struct xt_record_reader *reader, const struct xt_member 
 	return check(reader, object->kind == XT_VALUE_OBJECT, field->name, "is not an object") &&
 	       xt_read_members(reader, field->of, record, object + 1, xt_value_after(object) - 1) &&
 	       check(reader, !field->of->restore || field->of->restore(record), field->name,
-		     "has members that contradict each other");
+		     "lacks a member, or has some that contradict each other");
 }
 
 static bool read_buckets(struct xt_durations *durations, const struct xt_value *buckets)

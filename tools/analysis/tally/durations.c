@@ -100,6 +100,11 @@ double xt_durations_total_variance(const struct xt_durations *durations)
 		       : 0;
 }
 
+bool xt_durations_have_any(void *durations)
+{
+	return ((struct xt_durations *)durations)->count;
+}
+
 void xt_durations_free(void *durations)
 {
 	free(((struct xt_durations *)durations)->buckets);

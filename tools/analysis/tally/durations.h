@@ -26,5 +26,6 @@ int64_t xt_durations_percentile(const struct xt_durations *durations, double fra
 /* The variance of the total, if the durations are independent. */
 double xt_durations_total_variance(const struct xt_durations *durations);
 
-/* Takes any record that begins with a struct xt_durations. */
+/* These take any record that begins with a struct xt_durations. */
+bool xt_durations_have_any(void *durations);
 void xt_durations_free(void *durations);

@@ -6,7 +6,7 @@ const struct xt_fields xt_count_fields = {
 	sizeof(int64_t),
 	.first = (const struct xt_member[]){{"count", XT_HOLDS_INTEGER, .size = sizeof(int64_t)}, {0}}};
 const struct xt_fields xt_durations_fields = {
-	sizeof(struct xt_durations),
+	sizeof(struct xt_durations), .restore = xt_durations_have_any,
 	.first = (const struct xt_member[]){
 		{"durations", XT_HOLDS_DURATIONS, .size = sizeof(struct xt_durations)}, {0}}};
 const struct xt_fields xt_no_fields = {.first = (const struct xt_member[]){{0}}};

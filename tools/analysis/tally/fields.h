@@ -85,25 +85,17 @@ struct xt_fields {
 #define XT_MANY(member)                                                                                      \
 	.name = #member, .offset = offsetof(XT_RECORD, member), .size = sizeof XT_IN_RECORD(member)[0],      \
 	.length = sizeof XT_IN_RECORD(member) / sizeof XT_IN_RECORD(member)[0]
-#define XT_TYPE_OF(member)                                                                                   \
-	_Generic(&XT_IN_RECORD(member),                                                                       \
-		int64_t *: XT_HOLDS_INTEGER,                                                                   \
-		double *: XT_HOLDS_REAL,                                                                       \
-		float *: XT_HOLDS_FLOAT,                                                                       \
-		bool *: XT_HOLDS_TRUTH,                                                                        \
-		char **: XT_HOLDS_STRING, char(*)[sizeof XT_IN_RECORD(member)]: XT_HOLDS_TEXT,                                                                     \
-		struct xt_trace_event **: XT_HOLDS_EVENT,                                                     \
-		struct xt_durations *: XT_HOLDS_DURATIONS)
+#define XT_TYPE_AT(pointer)                                                                                  \
+	_Generic((pointer), int64_t *: XT_HOLDS_INTEGER, double *: XT_HOLDS_REAL, float *: XT_HOLDS_FLOAT, bool *: XT_HOLDS_TRUTH, char **: XT_HOLDS_STRING, char(*)[sizeof *(pointer)]: XT_HOLDS_TEXT, struct xt_trace_event **: XT_HOLDS_EVENT, struct xt_durations *: XT_HOLDS_DURATIONS)
 
-/* A member of any type in XT_TYPE_OF, and an array of those. */
+/* A member of any type in XT_TYPE_AT, and an array of those. */
 #define XT_FIELD(member, how)                                                                                \
 	{                                                                                                    \
-		XT_ONE(member), .type = XT_TYPE_OF(member), .rule = (how)                                    \
+		XT_ONE(member), .type = XT_TYPE_AT(&XT_IN_RECORD(member)), .rule = (how)                     \
 	}
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name */
 #define XT_ARRAY(member, how)                                                                                \
 	{                                                                                                    \
-		XT_MANY(member), .type = XT_TYPE_OF(member[0]), .rule = (how)                                \
+		XT_MANY(member), .type = XT_TYPE_AT(XT_IN_RECORD(member) + 0), .rule = (how)                 \
 	}
 
 /* An enum, which a summary holds as one of the array `names`. */

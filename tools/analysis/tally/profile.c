@@ -101,6 +101,11 @@ static void *note_row(struct xt_profile *profile, void *owner, struct xt_text te
 	return row_unless_full(profile, notes, text, 0, notes->count >= NOTE_LIMIT);
 }
 
+static bool kernel_has_run(void *kernel)
+{
+	return xt_durations_have_any(kernel) && ((struct xt_kernel_totals *)kernel)->shapes.count;
+}
+
 /* One member to a line. */
 // clang-format off
 #define XT_RECORD struct xt_metric_totals
@@ -130,7 +135,7 @@ static const struct xt_fields rule_fields = XT_FIELDS(
 #undef XT_RECORD
 
 #define XT_RECORD struct xt_kernel_totals
-static const struct xt_fields kernel_fields = XT_FIELDS(
+static const struct xt_fields kernel_fields = {XT_FIELD_LIST(
 	XT_FIELD(durations, XT_SUM),
 	XT_TABLE(shapes, xt_durations_fields, .key_numbers = sizeof(struct xt_shape) / sizeof(int64_t),
 		 .row = shape_row),
@@ -144,7 +149,7 @@ static const struct xt_fields kernel_fields = XT_FIELDS(
 	XT_FIELD(has_aot_runs, XT_MOST),
 	XT_FIELD(has_jit_runs, XT_MOST),
 	XT_FIELD(is_collective, XT_MOST),
-);
+), .restore = kernel_has_run};
 #undef XT_RECORD
 
 static const char *const call_kinds[] = {
@@ -162,20 +167,20 @@ static const char *const call_kinds[] = {
 };
 
 #define XT_RECORD struct xt_call_totals
-static const struct xt_fields call_fields = XT_FIELDS(
+static const struct xt_fields call_fields = {XT_FIELD_LIST(
 	XT_FIELD(durations, XT_SUM),
 	XT_FIELD(failure_count, XT_SUM),
 	XT_TABLE(failures, xt_count_fields),
 	XT_CHOICE(kind, call_kinds),
-);
+), .restore = xt_durations_have_any};
 #undef XT_RECORD
 
 #define XT_RECORD struct xt_copy_totals
-static const struct xt_fields copy_fields = XT_FIELDS(
+static const struct xt_fields copy_fields = {XT_FIELD_LIST(
 	XT_FIELD(durations, XT_SUM),
 	XT_FIELD(bytes, XT_SUM),
 	XT_FIELD(sized_ns, XT_SUM),
-);
+), .restore = xt_durations_have_any};
 #undef XT_RECORD
 
 #define XT_RECORD struct xt_place_totals
