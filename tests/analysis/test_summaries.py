@@ -105,6 +105,7 @@ class Recording(AnalysisTest):
         ):
             self.assertEqual(sum(row[key] for row in report["ranges"]), total)
         self.assertIn("To keep a summary small", " ".join(report["notes"]))
+        self.assertIn("a change may go unseen", self.xputrace("diff", path, path).stdout)
 
     def test_a_killed_process_leaves_its_last_update(self):
         for name in "run.summary", "run.summary.gz":

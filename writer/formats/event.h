@@ -64,6 +64,7 @@ struct xt_trace_event {
 		uint32_t flow_index; /* of a target: which of them it is */
 	};
 	const struct xt_value *values, *values_end;
+	uint64_t absent_keys; /* may have bits, by a hash, for keys that no value has */
 };
 
 /* Each of these fills one value and returns the place of the next. */

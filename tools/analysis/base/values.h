@@ -42,8 +42,27 @@ static inline const struct xt_value *xt_value_after(const struct xt_value *value
 	(value) < (end);                                                                                     \
 	(value) = xt_value_after(value)
 
+static inline uint64_t xt_key_bit(struct xt_text key)
+{
+	return key.length ? UINT64_C(1) << ((*key.bytes + 5 * key.length) & 63) : 1;
+}
+
+/* The same event, in which looking for an argument that it lacks is quick. */
+static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event *event)
+{
+	struct xt_trace_event indexed = *event;
+	uint64_t present = 0;
+
+	for (const struct xt_value *value = event->values; value != event->values_end; value++)
+		present |= xt_key_bit(xt_value_key(value));
+	indexed.absent_keys = ~present;
+	return indexed;
+}
+
 static inline const struct xt_value *xt_event_arg(const struct xt_trace_event *event, struct xt_text key)
 {
+	if (event && event->absent_keys & xt_key_bit(key))
+		return NULL;
 	/* An array's elements have no key, so only objects need stepping over. */
 	for (const struct xt_value *value = event ? event->values : NULL; value && value < event->values_end;
 	     value = value->kind == XT_VALUE_OBJECT ? xt_value_after(value) : value + 1)

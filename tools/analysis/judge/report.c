@@ -154,7 +154,7 @@ json_t *xt_report_build(const struct xt_job *job)
 
 	xt_set(report, "simulated", json_boolean(is_simulated));
 	xt_set(report, "excerpt", json_boolean(is_excerpt || census.leaves_ranks_out));
-	xt_set(report, "overflowed", json_boolean(profile->has_overflowed));
+	xt_set(report, "overflowed", json_boolean(profile->has_overflowed || profile->is_folded));
 	xt_set(report, "missing_ranks", json_string(missing));
 	xt_set_integer(report, "events", (int64_t)job->event_count);
 	xt_set(report, "notes", json_array());

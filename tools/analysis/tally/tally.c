@@ -33,8 +33,9 @@ static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *
 	xt_tally_span(tally, event, XT_DOING_TRACER, NULL);
 }
 
-static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *event)
+static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *slice)
 {
+	const struct xt_trace_event indexed = xt_event_indexed(slice), *event = &indexed;
 	struct xt_text category = event->category;
 
 	if (XT_IS(category, "xpu_driver"))
