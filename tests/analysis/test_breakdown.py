@@ -145,6 +145,26 @@ class Breakdown(AnalysisTest):
         self.assertEqual(self.stakes(self.job(rank(0, 1000), rank(1000, 1000))), {"shared_device": 3000})
         self.assertNotIn("shared_device", self.stakes(self.job(rank(0, 0), rank(1000, 0))))
 
+    def test_sharing_is_not_blamed_on_waits_or_on_a_straggler(self):
+        def turns(offset):
+            events = [device(0, "0000:18:00.0")]
+            for start in range(offset, 120_000, 2000):
+                events += [call(LAUNCH, start, correlation=start), call(WAIT, start + 1, 1999)]
+                events.append(kernel("k", start + 1000, 1000, correlation=start, since_submit=1000))
+            return events
+
+        self.assertEqual(list(self.stakes(self.job(turns(0), turns(1000)))), ["shared_device"])
+        ranks = [
+            [device(0, pci), kernel("k", 0, us)] for pci, us in zip("aabcd", [8000, 8000, 4000, 4000, 4000])
+        ]
+        self.assertEqual(self.stakes(self.job(*ranks)), {"shared_device": 4000})
+
+    def test_sharing_that_costs_little_is_a_note(self):
+        rank = [device(0, "0000:18:00.0"), call("zeInit", 0, 9000), kernel("k", 9000, 100)]
+        report = self.report(self.job(rank, rank))
+        self.assertEqual(report["findings"], [])
+        self.assertIn("2 processes work on node 0000:18:00.0 at once", report["notes"][0])
+
     def steps(self, events):
         rows = self.report(self.write(events))["steps"]
         return by_name(rows, "source"), [(row["phase"], row["count"], row["total_ns"] / 1000) for row in rows]

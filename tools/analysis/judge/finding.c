@@ -74,14 +74,26 @@ static char *name_the_affected(json_t *finding, const struct xt_pace *pace, cons
 		return ranks || pace->count > 1
 			       ? xt_sprintf("%s %s", ranks ? "on" : "in", xt_origin_label(origin).text)
 			       : NULL;
+	if (count == pace->count)
+		return xt_sprintf("%s all %zu %s", ranks ? "on" : "in", count, ranks ? "ranks" : "processes");
 	return xt_sprintf("%s %zu of %zu %s, such as %s", ranks ? "on" : "in", count, pace->count,
 			  ranks ? "ranks" : "processes", xt_origin_label(origin).text);
+}
+
+/* The gaps around a command include its time in the queue, which may be another process's doing. */
+static int64_t saving_of(const struct xt_runner *runner, const struct xt_rule *rule)
+{
+	bool includes_queueing = rule->cost == XT_COST_LAUNCH_GAPS || rule->cost == XT_COST_SMALL_COPIES ||
+				 rule->cost == XT_COST_PAGEABLE_COPIES;
+	int64_t queued_ns = xt_min(runner->sharing_ns, runner->process->elapsed.costs[XT_COST_QUEUEING].ns);
+
+	return xt_max(rule->saving(runner->process) - (includes_queueing ? queued_ns : 0), 0);
 }
 
 json_t *xt_apply_rule(json_t *report, struct xt_pace *pace, const struct xt_rule *rule)
 {
 	for (size_t i = 0; rule->saving && i < pace->count; i++)
-		pace->runners[i].saving_ns = rule->saving(pace->runners[i].process);
+		pace->runners[i].saving_ns = saving_of(&pace->runners[i], rule);
 
 	struct xt_stake stake = xt_pace_stake(pace);
 

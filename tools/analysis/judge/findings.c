@@ -119,11 +119,11 @@ void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 	struct xt_pace pace = xt_pace_of(profile);
 
 	xt_report_add_breakdown(report, &pace);
+	xt_find_placement_costs(report, &pace);
 	xt_find_straggler(report, &pace);
 	xt_find_host_costs(report, &pace);
 	xt_find_device_costs(report, &pace);
 	xt_find_bottlenecks(report, &pace);
-	xt_find_placement_costs(report, &pace);
 	keep_notable(json_object_get(report, "findings"));
 	set_verdict(report, pace.setter);
 	free(pace.runners);

@@ -5,8 +5,9 @@
 
 struct xt_runner {
 	const struct xt_process *process;
-	int64_t saving_ns; /* what the fix in question would save it, were it alone */
-	bool straggles;    /* its lead over the others has a finding of its own */
+	int64_t saving_ns;  /* what the fix in question would save it, were it alone */
+	int64_t sharing_ns; /* what it loses to others on its device, if that is a finding */
+	bool straggles;     /* its lead over the others has a finding of its own */
 };
 
 struct xt_pace {

@@ -113,13 +113,19 @@ static void find_shared_device(json_t *report, struct xt_pace *pace, const struc
 			   largest.count, largest.first->device, xt_show_ns(largest.busy_ns).text,
 			   xt_show_ns(largest.ns).text, shared_count, xt_plural(shared_count));
 
-	xt_apply_rule(
-		report, pace,
-		&(struct xt_rule){
-			"shared_device", "Processes share a device",
-			"Give each rank a device of its own: set ZE_AFFINITY_MASK to its local rank, or "
-			"choose the device by local rank in the program.",
-			XT_COSTS, .fixed_evidence = evidence});
+	const struct xt_rule rule = {
+		"shared_device", "Processes share a device",
+		"Give each rank a device of its own: set ZE_AFFINITY_MASK to its local rank, or "
+		"choose the device by local rank in the program.",
+		XT_COSTS, .fixed_evidence = evidence};
+
+	if (xt_apply_rule(report, pace, &rule))
+		for (size_t i = 0; i < pace->count; i++)
+			pace->runners[i].sharing_ns = pace->runners[i].saving_ns;
+	else
+		xt_add_sentence(report, "notes",
+				xt_sprintf("%s That costs under %d%% of the elapsed time.", evidence,
+					   XT_NOTABLE_PERCENT));
 	free(evidence);
 }
 

@@ -3,7 +3,7 @@
 
 #include "tools/analysis/judge/finding.h"
 
-/* Marks the runners that straggle, so it comes first. */
+/* Marks the runners that straggle, so it comes before all but the placement. */
 void xt_find_straggler(json_t *report, struct xt_pace *pace);
 
 /* What keeps the host from feeding its devices. */
@@ -12,5 +12,5 @@ void xt_find_host_costs(json_t *report, struct xt_pace *pace);
 /* Device work that could be shorter, or hidden. */
 void xt_find_device_costs(json_t *report, struct xt_pace *pace);
 
-/* Devices that are shared or unused. */
+/* Devices that are shared or unused. It notes what sharing costs the runners, so it comes first. */
 void xt_find_placement_costs(json_t *report, struct xt_pace *pace);

@@ -40,7 +40,9 @@ static enum xt_part largest_excess(const struct xt_elapsed *rank, const struct x
 static void add_finding(json_t *report, const struct rank *ranks, size_t count, int64_t at_stake_ns,
 			char *evidence, const char *next_step)
 {
-	if (xt_percent(at_stake_ns, xt_get_integer(report, "elapsed_ns")) < XT_NOTABLE_PERCENT) {
+	/* A rank that is late because it shares its device has that finding. */
+	if (xt_percent(at_stake_ns, xt_get_integer(report, "elapsed_ns")) < XT_NOTABLE_PERCENT ||
+	    ranks->runner->sharing_ns > at_stake_ns / 2) {
 		free(evidence);
 		return;
 	}

@@ -1,4 +1,5 @@
 /* Tables and prose for a terminal. */
+#include <math.h>
 #include <sys/ioctl.h>
 
 #include "common/text.h"
@@ -220,7 +221,7 @@ static void print_breakdown(const struct xt_page *page, const json_t *report)
 	const json_t *part;
 
 	for (XT_EACH_ROW(part, json_object_get(report, "breakdown"))) {
-		double percent = xt_get_number(part, "percent");
+		double percent = fmin(xt_get_number(part, "percent"), 100);
 		int length = (int)xt_max((int64_t)(percent * (double)room / 100 + 0.5), 0);
 
 		if (xt_get_integer(part, "total_ns"))
