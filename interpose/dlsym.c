@@ -16,7 +16,7 @@ struct verdict {
 static void *entry_for(const char *name, int function, enum xt_api_id *api)
 {
 	if (function >= 0)
-		return *api = xt_functions[function].api, xt_loader_entries[function];
+		return *api = xt_functions[function].api, xt_loader_entry(function);
 	for (const struct xt_getter *getter = xt_getters; getter->entry; getter++)
 		if (!strcmp(getter->name, name))
 			return *api = getter->api, getter->entry;

@@ -22,7 +22,10 @@ struct xt_getter {
 };
 
 #pragma GCC visibility push(hidden)
-extern void *const xt_loader_entries[], *const xt_extension_entries[];
+/* NULL if the function has no entry point for that route. */
+void *xt_loader_entry(enum xt_function_id function);
+void *xt_extension_entry(enum xt_function_id function);
+
 extern const struct xt_getter xt_getters[]; /* ends with one that has no entry */
 
 /* Traces one call, which `invoke` makes. */

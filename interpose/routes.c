@@ -38,11 +38,11 @@ void *xt_route_extension(const char *name, void *address)
 	int function = address ? xt_function_find(name) : -1;
 	void *known = NULL;
 
-	if (function < 0 || !xt_extension_entries[function] ||
+	if (function < 0 || !xt_extension_entry(function) ||
 	    (!atomic_compare_exchange_strong(&xt_targets[XT_ROUTE_EXTENSION][function], &known, address) &&
 	     known != address))
 		return address;
-	return xt_extension_entries[function];
+	return xt_extension_entry(function);
 }
 
 /* The caller's table may be of an older version and so shorter than ours: only what the loader fills is
@@ -60,7 +60,7 @@ uint32_t xt_fill_dispatch_table(enum xt_api_id api, const char *name, uint32_t v
 				 xt_route_resolve(XT_ROUTE_LOADER, slots[i]);
 
 		if (filled[i])
-			table[i] = is_traced ? xt_loader_entries[slots[i]] : filled[i];
+			table[i] = is_traced ? xt_loader_entry(slots[i]) : filled[i];
 	}
 	return result;
 }

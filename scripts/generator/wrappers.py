@@ -54,18 +54,21 @@ def _function(function: Function) -> str:
     return text + "static " + _entry(function, f"extension_{function.name}", "XT_ROUTE_EXTENSION")
 
 
+def _lookup(route: str, functions: list[Function]) -> str:
+    """Every process would have to relocate a table of addresses as it starts."""
+    cases = "".join(f"\tcase XT_{f.name}: return {route}_{f.name};\n" for f in functions)
+    return (
+        f"void *xt_{route}_entry(enum xt_function_id function)\n{{\n"
+        f"\tswitch (function) {{\n{cases}\tdefault: return NULL;\n\t}}\n}}\n"
+    )
+
+
 def source(apis: list[Api]) -> str:
     functions = [function for _, function in all_functions(apis)]
     text = '#include "interpose/entries.h"\n#include "interpose/mpi/entry.h"\n'
     text += includes(apis) + "".join(map(_function, functions))
-    text += array(
-        "void *const xt_loader_entries[]",
-        [f"loader_{f.name}" if f.is_exported else "NULL" for f in functions],
-    )
-    text += array(
-        "void *const xt_extension_entries[]",
-        ["NULL" if f.signature else f"extension_{f.name}" for f in functions],
-    )
+    text += _lookup("loader", [function for function in functions if function.is_exported])
+    text += _lookup("extension", [function for function in functions if not function.signature])
     return text + _getters(apis)
 
 
