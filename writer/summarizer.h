@@ -13,7 +13,8 @@ struct xt_summarizer {
 	/* Writes all so far as JSON events, without the closing bracket. More events may be added afterwards.
 	 */
 	int (*write)(char *room, char **end);
-	/* A bit for each xt_call_kind whose parameters it reads. Of other calls it reads only numWaitEvents.
+	/* A bit for each xt_call_kind whose parameters it reads. It reads all of MPI's, and of other calls
+	 * only numWaitEvents.
 	 */
 	unsigned parameter_kinds;
 };

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from support import XPUTRACE, environment
-from traces import DEMO, WORKLOADS
+from traces import BASE_NS, DEMO, WORKLOADS, as_text, header, host_slice, summary
 
 BYTES_PER_LAUNCH = 720
 RANKS, DESCRIPTORS = 1000, 256
@@ -79,6 +79,26 @@ def many_ranks(folder):
     measure(f"merge of {RANKS} ranks", RANKS * len(text), "merge", job, "--output", folder / "merged.json")
 
 
+def many_messages(folder):
+    """A ring of ranks, 12 to a host, whose clocks differ."""
+    steps = int(os.environ.get("XT_BENCHMARK_STEPS", 1000))
+    (job := folder / "job").mkdir()
+    for rank in range(RANKS):
+        first = header(
+            rank=rank, world_size=RANKS, host=f"n{rank // 12}", base_ns=str(BASE_NS + rank // 12 % 7 * 10**6)
+        )
+        sides = {"peer": (rank + 1) % RANKS, "recv_peer": (rank - 1) % RANKS, "tag": 0, "recv_tag": 0}
+        event = host_slice(
+            "mpi", "MPI_Sendrecv", "TIME", 10, operation="send_receive", communicator=0, **sides
+        )
+        call = ",\n" + as_text([event])[1:-1].replace('"TIME"', "%d")
+        calls = "".join(call % (1000 * step) for step in range(steps))
+        (job / f"{rank}.json").write_text(as_text([first])[:-1] + calls + ",\n" + as_text([summary()])[1:])
+    size, title = sum(path.stat().st_size for path in job.iterdir()), f"{RANKS * steps} messages"
+    measure(f"report of {title}", size, "report", job)
+    measure(f"merge of {title}", size, "merge", job, "--output", folder / "merged.json")
+
+
 def many_summaries(folder):
     """Each rank has a tile, 12 to a host."""
     count = int(os.environ.get("XT_BENCHMARK_SUMMARIES", 100000))
@@ -92,6 +112,6 @@ def many_summaries(folder):
 
 
 if __name__ == "__main__":
-    for benchmark in one_large_trace, many_ranks, many_summaries:
+    for benchmark in one_large_trace, many_ranks, many_messages, many_summaries:
         with tempfile.TemporaryDirectory(prefix="xputrace-benchmark.") as scratch:
             benchmark(Path(scratch))

@@ -23,7 +23,8 @@ static void write_summary(struct xt_profile *profile)
 
 static void report_on(const struct xt_inputs *inputs, const struct xt_selection *selection)
 {
-	struct xt_job job = {.selection = *selection};
+	struct xt_waits waits = {0};
+	struct xt_job job = {.selection = *selection, .waits = &waits};
 
 	if (xt_job_read(&job, inputs) == 0) {
 		struct xt_page page = {xt_must(fopen("/dev/null", "w")), 80, 4};
@@ -40,6 +41,7 @@ static void report_on(const struct xt_inputs *inputs, const struct xt_selection 
 		write_summary(&job.profile);
 		fclose(page.stream);
 	}
+	xt_waits_free(&waits);
 	xt_profile_free(&job.profile);
 }
 

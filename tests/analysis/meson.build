@@ -1,4 +1,4 @@
-foreach name : ['arithmetic', 'live', 'native', 'scan', 'series', 'tally', 'timeline', 'wording']
+foreach name : ['arithmetic', 'clocks', 'live', 'native', 'scan', 'series', 'tally', 'timeline', 'wording']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [harness, analysis_dep])
   test('analysis_' + name, program, suite: 'analysis')
 endforeach
@@ -25,7 +25,7 @@ analysis_run = {
   'depends': [xputrace, tracer, sim, demo, workloads],
   'timeout': 600,
 }
-foreach name : ['bottlenecks', 'breakdown', 'clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'page', 'pftrace', 'planted', 'released', 'report', 'selection', 'sqlite', 'summaries', 'view']
+foreach name : ['bottlenecks', 'breakdown', 'clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'otf2', 'page', 'pftrace', 'planted', 'ranks', 'released', 'report', 'selection', 'sqlite', 'summaries', 'view']
   test('analysis_' + name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'analysis', kwargs: analysis_run)
 endforeach
 benchmark('analysis', python, args: ['-B', files('benchmark.py')], kwargs: analysis_run)

@@ -165,7 +165,7 @@ class Merge(RanksTest):
             (["merge", "t", "--output=m", "--from=2s", "--to=1500ms"], "later than"),
             (["merge", "t", "--output=m", "--ranks=3-1"], '"3-1"'),
             (["export", "t", "--output=m"], "--format"),
-            (["export", "t", "--output=m", "--format=otf2"], "perfetto, sqlite, kineto"),
+            (["export", "t", "--output=m", "--format=ctf"], "perfetto, sqlite, kineto"),
         ]:
             with self.subTest(arguments):
                 self.assert_fails(self.xputrace(*arguments), 2, cause)

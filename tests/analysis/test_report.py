@@ -438,6 +438,8 @@ class Forms(AnalysisTest):
             "notes",
             "findings",
             "step_times_ns",
+            "mpi",  # These two are in test_ranks.py.
+            "communication",
         }:
             for paths in full, empty:
                 with self.subTest(table=table, paths=paths):

@@ -82,11 +82,11 @@ def by_name(rows, *keys):
 
 
 def tables_of(report):
-    """Without what depends on the files rather than on the run."""
+    """Without what depends on the files rather than on the run, or needs the ranks' single calls."""
     tables = {
         key: value
         for key, value in report.items()
-        if key not in ("events", "notes", "missing_ranks", "complete")
+        if key not in ("events", "notes", "missing_ranks", "complete", "communication", "traffic")
     }
     return tables | {"processes": [row | {"file": None} for row in report["processes"]]}
 

@@ -25,10 +25,11 @@ MAY_USE = {
     "tally": {"base"},
     "support": {"base"},
     "read": {"base", "support"},
-    "export": {"base", "support", "read"},
+    "ranks": {"base", "support"},
+    "export": {"base", "support", "read", "ranks"},
     "summary": {"base", "support", "read", "tally"},
-    "job": {"base", "support", "read", "tally", "summary"},
-    "judge": {"base", "support", "tally", "job"},
+    "job": {"base", "support", "read", "tally", "summary", "ranks"},
+    "judge": {"base", "support", "tally", "ranks", "job"},
     "present": {"base", "support", "tally", "judge"},
 }
 # The one way from the tracer to the tallies, which it hands to the writer.

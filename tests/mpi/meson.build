@@ -1,4 +1,4 @@
-foreach name : ['test_mpi.Mpich', 'test_mpi.OpenMpi', 'test_mpi_symbols']
+foreach name : ['test_mpi.Mpich', 'test_mpi.OpenMpi', 'test_mpi_symbols', 'test_late_rank']
   test(name, python, args: unittest + name, env: python_env, depends: [tracer, xputrace], suite: 'mpi', timeout: 300)
 endforeach
 

@@ -61,6 +61,8 @@ static bool is_rank_selected(const struct loader *loader, const struct xt_reader
 static void end_process(struct loader *loader, const struct xt_reader *reader)
 {
 	struct xt_process *process = &loader->tally.process;
+	const struct xt_profile *ours = &loader->job->profile;
+	size_t known = ours->process_count;
 
 	if (!process->origin.header)
 		xt_reader_import(reader, 0, &process->origin);
@@ -81,6 +83,10 @@ static void end_process(struct loader *loader, const struct xt_reader *reader)
 		xt_tally_end(&loader->tally, &dropped);
 		xt_profile_free(&dropped);
 	}
+	if (loader->job->waits)
+		xt_waits_end_process(loader->job->waits,
+				     ours->process_count > known ? ours->processes[known] : NULL,
+				     loader->excerpt.from);
 	xt_tally_begin(&loader->tally, loader->imported.name_limit);
 }
 
@@ -112,6 +118,7 @@ static int tally_events(struct loader *loader, struct xt_reader *reader, bool is
 {
 	const struct xt_trace_event *event = &reader->current.event;
 	struct xt_tally *tally = &loader->tally;
+	struct xt_waits *waits = loader->job->waits;
 	/* Closing the gaps between a range's runs moves each trace's times in its own way. */
 	bool takes_operators = !is_alone && !loader->job->selection.ranges, is_selected = true;
 	int status;
@@ -123,9 +130,14 @@ static int tally_events(struct loader *loader, struct xt_reader *reader, bool is
 			return add_summary(loader, reader);
 		if (is_header && tally->process.origin.header)
 			end_process(loader, reader);
+		/* Messages are matched by their order, so the calls that are not selected count too. */
+		if (waits && (is_selected || is_header))
+			xt_waits_add(waits, event);
 		if ((is_selected || is_header) && passes_selection(loader, &reader->current)) {
 			tally->operators = reader->is_ours ? &loader->operators : NULL;
 			xt_tally_event(tally, event);
+			if (waits)
+				xt_waits_select(waits, event);
 			if (takes_operators && !tally->process.origin.header)
 				xt_operators_add(&loader->operators, event);
 			loader->job->event_count++;
@@ -222,6 +234,8 @@ int xt_job_read(struct xt_job *job, const struct xt_inputs *inputs)
 	int error = xt_excerpt_init(&loader.excerpt, inputs, &job->selection) ?: read_files(&loader, inputs) ?: check_selection(&loader);
 
 	xt_excerpt_free(&loader.excerpt);
+	if (job->waits && !error)
+		xt_waits_finish(job->waits);
 	job->is_one_named = xt_inputs_is_one_named(inputs);
 	job->imported_count = profile->process_count ? loader.imported.process_count : 0;
 	xt_profile_add(profile, profile->process_count ? &loader.operators.totals : &loader.imported);

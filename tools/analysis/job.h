@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/metrics/gpu.h"
+#include "tools/analysis/ranks/waits.h"
 #include "tools/analysis/support/cut.h"
 #include "tools/analysis/support/inputs.h"
 #include "tools/analysis/tally/profile.h"
@@ -10,6 +11,7 @@
 struct xt_job {
 	struct xt_selection selection;
 	struct xt_profile profile; /* with its processes in the order of rank */
+	struct xt_waits *waits;    /* if not NULL, this gets the communication between ranks */
 	uint64_t event_count;
 	size_t imported_count; /* other tools' processes beside ours, whose work is not counted again */
 	size_t empty_count;    /* files without an event */

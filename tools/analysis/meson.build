@@ -1,5 +1,6 @@
 # These need only libc and never end the process, since the tracer links them too.
 tally_sources = files(
+  'base/communication.c',
   'base/heap.c',
   'base/origin.c',
   'base/table.c',
@@ -73,11 +74,19 @@ analysis_sources = files(
   'read/stretches.c',
   'summary/read.c',
   'summary/records.c',
+  'ranks/clock_line.c',
+  'ranks/clocks.c',
+  'ranks/exchange.c',
+  'ranks/match.c',
+  'ranks/occupation.c',
+  'ranks/waits.c',
   'job.c',
   'judge/breakdown.c',
   'judge/bottlenecks.c',
   'judge/bound.c',
   'judge/causes.c',
+  'judge/communication.c',
+  'judge/communication_rules.c',
   'judge/compare.c',
   'judge/device_rules.c',
   'judge/energy_tables.c',
@@ -109,15 +118,18 @@ analysis_sources = files(
   'present/page/tables.c',
   'present/page/time_axis.c',
   'present/page/tracks.c',
+  'present/page/traffic.c',
   'present/page/verdict.c',
   'present/sections.c',
   'present/server.c',
   'present/text.c',
   'export/encoder.c',
+  'export/header.c',
   'export/json.c',
   'export/kineto.c',
   'export/merge.c',
   'export/passes.c',
+  'export/messages.c',
   'export/perfetto.c',
   'export/rewrite.c',
   'export/schema.c',
@@ -125,6 +137,13 @@ analysis_sources = files(
   'export/tracks.c',
 )
 analysis_deps = [tally_dep, jansson, dependency('zlib'), dependency('libdeflate'), dependency('sqlite3'), cc.find_library('m')]
+otf2 = dependency('otf2', version: '>=3.0', required: get_option('otf2'))
+if otf2.found()
+  analysis_sources += files('export/otf2/archive.c', 'export/otf2/definitions.c', 'export/otf2/folder.c', 'export/otf2/mpi.c')
+  analysis_deps += otf2
+else
+  analysis_sources += files('export/otf2/absent.c')
+endif
 analysis_dep = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_deps),
   dependencies: analysis_deps,

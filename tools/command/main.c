@@ -27,7 +27,7 @@ static const struct command {
 	{"view", xt_command_view, "Open a trace in the Perfetto UI"},
 	{"diff", xt_command_diff, "Compare two runs, and fail if the second is slower"},
 	{"merge", xt_command_merge, "Make one timeline of several traces, or cut one down"},
-	{"export", xt_command_export, "Write traces in Perfetto's native format or Kineto's"},
+	{"export", xt_command_export, "Write traces in another format"},
 };
 
 static void print_help(void)

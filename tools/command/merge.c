@@ -72,7 +72,8 @@ static void print_export_help(void)
 			    "perfetto: Perfetto's native format, the default if PATH ends in "
 			    ".pftrace. sqlite: a database, the default for .sqlite and .db. kineto: a folder "
 			    "with a file for each rank, for Holistic "
-			    "Trace Analysis. summary: only the totals, the default for .summary; under "
+			    "Trace Analysis. otf2: a folder with an archive for Vampir and Scalasca. "
+			    "summary: only the totals, the default for .summary; under "
 			    "mpirun or srun, PATH is a folder and each rank adds up its share of the files.");
 	xt_print_help_entry("--output PATH", "The file or folder to write.");
 	print_shared_help();
@@ -100,12 +101,15 @@ static int apply(void *context, int option, const char *command)
 		settings->write = xt_export_sqlite;
 	else if (xt_equal_ignoring_case(optarg, "kineto"))
 		settings->write = xt_export_kineto;
+	else if (xt_equal_ignoring_case(optarg, "otf2"))
+		settings->write = xt_export_otf2;
 	else if (xt_equal_ignoring_case(optarg, "summary"))
 		settings->is_summary = true;
 	else
-		return xt_usage_error(command,
-				      "\"%s\" is not a format; choose from perfetto, sqlite, kineto, summary",
-				      optarg);
+		return xt_usage_error(
+			command,
+			"\"%s\" is not a format; choose from perfetto, sqlite, kineto, otf2, summary",
+			optarg);
 	return XT_PROCEED;
 }
 
@@ -132,10 +136,13 @@ static int check(struct settings *settings, const char *command)
 		return xt_usage_error(command,
 				      "a summary is of whole files; cut them with `xputrace merge` first");
 	if (!settings->write && !settings->is_summary)
-		return xt_usage_error(command, "choose --format perfetto, sqlite, kineto or summary");
-	if (strcmp(path, "-") == 0 && (settings->as_json || settings->write == xt_export_kineto))
+		return xt_usage_error(command, "choose --format perfetto, sqlite, kineto, otf2 or summary");
+	if (strcmp(path, "-") == 0 &&
+	    (settings->as_json || settings->write == xt_export_kineto || settings->write == xt_export_otf2))
 		return xt_usage_error(command, "%s cannot go with --output -",
-				      settings->as_json ? "--json" : "--format kineto");
+				      settings->as_json                   ? "--json"
+				      : settings->write == xt_export_otf2 ? "--format otf2"
+									  : "--format kineto");
 	return XT_PROCEED;
 }
 
@@ -153,6 +160,9 @@ static void describe(const struct settings *settings, const struct xt_merge_resu
 		xt_say("no trace of rank %s: " XT_MISSING_RANKS_CAUSE, result->missing_ranks);
 	if (*unfinished)
 		xt_say("did not end normally: %s", unfinished);
+	if (result->clock_correction_ns)
+		xt_say("moved the hosts' clocks by up to %s, so that no message arrives before it left",
+		       xt_show_ns(result->clock_correction_ns).text);
 	if (is_too_big)
 		xt_say("%" PRIu64 " events are " XT_BROWSER_ADVICE, result->event_count);
 	if (!settings->as_json) {
@@ -163,10 +173,12 @@ static void describe(const struct settings *settings, const struct xt_merge_resu
 	}
 
 	json_t *description = xt_must(json_pack(
-		"{s:o, s:I, s:I, s:s, s:O, s:b, s:b}", "output", xt_json_string(settings->destination.path),
-		"events", (json_int_t)result->event_count, "processes", (json_int_t)result->process_count,
-		"missing_ranks", result->missing_ranks, "unfinished", result->unfinished,
-		"too_big_for_browser", is_too_big, "simulated", result->is_simulated));
+		"{s:o, s:I, s:I, s:s, s:O, s:b, s:b, s:I, s:I}", "output",
+		xt_json_string(settings->destination.path), "events", (json_int_t)result->event_count,
+		"processes", (json_int_t)result->process_count, "missing_ranks", result->missing_ranks,
+		"unfinished", result->unfinished, "too_big_for_browser", is_too_big, "simulated",
+		result->is_simulated, "messages", (json_int_t)result->message_count, "clock_correction_ns",
+		(json_int_t)result->clock_correction_ns));
 
 	xt_print_json(stdout, description);
 	json_decref(description);

@@ -158,14 +158,17 @@ static void print_report(FILE *stream, const struct settings *settings, const st
 static int write_report(const struct settings *settings, const struct xt_inputs *inputs)
 {
 	struct xt_job job = settings->job;
+	struct xt_waits waits = {0};
 	struct xt_output output;
 	int error = xt_output_open(&output, settings->output, inputs, settings->may_replace);
 
 	if (error)
 		return error;
+	job.waits = &waits;
 	error = xt_job_read(&job, inputs);
 	if (!error)
 		print_report(output.stream, settings, &job);
+	xt_waits_free(&waits);
 	xt_profile_free(&job.profile);
 	return xt_output_close(&output, error);
 }

@@ -27,7 +27,8 @@ static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct
 {
 	const struct xt_function *function = &xt_functions[call->function];
 
-	if (!trace->summarizer || trace->log || trace->summarizer->parameter_kinds >> function->kind & 1)
+	if (!trace->summarizer || trace->log || function->api == XT_API_MPI ||
+	    trace->summarizer->parameter_kinds >> function->kind & 1)
 		return xt_decode_arguments(&trace->values, call);
 	if (!function->wait_count_offset)
 		return trace->values.items;

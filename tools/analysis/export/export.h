@@ -23,6 +23,10 @@ int xt_export_perfetto(const struct xt_plan *plan, const struct xt_destination *
 int xt_export_sqlite(const struct xt_plan *plan, const struct xt_destination *to,
 		     struct xt_merge_result *result);
 
+/* A folder with an OTF2 archive, for Vampir and Scalasca. */
+int xt_export_otf2(const struct xt_plan *plan, const struct xt_destination *to,
+		   struct xt_merge_result *result);
+
 /* A folder with a file for each rank, as torch.profiler writes them and Holistic Trace Analysis reads them.
  */
 int xt_export_kineto(const struct xt_plan *plan, const struct xt_destination *to,

@@ -5,6 +5,7 @@
 #include "common/message.h"
 #include "tools/analysis/export/encoder.h"
 #include "tools/analysis/export/export.h"
+#include "tools/analysis/export/messages.h"
 #include "tools/analysis/support/output.h"
 
 struct writer {
@@ -126,6 +127,9 @@ static int add(void *context, const struct xt_trace_event *original, const struc
 	/* Kineto has neither, and they would be taken for host operators and kernels. */
 	if (error || XT_IS(event.category, "kernel_tile") || XT_IS(event.category, "gpu_barrier"))
 		return error;
+	/* An arrow cannot lead from one file to another. */
+	if (XT_IS(event.category, XT_MESSAGE_CATEGORY))
+		return 0;
 	if (event.phase != XT_PHASE_SLICE)
 		return xt_encoder_add(&writer->encoder, &event, others);
 	keep_from_turning_over(&event);

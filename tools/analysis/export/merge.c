@@ -5,8 +5,11 @@
 #include "common/message.h"
 #include "common/text.h"
 #include "common/trace_format.h"
+#include "tools/analysis/export/header.h"
+#include "tools/analysis/export/messages.h"
 #include "tools/analysis/export/rewrite.h"
 #include "tools/analysis/export/tracks.h"
+#include "tools/analysis/ranks/match.h"
 #include "tools/analysis/read/reader.h"
 #include "tools/analysis/support/census.h"
 #include "tools/analysis/support/progress.h"
@@ -26,11 +29,15 @@ struct merger {
 	struct xt_census census;
 	struct xt_track_map tracks;
 	struct xt_rewrite rewrite;
+	struct xt_messages messages;
 
 	/* The process being merged. */
 	const struct xt_origin *origin;
-	int64_t time_offset;
-	bool is_selected, has_ended_normally;
+	const struct xt_source *source;
+	size_t place; /* in its source */
+	int64_t time_offset, pid;
+	const struct xt_host_clock *clock;
+	bool is_selected, has_ended_normally, has_arrows;
 };
 
 static void emit(struct merger *merger, const struct xt_trace_event *event,
@@ -147,50 +154,26 @@ static struct xt_track_group *own_group(struct merger *merger)
 
 static void emit_header(struct merger *merger)
 {
-	enum { MOST_ADDED = 9 };
-	const struct xt_plan *plan = merger->plan;
-	const struct xt_origin *origin = merger->origin;
-	const struct xt_trace_event *old = origin->header;
 	struct xt_track_group *group = own_group(merger);
-	struct xt_value *values = xt_must(
-				calloc((size_t)(old->values_end - old->values) + MOST_ADDED, sizeof *values)),
-			*at;
-	char *base = xt_sprintf("%" PRId64, plan->base_ns),
-	     *start = xt_sprintf("%" PRId64, xt_sum(plan->start_ns, plan->selection.from));
+	struct xt_trace_event *header = xt_merged_header(merger->plan, merger->origin, merger->messages.start,
+							 merger->cut.drops_events, merger->clock);
 
-	at = xt_put_text(values, XT_PLAIN("base_ns"), xt_text_of_string(base));
-	at = xt_put_text(at, XT_PLAIN("start_ns"), xt_text_of_string(start));
-	at = xt_put(at, XT_PLAIN("pid"), XT_VALUE_UNSIGNED, (uint64_t)origin->pid);
-	at = xt_put(at, XT_PLAIN("rank"), origin->rank < 0 ? XT_VALUE_NULL : XT_VALUE_UNSIGNED,
-		    (uint64_t)origin->rank);
-	at = xt_put(at, XT_PLAIN("merged"), XT_VALUE_BOOL, true);
-	if (merger->cut.drops_events)
-		at = xt_put(at, XT_PLAIN("excerpt"), XT_VALUE_BOOL, true);
-	if (plan->selection.ranks)
-		at = xt_put_text(at, XT_PLAIN("merged_ranks"), xt_text_of_string(plan->selection.ranks));
-	if (plan->selection.aligns_starts)
-		at = xt_put(at, XT_PLAIN("aligned"), XT_VALUE_BOOL, true);
-	if (plan->moves_to_realtime)
-		at = xt_put_text(at, XT_PLAIN("clock"), XT_PLAIN("realtime"));
-
-	struct xt_trace_event added = {.values = values, .values_end = at};
-	bool has_moved = plan->moves_to_realtime || plan->selection.aligns_starts;
-
-	for (XT_EACH_VALUE(value, old->values, old->values_end))
-		if (!xt_event_arg(&added, xt_value_key(value)) &&
-		    !(has_moved && XT_IS(xt_value_key(value), "clocks_ahead_ns")))
-			at = mempcpy(at, value, (size_t)(xt_value_after(value) - value) * sizeof *value);
 	group->is_shown = true;
-	make_metadata(merger, group, 0, XT_PLAIN("xputrace"), values, at);
-	free(start);
-	free(base);
-	free(values);
+	make_metadata(merger, group, 0, XT_PLAIN("xputrace"), header->values, header->values_end);
+	free(header);
 }
 
 static void begin_process(struct merger *merger, const struct xt_source *source,
 			  const struct xt_origin *origin)
 {
+	/* Another tool's trace may name no host, and follows ours of the same process. */
+	if (*origin->host || origin->pid != merger->pid)
+		merger->clock = xt_messages_clock(&merger->messages, origin->host);
+	merger->place = merger->source == source ? merger->place + 1 : 0;
+	merger->source = source;
 	merger->origin = origin;
+	merger->pid = origin->pid;
+	merger->has_arrows = false;
 	merger->is_selected = xt_cut_keeps_process(&merger->cut, origin);
 	merger->has_ended_normally = origin->is_imported;
 	xt_census_add(&merger->census, origin);
@@ -204,12 +187,37 @@ static void begin_process(struct merger *merger, const struct xt_source *source,
 	emit_header(merger);
 }
 
+static void add_arrow_end(void *context, struct xt_trace_event *end)
+{
+	struct merger *merger = context;
+	struct xt_track_group *group =
+		group_of(merger, &(struct xt_value){.kind = XT_VALUE_UNSIGNED, .number = end->pid});
+
+	end->pid = (uint32_t)group->pid;
+	end->tid = (uint32_t)thread_of(merger, group,
+				       &(struct xt_value){.kind = XT_VALUE_UNSIGNED, .number = end->tid})
+			   ->tid;
+	emit(merger, end, NULL);
+}
+
+/* Once for each process, and before its summary, which is its last event. */
+static void add_arrows(struct merger *merger)
+{
+	const struct xt_cut *cut = &merger->cut;
+
+	if (!merger->has_arrows && (!cut->selection->categories || xt_words_have(&cut->categories, "mpi")))
+		xt_messages_draw(&merger->messages, merger->source, merger->place, cut->from,
+				 xt_min(cut->to, XT_VALUE_LIMIT - 1), add_arrow_end, merger);
+	merger->has_arrows = true;
+}
+
 static void end_process(struct merger *merger, bool is_cut)
 {
 	struct xt_value ending;
 
 	if (!merger->is_selected)
 		return;
+	add_arrows(merger);
 	/* Only its file shows that another tool's trace is cut, so the merged one has to say it. */
 	if (is_cut && merger->origin->is_imported) {
 		merger->has_ended_normally = false;
@@ -232,10 +240,12 @@ static void add_metadata(struct merger *merger, const struct xt_trace_event *eve
 		order_group(merger, group, xt_as_count(XT_ARG(event, "sort_index"), 0));
 		return;
 	}
-	if (XT_IS(event->name, "xputrace_device"))
+	if (XT_IS(event->name, "xputrace_device")) {
 		group->is_excluded = xt_cut_excludes_device(&merger->cut, event);
-	else if (XT_IS(event->name, "xputrace_summary"))
+	} else if (XT_IS(event->name, "xputrace_summary")) {
 		merger->has_ended_normally = !XT_ARG(event, "ending");
+		add_arrows(merger);
+	}
 	emit_metadata(merger, group, event);
 }
 
@@ -251,9 +261,14 @@ static void add_event(struct merger *merger, struct xt_read_event *read)
 		add_metadata(merger, event, group);
 		return;
 	}
-	event->start += merger->time_offset;
-	event->end += merger->time_offset;
-	if (event->start < 0 || event->end >= XT_VALUE_LIMIT) {
+	/* An earlier merge's arrows join processes whose ids now move apart, so they are drawn anew. */
+	if (XT_IS(event->category, XT_MESSAGE_CATEGORY))
+		return;
+	event->start =
+		xt_messages_time(&merger->messages, merger->clock, xt_sum(event->start, merger->time_offset));
+	event->end =
+		xt_messages_time(&merger->messages, merger->clock, xt_sum(event->end, merger->time_offset));
+	if (event->start < 0 || event->end >= XT_VALUE_LIMIT - 1) {
 		merger->unplaceable_count++;
 		return;
 	}
@@ -324,7 +339,7 @@ static void prepare(struct merger *merger)
 	const struct xt_plan *plan = merger->plan;
 	int64_t total_size = 0;
 
-	xt_cut_init(&merger->cut, &plan->selection, plan->start_ns - plan->base_ns);
+	xt_cut_init(&merger->cut, &plan->selection, merger->messages.start);
 	merger->rewrite.arrow_offset = plan->may_have_imports ? ARROW_OFFSET_BESIDE_IMPORTS : 0;
 	for (size_t i = 0; i < plan->count; i++)
 		total_size += plan->sources[i].size;
@@ -333,7 +348,20 @@ static void prepare(struct merger *merger)
 
 static void warn(const struct merger *merger)
 {
+	const struct xt_exchange *exchange = &merger->messages.exchange;
+
 	xt_cut_warn(&merger->cut);
+	if (exchange->repeated_rank >= 0)
+		xt_say("rank %d has several traces, so messages get no arrows and clocks no correction",
+		       exchange->repeated_rank);
+	if (exchange->unmatched_count)
+		xt_say("%zu sends and receives get no arrow: the other side has no trace, or one of the two "
+		       "leaves calls out",
+		       exchange->unmatched_count);
+	if (exchange->contradiction_count)
+		xt_say("%zu messages and collectives fit no order of time; the traces may be of separate "
+		       "runs",
+		       exchange->contradiction_count);
 	if (merger->unplaceable_count)
 		xt_say("left out %" PRIu64 " events whose time lies outside the merged trace's range",
 		       merger->unplaceable_count);
@@ -342,9 +370,12 @@ static void warn(const struct merger *merger)
 int xt_merge(const struct xt_plan *plan, struct xt_sink sink, bool is_quiet, struct xt_merge_result *result)
 {
 	struct merger merger = {.plan = plan, .sink = sink, .result = result};
-	int error = 0;
+	int error = xt_messages_read(&merger.messages, plan);
 
-	*result = (struct xt_merge_result){.unfinished = xt_must(json_array())};
+	*result = (struct xt_merge_result){.unfinished = xt_must(json_array()),
+					   .message_count = merger.messages.exchange.message_count,
+					   .clock_correction_ns =
+						   xt_largest_correction(&merger.messages.exchange)};
 	prepare(&merger);
 	for (size_t i = 0; i < plan->count && !error; i++)
 		error = add_source(&merger, &plan->sources[i], is_quiet);
@@ -357,6 +388,7 @@ int xt_merge(const struct xt_plan *plan, struct xt_sink sink, bool is_quiet, str
 		xt_census_finish(&merger.census, plan->selection.ranks, plan->is_one_named_trace);
 	xt_track_map_free(&merger.tracks);
 	xt_cut_free(&merger.cut);
+	xt_messages_free(&merger.messages);
 	free(merger.rewrite.text_id);
 	return error;
 }

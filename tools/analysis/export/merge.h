@@ -15,9 +15,10 @@ struct xt_sink {
 
 struct xt_merge_result {
 	uint64_t event_count, timed_count;
-	size_t process_count;
-	char *missing_ranks; /* a number list or ""; the caller frees it */
-	json_t *unfinished;  /* the labels of the processes that did not end normally; the caller frees it */
+	size_t process_count, message_count;
+	int64_t clock_correction_ns; /* the largest */
+	char *missing_ranks;         /* a number list or ""; the caller frees it */
+	json_t *unfinished; /* the labels of the processes that did not end normally; the caller frees it */
 	bool is_simulated;
 };
 

@@ -23,7 +23,10 @@ static const struct wording *wording_of(const struct xt_process *process, enum x
 	static const struct wording before = {"Before the first work",
 					      "the time before the first device work"};
 	static const struct wording after = {"After the last work", "the time after the last device work"};
+	static const struct wording host = {"Host code", "the host's own code"};
 
+	if (part == XT_PART_HOST && !process->elapsed.work_end)
+		return &host;
 	if (process->origin.is_excerpt && (part == XT_PART_STARTUP || part == XT_PART_SHUTDOWN))
 		return part == XT_PART_STARTUP ? &before : &after;
 	return &wording[part];

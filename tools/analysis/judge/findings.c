@@ -81,6 +81,7 @@ static void set_verdict(json_t *report, const struct xt_process *process)
 	const struct xt_elapsed *elapsed = &process->elapsed;
 	const json_t *first = json_array_get(json_object_get(report, "findings"), 0);
 	const char *where = xt_get_text(first, "where");
+	bool has_parts = elapsed->work_end || elapsed->communication_ns;
 	char verdict[VERDICT_SIZE] = "";
 
 	if (first)
@@ -89,13 +90,13 @@ static void set_verdict(json_t *report, const struct xt_process *process)
 			  xt_get_text(first, "title"), *where ? " (" : "", where, *where ? ")" : "",
 			  xt_show_ns(xt_get_integer(first, "at_stake_ns")).text,
 			  xt_get_number(first, "percent"));
-	else if (elapsed->work_end)
+	else if (has_parts)
 		xt_append(verdict, VERDICT_SIZE,
 			  "No avoidable cost was found that reaches %d%% of the elapsed time.",
 			  XT_NOTABLE_PERCENT);
 	else
 		xt_append(verdict, VERDICT_SIZE, "No device work was recorded.");
-	if (elapsed->work_end)
+	if (has_parts)
 		tell_largest_part(verdict, report, process);
 	tell_warm_up(verdict, &elapsed->steps);
 	xt_set(report, "verdict", xt_json_string(verdict));
@@ -121,6 +122,7 @@ void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 	xt_report_add_breakdown(report, &pace);
 	xt_find_placement_costs(report, &pace);
 	xt_find_straggler(report, &pace);
+	xt_find_communication_costs(report, &pace);
 	xt_find_host_costs(report, &pace);
 	xt_find_device_costs(report, &pace);
 	xt_find_bottlenecks(report, &pace);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "tools/analysis/judge/bottlenecks.h"
+#include "tools/analysis/judge/communication.h"
 #include "tools/analysis/judge/energy_tables.h"
 #include "tools/analysis/judge/findings.h"
 #include "tools/analysis/judge/groups.h"
@@ -166,6 +167,7 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_report_add_bottlenecks(report, profile, job->given_peaks);
 	xt_add_stall_rows(xt_set(report, "stalls", json_array()), profile);
 	xt_add_metric_rows(xt_set(report, "metrics", json_array()), profile, job->wants_all_metrics);
+	xt_report_add_communication(report, job);
 	xt_report_add_findings(report, profile);
 	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
 		is_complete &= json_is_true(json_object_get(process, "complete"));

@@ -6,6 +6,10 @@
 /* Marks the runners that straggle, so it comes before all but the placement. */
 void xt_find_straggler(json_t *report, struct xt_pace *pace);
 
+/* Ranks that wait for each other. It comes second, replaces a straggler that it explains, and marks runners
+ * too. */
+void xt_find_communication_costs(json_t *report, struct xt_pace *pace);
+
 /* What keeps the host from feeding its devices. */
 void xt_find_host_costs(json_t *report, struct xt_pace *pace);
 

@@ -91,17 +91,16 @@ static void add_kernels(json_t *report, const struct xt_profile *profile)
 	rank_by_total(shapes);
 }
 
-static void add_calls(json_t *report, const struct xt_profile *profile)
+static void add_call_rows(json_t *calls, json_t *failures, const struct xt_table *table, bool has_bytes)
 {
-	json_t *calls = xt_set(report, "calls", json_array()),
-	       *failures = xt_set(report, "failures", json_array());
-
-	for (size_t i = 0; i < profile->calls.count; i++) {
-		const struct xt_call_totals *call = profile->calls.records[i];
+	for (size_t i = 0; i < table->count; i++) {
+		const struct xt_call_totals *call = table->records[i];
 		json_t *row = add_timed_row(calls, xt_table_key(call), &call->durations);
 
 		set_standard_error(row, xt_durations_total_variance(&call->durations));
 		xt_set_integer(row, "failures", call->failure_count);
+		if (has_bytes)
+			xt_set_integer(row, "bytes", call->bytes);
 		for (size_t k = 0; k < call->failures.count; k++) {
 			const int64_t *count = call->failures.records[k];
 
@@ -111,6 +110,15 @@ static void add_calls(json_t *report, const struct xt_profile *profile)
 		}
 	}
 	rank_by_total(calls);
+}
+
+static void add_calls(json_t *report, const struct xt_profile *profile)
+{
+	json_t *calls = xt_set(report, "calls", json_array()),
+	       *failures = xt_set(report, "failures", json_array());
+
+	add_call_rows(calls, failures, &profile->calls, false);
+	add_call_rows(xt_set(report, "mpi", json_array()), failures, &profile->mpi, true);
 	xt_sort_rows(failures, "count");
 }
 

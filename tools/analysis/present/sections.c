@@ -67,6 +67,15 @@ const struct xt_section xt_report_sections[] = {
 		"idle_dependency_ns,idle_queued_ns,idle_compiling_ns,idle_nothing_submitted_ns,approximate"},
 	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
 		TIMED_MEMBERS "total_error_ns,failures,percent"},
+	{"mpi", "MPI calls", NULL, {
+		NAME("Function"), TOTALS, TIME("waiting_ns", "Waiting", 0), TIME("transfer_ns", "Transfer", 2),
+		TIME("unknown_ns", "Unknown", 3), BYTES("bytes", "Size", 0), TIME("max_ns", "Max", 4)},
+		TIMED_MEMBERS "total_error_ns,failures,bytes,percent,waiting_ns,transfer_ns,unknown_ns"},
+	{"communication", "Communication of each rank", "caused_ns", {
+		PROCESS, TIME("total_ns", "Total", 0), TIME("hidden_ns", "Hidden", 2), TIME("waiting_ns", "Waiting", 0),
+		TIME("transfer_ns", "Transfer", 1), TIME("unknown_ns", "Unknown", 3), TIME("caused_ns", "Waited for", 0),
+		{"late_in", "Late in", XT_COLUMN_NAME, 4}, {"range", "Range", XT_COLUMN_NAME, 5}, TIME("excess_ns", "By", 6)},
+		"process,rank,host,total_ns,hidden_ns,waiting_ns,transfer_ns,unknown_ns,caused_ns,late_in,range,excess_ns"},
 	{"failures", "Failed calls", NULL, {
 		NAME("Function"), {"result", "Result", XT_COLUMN_NAME, 0}, COUNT("count", "Count", 0)},
 		"name,result,count"},
@@ -243,7 +252,15 @@ char *xt_report_headline(const json_t *report)
 	int64_t process_count = xt_sum_rows(json_object_get(report, "groups"), "count"),
 		runs = xt_sum_rows(kernels, "count");
 	int64_t device_count = xt_get_integer(report, "working_devices");
+	const json_t *mpi = json_object_get(report, "mpi");
 
+	if (!device_count && !runs && json_array_size(mpi))
+		return xt_sprintf("%s: %" PRId64 " process%s over %s; %" PRId64 " MPI call%s in %s",
+				  xt_get_text(json_array_get(processes, 0), "program"), process_count,
+				  plural(process_count, "es"),
+				  xt_show_ns(xt_get_integer(report, "elapsed_ns")).text,
+				  xt_sum_rows(mpi, "count"), plural(xt_sum_rows(mpi, "count"), "s"),
+				  xt_show_ns(xt_sum_rows(mpi, "total_ns")).text);
 	return xt_sprintf("%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64
 			  " kernel run%s in %s",
 			  xt_get_text(json_array_get(processes, 0), "program"), process_count,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/hash.h"
+#include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/spans.h"
 
 enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
@@ -150,4 +151,36 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 		note_success(tally, event, call->kind, thread, call_site);
 	else if (!is_poll)
 		note_failure(profile, call, result);
+}
+
+void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct xt_call_totals *call = xt_profile_row(profile, &profile->mpi, event->name, sizeof *call);
+	struct xt_place_totals *call_site =
+		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
+	const struct xt_value *result = XT_ARG(event, "result"), *started = XT_ARG(event, "started");
+	bool is_poll = xt_mpi_found_nothing(event);
+	int64_t ns = xt_mpi_held_ns(event);
+
+	if (!call || !xt_tally_last_call(profile, &tally->process, event))
+		return;
+	profile->lacks_memory |= !xt_durations_add(&call->durations, ns,
+						   is_poll ? xt_as_count(XT_ARG(event, "count"), 1) ?: 1 : 1);
+	xt_place_add_host_time(call_site, ns);
+	xt_timeline_add(&tally->timeline,
+			&(struct xt_span){
+				.start = event->start,
+				.end = event->start + ns,
+				.places = {[XT_PLACE_NAME] = xt_table_key(call),
+					   [XT_PLACE_SITE] = call_site ? xt_table_key(call_site) : NULL},
+				.doing = xt_mpi_is_init(event->name) ? XT_DOING_MPI_INIT : XT_DOING_MPI,
+			});
+	if (result && !is_poll)
+		note_failure(profile, call, result);
+	if (result)
+		return;
+	call->bytes = xt_sum(call->bytes, xt_as_count(XT_ARG(event, "bytes"), 0));
+	for (XT_EACH_PART(request, started))
+		call->bytes = xt_sum(call->bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
 }

@@ -29,7 +29,9 @@ static bool is_possible(void *record)
 		if (cost->count < 0 || cost->critical_ns < 0 || cost->critical_ns > cost->ns ||
 		    cost->ns > total)
 			return false;
-	return steps->warm_up.count >= 0 && steps->steady.count >= 0 && elapsed->work_start >= 0 &&
+	return elapsed->hidden_communication_ns >= 0 &&
+	       elapsed->communication_ns >= elapsed->hidden_communication_ns && steps->warm_up.count >= 0 &&
+	       steps->steady.count >= 0 && elapsed->work_start >= 0 &&
 	       elapsed->work_end >= elapsed->work_start;
 }
 
@@ -80,6 +82,8 @@ const struct xt_fields xt_elapsed_fields = {XT_FIELD_LIST(
 	XT_ARRAY(parts, XT_SUM),
 	XT_PARTS(costs, cost_fields),
 	XT_FIELD(lone_kernel_ns, XT_SUM),
+	XT_FIELD(communication_ns, XT_SUM),
+	XT_FIELD(hidden_communication_ns, XT_SUM),
 	XT_FIELD(small_copy_bytes, XT_SUM),
 	XT_FIELD(selected_device_count, XT_MOST),
 	XT_FIELD(work_start, XT_LEAST),

@@ -76,6 +76,8 @@ struct xt_elapsed {
 	int64_t parts[XT_PART_COUNT];
 	struct xt_cost_total costs[XT_COSTS];
 	int64_t lone_kernel_ns; /* in which no transfer went on */
+	int64_t communication_ns,
+		hidden_communication_ns; /* in MPI calls or collective kernels; beside other kernels */
 	int64_t small_copy_bytes;
 	int64_t selected_device_count; /* for which the program allocated memory */
 	int64_t work_start, work_end;

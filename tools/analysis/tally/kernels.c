@@ -2,50 +2,10 @@
 
 #include <stdio.h>
 
-#include "common/text.h"
+#include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/launches.h"
 #include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/work.h"
-
-/* Whether the text starts with the word, whatever its case and underscores. */
-static bool starts_with_word(const char *text, const char *end, const char *word)
-{
-	for (; *word && text < end && xt_lower_case(*text) == *word++;
-	     text += text + 1 < end && text[1] == '_' ? 2 : 1)
-		if (!*word)
-			return true;
-	return false;
-}
-
-static bool starts_like_collective(const char *text, const char *end)
-{
-	static const char *const words[] = {"allreduce", "allgather",       "alltoall", "reducescatter",
-					    "ccl::",     "oneccl",          "xccl",     "nccl",
-					    "ishmem",    "reducemonolithic"};
-
-	for (size_t i = 0; i < XT_COUNT(words); i++)
-		if (starts_with_word(text, end, words[i]))
-			return true;
-	return false;
-}
-
-static bool is_lower(char c)
-{
-	return c >= 'a' && c <= 'z';
-}
-
-/* Such a kernel spins until the other ranks arrive. "small_reduce" is none. */
-static bool names_collective(struct xt_text name)
-{
-	for (const char *at = name.bytes, *end = at + name.length; at < end; at++) {
-		bool starts_word = at == name.bytes || !is_lower((char)xt_lower_case(at[-1])) ||
-				   (is_lower(at[-1]) && !is_lower(*at));
-
-		if (starts_word && starts_like_collective(at, end))
-			return true;
-	}
-	return false;
-}
 
 static void read_triple(const struct xt_value *array, int64_t triple[3])
 {
@@ -81,14 +41,12 @@ void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 	if (!kernel)
 		return;
 	if (!kernel->durations.count)
-		kernel->is_collective = names_collective(xt_text_of_string(xt_table_key(kernel)));
+		kernel->is_collective = xt_kernel_is_collective(xt_text_of_string(xt_table_key(kernel)));
 	read_triple(XT_ARG(event, "grid"), shape.grid);
 	read_triple(XT_ARG(event, "block"), shape.block);
 
 	struct xt_durations *runs = xt_profile_shape(profile, kernel, &shape);
-	bool is_collective =
-		kernel->is_collective ||
-		(range.length && starts_like_collective(range.bytes, range.bytes + range.length));
+	bool is_collective = kernel->is_collective || xt_range_is_collective(range);
 	struct xt_device_use *device = xt_tally_work(tally, event, XT_ARG(event, "kernel_id"), is_collective);
 	int64_t spill_bytes = xt_as_count(XT_ARG(event, "spill_bytes"), 0);
 	const struct xt_value *aot = XT_ARG(event, "aot");

@@ -172,6 +172,7 @@ static const struct xt_fields call_fields = {XT_FIELD_LIST(
 	XT_FIELD(failure_count, XT_SUM),
 	XT_TABLE(failures, xt_count_fields),
 	XT_CHOICE(kind, call_kinds),
+	XT_FIELD(bytes, XT_SUM),
 ), .restore = xt_durations_have_any};
 #undef XT_RECORD
 
@@ -199,6 +200,7 @@ static const struct xt_fields place_fields = XT_FIELDS(
 const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(kernels, kernel_fields),
 	XT_TABLE(calls, call_fields),
+	XT_TABLE(mpi, call_fields),
 	XT_TABLE(copies, copy_fields),
 	XT_TABLE(ranges, place_fields),
 	XT_TABLE(call_sites, place_fields),

@@ -53,6 +53,7 @@ struct xt_call_totals {
 	int64_t failure_count;
 	struct xt_table failures; /* of counts, by result */
 	enum xt_call_kind kind;
+	int64_t bytes; /* of an MPI function */
 };
 
 struct xt_copy_totals {
@@ -110,7 +111,7 @@ struct xt_process {
 struct xt_profile {
 	struct xt_table sources; /* of xt_place_totals, by "file:line" */
 	size_t name_limit;       /* 0 for XT_NAME_LIMIT */
-	struct xt_table kernels, calls, copies, ranges, call_sites, operators;
+	struct xt_table kernels, calls, mpi, copies, ranges, call_sites, operators;
 	struct xt_table metric_rules, notes;             /* of xt_metric_rule, and of nothing */
 	struct xt_table tracks;                          /* of xt_series */
 	struct xt_table sampled_kernels, sampled_ranges; /* of xt_sampled */

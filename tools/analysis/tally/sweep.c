@@ -28,6 +28,8 @@ static const struct {
 	[XT_DOING_REBUILD] = {XT_PART_COMPILING, XT_COST_RECOMPILATION},
 	[XT_DOING_BUILD] = {XT_PART_COMPILING, XT_COST_COMPILATION},
 	[XT_DOING_LOAD] = {XT_PART_COMPILING, XT_COSTS},
+	[XT_DOING_MPI_INIT] = {XT_PART_STARTUP, XT_COSTS},
+	[XT_DOING_MPI] = {XT_PART_COMMUNICATION, XT_COSTS},
 	[XT_DOING_ALLOCATE] = {XT_PART_HOST, XT_COSTS},
 	[XT_DOING_FREE] = {XT_PART_HOST, XT_COSTS},
 	[XT_DOING_SUBMIT] = {XT_PART_HOST, XT_COSTS},
@@ -136,6 +138,11 @@ void xt_sweep_advance(struct xt_sweep *sweep, int64_t time)
 		uint32_t ignored = sweep->going_on & BIT(XT_DOING_AWAIT_HOST) ? BIT(XT_DOING_QUEUED) : 0;
 		enum xt_doing doing = __builtin_ctz((sweep->going_on & ~ignored) | BIT(XT_DOING_OWN_CODE));
 
+		if (sweep->going_on & (BIT(XT_DOING_MPI) | BIT(XT_DOING_COLLECTIVE))) {
+			sweep->totals.communication_ns += stop - sweep->now;
+			sweep->totals.hidden_communication_ns +=
+				accounts[doing].part == XT_PART_DEVICE ? stop - sweep->now : 0;
+		}
 		(doing < XT_DEVICE_DOINGS ? spend_working : spend_idle)(sweep, doing, stop - sweep->now);
 		sweep->now = stop;
 	}
@@ -232,6 +239,8 @@ static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
 	bool is_inner = next && sweep->has_worked;
+	/* Such a rank has no device work for its time to come before or after. */
+	bool only_communicates = !next && !sweep->has_worked && sweep->totals.communication_ns;
 	const struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
 
 	if (!sweep->gap_ns)
@@ -246,7 +255,7 @@ static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 
 		if (!share->ns)
 			continue;
-		if (!is_inner && (part == XT_PART_HOST || part == XT_PART_WAITING))
+		if (!is_inner && !only_communicates && (part == XT_PART_HOST || part == XT_PART_WAITING))
 			part = sweep->has_worked ? XT_PART_SHUTDOWN : XT_PART_STARTUP;
 		sweep->totals.parts[part] += share->ns;
 		/* Runtimes build a kernel when it is first launched. */

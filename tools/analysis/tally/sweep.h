@@ -22,6 +22,8 @@ enum xt_doing {
 	XT_DOING_REBUILD,
 	XT_DOING_BUILD,
 	XT_DOING_LOAD, /* of a module that is already compiled */
+	XT_DOING_MPI_INIT,
+	XT_DOING_MPI,
 	XT_DOING_ALLOCATE,
 	XT_DOING_FREE,
 	XT_DOING_SUBMIT,

@@ -44,6 +44,8 @@ static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *sli
 		xt_tally_kernel(tally, event);
 	else if (XT_IS(category, "gpu_memcpy") || XT_IS(category, "gpu_memset"))
 		xt_tally_copy(tally, event);
+	else if (XT_IS(category, "mpi"))
+		xt_tally_mpi_call(tally, event);
 	else if (XT_IS(category, "gpu_barrier"))
 		xt_tally_command_end(tally, XT_ARG(event, "command_id"), event->end);
 	else if (XT_IS(category, "user_annotation"))

@@ -5,6 +5,7 @@
 
 void xt_draw_verdict(const struct xt_canvas *canvas);
 void xt_draw_heat_map(const struct xt_canvas *canvas);
+void xt_draw_traffic(const struct xt_canvas *canvas);
 void xt_draw_steps_and_gaps(const struct xt_canvas *canvas);
 void xt_draw_tracks(const struct xt_canvas *canvas);
 void xt_draw_roofline(const struct xt_canvas *canvas);
