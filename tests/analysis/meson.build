@@ -25,7 +25,7 @@ analysis_run = {
   'depends': [xputrace, tracer, sim, demo, workloads],
   'timeout': 600,
 }
-foreach name : ['bottlenecks', 'breakdown', 'clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'merge', 'otf2', 'page', 'pftrace', 'planted', 'ranks', 'released', 'report', 'selection', 'sqlite', 'summaries', 'view']
+foreach name : ['bottlenecks', 'breakdown', 'clusters', 'counters', 'diff', 'files', 'findings', 'imports', 'large', 'lines', 'merge', 'otf2', 'page', 'pftrace', 'planted', 'ranks', 'released', 'report', 'selection', 'sqlite', 'summaries', 'view']
   test('analysis_' + name, python, args: ['-B', files('test_@0@.py'.format(name))], suite: 'analysis', kwargs: analysis_run)
 endforeach
 benchmark('analysis', python, args: ['-B', files('benchmark.py')], kwargs: analysis_run)

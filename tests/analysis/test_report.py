@@ -422,6 +422,8 @@ class Forms(AnalysisTest):
             header(),
             host_slice("user_annotation", "step", 0, 50),
             call("zeCommandListAppendLaunchKernel", 1, correlation=1, call_site="main"),
+            call("zeEventHostSynchronize", 2, call_site="main"),
+            call("zeMemAllocDevice", 3, size=64, pptr="0x70", call_site="main"),
             call("zeMemAllocDevice", 3, size=64, pptr="0x10"),
             call("zeMemFree", 5, result="ZE_RESULT_ERROR_INVALID_ARGUMENT"),
             kernel("k", 10, 1, correlation=1, metrics={"m": 1}),

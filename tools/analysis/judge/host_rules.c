@@ -49,29 +49,45 @@ static int64_t host_work(const struct xt_process *process)
 	return COST(HOST_WORK)->ns;
 }
 
+/* The host's own code makes no call, so the calls on either side tell where it is. The caller frees it. */
+static char *tell_sites_around(const json_t *report, const struct xt_gap *gap)
+{
+	if (!gap->from_site || !gap->to_site)
+		return xt_sprintf("%s", "");
+	if (strcmp(gap->from_site, gap->to_site) == 0)
+		return xt_sprintf(" That code runs between two calls from %s.",
+				  xt_sentence_name(report, gap->to_site).text);
+	return xt_sprintf(" That code runs after %s and before %s.",
+			  xt_sentence_name(report, gap->from_site).text,
+			  xt_sentence_name(report, gap->to_site).text);
+}
+
 static char *tell_host_work(const json_t *report, const struct xt_process *process)
 {
 	const struct xt_gap *gap = &process->elapsed.longest_host_work;
 	int64_t count = COST(HOST_WORK)->count;
-
 	if (!gap->ns)
 		return xt_sprintf("The device has nothing to do for %s between launches, apart from the "
 				  "pauses in recording.",
 				  xt_show_ns(host_work(process)).text);
-	return xt_sprintf(
+	char *sites = tell_sites_around(report, gap);
+	char *evidence = xt_sprintf(
 		"The device has nothing to do for %s, in %" PRId64
 		" gap%s between launches. In the longest, %s into the "
-		"run, the host spends %s in %s%s%s.%s%s",
+		"run, the host spends %s in %s%s%s.%s%s%s",
 		xt_show_ns(host_work(process)).text, count, xt_plural(count),
 		xt_show_ns(gap->start - process->first).text, xt_show_ns(gap->ns).text,
 		xt_gap_occupation(gap), gap->range ? ", in range " : "",
-		xt_sentence_name(report, gap->range ?: "").text,
+		xt_sentence_name(report, gap->range ?: "").text, sites,
 		process->elapsed.host_work_around_builds_ns > host_work(process) / 2
 			? " Most of this time comes just before or after a build. If it is a compiler's, as "
 			  "with Triton or "
 			  "torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between runs."
 			: "",
 		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill the gaps." : "");
+
+	free(sites);
+	return evidence;
 }
 
 /* Every program sets up, so only a long time counts. */

@@ -102,8 +102,6 @@ static void add_device(json_t *report, const struct xt_process *process, const s
 
 static void add_memory(json_t *report, const struct xt_process *process)
 {
-	static const char *const kinds[XT_MEMORY_KINDS] = {"device", "shared", "host", "physical"};
-
 	for (int kind = 0; kind < XT_MEMORY_KINDS; kind++) {
 		const struct xt_memory_use *use = &process->memory[kind];
 		bool saw_every_free = xt_process_saw_every_free(process);
@@ -113,7 +111,7 @@ static void add_memory(json_t *report, const struct xt_process *process)
 
 		json_t *row = add_process_row(report, "memory", process);
 
-		xt_set(row, "kind", json_string(kinds[kind]));
+		xt_set(row, "kind", json_string(xt_memory_kind_names[kind]));
 		xt_set_integer(row, "allocations", use->allocation_count);
 		xt_set_integer(row, "allocated_bytes", use->allocated_bytes);
 		xt_set_integer(row, "peak_bytes", use->peak_bytes);

@@ -10,6 +10,7 @@
 #include "tools/analysis/judge/metric_table.h"
 #include "tools/analysis/judge/process_tables.h"
 #include "tools/analysis/judge/sample_table.h"
+#include "tools/analysis/judge/site_tables.h"
 #include "tools/analysis/judge/stall_table.h"
 #include "tools/analysis/judge/total_tables.h"
 #include "tools/analysis/support/census.h"
@@ -161,6 +162,7 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_set(report, "notes", json_array());
 	free(missing);
 	xt_report_add_totals(report, profile);
+	xt_report_add_site_rankings(report, profile);
 	xt_report_add_samples(report, profile);
 	xt_report_add_energy(report, profile);
 	add_processes(report, profile);

@@ -197,7 +197,7 @@ static void add_call_sites(json_t *rows, const struct xt_profile *profile)
 		const struct xt_place_totals *site = profile->call_sites.records[i];
 
 		xt_set(add_place(rows, site), "leaked_bytes",
-		       saw_every_free ? json_integer(site->unfreed_bytes) : json_null());
+		       saw_every_free ? json_integer(site->memory.unfreed_bytes) : json_null());
 	}
 	rank_places(rows);
 }

@@ -5,8 +5,8 @@
 
 /* From the top of the page down. */
 static void (*const pictures[])(const struct xt_canvas *) = {
-	xt_draw_verdict,  xt_draw_heat_map,    xt_draw_traffic,   xt_draw_steps_and_gaps, xt_draw_tracks,
-	xt_draw_roofline, xt_draw_bottlenecks, xt_draw_hot_lines, xt_draw_tables,
+	xt_draw_verdict,     xt_draw_heat_map, xt_draw_traffic,     xt_draw_steps_and_gaps, xt_draw_tracks,
+	xt_draw_flame_graph, xt_draw_roofline, xt_draw_bottlenecks, xt_draw_hot_lines,      xt_draw_tables,
 };
 
 void xt_print_html(const struct xt_page *page, const json_t *report, const struct xt_profile *profile)

@@ -65,7 +65,7 @@ const struct xt_section xt_report_sections[] = {
 		TIME("idle_queued_ns", "Queued", 0), TIME("idle_compiling_ns", "Compiling", 0)},
 		"process,rank,name,index,host,pci,tile,model,kernels,busy_percent,idle_ns,busy_ns,"
 		"idle_dependency_ns,idle_queued_ns,idle_compiling_ns,idle_nothing_submitted_ns,approximate"},
-	{"calls", "Level Zero calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
+	{"calls", "Driver calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
 		TIMED_MEMBERS "total_error_ns,failures,percent"},
 	{"mpi", "MPI calls", NULL, {
 		NAME("Function"), TOTALS, TIME("waiting_ns", "Waiting", 0), TIME("transfer_ns", "Transfer", 2),
@@ -89,6 +89,13 @@ const struct xt_section xt_report_sections[] = {
 		"name,commands,device_ns,mean_ns"},
 	{"call_sites", "Call sites", NULL, {NAME("Call site"), PLACE, BYTES("leaked_bytes", "Not freed", 1)},
 		PLACE_MEMBERS ",leaked_bytes"},
+	{"waits", "Call sites that wait for the device", NULL, {
+		NAME("Call site"), TOTALS, COUNT("after_launch", "After a launch", 2)},
+		"name,count,total_ns,mean_ns,after_launch,percent"},
+	{"peak_memory", "Call sites that held memory at its peak", NULL, {
+		NAME("Call site"), {"kind", "Kind", XT_COLUMN_TEXT, 0}, BYTES("bytes", "Held", 0),
+		{"percent", "Share", XT_COLUMN_PERCENT, 1}},
+		"name,kind,bytes,percent"},
 	{"bottlenecks", "What bounds each kernel", NULL, {
 		NAME("Kernel"), {"grid", "Grid", XT_COLUMN_SHAPE, 5}, {"bound", "Bound", XT_COLUMN_TEXT, 0},
 		TIME("total_ns", "Total", 0), {"at_stake_percent", "Could save", XT_COLUMN_PERCENT, 0},
@@ -159,7 +166,7 @@ const struct xt_section xt_diff_sections[] = {
 		{"before", "Before", XT_COLUMN_REAL, 0}, {"after", "After", XT_COLUMN_REAL, 0},
 		{"units", "Units", XT_COLUMN_NAME, 1}}, NULL},
 	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
-	{"calls", "Level Zero calls", NULL, {NAME("Function"), CHANGE}, NULL},
+	{"calls", "Driver calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{0},
 };
 // clang-format on

@@ -8,10 +8,20 @@ enum { HELD_CALLS = 1 << 17, FIRST_CHAINS = 64 };
 /* No more than this can be addressed. */
 #define SIZE_LIMIT (INT64_C(1) << 48)
 
+const char *const xt_memory_kind_names[XT_MEMORY_KINDS] = {"device", "shared", "host", "physical"};
+
+/* What one call site has of one kind of memory. */
+struct holding {
+	struct xt_site_memory *site;
+	enum xt_memory_kind kind;
+	int64_t live_bytes, peak_bytes;
+	int64_t peak_count; /* says which peak `peak_bytes` is of */
+};
+
 struct xt_allocation {
 	int64_t time, size;
 	uint64_t address, device;
-	int64_t *unfreed_bytes;
+	struct holding *holding;
 	enum xt_memory_kind kind;
 	bool is_free;
 	bool is_retain;        /* OpenCL counts the references to a buffer, which its last release frees */
@@ -22,6 +32,14 @@ struct xt_allocation {
 static int by_time(const void *a, const void *b)
 {
 	return XT_ORDER(((const struct xt_allocation *)a)->time, ((const struct xt_allocation *)b)->time);
+}
+
+/* Comes before each change to a holding. If the peak has risen since the last, it found what is live now. */
+static void note_peak(const struct xt_allocations *allocations, struct holding *holding)
+{
+	if (holding->peak_count != allocations->peak_counts[holding->kind])
+		holding->peak_bytes = holding->live_bytes;
+	holding->peak_count = allocations->peak_counts[holding->kind];
 }
 
 /* `sign` is 1 for the allocation and -1 for its release. */
@@ -37,14 +55,17 @@ static void account(struct xt_allocations *allocations, const struct xt_allocati
 		allocations->lacks_memory = true;
 		return;
 	}
+	if (allocation->holding) {
+		note_peak(allocations, allocation->holding);
+		allocation->holding->live_bytes = xt_sum(allocation->holding->live_bytes, change);
+	}
 	use->live_count += sign;
 	use->live_bytes = xt_sum(use->live_bytes, change);
+	allocations->peak_counts[allocation->kind] += use->live_bytes > use->peak_bytes;
 	use->peak_bytes = xt_max(use->peak_bytes, use->live_bytes);
 	*on_device = xt_sum(*on_device, change);
 	if (allocation->device)
 		use->device_peak_bytes = xt_max(use->device_peak_bytes, *on_device);
-	if (allocation->unfreed_bytes)
-		*allocation->unfreed_bytes = xt_sum(*allocation->unfreed_bytes, change);
 }
 
 /* What points to the live allocation at this address, or would. */
@@ -149,8 +170,20 @@ static uint64_t address_of(const struct xt_trace_event *call)
 	return xt_as_address(XT_ARG(call, "pptr") ?: XT_ARG(call, "ptr") ?: XT_ARG(call, "phPhysicalMemory") ?: XT_ARG(call, "hPhysicalMemory") ?: XT_ARG(call, "returned") ?: XT_ARG(call, "memobj") ?: XT_ARG(call, "svm_pointer"));
 }
 
+static struct holding *holding_of(struct xt_allocations *allocations, struct xt_site_memory *site,
+				  enum xt_memory_kind kind)
+{
+	uintptr_t key[] = {(uintptr_t)site, kind};
+	struct holding *holding = xt_table_get(&allocations->holdings, key, sizeof key, sizeof *holding);
+
+	allocations->lacks_memory |= !holding;
+	if (holding && !holding->site)
+		*holding = (struct holding){.site = site, .kind = kind};
+	return holding;
+}
+
 void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind kind,
-			const struct xt_trace_event *call, int64_t *unfreed_bytes)
+			const struct xt_trace_event *call, struct xt_site_memory *site)
 {
 	int64_t size = xt_as_count(XT_ARG(call, "size") ?: XT_MEMBER(XT_ARG(call, "desc"), "size"), 0);
 	/* An address may be reused before the call that frees it has returned. */
@@ -159,7 +192,7 @@ void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind ki
 		.size = xt_min(size, SIZE_LIMIT),
 		.address = address_of(call),
 		.device = xt_as_address(XT_ARG(call, "hDevice") ?: XT_ARG(call, "device")),
-		.unfreed_bytes = unfreed_bytes,
+		.holding = site ? holding_of(allocations, site, memory_kind_of(call)) : NULL,
 		.kind = memory_kind_of(call),
 		.is_free = kind == XT_CALL_FREE,
 		.is_retain = kind != XT_CALL_FREE && XT_ARG(call, "memobj"),
@@ -178,6 +211,14 @@ void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind ki
 void xt_allocations_finish(struct xt_allocations *allocations)
 {
 	apply_all_but(allocations, 0);
+	for (size_t i = 0; i < allocations->holdings.count; i++) {
+		struct holding *holding = allocations->holdings.records[i];
+
+		note_peak(allocations, holding);
+		holding->site->peak_bytes[holding->kind] = holding->peak_bytes;
+		holding->site->unfreed_bytes = xt_sum(holding->site->unfreed_bytes, holding->live_bytes);
+	}
+	xt_table_free(&allocations->holdings, NULL);
 	free(allocations->held);
 	for (size_t i = 0; i < allocations->chain_count; i++) {
 		for (struct xt_allocation *live; (live = allocations->live[i]); free(live))

@@ -6,6 +6,7 @@
 #include "common/hash.h"
 #include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/spans.h"
+#include "tools/analysis/tally/stacks.h"
 
 enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
 
@@ -75,6 +76,7 @@ bool xt_tally_submission(struct xt_tally *tally, const struct xt_trace_event *ev
 	if (correlation >= 0)
 		xt_submissions_add_call(
 			&tally->submissions, correlation, event, call_site,
+			call_site ? xt_stack_of_call(&tally->profile, event) : NULL,
 			tally->operators ? xt_operators_find(tally->operators, &tally->process.origin, event)
 					 : NULL);
 	return correlation >= 0;
@@ -88,10 +90,11 @@ static void note_success(struct xt_tally *tally, const struct xt_trace_event *ev
 		tally->process.launch_count += thread->has_just_launched;
 	} else if (kind == XT_CALL_WAIT) {
 		tally->process.waits_after_launch += thread->has_just_launched;
+		if (call_site)
+			call_site->waits_after_launch += thread->has_just_launched;
 		thread->has_just_launched = false;
 	} else if (kind == XT_CALL_ALLOCATE || kind == XT_CALL_FREE) {
-		xt_allocations_add(&tally->allocations, kind, event,
-				   call_site ? &call_site->unfreed_bytes : NULL);
+		xt_allocations_add(&tally->allocations, kind, event, call_site ? &call_site->memory : NULL);
 	}
 }
 
@@ -120,6 +123,13 @@ static bool says_not_ready(struct xt_text result)
 	return result.length > length && !memcmp(result.bytes + result.length - length, "_NOT_READY", length);
 }
 
+/* An OpenCL copy or map may return only once it is done, and so once all the work before it is. */
+static bool is_wait(const struct xt_trace_event *event, enum xt_call_kind kind)
+{
+	return kind == XT_CALL_WAIT ||
+	       xt_is_true(XT_ARG(event, "blocking_read") ?: XT_ARG(event, "blocking_write") ?: XT_ARG(event, "blocking_copy") ?: XT_ARG(event, "blocking_map") ?: XT_ARG(event, "blocking"));
+}
+
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
@@ -143,6 +153,10 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 	}
 	profile->lacks_memory |= !xt_durations_add(&call->durations, ns, count);
 	xt_place_add_host_time(call_site, ns);
+	if (call_site && is_wait(event, call->kind)) {
+		call_site->wait_count = xt_sum(call_site->wait_count, count);
+		call_site->wait_ns = xt_sum(call_site->wait_ns, ns);
+	}
 	if (call->kind == XT_CALL_BUILD)
 		note_compiling(tally, event);
 	xt_tally_call_span(tally, event, call, call_site,

@@ -56,6 +56,8 @@ static const struct xt_fields gap_fields = XT_FIELDS(
 	XT_FIELD(site, XT_KEEP),
 	XT_FIELD(after, XT_KEEP),
 	XT_FIELD(before, XT_KEEP),
+	XT_FIELD(from_site, XT_KEEP),
+	XT_FIELD(to_site, XT_KEEP),
 );
 #undef XT_RECORD
 
@@ -111,7 +113,8 @@ static bool own(char **text)
 
 static bool own_gap_texts(struct xt_gap *gap)
 {
-	char **texts[] = {&gap->call, &gap->range, &gap->site, &gap->after, &gap->before};
+	char **texts[] = {&gap->call,   &gap->range,     &gap->site,   &gap->after,
+			  &gap->before, &gap->from_site, &gap->to_site};
 	bool is_done = true;
 
 	for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)

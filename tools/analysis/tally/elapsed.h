@@ -55,6 +55,7 @@ struct xt_gap {
 	enum xt_part part; /* that has most of it */
 	char *call;        /* that the host was in for most of it */
 	char *range, *site, *after, *before;
+	char *from_site, *to_site; /* of the calls around the longest stretch in that */
 };
 
 enum { XT_LONGEST_GAPS = 5, XT_LISTED_STEPS = 32, XT_SMALL_COPY_BYTES = 64 << 10 };

@@ -4,7 +4,7 @@
 #include "tools/analysis/tally/meter.h"
 #include "tools/analysis/tally/series.h"
 
-enum { METRICS_PER_NAME = 5, NOTE_LIMIT = 64 };
+enum { METRICS_PER_NAME = 5, NOTE_LIMIT = 64, STACK_BYTES = 16 << 20 };
 
 static size_t name_limit(const struct xt_profile *profile)
 {
@@ -92,6 +92,22 @@ static void *metric_row(struct xt_profile *profile, void *kernel, struct xt_text
 static void *sampled_metric_row(struct xt_profile *profile, void *owner, struct xt_text name)
 {
 	return xt_profile_metric(profile, &((struct xt_sampled *)owner)->metrics, name);
+}
+
+struct xt_place_totals *xt_profile_stack(struct xt_profile *profile, struct xt_text key)
+{
+	size_t known = profile->stacks.count;
+	void *row = row_unless_full(profile, &profile->stacks, key, sizeof(struct xt_place_totals),
+				    known >= XT_NAME_LIMIT || profile->stack_bytes >= STACK_BYTES);
+
+	profile->stack_bytes += profile->stacks.count > known ? key.length : 0;
+	return row;
+}
+
+static void *stack_row(struct xt_profile *profile, void *owner, struct xt_text key)
+{
+	(void)owner;
+	return xt_profile_stack(profile, key);
 }
 
 static void *note_row(struct xt_profile *profile, void *owner, struct xt_text text)
@@ -184,6 +200,13 @@ static const struct xt_fields copy_fields = {XT_FIELD_LIST(
 ), .restore = xt_durations_have_any};
 #undef XT_RECORD
 
+#define XT_RECORD struct xt_site_memory
+static const struct xt_fields site_memory_fields = XT_FIELDS(
+	XT_FIELD(unfreed_bytes, XT_SUM),
+	XT_ARRAY(peak_bytes, XT_SUM),
+);
+#undef XT_RECORD
+
 #define XT_RECORD struct xt_place_totals
 static const struct xt_fields place_fields = XT_FIELDS(
 	XT_FIELD(host_ns, XT_SUM),
@@ -191,7 +214,14 @@ static const struct xt_fields place_fields = XT_FIELDS(
 	XT_FIELD(command_count, XT_SUM),
 	XT_FIELD(device_ns, XT_SUM),
 	XT_FIELD(inclusive_device_ns, XT_SUM),
-	XT_FIELD(unfreed_bytes, XT_SUM),
+	XT_FIELD(wait_count, XT_SUM),
+	XT_FIELD(wait_ns, XT_SUM),
+	XT_FIELD(waits_after_launch, XT_SUM),
+	XT_PART(memory, site_memory_fields),
+);
+static const struct xt_fields stack_fields = XT_FIELDS(
+	XT_FIELD(device_ns, XT_SUM),
+	XT_FIELD(command_count, XT_SUM),
 );
 #undef XT_RECORD
 
@@ -204,6 +234,7 @@ const struct xt_fields xt_profile_fields = XT_FIELDS(
 	XT_TABLE(copies, copy_fields),
 	XT_TABLE(ranges, place_fields),
 	XT_TABLE(call_sites, place_fields),
+	XT_TABLE(stacks, stack_fields, .row = stack_row),
 	XT_TABLE(sources, place_fields),
 	XT_TABLE(operators, place_fields),
 	XT_TABLE(tracks, xt_series_fields),

@@ -61,11 +61,13 @@ struct xt_copy_totals {
 	int64_t bytes, sized_ns; /* of the copies whose size is known */
 };
 
-/* Of a range, a call site or a PyTorch operator. */
+/* Of a range, a call site, a stack or a PyTorch operator. */
 struct xt_place_totals {
 	int64_t count, host_ns, command_count, device_ns;
 	int64_t inclusive_device_ns; /* of a range */
-	int64_t unfreed_bytes;       /* of a call site */
+	/* Of a call site: */
+	int64_t wait_count, wait_ns, waits_after_launch;
+	struct xt_site_memory memory;
 };
 
 /* Each level covers the times of those before it, so idle time goes to the first cause that explains it. */
@@ -116,6 +118,8 @@ struct xt_profile {
 	struct xt_table tracks;                          /* of xt_series */
 	struct xt_table sampled_kernels, sampled_ranges; /* of xt_sampled */
 	struct xt_table gpus, stalls;     /* of xt_gpu_kind by a number, and of xt_kernel_stalls */
+	struct xt_table stacks;           /* of xt_place_totals; see stacks.h */
+	size_t stack_bytes;               /* in their keys */
 	size_t shape_count, metric_count; /* in all kernels */
 	struct xt_process **processes;
 	size_t process_count, process_capacity;
@@ -144,6 +148,9 @@ void *xt_profile_numbered_row(struct xt_profile *profile, struct xt_table *table
 
 struct xt_durations *xt_profile_shape(struct xt_profile *profile, struct xt_kernel_totals *kernel,
 				      const struct xt_shape *shape);
+
+/* A full table of stacks leaves the report's totals whole, so it is no overflow. */
+struct xt_place_totals *xt_profile_stack(struct xt_profile *profile, struct xt_text key);
 
 /* Of a table of metrics. All those tables share one limit. */
 struct xt_metric_totals *xt_profile_metric(struct xt_profile *profile, struct xt_table *metrics,

@@ -22,6 +22,7 @@ static void place_work(struct xt_submissions *submissions, struct xt_recent *rec
 	if (!recent->unplaced_count)
 		return;
 	xt_place_add_device_time(recent->call_site, recent->unplaced_ns, recent->unplaced_count);
+	xt_place_add_device_time(recent->stack, recent->unplaced_ns, recent->unplaced_count);
 	xt_place_add_device_time(recent->operator_totals, recent->unplaced_ns, recent->unplaced_count);
 	xt_inclusive_add_work(&submissions->inclusive,
 			      recent->is_in_range && recent->has_call ? (int64_t)recent->tid : XT_ANY_THREAD,
@@ -64,7 +65,7 @@ static struct xt_recent *claim(struct xt_submissions *submissions, int64_t id)
 
 void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correlation,
 			     const struct xt_trace_event *call, struct xt_place_totals *call_site,
-			     struct xt_place_totals *operator_totals)
+			     struct xt_place_totals *stack, struct xt_place_totals *operator_totals)
 {
 	struct xt_recent *recent = claim(submissions, correlation);
 
@@ -73,6 +74,7 @@ void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correla
 	recent->has_call = true;
 	recent->call_has_waits = xt_as_count(XT_ARG(call, "numWaitEvents"), 0);
 	recent->call_site = call_site;
+	recent->stack = stack;
 	recent->operator_totals = operator_totals;
 	recent->submitted = call->start;
 	recent->tid = call->tid;

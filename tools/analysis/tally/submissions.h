@@ -1,5 +1,5 @@
-/* Joins device work to the call that submitted it, and gives its time to that call's site, operator and
- * ranges. The two reach the trace in either order, so recent ids are remembered. */
+/* Joins device work to the call that submitted it, and gives its time to that call's site, stack, operator
+ * and ranges. The two reach the trace in either order, so recent ids are remembered. */
 #pragma once
 
 #include "tools/analysis/tally/inclusive.h"
@@ -8,7 +8,7 @@
 struct xt_recent {
 	int64_t id;
 	int64_t command_end;
-	struct xt_place_totals *call_site, *operator_totals;
+	struct xt_place_totals *call_site, *stack, *operator_totals;
 	int64_t submitted;
 	int64_t unplaced_ns; /* device work that came before its call */
 	int32_t unplaced_count;
@@ -27,10 +27,10 @@ struct xt_submissions {
 /* NULL if the id is not remembered. */
 const struct xt_recent *xt_submissions_find(const struct xt_submissions *submissions, int64_t id);
 
-/* Either place may be NULL. */
+/* Any place may be NULL. */
 void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correlation,
 			     const struct xt_trace_event *call, struct xt_place_totals *call_site,
-			     struct xt_place_totals *operator_totals);
+			     struct xt_place_totals *stack, struct xt_place_totals *operator_totals);
 
 /* `correlation` is negative if unknown. Returns whether the call is known to have waited for events. */
 bool xt_submissions_add_work(struct xt_submissions *submissions, int64_t correlation, int64_t submitted,

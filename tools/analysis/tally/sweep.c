@@ -107,6 +107,8 @@ static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
 	if (ns <= share->longest_ns)
 		return;
 	share->longest_ns = ns;
+	share->from_site = sweep->last_site;
+	share->to_site = NULL;
 	memcpy(share->places, sweep->latest[doing].places, sizeof share->places);
 	share->places[XT_PLACE_RANGE] =
 		sweep->range_count ? sweep->ranges[sweep->range_count - 1].places[XT_PLACE_NAME] : NULL;
@@ -160,9 +162,11 @@ static struct xt_gap describe_gap(const struct xt_sweep *sweep, const struct xt_
 		.part = accounts[doing].part,
 		.call = (char *)places[XT_PLACE_NAME],
 		.range = (char *)(places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE]),
-		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE]),
+		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE] ?: sweep->gap[doing].to_site),
 		.after = (char *)sweep->last_work.places[XT_PLACE_NAME],
 		.before = (char *)next->places[XT_PLACE_NAME],
+		.from_site = (char *)sweep->gap[doing].from_site,
+		.to_site = (char *)sweep->gap[doing].to_site,
 	};
 }
 
@@ -210,7 +214,14 @@ static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, i
 			return;
 		}
 	}
-	add_idle_cost(sweep, XT_COST_LAUNCH_GAPS, ns, next->places);
+
+	const struct xt_span *wait = &sweep->latest[XT_DOING_WAIT];
+	struct xt_span cause = *next;
+
+	/* The line that let the device run out of work is the one to change. */
+	if (wait->end >= sweep->last_work.end && wait->places[XT_PLACE_SITE])
+		cause.places[XT_PLACE_SITE] = wait->places[XT_PLACE_SITE];
+	add_idle_cost(sweep, XT_COST_LAUNCH_GAPS, ns, cause.places);
 	sweep->totals.costs[XT_COST_LAUNCH_GAPS].count += ns > 0;
 }
 
@@ -311,6 +322,15 @@ static void count(struct xt_sweep *sweep, enum xt_doing doing)
 	sweep->has_waited |= doing == XT_DOING_WAIT;
 }
 
+static void note_site(struct xt_sweep *sweep, const char *site)
+{
+	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
+
+	if (own->ns && !own->to_site)
+		own->to_site = site;
+	sweep->last_site = site;
+}
+
 void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 {
 	xt_sweep_advance(sweep, span->start);
@@ -322,6 +342,8 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 	}
 	if (span->doing < XT_DEVICE_DOINGS)
 		begin_work(sweep, span);
+	else if (span->places[XT_PLACE_SITE])
+		note_site(sweep, span->places[XT_PLACE_SITE]);
 	/* A long wait reaches the trace behind the work that it waited for. */
 	if (span->doing == XT_DOING_WAIT)
 		sweep->held_ns = xt_sum(sweep->held_ns, xt_min(sweep->now, span->end) - span->start);

@@ -51,6 +51,7 @@ enum { XT_OPEN_RANGES = 32 };
 struct xt_gap_share {
 	int64_t ns, longest_ns;
 	const char *places[XT_PLACE_KINDS];
+	const char *from_site, *to_site; /* of the calls around the host's own code */
 };
 
 /* All zero is empty. */
@@ -66,6 +67,7 @@ struct xt_sweep {
 	int range_count;
 
 	struct xt_span last_work;
+	const char *last_site; /* of a call */
 	int64_t gap_ns;
 	struct xt_gap_share gap[XT_DOINGS];
 

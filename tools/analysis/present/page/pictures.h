@@ -8,6 +8,7 @@ void xt_draw_heat_map(const struct xt_canvas *canvas);
 void xt_draw_traffic(const struct xt_canvas *canvas);
 void xt_draw_steps_and_gaps(const struct xt_canvas *canvas);
 void xt_draw_tracks(const struct xt_canvas *canvas);
+void xt_draw_flame_graph(const struct xt_canvas *canvas);
 void xt_draw_roofline(const struct xt_canvas *canvas);
 void xt_draw_bottlenecks(const struct xt_canvas *canvas);
 void xt_draw_hot_lines(const struct xt_canvas *canvas);

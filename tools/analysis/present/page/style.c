@@ -50,5 +50,8 @@ const char xt_page_style[] =
 	"stroke:var(--line)}.fill{fill:var(--c)}.band{fill:var(--c);opacity:.16}"
 	".dot{fill:var(--c);fill-opacity:.85;stroke:var(--card)}"
 	".line{fill:none;stroke:var(--c);stroke-width:1.6}.grid{fill:none;stroke:var(--line)}"
+	".python{--c:var(--blue)}.site{--c:#6aa84f}.native{--c:#e39a3b}"
+	"#flame rect{fill:var(--c);fill-opacity:.34}#flame g:hover rect{fill-opacity:.55}"
+	"#flame .key i{opacity:.5}#flame text{font:11px monospace}"
 	".roof{fill:none;stroke:var(--soft);stroke-width:1.5}.heat{stroke:var(--c)}";
 // clang-format on
