@@ -55,6 +55,17 @@ class Findings(JobTest):
             parts = by_name(report["breakdown"], "total_ns")
             self.assertEqual((parts["startup"], parts["host"]), (100 * US, 10000 * US))
 
+    def test_a_rank_that_passes_a_delay_on_is_not_charged(self):
+        report = self.report(self.save(stepped(8, lambda job: (job.halo(), job.collective()), late=[5])))
+        self.assertEqual([round(ns / 1e7) for ns in column(report, "caused_ns")], [0, 0, 0, 0, 0, 14, 0, 0])
+
+    def test_a_rank_that_is_slow_within_its_calls_is_not_late(self):
+        def step(job):
+            job.call(1, "MPI_Comm_rank", job.now[1] + 400)
+            job.collective()
+
+        self.assert_nobody_late(self.report(self.save(stepped(2, step))))
+
     def test_two_ranks_and_several_late_ones(self):
         self.assert_late(self.report(self.save(stepped(2, Job.collective, late=[0]))), [0], 20000)
         finding = self.report(self.save(stepped(6, Job.collective, late=[1, 3])))["findings"][0]
@@ -334,6 +345,14 @@ class Merging(JobTest):
         events = self.merge(self.save(job, clocks=[(0, 0)] * 3))
         self.assertEqual(
             [e["ts"] for e in of(events, "mpi")], [e["ts"] for e in of(sum(job.events, []), "mpi")]
+        )
+
+    def test_calls_that_end_late_at_random_move_no_clock(self):
+        job, choice = stepped(3, Job.collective, steps=9), random.Random(16)
+        for event in of(job.events[2], "mpi"):
+            event["dur"] += choice.uniform(600, 9000)
+        self.assertNotIn(
+            "moved", self.succeed("merge", self.save(job, clocks=[(0, 0)] * 3), "--output=-").stderr
         )
 
     def test_no_event_is_moved_before_the_base(self):

@@ -77,6 +77,7 @@ analysis_sources = files(
   'summary/records.c',
   'ranks/clock_line.c',
   'ranks/clocks.c',
+  'ranks/delays.c',
   'ranks/exchange.c',
   'ranks/match.c',
   'ranks/occupation.c',

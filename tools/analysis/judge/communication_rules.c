@@ -108,7 +108,7 @@ static void name_late_ranks(json_t *report, json_t *finding, json_t *list, const
 /* Those who wait for a rank that is itself waiting pass the delay on. So the cause is the rank that others
  * wait for although it hardly waits, and the fix saves what the median rank waits longer. The ranks are in
  * order. */
-static bool find_late_rank(json_t *report, struct xt_pace *pace, const struct rank *ranks, size_t count)
+static void find_late_rank(json_t *report, struct xt_pace *pace, const struct rank *ranks, size_t count)
 {
 	const struct rank *median = &ranks[count / 2], *late = NULL;
 	int64_t least = XT_VALUE_LIMIT, caused_ns = 0;
@@ -128,10 +128,17 @@ static bool find_late_rank(json_t *report, struct xt_pace *pace, const struct ra
 			late = rank;
 	}
 
-	int64_t at_stake_ns = xt_min(excess, caused_ns);
+	if (!late)
+		return;
 
-	if (!late || at_stake_ns < LEAST_NS || xt_percent(at_stake_ns, pace->elapsed_ns) < XT_NOTABLE_PERCENT)
-		return false;
+	/* A rank that is slow within its communication has nothing else to make shorter. */
+	int64_t elsewhere_ns =
+		xt_max(xt_get_integer(median->row, "total_ns") - xt_get_integer(late->row, "total_ns"),
+		       xt_get_integer(late->row, "excess_ns"));
+	int64_t at_stake_ns = xt_min(xt_min(excess, caused_ns), elsewhere_ns);
+
+	if (at_stake_ns < LEAST_NS || xt_percent(at_stake_ns, pace->elapsed_ns) < XT_NOTABLE_PERCENT)
+		return;
 
 	json_t *list = xt_must(json_pack("[O]", json_object_get(late->row, "rank")));
 
@@ -143,7 +150,6 @@ static bool find_late_rank(json_t *report, struct xt_pace *pace, const struct ra
 	replace_straggler(report, late->row);
 	name_late_ranks(report, add_late_finding(report, late->row, median, count, at_stake_ns), list,
 			late->row, pace);
-	return true;
 }
 
 static int64_t exposed_ns(const json_t *row)
@@ -209,7 +215,9 @@ void xt_find_communication_costs(json_t *report, struct xt_pace *pace)
 						       waiting_ns + unknown_ns};
 	}
 	qsort(ranks, count, sizeof *ranks, by_least_waiting);
-	if (count && !find_late_rank(report, pace, ranks, count))
+	if (count) {
+		find_late_rank(report, pace, ranks, count);
 		find_costly_communication(report, pace, ranks, count);
+	}
 	free(ranks);
 }

@@ -26,7 +26,23 @@ static struct xt_offset median(struct xt_offset *samples, size_t count)
 	return (struct xt_offset){time, samples[count / 2].ns};
 }
 
-/* Returns whether the line is further from no offset than latency explains. */
+static double distance(const struct xt_host_clock *line, const struct xt_offset *offset)
+{
+	return (double)((__int128)offset->ns - line->offset_ns) -
+	       line->drift * (double)(offset->time - line->pivot);
+}
+
+/* On a host with more threads than cores, calls end whenever theirs gets one. */
+static bool is_borne_out(const struct xt_host_clock *line, const struct xt_offsets *likely)
+{
+	size_t near = 0;
+
+	for (size_t i = 0; i < likely->count; i++)
+		near += fabs(distance(line, &likely->items[i])) < LATENCY_NS / 2.0;
+	return near >= SAMPLES_FOR_OFFSET && 3 * near >= 2 * likely->count;
+}
+
+/* Returns whether it found a line that is further from no offset than latency explains. */
 static bool estimate(struct xt_host_clock *line, struct xt_offsets *likely)
 {
 	size_t count = likely->count, half = count / 2;
@@ -38,11 +54,13 @@ static bool estimate(struct xt_host_clock *line, struct xt_offsets *likely)
 	struct xt_offset late =
 		count < SAMPLES_FOR_DRIFT ? early : median(likely->items + half, count - half);
 	double rise = (double)late.ns - (double)early.ns;
+	struct xt_host_clock found = {.pivot = early.time, .offset_ns = early.ns};
 
-	line->pivot = early.time;
-	line->offset_ns = early.ns;
 	if (fabs(rise) > LATENCY_NS / 10.0 && fabs(rise) < most_drift * (double)(late.time - early.time))
-		line->drift = rise / (double)(late.time - early.time);
+		found.drift = rise / (double)(late.time - early.time);
+	if (!is_borne_out(&found, likely))
+		return false;
+	*line = found;
 	return llabs(early.ns) > LATENCY_NS || llabs(late.ns) > LATENCY_NS;
 }
 
@@ -51,12 +69,6 @@ struct room {
 	double least, most;
 	int64_t least_at, most_at;
 };
-
-static double distance(const struct xt_host_clock *line, const struct xt_offset *bound)
-{
-	return (double)((__int128)bound->ns - line->offset_ns) -
-	       line->drift * (double)(bound->time - line->pivot);
-}
 
 static struct room room_of(const struct xt_host_clock *line, const struct xt_clock_evidence *evidence)
 {

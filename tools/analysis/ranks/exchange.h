@@ -36,7 +36,7 @@ struct xt_mpi_call {
 	int64_t waiting_ns;
 	struct xt_function_waits *function;
 	uint32_t tid;
-	uint32_t awaited; /* the party that came last */
+	uint32_t awaited; /* the party that came last, or the one that held that up */
 	bool is_unknown;  /* not all that it may have waited for is in the traces */
 };
 

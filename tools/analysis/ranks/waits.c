@@ -3,14 +3,9 @@
 #include <stdlib.h>
 
 #include "tools/analysis/base/communication.h"
+#include "tools/analysis/ranks/delays.h"
 #include "tools/analysis/ranks/match.h"
 #include "tools/analysis/support/alloc.h"
-
-/* When a party entered a call, on the job's clock. */
-struct entry {
-	int64_t time;
-	uint32_t party;
-};
 
 static void begin_process(struct xt_waits *waits, const struct xt_trace_event *header)
 {
@@ -71,141 +66,6 @@ void xt_waits_end_process(struct xt_waits *waits, const void *process, int64_t f
 		xt_occupations_free(&party->occupations);
 		xt_party_free(&exchange->parties[--exchange->count]);
 	}
-}
-
-static struct entry entry_of(const struct xt_exchange *exchange, const struct xt_side *side, uint32_t call)
-{
-	const struct xt_party *party = &exchange->parties[side->party];
-
-	return (struct entry){
-		xt_job_time(exchange, party, party->calls[call].start - party->calls[call].spin_ns),
-		side->party};
-}
-
-static struct xt_mpi_call *finishing_call(const struct xt_exchange *exchange, const struct xt_side *side)
-{
-	return side->ended_in == XT_NO_CALL ? NULL : &exchange->parties[side->party].calls[side->ended_in];
-}
-
-static int64_t end_of(const struct xt_exchange *exchange, const struct xt_side *side)
-{
-	return xt_job_time(exchange, &exchange->parties[side->party], finishing_call(exchange, side)->end);
-}
-
-/* The call that finishes a side waited for the last partner to come while it lasted. One that comes only a
- * little after another does not take that one's place, since it may have come by chance. */
-static void wait_for(const struct xt_exchange *exchange, const struct xt_side *side, struct entry partner)
-{
-	struct xt_mpi_call *call = finishing_call(exchange, side);
-	int64_t ns = partner.time - entry_of(exchange, side, side->ended_in).time;
-
-	if (partner.party == side->party || partner.time > end_of(exchange, side) || ns <= call->waiting_ns)
-		return;
-	if (ns - call->waiting_ns > call->waiting_ns / 16)
-		call->awaited = partner.party;
-	call->waiting_ns = ns;
-}
-
-static void wait_for_message(const struct xt_exchange *exchange, const struct xt_side *side)
-{
-	const struct xt_side *partner = side->partner;
-
-	if (!partner) {
-		finishing_call(exchange, side)->is_unknown |= side->peer >= 0 || side->communicator < 0;
-		return;
-	}
-
-	struct entry begun = entry_of(exchange, partner, partner->begun_in);
-
-	/* Such a message is not the one that came, as in traces of separate runs. */
-	finishing_call(exchange, side)->is_unknown |=
-		side->operation != XT_SEND && begun.time > end_of(exchange, side);
-	wait_for(exchange, side, begun);
-	/* Without a thread of MPI's own, a large message moves only while both sides are in a call. */
-	if (partner->ended_in != XT_NO_CALL)
-		wait_for(exchange, side, entry_of(exchange, partner, partner->ended_in));
-}
-
-static int by_time(const void *a, const void *b)
-{
-	return XT_ORDER(((const struct entry *)a)->time, ((const struct entry *)b)->time);
-}
-
-/* How many of the sorted entries are no later than the time. */
-static size_t count_until(const struct entry *entries, size_t count, int64_t time)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = (low + count) / 2;
-
-		if (entries[middle].time <= time)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
-/* `entries` has room for two for each side. */
-static void wait_in_collective(struct xt_waits *waits, struct xt_side *const *sides, size_t count,
-			       struct entry *entries)
-{
-	const struct xt_exchange *exchange = &waits->exchange;
-	const struct xt_side *root = NULL;
-	bool is_partial = (int64_t)count != sides[0]->size;
-	size_t entry_count = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		entries[entry_count++] = entry_of(exchange, sides[i], sides[i]->begun_in);
-		if (sides[i]->ended_in != XT_NO_CALL && sides[i]->ended_in != sides[i]->begun_in)
-			entries[entry_count++] = entry_of(exchange, sides[i], sides[i]->ended_in);
-		if (sides[i]->operation == XT_ONE_TO_ALL &&
-		    sides[i]->peer == exchange->parties[sides[i]->party].rank)
-			root = sides[i];
-	}
-	qsort(entries, entry_count, sizeof *entries, by_time);
-	waits->partial_count += is_partial;
-	for (size_t i = 0; i < count; i++) {
-		if (sides[i]->ended_in == XT_NO_CALL)
-			continue;
-
-		size_t come = count_until(entries, entry_count, end_of(exchange, sides[i]));
-
-		finishing_call(exchange, sides[i])->is_unknown |= is_partial;
-		if (root)
-			wait_for(exchange, sides[i], entry_of(exchange, root, root->begun_in));
-		if (come)
-			wait_for(exchange, sides[i], entries[come - 1]);
-	}
-}
-
-static void find_waits(struct xt_waits *waits)
-{
-	const struct xt_exchange *exchange = &waits->exchange;
-	struct entry *entries = xt_must(malloc(sizeof *entries));
-	size_t capacity = 1;
-
-	for (const struct xt_party *party = exchange->parties; party < exchange->parties + exchange->count;
-	     party++) {
-		for (size_t i = 0; i < party->side_count; i++) {
-			const struct xt_side *side = &party->sides[i];
-
-			if (side->ended_in == XT_NO_CALL)
-				continue;
-			if (side->operation <= XT_PROBE)
-				wait_for_message(exchange, side);
-			else if (xt_side_is_collective(side))
-				finishing_call(exchange, side)->is_unknown |= side->communicator < 0 ||
-									      side->key < 0 ||
-									      exchange->repeated_rank >= 0;
-		}
-	}
-	for (size_t first = 0, count; (count = xt_collective_length(exchange, first)); first += count) {
-		XT_RESERVE(entries, capacity, 2 * count);
-		wait_in_collective(waits, exchange->collectives + first, count, entries);
-	}
-	free(entries);
 }
 
 static void charge(struct xt_waits *waits, size_t party, size_t awaited, int64_t waiting_ns,
@@ -345,7 +205,7 @@ void xt_waits_finish(struct xt_waits *waits)
 	xt_exchange_match(&waits->exchange);
 	if (!waits->exchange.count)
 		return;
-	find_waits(waits);
+	xt_find_delays(&waits->exchange);
 	for (size_t i = 0; i < waits->exchange.count; i++)
 		add_up_calls(waits, i);
 	add_up_library_collectives(waits);

@@ -26,7 +26,6 @@ struct xt_waits {
 	struct xt_mpi_call *latest_call;
 	bool is_observing;
 
-	size_t partial_count;     /* collectives of which some ranks' calls are not in the traces */
 	bool has_unequal_library; /* the ranks' oneCCL collectives differ, and are not matched */
 };
 
