@@ -65,7 +65,7 @@ const struct xt_section xt_report_sections[] = {
 		TIME("idle_queued_ns", "Queued", 0), TIME("idle_compiling_ns", "Compiling", 0)},
 		"process,rank,name,index,host,pci,tile,model,kernels,busy_percent,idle_ns,busy_ns,"
 		"idle_dependency_ns,idle_queued_ns,idle_compiling_ns,idle_nothing_submitted_ns,approximate"},
-	{"calls", "Driver calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
+	{"calls", "API calls", NULL, {NAME("Function"), TOTALS, PERCENTILES, COUNT("failures", "Failed", 0)},
 		TIMED_MEMBERS "total_error_ns,failures,percent"},
 	{"mpi", "MPI calls", NULL, {
 		NAME("Function"), TOTALS, TIME("waiting_ns", "Waiting", 0), TIME("transfer_ns", "Transfer", 2),
@@ -166,7 +166,7 @@ const struct xt_section xt_diff_sections[] = {
 		{"before", "Before", XT_COLUMN_REAL, 0}, {"after", "After", XT_COLUMN_REAL, 0},
 		{"units", "Units", XT_COLUMN_NAME, 1}}, NULL},
 	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
-	{"calls", "Driver calls", NULL, {NAME("Function"), CHANGE}, NULL},
+	{"calls", "API calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{0},
 };
 // clang-format on

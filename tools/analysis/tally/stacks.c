@@ -2,7 +2,7 @@
 
 enum { KEY_SIZE = 16 << 10 };
 
-#define CUT "...\n"
+#define CUT "..."
 
 bool xt_frame_is_python(struct xt_text frame)
 {
@@ -63,8 +63,8 @@ struct xt_place_totals *xt_stack_of_call(struct xt_profile *profile, const struc
 		has_reached_site |= is_site;
 		if (!frame.length || !(has_reached_site || xt_frame_is_python(frame)))
 			continue;
-		if (frame.length + sizeof CUT > (size_t)(at - key)) {
-			outermost = memcpy(at - strlen(CUT), CUT, strlen(CUT));
+		if (frame.length + 1 + sizeof CUT > (size_t)(at - key)) {
+			outermost = prepend(at, XT_PLAIN(CUT));
 			break;
 		}
 		at = prepend(at, frame);
