@@ -1,4 +1,4 @@
-/* Here alone these names are libc's. */
+/* Here alone these names are libc's. Elsewhere <stdlib.h> declares xt_heap_malloc and the rest under them. */
 #undef malloc
 #undef calloc
 #undef realloc

@@ -1,8 +1,8 @@
 /* Memory that can be put back as it was. A tally's totals are final only once it has ended, which destroys
  * it. So the tracer saves the tally's memory, ends it, writes the totals, and restores the memory to go on.
  *
- * The build makes the malloc, calloc, realloc, reallocarray and free of base/, tally/ and summary/ mean the
- * functions below, which are libc's own while no heap is in use. */
+ * The build makes the malloc, calloc, realloc, reallocarray and free of base/, tally/ and summary/ mean those
+ * of heap.c, which are libc's own while no heap is in use. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,9 +29,3 @@ bool xt_heap_save(struct xt_heap *heap);
 
 /* Each block that there was is back at its address with its contents, and later ones are freed. */
 void xt_heap_restore(struct xt_heap *heap);
-
-void *xt_heap_malloc(size_t size);
-void *xt_heap_calloc(size_t count, size_t size);
-void *xt_heap_realloc(void *memory, size_t size);
-void *xt_heap_reallocarray(void *memory, size_t count, size_t size);
-void xt_heap_free(void *memory);
