@@ -288,6 +288,13 @@ class Tables(JobTest):
         )
         self.assertIn("rank 0 to rank 1: 5.00 KiB", self.succeed("report", "job", "--html").stdout)
 
+    def test_diff_compares_mpi_functions(self):
+        before = self.save(stepped(2, Job.collective), folder="before")
+        after = self.save(stepped(2, Job.collective, late=[1], steps=40), folder="after")
+        changes = json.loads(self.succeed("diff", "--json", before, after).stdout)["mpi"]
+        self.assertEqual(by_name(changes, "verdict"), {"MPI_Allreduce": "slower", "MPI_Init": "same"})
+        self.assertIn("MPI_Allreduce", self.succeed("diff", before, after).stdout)
+
     def test_a_large_job_shares_cells(self):
         report = self.report(self.save(stepped(130, Job.halo, late=[77], steps=3)))
         traffic = report["traffic"]

@@ -21,6 +21,7 @@ static const struct table_rule {
 		{"kernels", 1, 1e3, false},
 		{"copies", 2, 1e4, false},
 		{"calls", 5, 1e6, true},
+		{"mpi", 5, 1e6, true},
 },
   elapsed_rule = {"elapsed", 5, 1e7, true};
 
@@ -140,6 +141,8 @@ static void compare_table(json_t *diff, const json_t *before, const json_t *afte
 	}
 	json_decref(pairs);
 	order_changes(rows);
+	if (!json_array_size(rows) && strcmp(rule->key, "mpi") == 0)
+		return;
 
 	json_t *total = add_change(totals, rule->key, sums[0], sums[1], rule, tolerance);
 

@@ -167,6 +167,7 @@ const struct xt_section xt_diff_sections[] = {
 		{"units", "Units", XT_COLUMN_NAME, 1}}, NULL},
 	{"copies", "Copies and fills", NULL, {NAME("Kind"), CHANGE}, NULL},
 	{"calls", "API calls", NULL, {NAME("Function"), CHANGE}, NULL},
+	{"mpi", "MPI calls", NULL, {NAME("Function"), CHANGE}, NULL},
 	{0},
 };
 // clang-format on
