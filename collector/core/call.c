@@ -88,6 +88,8 @@ void xt_call_submit(struct xt_call *call)
 		return;
 	xt_range_count_commands(call->submission.count);
 	xt_harvest_submit(&call->submission, &call->thread->buffer);
+	if (call->may_have_waited)
+		xt_call_after_wait(0);
 }
 
 void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)

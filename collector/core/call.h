@@ -17,7 +17,8 @@ struct xt_call {
 	xt_ref stack;
 	bool is_in_vain; /* a hook sets this for a poll that succeeds but finds nothing, so that repeats are
 			    folded */
-	void *args;      /* a hook may change these for the driver, and then puts them back */
+	bool may_have_waited; /* for the commands that it submits; see xt_call_after_wait */
+	void *args;           /* a hook may change these for the driver, and then puts them back */
 	void *target;
 	xt_invoke_fn *invoke;
 	struct xt_thread *thread;

@@ -60,14 +60,22 @@ static void list_device(cl_platform_id platform, cl_device_id handle)
 		xt_devices_add(&devices.listed, &device, false);
 }
 
-static void list_devices(void)
+/* Intel's driver has a platform for each family of GPUs, all under one name. Asking any other for its devices
+ * would start a driver that the program may never use. */
+static void list_devices(cl_device_id known)
 {
-	cl_platform_id platforms[MOST_PLATFORMS] = {0};
+	cl_platform_id platforms[MOST_PLATFORMS] = {0}, own = NULL;
+	char own_name[256] = "", name[sizeof own_name];
 
+	XT_CL_ASK(clGetDeviceInfo, own, known, CL_DEVICE_PLATFORM);
+	XT_CL_ASK(clGetPlatformInfo, own_name, own, CL_PLATFORM_NAME);
 	XT_REAL(clGetPlatformIDs)(MOST_PLATFORMS - 1, platforms, NULL);
 	for (cl_platform_id *platform = platforms; *platform; platform++) {
 		cl_device_id handles[MOST_DEVICES] = {0};
 
+		if (!XT_CL_ASK(clGetPlatformInfo, name, *platform, CL_PLATFORM_NAME) ||
+		    strcmp(name, own_name) != 0)
+			continue;
 		XT_REAL(clGetDeviceIDs)(*platform, CL_DEVICE_TYPE_GPU, MOST_DEVICES - 1, handles, NULL);
 		for (cl_device_id *handle = handles; *handle; handle++)
 			if (is_intel_gpu(*handle))
@@ -86,7 +94,7 @@ static bool describe(cl_device_id handle, struct xt_device_info *info)
 		root = parent;
 	XT_CL_ASK(clGetDeviceInfo, uuid, handle, CL_DEVICE_UUID_KHR);
 	if (!devices.listed.count)
-		list_devices();
+		list_devices(root);
 
 	const struct xt_device_info *found = NULL;
 

@@ -15,6 +15,12 @@ struct xt_cl_device {
 	/* Either may be NULL. */
 	__typeof__(clGetMemAllocInfoINTEL) *describe_memory;
 	__typeof__(clGetKernelSuggestedLocalWorkSizeKHR) *suggest_block;
+
+	/* The harvester's own; see releases.h. */
+	_Alignas(64) struct {
+		struct xt_cl_spent_event *items;
+		size_t count, capacity;
+	} spent;
 };
 
 static inline bool xt_cl_succeeded(cl_int result)

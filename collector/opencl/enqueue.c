@@ -19,10 +19,9 @@ static const struct xt_cl_device *device_of(const struct xt_cl_queue *queue)
 	return (const struct xt_cl_device *)queue->stream->device;
 }
 
-const struct xt_cl_queue *xt_cl_queue_of(const struct xt_call *call)
+struct xt_cl_queue *xt_cl_queue_of(const struct xt_call *call)
 {
-	const struct xt_cl_queue *queue =
-		call->mode & XT_MODE_PAUSED ? NULL : xt_cl_queue_find(*(cl_command_queue *)call->args);
+	struct xt_cl_queue *queue = xt_cl_queue_find(*(cl_command_queue *)call->args);
 
 	return queue && queue->stream ? queue : NULL;
 }
@@ -76,6 +75,9 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 
 	*signal = given;
 	work->appended = call->start;
+	/* A map that has nothing to copy ends, for the driver, when it is first asked about. */
+	if (event && work->kind == XT_WORK_COPY && work->transfer.mapping != XT_NO_MAPPING)
+		xt_cl_event_poll(event);
 
 	struct xt_command *command =
 		event ? xt_submission_add(call, stream, work, waits_of(call), is_hidden) : NULL;
@@ -92,12 +94,17 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 	return result;
 }
 
-uintptr_t xt_cl_enqueue(struct xt_call *call, const struct xt_cl_queue *queue, struct xt_work *work)
+uintptr_t xt_cl_enqueue(struct xt_call *call, struct xt_cl_queue *queue, struct xt_work *work)
 {
+	xt_cl_begin_waiting(&queue->releases);
+
 	bool is_needed = xt_harvest_begin_transfer(work);
-	uintptr_t result = enqueue(call, queue->stream, work, false);
+	uintptr_t result = call->mode & XT_MODE_PAUSED ? xt_call_forward(call)
+						       : enqueue(call, queue->stream, work, false);
 
 	xt_harvest_end_transfer(is_needed);
+	xt_cl_end_waiting(&queue->releases);
+	call->may_have_waited = true;
 	return result;
 }
 
@@ -135,6 +142,9 @@ static bool is_empty(const struct xt_cl_shape *shape)
 uintptr_t xt_cl_launch(struct xt_call *call, const struct xt_cl_queue *queue, cl_kernel kernel,
 		       const struct xt_cl_shape *shape)
 {
+	if (call->mode & XT_MODE_PAUSED)
+		return xt_call_forward(call);
+
 	struct xt_work work = {.kind = XT_WORK_KERNEL};
 	bool is_left_out = xt_cl_kernel_describe(kernel, device_of(queue), &work.launch);
 

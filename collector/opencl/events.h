@@ -15,6 +15,9 @@ extern const struct xt_device_ops xt_cl_device_ops __attribute__((visibility("hi
 /* Has the command timed by this event, which the call has just made. */
 void xt_cl_event_attach(struct xt_cl_command *command, cl_event event, bool is_shared);
 
+/* Has the driver look at a new event's status. */
+void xt_cl_event_poll(cl_event event);
+
 struct xt_wait xt_cl_wait_for(cl_event handle);
 
 /* The program has taken a reference, or is about to give one up. */

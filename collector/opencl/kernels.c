@@ -15,7 +15,10 @@ struct kernel_on_device {
 	struct xt_handle handle;
 	struct xt_launch launch;
 	bool is_left_out;
+	_Atomic uint32_t slm_bytes; /* with the arguments as they are now, or UNKNOWN_SIZE */
 };
+
+#define UNKNOWN_SIZE UINT32_MAX
 
 static struct xt_handle_map kernels XT_PROCESS_STATE;
 
@@ -66,7 +69,10 @@ bool xt_cl_kernel_describe(cl_kernel handle, const struct xt_cl_device *device, 
 	bool is_left_out = false;
 
 	if (kernel) {
+		if (kernel->slm_bytes == UNKNOWN_SIZE)
+			kernel->slm_bytes = resource(handle, device->handle, CL_KERNEL_LOCAL_MEM_SIZE);
 		*launch = kernel->launch;
+		launch->slm_bytes = kernel->slm_bytes;
 		return kernel->is_left_out;
 	}
 	*launch = (struct xt_launch){0};
@@ -80,10 +86,21 @@ bool xt_cl_kernel_describe(cl_kernel handle, const struct xt_cl_device *device, 
 	if (!xt_handle_map_find(&kernels, key) && (kernel = xt_handle_map_claim(&kernels, sizeof *kernel))) {
 		kernel->launch = *launch;
 		kernel->is_left_out = is_left_out;
+		kernel->slm_bytes = launch->slm_bytes;
 		xt_handle_map_publish(&kernels, kernel, key);
 	}
 	pthread_mutex_unlock(&lock);
 	return is_left_out;
+}
+
+void xt_cl_kernel_resize(cl_kernel handle)
+{
+	for (unsigned number = 0; number < xt_cl_device_count(); number++) {
+		struct kernel_on_device *kernel = xt_handle_map_find(&kernels, key_of(handle, number));
+
+		if (kernel)
+			kernel->slm_bytes = UNKNOWN_SIZE;
+	}
 }
 
 void xt_cl_kernel_forget(cl_kernel handle)

@@ -7,5 +7,8 @@
  * left out by XPUTRACE_KERNELS. */
 bool xt_cl_kernel_describe(cl_kernel handle, const struct xt_cl_device *device, struct xt_launch *launch);
 
-/* The handle is that of a new kernel, or an argument in local memory has been sized. */
+/* An argument in local memory is being sized. */
+void xt_cl_kernel_resize(cl_kernel handle);
+
+/* The handle is that of a new kernel. */
 void xt_cl_kernel_forget(cl_kernel handle);

@@ -41,7 +41,7 @@ static cl_command_queue add(cl_command_queue handle, cl_context context, struct 
 		return handle;
 	}
 	queue->stream = xt_stream_create(
-		&device->base, NULL,
+		&device->base, &queue->releases,
 		XT_STREAM_IMMEDIATE |
 			(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? 0 : XT_STREAM_IN_ORDER) |
 			(uses_copy_engine(handle, device) ? XT_STREAM_COPY_ENGINE : 0));
@@ -151,7 +151,7 @@ void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle)
 	queue->stream = NULL;
 }
 
-const struct xt_cl_queue *xt_cl_queue_find(cl_command_queue handle)
+struct xt_cl_queue *xt_cl_queue_find(cl_command_queue handle)
 {
 	return xt_handle_map_find(&queues, handle);
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "collector/core/call.h"
-#include "collector/opencl/devices.h"
+#include "collector/opencl/releases.h"
 #include "common/handle_map.h"
 
 enum { XT_CL_MOST_PROPERTIES = 31 };
 
 struct xt_cl_queue {
 	struct xt_handle handle;
-	struct xt_stream *stream; /* NULL once the program has released the queue */
+	struct xt_stream *stream;       /* NULL once the program has released the queue */
+	struct xt_cl_releases releases; /* is left as it is when the record is used again */
 	cl_context context;
 	bool hides_profiling;
 	bool has_list;         /* it was made with a list of properties, or with NULL for one */
@@ -32,4 +33,4 @@ void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle);
 
 /* NULL if its work is not timed. A record outlives its queue, whose events may still be asked for their
  * times. */
-const struct xt_cl_queue *xt_cl_queue_find(cl_command_queue handle);
+struct xt_cl_queue *xt_cl_queue_find(cl_command_queue handle);

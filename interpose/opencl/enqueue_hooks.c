@@ -2,12 +2,12 @@
 #include "collector/opencl/enqueue.h"
 #include "interpose/opencl/hooks.h"
 
-/* `expression` has `queue` and `args`, and is evaluated only for a command that is to be timed. */
+/* `expression` has `queue` and `args`, and is evaluated only for a queue whose work is timed. */
 #define HOOK(name, function, expression)                                                                     \
 	uintptr_t xt_cl_hook_##name(struct xt_call *call)                                                    \
 	{                                                                                                    \
 		__attribute__((unused)) XT_ARGS(function);                                                   \
-		const struct xt_cl_queue *queue = xt_cl_queue_of(call);                                      \
+		struct xt_cl_queue *queue = xt_cl_queue_of(call);                                            \
 		return queue ? (expression) : xt_call_forward(call);                                         \
 	}
 

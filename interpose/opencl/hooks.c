@@ -1,6 +1,7 @@
 /* Which calls have a hook, and the hooks for all but the commands. */
 #include "interpose/opencl/hooks.h"
 
+#include "collector/core/harvest.h"
 #include "collector/core/session.h"
 #include "collector/opencl/events.h"
 #include "collector/opencl/kernels.h"
@@ -41,12 +42,28 @@ static uintptr_t create_queue_with_list(struct xt_call *call)
 		call, xt_cl_queue_create_with_list(call, args->context, args->device, &args->properties));
 }
 
+static atomic_bool has_context_destructor;
+
+static uintptr_t add_context_destructor(struct xt_call *call)
+{
+	has_context_destructor = true;
+	return xt_call_forward(call);
+}
+
+/* Our events keep their context alive. If they go first, its destructor runs where it would untraced. */
+static uintptr_t release_context_or_queue(struct xt_call *call)
+{
+	if (has_context_destructor && !xt_harvest_is_parked())
+		xt_harvest_catch_up();
+	return xt_call_forward(call);
+}
+
 static uintptr_t release_queue(struct xt_call *call)
 {
 	XT_ARGS(clReleaseCommandQueue);
 
 	xt_cl_queue_releasing(call, args->command_queue);
-	return xt_call_forward(call);
+	return release_context_or_queue(call);
 }
 
 static uintptr_t describe_queue(struct xt_call *call)
@@ -81,7 +98,7 @@ static uintptr_t size_local_argument(struct xt_call *call)
 {
 	XT_ARGS(clSetKernelArg);
 
-	xt_cl_kernel_forget(args->kernel);
+	xt_cl_kernel_resize(args->kernel);
 	return xt_call_forward(call);
 }
 
@@ -142,11 +159,29 @@ static uintptr_t wait(struct xt_call *call)
 	return xt_call_forward_wait(call);
 }
 
+static uintptr_t finish(struct xt_call *call)
+{
+	XT_ARGS(clFinish);
+	struct xt_cl_queue *queue = xt_cl_queue_find(args->command_queue);
+
+	if (!queue)
+		return wait(call);
+	xt_cl_begin_waiting(&queue->releases);
+
+	uintptr_t result = wait(call);
+
+	xt_cl_end_waiting(&queue->releases);
+	return result;
+}
+
 xt_hook_fn *const xt_cl_hooks[XT_FUNCTION_COUNT] = {
 	[XT_clGetExtensionFunctionAddress] = xt_cl_hook_get_extension,
 	[XT_clGetExtensionFunctionAddressForPlatform] = xt_cl_hook_get_platform_extension,
-	[XT_clFinish] = wait,
+	[XT_clFinish] = finish,
 	[XT_clWaitForEvents] = wait,
+
+	[XT_clSetContextDestructorCallback] = add_context_destructor,
+	[XT_clReleaseContext] = release_context_or_queue,
 
 	[XT_clCreateCommandQueue] = create_queue,
 	[XT_clCreateCommandQueueWithProperties] = create_queue_with_list,

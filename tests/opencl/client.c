@@ -2,13 +2,16 @@
  * without. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/opencl_api.h"
+#include "include/xputrace.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define EXPECT(condition) ((condition) ? (void)0 : (fprintf(stderr, "not so: %s\n", #condition), exit(70)))
@@ -259,6 +262,22 @@ static void long_run(void)
 	CL(clFinish(queue));
 }
 
+static void annotated(void)
+{
+	cl_command_queue queue = make_queue(0);
+	char result[64];
+
+	xputrace_range_push("step");
+	launch(queue, 10, NULL, NULL);
+	xputrace_range_pop();
+	xputrace_pause();
+	launch(queue, 11, NULL, NULL);
+	CL(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof result, result, 0, NULL, NULL));
+	xputrace_resume();
+	launch(queue, 12, NULL, NULL);
+	CL(clFinish(queue));
+}
+
 static void looked_up(void)
 {
 	void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY);
@@ -270,6 +289,167 @@ static void looked_up(void)
 	CL(clFinish(queue));
 }
 
+static atomic_bool has_finished;
+
+static void *copy_meanwhile(void *queue)
+{
+	static char pageable[4096];
+
+	usleep(300000);
+	CL(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof pageable, pageable, 0, NULL, NULL));
+	usleep(100000);
+	printf("the wait has ended: %d\n", has_finished);
+	fflush(stdout);
+	usleep(600000);
+	raise(SIGKILL);
+	return NULL;
+}
+
+/* The first kernel ends during the wait, and the second outlasts the process. */
+static void dies_waiting(void)
+{
+	cl_command_queue queue = make_queue(0), other = make_queue(0);
+	pthread_t thread;
+
+	launch(queue, 50000, NULL, NULL);
+	launch(queue, 50002, NULL, NULL);
+	launch(queue, 20000000, NULL, NULL);
+	pthread_create(&thread, NULL, copy_meanwhile, other);
+	CL(clFinish(queue));
+	has_finished = true;
+	pthread_join(thread, NULL);
+}
+
+static void on_destruction(cl_context unused, void *thread)
+{
+	(void)unused;
+	printf("destroyed by the main thread: %d\n", pthread_equal(pthread_self(), *(pthread_t *)thread));
+}
+
+static void destructor(void)
+{
+	static pthread_t thread;
+	cl_command_queue queue = make_queue(0);
+
+	thread = pthread_self();
+	CL(clSetContextDestructorCallback(context, on_destruction, &thread));
+	launch(queue, 1000, NULL, NULL);
+	CL(clFinish(queue));
+	CL(clReleaseKernel(kernels[0]));
+	CL(clReleaseKernel(kernels[1]));
+	CL(clReleaseProgram(program));
+	CL(clReleaseMemObject(buffer));
+	CL(clReleaseCommandQueue(queue));
+	CL(clReleaseContext(context));
+	puts("released");
+}
+
+static void launch_successor(cl_event event, cl_int status, void *queue)
+{
+	launch(queue, 2, NULL, NULL);
+	on_completion(event, status, NULL);
+}
+
+static void *flush_often(void *unused)
+{
+	while (!has_finished) {
+		xputrace_flush();
+		usleep(100);
+	}
+	return unused;
+}
+
+static void flushed_callbacks(void)
+{
+	enum { LAUNCHES = 200 };
+	cl_command_queue queue = make_queue(CL_QUEUE_PROFILING_ENABLE), other = make_queue(0);
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, flush_often, NULL);
+	for (int i = 0; i < LAUNCHES; i++) {
+		cl_event event;
+
+		launch(queue, 2000 + i, NULL, &event);
+		CL(clSetEventCallback(event, CL_COMPLETE, launch_successor, other));
+	}
+	while (callbacks_run < LAUNCHES)
+		usleep(1000);
+	CL(clFinish(other));
+	has_finished = true;
+	pthread_join(thread, NULL);
+}
+
+/* Only the first map has anything to copy. */
+static void maps(void)
+{
+	cl_command_queue queue = make_queue(0);
+	void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, MIB, 0);
+
+	for (int i = 0; i < 4; i++) {
+		CL(clEnqueueSVMMap(queue, CL_FALSE, CL_MAP_READ, shared, MIB, 0, NULL, NULL));
+		usleep(30000);
+	}
+	CL(clEnqueueSVMUnmap(queue, shared, 0, NULL, NULL));
+	usleep(30000);
+	CL(clFinish(queue));
+}
+
+static void staged(void)
+{
+	char *pageable = calloc(16, MIB);
+
+	for (int i = 0; i < 2; i++) {
+		cl_command_queue queue = make_queue(i ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+
+		CL(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, (size_t)16 * MIB, pageable, 0, NULL,
+					NULL));
+		CL(clFinish(queue));
+		CL(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, (size_t)16 * MIB, pageable, 0, NULL, NULL));
+	}
+	free(pageable);
+}
+
+static cl_command_queue last_queue;
+
+static void read_results(void)
+{
+	char result[64];
+
+	launch(last_queue, 1000, NULL, NULL);
+	CL(clEnqueueReadBuffer(last_queue, buffer, CL_TRUE, 0, sizeof result, result, 0, NULL, NULL));
+}
+
+static void exit_handler(void)
+{
+	atexit(read_results);
+	last_queue = make_queue(0);
+}
+
+static void *launch_and_wait(void *queue)
+{
+	for (size_t i = 0; i < 50; i++) {
+		cl_event event;
+
+		launch(queue, 2 + i, NULL, &event);
+		if (i % 3)
+			CL(clFinish(queue));
+		CL(clReleaseEvent(event));
+	}
+	CL(clFinish(queue));
+	return NULL;
+}
+
+static void threads(void)
+{
+	cl_command_queue queue = make_queue(0);
+	pthread_t all[4];
+
+	for (size_t i = 0; i < COUNT(all); i++)
+		pthread_create(&all[i], NULL, launch_and_wait, queue);
+	for (size_t i = 0; i < COUNT(all); i++)
+		pthread_join(all[i], NULL);
+}
+
 int main(int count, char **words)
 {
 #define CASE(function)                                                                                       \
@@ -279,9 +459,16 @@ int main(int count, char **words)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = {CASE(each_device), CASE(tiles),          CASE(own_view), CASE(transfers),
-		     CASE(shapes),      CASE(reused_handles), CASE(calls),    CASE(callbacks),
-		     CASE(aborted),     CASE(long_run),       CASE(looked_up)};
+	} cases[] = {CASE(each_device),  CASE(tiles),
+		     CASE(own_view),     CASE(transfers),
+		     CASE(shapes),       CASE(reused_handles),
+		     CASE(calls),        CASE(callbacks),
+		     CASE(aborted),      CASE(long_run),
+		     CASE(looked_up),    CASE(dies_waiting),
+		     CASE(destructor),   CASE(flushed_callbacks),
+		     CASE(maps),         CASE(staged),
+		     CASE(exit_handler), CASE(threads),
+		     CASE(annotated)};
 
 	CL(clGetPlatformIDs(1, &platform, NULL));
 	CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, COUNT(devices), devices, &device_count));

@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 import unittest
 from unittest import mock
 
+import truth
 from harness import ENVIRONMENT, ScenarioTest, on
 from machines import BUILD
 
@@ -19,8 +21,8 @@ class OpenCL(ScenarioTest):
     def run_case(self, case, **options):
         return self.verify(case, program=CLIENT, **options).trace
 
-    def report(self, trace):
-        return json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", trace.path]))
+    def report(self, path):
+        return json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", path]))
 
     @on_max
     def test_devices_have_the_indices_of_level_zero(self):
@@ -64,7 +66,7 @@ class OpenCL(ScenarioTest):
             blocking_map=True,
         )
         memory = {
-            row["kind"]: (row["peak_bytes"], row["leaked_bytes"]) for row in self.report(trace)["memory"]
+            row["kind"]: (row["peak_bytes"], row["leaked_bytes"]) for row in self.report(trace.path)["memory"]
         }
         self.assertEqual(memory, {"device": (20 << 20, 4 << 20), "host": (4 << 20, 0)})
 
@@ -113,6 +115,44 @@ class OpenCL(ScenarioTest):
     def test_callbacks_stay_on_the_drivers_threads(self):
         self.run_case("callbacks", kernels=300)
 
+    @on_arc
+    def test_a_flush_runs_no_callbacks(self):
+        self.run_case("flushed_callbacks", kernels=400)
+
+    @on_arc
+    def test_a_context_is_destroyed_by_its_last_release(self):
+        self.run_case("destructor", kernels=1)
+
+    @real
+    def test_a_long_wait_holds_up_neither_the_trace_nor_other_threads(self):
+        self.run_case("dies_waiting", status=-signal.SIGKILL, cut_off=1, kernels=2, may_lose=["unfinished"])
+
+    @real
+    def test_threads_share_a_queue(self):
+        self.run_case("threads", kernels=200)
+
+    @on_arc
+    def test_a_blocking_copy_in_an_exit_handler_is_a_wait(self):
+        self.assertEqual(len(self.run_case("exit_handler", kernels=1).commands), 2)
+
+    @on_arc
+    def test_a_map_with_nothing_to_copy_ends_within_its_call(self):
+        trace = self.run_case("maps", kernels=0)
+        calls = {call["args"].get("correlation"): call for call in trace.calls()}
+        idle = sorted(trace.commands, key=lambda command: command["args"]["correlation"])[1:]
+        late = [c["end_ns"] - calls[c["args"]["correlation"]]["end_ns"] > 100_000 for c in idle]
+        self.assertEqual(late, [False] * 4)
+
+    @on_arc
+    def test_a_staged_copy_spans_all_its_parts(self):
+        run = self.verify("staged", program=CLIENT, kernels=0)
+        parts = [part for part in truth.read_lines(run.folder / "truth") if part["kind"] == "copy"]
+        moved = [
+            sum(p["amount"] for p in parts if c["start_ns"] - 100_000 < p["start_ns"] < c["end_ns"])
+            for c in run.trace.commands
+        ]
+        self.assertEqual(moved, [16 << 20] * 4)
+
     @real
     def test_a_command_that_never_ran_has_no_times(self):
         self.run_case("aborted", kernels=1, lost={"driver_error": 1})
@@ -128,6 +168,23 @@ class OpenCL(ScenarioTest):
         run.read_traces(1, 0)
         self.assertEqual([kernel["name"] for kernel in run.trace.kernels], ["saxpy"] * 10)
         self.assertEqual((len(run.trace.calls("clFinish")), run.trace.calls("clSetKernelArg")), (20, []))
+
+    @on_arc
+    def test_ranges_stacks_pausing_and_the_log(self):
+        variables = {"XPUTRACE_STACKS": "on", "XPUTRACE_LOG": self.folder / "log"}
+        run = self.compare("annotated", program=CLIENT, variables=variables)
+        run.read_traces(1, 0)
+        self.assertEqual([command["args"]["grid"][0] for command in run.trace.commands], [10, 12])
+        self.assertEqual([span["name"] for span in run.trace.of("gpu_user_annotation")], ["step"])
+        self.assertIn("client.c", run.trace.path.read_text())
+        self.assertEqual((self.folder / "log").read_text().count("clEnqueue"), 2)
+
+    @on_arc
+    def test_a_summary(self):
+        run = self.compare("reused_handles", program=CLIENT, variables={"XPUTRACE_FORMAT": "summary"})
+        (path,) = run.folder.glob("xputrace.*")
+        kernels = self.report(path)["kernels"]
+        self.assertEqual({row["name"]: row["count"] for row in kernels}, {"scale": 10, "saxpy": 10})
 
     def counters(self, **variables):
         variables = {f"XPUTRACE_{name.upper()}": value for name, value in variables.items()}
