@@ -319,7 +319,8 @@ class Reading(AnalysisTest):
         self.assertEqual(
             tables_of(self.report(self.changed('{"ph":"M","name":"xputrace_totals"', event))), whole
         )
-        self.assertIn(0, [row["bytes"] for row in self.report(self.changed('"bytes":', '"gone":'))["copies"]])
+        copies = self.report(self.changed('"bytes":', '"gone":'))["copies"]
+        self.assertIn(None, [row["bytes"] for row in copies])
 
     def test_damage_gets_its_place_and_cause(self):
         for old, new, cause in [

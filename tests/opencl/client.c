@@ -425,29 +425,28 @@ static void exit_handler(void)
 	last_queue = make_queue(0);
 }
 
-static void *launch_and_wait(void *queue)
+static void *launch_many(void *queue)
 {
 	for (size_t i = 0; i < 50; i++) {
 		cl_event event;
 
 		launch(queue, 2 + i, NULL, &event);
-		if (i % 3)
-			CL(clFinish(queue));
 		CL(clReleaseEvent(event));
 	}
-	CL(clFinish(queue));
 	return NULL;
 }
 
+/* Only one thread waits: with several in clFinish, the untraced program sometimes hangs on the rig. */
 static void threads(void)
 {
 	cl_command_queue queue = make_queue(0);
 	pthread_t all[4];
 
 	for (size_t i = 0; i < COUNT(all); i++)
-		pthread_create(&all[i], NULL, launch_and_wait, queue);
+		pthread_create(&all[i], NULL, launch_many, queue);
 	for (size_t i = 0; i < COUNT(all); i++)
 		pthread_join(all[i], NULL);
+	CL(clFinish(queue));
 }
 
 int main(int count, char **words)

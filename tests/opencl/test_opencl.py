@@ -65,9 +65,9 @@ class OpenCL(ScenarioTest):
             map_flags="CL_MAP_READ|CL_MAP_WRITE",
             blocking_map=True,
         )
-        memory = {
-            row["kind"]: (row["peak_bytes"], row["leaked_bytes"]) for row in self.report(trace.path)["memory"]
-        }
+        report = self.report(trace.path)
+        self.assertEqual({row["name"] for row in report["copies"] if row["bytes"] is None}, {"Map", "Unmap"})
+        memory = {row["kind"]: (row["peak_bytes"], row["leaked_bytes"]) for row in report["memory"]}
         self.assertEqual(memory, {"device": (20 << 20, 4 << 20), "host": (4 << 20, 0)})
 
     @real
@@ -176,7 +176,7 @@ class OpenCL(ScenarioTest):
         run.read_traces(1, 0)
         self.assertEqual([command["args"]["grid"][0] for command in run.trace.commands], [10, 12])
         self.assertEqual([span["name"] for span in run.trace.of("gpu_user_annotation")], ["step"])
-        self.assertIn("client.c", run.trace.path.read_text())
+        self.assertRegex(run.trace.calls("clEnqueueNDRangeKernel")[0]["args"]["call_site"], r"client[+.]")
         self.assertEqual((self.folder / "log").read_text().count("clEnqueue"), 2)
 
     @on_arc

@@ -35,7 +35,7 @@ static void print_help(void)
 		"slower beyond the noise. So too if AFTER is incomplete or has no kernels, or if only AFTER "
 		"is an "
 		"excerpt.");
-	xt_print_help_entry("--fail-on-calls", "Hold Level Zero calls to that threshold too.");
+	xt_print_help_entry("--fail-on-calls", "Hold API calls to that threshold too.");
 	xt_print_help_entry("--ignore-elapsed",
 			    "Do not hold the elapsed time to it, as on a host that others load.");
 	xt_print_help_entry("--noise PERCENT",

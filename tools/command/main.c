@@ -13,7 +13,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{"run", xt_command_run, "Run a program and trace its Level Zero calls and GPU work"},
+	{"run", xt_command_run, "Run a program and trace its API calls and GPU work"},
 	{"status", xt_command_status,
 	 "Show what each thread and GPU of a running or hung program is waiting for"},
 	{"pause", xt_command_pause, "Stop recording in a running program"},
@@ -33,7 +33,7 @@ static const struct command {
 static void print_help(void)
 {
 	puts("Usage: xputrace COMMAND [ARGUMENT...]\n\n"
-	     "Traces programs that use Intel GPUs through Level Zero.\n\n"
+	     "Traces programs that use Intel GPUs through Level Zero or OpenCL.\n\n"
 	     "Commands:");
 	for (size_t i = 0; i < XT_COUNT(commands); i++)
 		xt_print_help_entry(commands[i].name, commands[i].summary);

@@ -28,7 +28,7 @@ static void print_help(void)
 {
 	puts("Usage: xputrace run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
 	     "Runs the program with the tracer preloaded. Each of its processes that uses\n"
-	     "Level Zero writes a trace, which https://ui.perfetto.dev opens.\n\n"
+	     "Level Zero, OpenCL or MPI writes a trace, which https://ui.perfetto.dev opens.\n\n"
 	     "Options:");
 	for (size_t i = 0; i < xt_setting_count; i++) {
 		const struct xt_setting *setting = &xt_setting_table[i];

@@ -155,7 +155,7 @@ static void say_why_not_found(int pid)
 
 	snprintf(path, sizeof path, "/proc/%d/fd", pid);
 	if (!access(path, R_OK))
-		xt_say("process %d is not being traced, has not used Level Zero yet, or has closed the "
+		xt_say("process %d is not being traced, has made no traced call yet, or has closed the "
 		       "tracer's descriptors",
 		       pid);
 	else if (errno == ENOENT)

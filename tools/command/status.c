@@ -13,7 +13,7 @@ int xt_command_status(int argc, char **argv)
 {
 	return xt_command_on_process(
 		argc, argv,
-		"Shows the Level Zero call that each thread is in, the device commands that have\n"
+		"Shows the traced call that each thread is in, the device commands that have\n"
 		"not finished, and the events that they wait for. The program is not disturbed,\n"
 		"and may be hung or stopped.",
 		print_status);

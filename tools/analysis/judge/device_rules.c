@@ -91,7 +91,8 @@ static const struct xt_rule rules[] = {
 	 "arguments, and read results back less often (in PyTorch: .item(), .cpu() and printing a tensor).",
 	 XT_COST_SMALL_COPIES, "in", small_copies, tell_small_copies, NULL},
 	{"unpinned_copies", "Copies use unpinned host memory",
-	 "Allocate those buffers with zeMemAllocHost, sycl::malloc_host or pin_memory=True.",
+	 "Allocate those buffers with zeMemAllocHost, clHostMemAllocINTEL, sycl::malloc_host or "
+	 "pin_memory=True.",
 	 XT_COST_PAGEABLE_COPIES, "in", pageable_copies, tell_pageable_copies, NULL},
 	{"serial_copies", "Copies could overlap with kernels",
 	 "Copy the next piece of data on a second queue while kernels work on the present one, with two "

@@ -129,7 +129,7 @@ static void add_copies(json_t *rows, const struct xt_table *copies)
 		json_t *row = add_timed_row(rows, xt_table_key(copy), &copy->durations);
 
 		set_standard_error(row, xt_durations_total_variance(&copy->durations));
-		xt_set_integer(row, "bytes", copy->bytes);
+		xt_set(row, "bytes", copy->bytes ? json_integer(copy->bytes) : json_null());
 		xt_set_ratio(row, "gb_per_s", (double)copy->bytes, (double)copy->sized_ns);
 	}
 	rank_by_total(rows);
