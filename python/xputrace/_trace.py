@@ -11,6 +11,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -62,9 +63,9 @@ class Trace:
         with tempfile.TemporaryDirectory() as folder:
             self._run("export", "--output", f"{folder}/events.sqlite")
             with contextlib.closing(sqlite3.connect(f"{folder}/events.sqlite")) as database:
-                names = database.execute(
-                    "select name from sqlite_master where type in ('table', 'view')"
-                ).fetchall()
+                # Rows then share their names and stacks.
+                database.text_factory = lambda text: sys.intern(text.decode())
+                names = database.execute("select name from sqlite_master where type = 'view'").fetchall()
                 queries = {name: database.execute(f'select * from "{name}"') for (name,) in names}
                 return {
                     name: _table(query.fetchall(), [column[0] for column in query.description])
@@ -78,7 +79,7 @@ class Trace:
         """The frame keeps the page's styles and the notebook's apart."""
         page = html.escape(self._run("report", "--html"))
         style = "width: 100%; height: 80vh; border: 0"
-        return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="{style}"></iframe>'
+        return f'<iframe srcdoc="{page}" sandbox style="{style}"></iframe>'
 
 
 def load(path: str | os.PathLike[str], *more_paths: str | os.PathLike[str]) -> Trace:

@@ -38,6 +38,7 @@ except TypeError as error:
 READER = """import json, sys, xputrace
 trace = xputrace.load(sys.argv[1])
 kernels, runs = trace.tables["kernels"], trace.events["kernels"]
+assert not {"strings", "stored_kernels"} & set(trace.events)
 rows = kernels.to_dict("records") if hasattr(kernels, "to_dict") else kernels
 print(json.dumps([type(runs).__name__, len(runs), sum(row["count"] for row in rows), trace._repr_html_()]))
 """

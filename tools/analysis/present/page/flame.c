@@ -3,7 +3,7 @@
 #include "tools/analysis/support/shorten.h"
 #include "tools/analysis/tally/stacks.h"
 
-enum { WIDTH = 1060, ROW = 20, LEAST_WIDTH = 2, LEAST_LABEL = 8, MOST_BOXES = 2000, TIP_WIDTH = 200 };
+enum { WIDTH = 1060, ROW = 20, LEAST_WIDTH = 2, LEAST_LABEL = 10, MOST_BOXES = 2000, TIP_WIDTH = 200 };
 
 #define CHARACTER_WIDTH 6.7
 
