@@ -129,7 +129,7 @@ def read(headers: Path) -> Api:
     _read_functions(api, extensions, is_exported=False)
     _read_constants(api, core, "")
     _read_constants(api, extensions, "_INTEL")
-    api.enums[api.result].append(api.not_ready)
+    api.enums[api.result] += [api.not_ready, "CL_PLATFORM_NOT_FOUND_KHR"]
     api.structs["xt_cl_triple"] = [_member(f"size_t {axis}") for axis in "xyz"]
     for body, name in re.findall(r"^typedef struct _cl_image_\w+ \{(.*?)^\} (\w+);", core, re.S | re.M):
         api.structs[name] = list(map(_member, re.findall(r"^    (\w+ +\w+);", body, re.M)))

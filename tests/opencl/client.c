@@ -469,7 +469,8 @@ int main(int count, char **words)
 		     CASE(exit_handler), CASE(threads),
 		     CASE(annotated)};
 
-	CL(clGetPlatformIDs(1, &platform, NULL));
+	if (clGetPlatformIDs(1, &platform, NULL))
+		return 69;
 	CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, COUNT(devices), devices, &device_count));
 	open_gpu(devices[0]);
 	for (size_t i = 0; count == 2 && i < COUNT(cases); i++)

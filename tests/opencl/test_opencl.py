@@ -162,6 +162,13 @@ class OpenCL(ScenarioTest):
         self.run_case("looked_up", kernels=1)
 
     @on_arc
+    def test_no_platform(self):
+        run = self.compare("calls", program=CLIENT, variables={"OCL_ICD_VENDORS": self.folder}, status=69)
+        run.read_traces(1, 0)
+        (call,) = run.trace.calls()
+        self.assert_has(call["args"], result="CL_PLATFORM_NOT_FOUND_KHR")
+
+    @on_arc
     def test_filters(self):
         variables = {"XPUTRACE_KERNELS": "saxpy", "XPUTRACE_CALLS": "OpenCL,-clSet*"}
         run = self.compare("reused_handles", program=CLIENT, variables=variables)
