@@ -142,6 +142,7 @@ class FlameGraph(PageTest):
         self.assertNotIn("flame", self.page(self.record(DEMO)).ids)
         section = self.page(self.record(DEMO, name="t.pftrace", options=["--stacks"])).section("flame")
         self.assertIn("main (xputrace-demo)", section.text)
+        self.assertNotIn("Python", section.text)
         self.assertIn("which is 100% of all", section.text)
 
 

@@ -130,6 +130,7 @@ static void draw_box(const struct xt_canvas *canvas, const struct graph *graph, 
 static void draw_graph(const struct xt_canvas *canvas, struct box all)
 {
 	struct graph graph = {.total_ns = all.ns};
+	bool has_python = false;
 	int64_t device_ns = xt_sum(xt_sum_rows(json_object_get(canvas->report, "kernels"), "total_ns"),
 				   xt_sum_rows(json_object_get(canvas->report, "copies"), "total_ns"));
 
@@ -141,11 +142,16 @@ static void draw_graph(const struct xt_canvas *canvas, struct box all)
 	xt_html_section(canvas, "flame", "Device time by stack", "each caller above what it calls");
 	xt_html_drawing(canvas, "A flame graph of device time", WIDTH,
 			(graph.boxes[graph.count - 1].depth + 1) * ROW);
-	for (size_t i = 0; i < graph.count; i++)
+	for (size_t i = 0; i < graph.count; i++) {
 		draw_box(canvas, &graph, &graph.boxes[i]);
+		has_python |= xt_frame_is_python(graph.boxes[i].frame);
+	}
+	xt_html(canvas, "</svg><p class=\"key\">");
+	if (has_python)
+		xt_html(canvas,
+			"<span class=\"site\"><i></i>Python call site</span><span class=\"python\"><i></i>"
+			"Other Python</span><span class=\"native\"><i></i>Native</span>");
 	xt_html(canvas,
-		"</svg><p class=\"key\"><span class=\"site\"><i></i>Python call site</span>"
-		"<span class=\"python\"><i></i>Other Python</span><span class=\"native\"><i></i>Native</span>"
 		"<small>%s in kernels, copies and fills, which is %.0f%% of all.%s</small></p></section>",
 		xt_show_ns(all.ns).text, 100 * xt_fraction((double)all.ns, (double)device_ns),
 		graph.count < MOST_BOXES ? "" : " The deepest frames are left out.");
