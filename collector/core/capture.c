@@ -90,7 +90,7 @@ static uint64_t array_length(const struct xt_capture *capture, const struct owne
 
 static uint64_t pairs_length(const uint64_t *pairs)
 {
-	uint64_t length = 0, key;
+	uint64_t length = 0, key = 0;
 
 	while (length <= MAX_ELEMENTS && read_safely(&key, pairs + length, sizeof key) && key)
 		length += 2;

@@ -13,6 +13,7 @@
  * member of a table's records says which rows matter most: the others are folded first. */
 #pragma once
 
+#include "common/text.h"
 #include "tools/analysis/base/table.h"
 #include "tools/analysis/base/values.h"
 #include "tools/analysis/tally/durations.h"
@@ -102,7 +103,7 @@ struct xt_fields {
 #define XT_CHOICE(member, names)                                                                             \
 	{                                                                                                    \
 		XT_ONE(member), .type = XT_HOLDS_CHOICE, .rule = XT_KEEP, .choices = (names),                \
-				.choice_count = sizeof(names) / sizeof *(names)                              \
+				.choice_count = XT_COUNT(names)                                              \
 	}
 
 /* A struct, an array of structs, and one of which the int64_t `used` counts the first. Of two lists the first
