@@ -46,6 +46,18 @@ class Breakdown(AnalysisTest):
                 expected | {"host": 560, "tracer": 50, "shutdown": 200},
             )
 
+    def test_a_blocking_copy_is_a_wait(self):
+        for blocks, part in (True, "waiting"), (False, "host"):
+            events = [
+                call("clEnqueueNDRangeKernel", 0, 1, correlation=1),
+                kernel("k", 1, 99, correlation=1, since_submit=1),
+                call("clEnqueueReadBuffer", 10, 890, blocking_read=blocks, correlation=2, call_site="get"),
+                kernel("k", 900, 100),
+            ]
+            report = self.report(self.write(events))
+            self.assertEqual(microseconds(report["breakdown"], "name", "total_ns")[part], 800)
+            self.assertEqual([row["after_launch"] for row in report["waits"]], [1] * blocks)
+
     def test_text_and_json_open_with_the_verdict(self):
         trace = self.write([kernel("a", 0, 100), kernel("b", 1000, 100, range="solve", source="x.cpp:7")])
         self.assertEqual(list(self.report(trace))[0], "verdict")

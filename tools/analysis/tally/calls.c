@@ -85,14 +85,16 @@ bool xt_tally_submission(struct xt_tally *tally, const struct xt_trace_event *ev
 static void note_success(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_call_kind kind,
 			 struct xt_thread_calls *thread, struct xt_place_totals *call_site)
 {
-	if (xt_tally_submission(tally, event, call_site)) {
-		thread->has_just_launched = kind == XT_CALL_LAUNCH || kind == XT_CALL_REPLAY;
-		tally->process.launch_count += thread->has_just_launched;
-	} else if (kind == XT_CALL_WAIT) {
+	bool has_submitted = xt_tally_submission(tally, event, call_site);
+
+	if (xt_call_waits(event, kind)) {
 		tally->process.waits_after_launch += thread->has_just_launched;
 		if (call_site)
 			call_site->waits_after_launch += thread->has_just_launched;
 		thread->has_just_launched = false;
+	} else if (has_submitted) {
+		thread->has_just_launched = kind == XT_CALL_LAUNCH || kind == XT_CALL_REPLAY;
+		tally->process.launch_count += thread->has_just_launched;
 	} else if (kind == XT_CALL_ALLOCATE || kind == XT_CALL_FREE) {
 		xt_allocations_add(&tally->allocations, kind, event, call_site ? &call_site->memory : NULL);
 	}
@@ -123,13 +125,6 @@ static bool says_not_ready(struct xt_text result)
 	return result.length > length && !memcmp(result.bytes + result.length - length, "_NOT_READY", length);
 }
 
-/* An OpenCL copy or map may return only once it is done, and so once all the work before it is. */
-static bool is_wait(const struct xt_trace_event *event, enum xt_call_kind kind)
-{
-	return kind == XT_CALL_WAIT ||
-	       xt_is_true(XT_ARG(event, "blocking_read") ?: XT_ARG(event, "blocking_write") ?: XT_ARG(event, "blocking_copy") ?: XT_ARG(event, "blocking_map") ?: XT_ARG(event, "blocking"));
-}
-
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
@@ -153,7 +148,7 @@ void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 	}
 	profile->lacks_memory |= !xt_durations_add(&call->durations, ns, count);
 	xt_place_add_host_time(call_site, ns);
-	if (call_site && is_wait(event, call->kind)) {
+	if (call_site && xt_call_waits(event, call->kind)) {
 		call_site->wait_count = xt_sum(call_site->wait_count, count);
 		call_site->wait_ns = xt_sum(call_site->wait_ns, ns);
 	}

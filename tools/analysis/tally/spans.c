@@ -19,16 +19,23 @@ static bool contains(struct xt_text text, const char *word)
 	return text.length && memmem(text.bytes, text.length, word, strlen(word));
 }
 
+bool xt_call_waits(const struct xt_trace_event *event, enum xt_call_kind kind)
+{
+	if (kind != XT_CALL_COPY)
+		return kind == XT_CALL_WAIT;
+	return xt_is_true(XT_ARG(event, "blocking_read") ?: XT_ARG(event, "blocking_write") ?: XT_ARG(event, "blocking_copy") ?: XT_ARG(event, "blocking_map") ?: XT_ARG(event, "blocking"));
+}
+
 static enum xt_doing call_doing(const struct xt_trace_event *event, enum xt_call_kind kind)
 {
+	if (xt_call_waits(event, kind))
+		return XT_DOING_WAIT;
 	switch (kind) {
 	case XT_CALL_LAUNCH:
 	case XT_CALL_COPY:
 	case XT_CALL_FILL:
 	case XT_CALL_REPLAY:
 		return XT_DOING_SUBMIT;
-	case XT_CALL_WAIT:
-		return XT_DOING_WAIT;
 	/* Only a run of polls has a count. */
 	case XT_CALL_POLL:
 		return XT_ARG(event, "count") ? XT_DOING_WAIT : XT_DOING_OTHER_CALL;

@@ -18,3 +18,6 @@ enum xt_doing xt_copy_doing(const struct xt_trace_event *event);
 /* Takes any other slice. */
 void xt_tally_span(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_doing doing,
 		   const void *row);
+
+/* An OpenCL copy or map may return only once it is done, and so once all the work before it is. */
+bool xt_call_waits(const struct xt_trace_event *event, enum xt_call_kind kind);
