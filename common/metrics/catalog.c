@@ -65,7 +65,7 @@ ze_result_t xt_metric_group_read(struct xt_metric_group *group, zet_metric_group
 
 bool xt_metric_group_samples_stalls(const struct xt_metric_group *group)
 {
-	return group->metrics[0].properties.metricType == ZET_METRIC_TYPE_IP;
+	return group->metrics && group->metrics[0].properties.metricType == ZET_METRIC_TYPE_IP;
 }
 
 /* A query pool takes only a group that is purely event-based. */
