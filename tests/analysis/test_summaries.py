@@ -139,6 +139,7 @@ class Recording(AnalysisTest):
         (last,) = self.report(path)["last_calls"]
         self.assertEqual((last["name"][-11:], last["returned"]), ("Synchronize", False))
 
+    @unsanitized  # ThreadSanitizer lets no child of a fork start threads.
     def test_each_process_of_a_fork_or_exec_has_its_own(self):
         self.script(
             "launch=5", "fork=3", "exec=/absent", "launch=6", f"exec={WORKLOADS}", name="job/run.summary"
