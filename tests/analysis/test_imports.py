@@ -128,7 +128,7 @@ class Imports(AnalysisTest):
         self.merge(trace)
         for report in self.report(trace), self.report("merged.json"):
             self.assertEqual(by_name(report["kernels"], "total_ns"), {"gemm": 500000})
-            self.assertEqual(by_name(report["copies"], "bytes"), {"Memcpy HtoD": 64, "Memset": 0})
+            self.assertEqual(by_name(report["copies"], "bytes"), {"Memcpy HtoD": 64, "Memset": None})
 
     def test_unitrace(self):
         for rank in range(2):
