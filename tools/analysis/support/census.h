@@ -26,5 +26,4 @@ void xt_census_add(struct xt_census *census, const struct xt_origin *origin);
  * the census. */
 char *xt_census_finish(struct xt_census *census, const char *wanted, bool is_named);
 
-#define XT_MISSING_RANKS_CAUSE                                                                               \
-	"a rank leaves none if it makes no Level Zero or OpenCL call or dies before its first"
+#define XT_MISSING_RANKS_CAUSE "a rank leaves none if it makes no traced call or dies before its first"
