@@ -107,7 +107,7 @@ void xt_add_metric_rows(json_t *rows, const struct xt_profile *profile, bool wan
 {
 	size_t count = profile->kernels.count;
 
-	if (!profile->metric_count)
+	if (!profile->metric_count || !count)
 		return;
 
 	void **kernels = memcpy(xt_must(calloc(count, sizeof *kernels)), profile->kernels.records,
