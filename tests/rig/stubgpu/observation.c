@@ -182,4 +182,14 @@ int close(int fd)
 	}
 	return LIBC(close)(fd);
 }
+
+/* A first call takes the dynamic linker's lock, which the real functions never wait for. */
+__attribute__((constructor)) static void find_libc_functions(void)
+{
+	int saved_errno = errno;
+
+	poll(NULL, 0, 0);
+	close(-1);
+	errno = saved_errno;
+}
 #endif
