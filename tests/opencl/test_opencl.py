@@ -217,6 +217,6 @@ class OpenCL(ScenarioTest):
     @on_arc
     def test_sampled_counters(self):
         with mock.patch.dict(ENVIRONMENT, RIG_METRICS=os.environ["RIG_METRICS"]):
-            _, counters = self.counters(sample="ComputeBasic")
+            _, counters = self.counters(sample="ComputeBasic,all")
         groups = [v for c in counters for name, v in c["args"].items() if "THREADGROUP_COUNT" in name]
         self.assertTrue(any(groups))
