@@ -1,7 +1,7 @@
 """Ranges and marks, on their threads and over the device's work."""
 
 from api_support import ApiTest, marks, names, ranges_by_size
-from harness import everywhere, once, simulated_once
+from harness import everywhere, forks_among_threads, once, simulated_once
 
 
 class Ranges(ApiTest):
@@ -74,6 +74,7 @@ class Ranges(ApiTest):
         self.assertEqual(sum(call["args"].get("count", 1) for call in trace.calls("zeEventQueryStatus")), 30)
         self.assertGreaterEqual(len(trace.calls("zeEventQueryStatus")), 3)
 
+    @forks_among_threads
     @simulated_once
     def test_a_forked_child_is_still_inside_the_range_to_capture(self):
         run = self.verify("fork_in_range", traces=2, kernels=5, variables={"XPUTRACE_CAPTURE_RANGE": "step"})
@@ -81,6 +82,7 @@ class Ranges(ApiTest):
             self.check_ranges(trace)
             self.assertEqual(set(ranges_by_size(trace).values()), {"step"})
 
+    @forks_among_threads
     @simulated_once
     def test_a_forked_child_is_still_paused(self):
         run = self.compare("fork_in_range", "paused")

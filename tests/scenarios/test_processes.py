@@ -8,6 +8,7 @@ from harness import (
     Run,
     ScenarioTest,
     everywhere,
+    forks_among_threads,
     once,
     simulated,
     simulated_once,
@@ -21,11 +22,13 @@ def kernel_counts(run):
 
 
 class Children(ScenarioTest):
+    @forks_among_threads
     @once
     def test_forked_helpers_neither_hang_nor_write_while_another_thread_traces(self):
         run = self.verify("fork_helpers", 200 if self.machine.is_simulated else 30)
         self.assertEqual(len(run.reports), 1)
 
+    @forks_among_threads
     @with_newer_calls
     def test_a_forked_child_that_uses_the_gpu_has_its_own_trace(self):
         self.assertEqual(kernel_counts(self.verify("fork_worker", traces=2)), [4, 7])
