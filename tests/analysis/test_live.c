@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/analysis/events.h"
 #include "tests/unit/harness.h"
 #include "tools/analysis/base/heap.h"
 #include "tools/analysis/summary/live.h"
@@ -11,15 +12,9 @@ enum { STEPS = 6000 };
 static void add(const char *category, const char *name, int64_t start, int64_t ns,
 		const struct xt_value *values, const struct xt_value *end)
 {
-	xt_live_summarizer.add(
-		&(struct xt_trace_event){.phase = *category ? XT_PHASE_SLICE : XT_PHASE_METADATA,
-					 .category = xt_text_of_string(category),
-					 .name = xt_text_of_string(name),
-					 .tid = 1,
-					 .start = start,
-					 .end = start + ns,
-					 .values = values,
-					 .values_end = end});
+	struct xt_trace_event event = event_of(category, name, start, ns, values, end);
+
+	xt_live_summarizer.add(&event);
 }
 
 /* Work comes late and out of order, and memory is freed long after it was allocated. */

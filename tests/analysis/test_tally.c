@@ -1,6 +1,7 @@
 /* Tallies, fed as the tracer would feed them. */
 #include <math.h>
 
+#include "tests/analysis/events.h"
 #include "tests/unit/harness.h"
 #include "tools/analysis/judge/total_tables.h"
 #include "tools/analysis/tally/tally.h"
@@ -8,15 +9,9 @@
 static void feed(struct xt_tally *tally, const char *category, const char *name, int64_t start, int64_t ns,
 		 const struct xt_value *values, const struct xt_value *end)
 {
-	xt_tally_event(tally,
-		       &(struct xt_trace_event){.phase = *category ? XT_PHASE_SLICE : XT_PHASE_METADATA,
-						.category = xt_text_of_string(category),
-						.name = xt_text_of_string(name),
-						.tid = 1,
-						.start = start,
-						.end = start + ns,
-						.values = values,
-						.values_end = end});
+	struct xt_trace_event event = event_of(category, name, start, ns, values, end);
+
+	xt_tally_event(tally, &event);
 }
 
 static void begin(struct xt_tally *tally, size_t name_limit)
