@@ -143,13 +143,14 @@ static inline const struct xt_api *xt_api_of(enum xt_function_id function)
 	return &xt_apis[xt_functions[function].api];
 }
 
-/* Whether a call that returned this has read its inputs and filled its outputs. */
+/* Whether a call that returned this has read its inputs and filled its outputs. The upper half of a result of
+ * 32 bits may be anything. */
 static inline bool xt_call_succeeded(enum xt_function_id function, uint64_t result)
 {
 	if (xt_functions[function].fails_with_null)
 		return result;
-	return !xt_functions[function].returns_result || !result ||
-	       result == xt_api_of(function)->partial_success;
+	return !xt_functions[function].returns_result || !(uint32_t)result ||
+	       (uint32_t)result == xt_api_of(function)->partial_success;
 }
 
 /* The enumerator with this value, or NULL. */

@@ -6,7 +6,6 @@
 
 /* A driver that claims more handles than this has no true count to give, and is asked to fill this many. */
 #define MAX_HANDLES 65536
-#define INTEL_VENDOR_ID 0x8086
 #define MAX_TILES_IN_UUID 4
 
 struct enumeration {
@@ -96,7 +95,8 @@ static int tile_number(const ze_device_properties_t *properties)
 
 	if ((properties->flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE) || properties->subdeviceId > 0)
 		return (int)properties->subdeviceId;
-	return properties->vendorId == INTEL_VENDOR_ID && uuid_end <= MAX_TILES_IN_UUID ? uuid_end - 1 : -1;
+	return properties->vendorId == XT_INTEL_VENDOR_ID && uuid_end <= MAX_TILES_IN_UUID ? uuid_end - 1
+											   : -1;
 }
 
 /* An earlier tile of the same card, or NULL. Without PCI addresses, a card's tiles are taken to come in a

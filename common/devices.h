@@ -7,6 +7,7 @@
 #include "common/settings.h"
 
 #define XT_PCI_SIZE 20
+#define XT_INTEL_VENDOR_ID 0x8086
 
 struct xt_device_info {
 	ze_driver_handle_t driver;

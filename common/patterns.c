@@ -38,7 +38,7 @@ static bool matches_call(const char *pattern, const char *name)
 		{"zet", "tools"}, {"zes", "sysman"}, {"ze", "core"}, {"cl", "opencl"}, {"MPI_", "mpi"}};
 	const char *family = "";
 
-	for (size_t i = 0; i < sizeof families / sizeof *families && !*family; i++)
+	for (size_t i = 0; i < XT_COUNT(families) && !*family; i++)
 		if (xt_starts_with(name, families[i][0]))
 			family = families[i][1];
 	return xt_equal_ignoring_case(pattern, family) || glob(pattern, name, false);

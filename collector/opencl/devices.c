@@ -7,9 +7,10 @@
 #include "common/message.h"
 #include "common/metrics/request.h"
 #include "common/process_state.h"
+#include "common/stamp.h"
 #include "writer/device_label.h"
 
-enum { MOST_PLATFORMS = 64, MOST_DEVICES = 256, INTEL = 0x8086, NS_PER_SECOND = 1000000000 };
+enum { MOST_PLATFORMS = 64, MOST_DEVICES = 256 };
 
 static struct {
 	pthread_mutex_t lock;
@@ -23,7 +24,8 @@ static bool is_intel_gpu(cl_device_id handle)
 	cl_uint vendor;
 
 	return XT_CL_ASK(clGetDeviceInfo, type, handle, CL_DEVICE_TYPE) && type & CL_DEVICE_TYPE_GPU &&
-	       XT_CL_ASK(clGetDeviceInfo, vendor, handle, CL_DEVICE_VENDOR_ID) && vendor == INTEL;
+	       XT_CL_ASK(clGetDeviceInfo, vendor, handle, CL_DEVICE_VENDOR_ID) &&
+	       vendor == XT_INTEL_VENDOR_ID;
 }
 
 /* The driver cuts a card up by NUMA domain only if it has tiles. */
@@ -41,7 +43,7 @@ static void list_device(cl_platform_id platform, cl_device_id handle)
 					.handle = (void *)handle,
 					.tiles = count_tiles(handle),
 					.selected = true,
-					.properties.vendorId = INTEL};
+					.properties.vendorId = XT_INTEL_VENDOR_ID};
 	cl_device_pci_bus_info_khr pci;
 
 	XT_CL_ASK(clGetDeviceInfo, device.properties.name, handle, CL_DEVICE_NAME);
@@ -141,7 +143,7 @@ static struct xt_cl_device *set_up(cl_device_id handle, const struct xt_device_i
 	if (device->lacks_metrics)
 		xt_warn("kernels that run through OpenCL get no metrics of their own; --sample gives the "
 			"same counters over time");
-	xt_device_clock_init(&device->base.clock, read_clock, handle, 0, NS_PER_SECOND);
+	xt_device_clock_init(&device->base.clock, read_clock, handle, 0, XT_SECOND);
 	if (xt_device_add(&device->base, &label))
 		return device;
 	free(device);

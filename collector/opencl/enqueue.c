@@ -67,11 +67,7 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 	*signal = given ?: &own;
 
 	uintptr_t result = xt_call_forward(call);
-	cl_event event =
-		xt_call_succeeded(call->function,
-				  xt_functions[call->function].returns_result ? (uint32_t)result : result)
-			? **signal
-			: NULL;
+	cl_event event = xt_call_succeeded(call->function, result) ? **signal : NULL;
 
 	*signal = given;
 	work->appended = call->start;

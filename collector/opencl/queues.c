@@ -5,6 +5,7 @@
 #include "common/message.h"
 #include "common/opencl_args.h"
 #include "common/process_state.h"
+#include "common/text.h"
 
 static struct xt_handle_map queues XT_PROCESS_STATE;
 
@@ -25,7 +26,7 @@ static bool uses_copy_engine(cl_command_queue handle, const struct xt_cl_device 
 	return XT_CL_ASK(clGetCommandQueueInfo, family, handle, CL_QUEUE_FAMILY_INTEL) &&
 	       XT_CL_ASK(clGetDeviceInfo, families, device->handle,
 			 CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL) &&
-	       family < sizeof families / sizeof *families &&
+	       family < XT_COUNT(families) &&
 	       families[family].capabilities != CL_QUEUE_DEFAULT_CAPABILITIES_INTEL &&
 	       !(families[family].capabilities & CL_QUEUE_CAPABILITY_KERNEL_INTEL);
 }
