@@ -46,8 +46,8 @@ static inline int64_t xt_clock_map_peek(const struct xt_clock_map *map, int64_t 
 {
 	const struct xt_clock_knot *knot = &map->knots[map->knot_count - 1];
 
-	if (x < knot->x)
-		knot = xt_clock_map_search(map, x);
+	if (x < knot->x) /* as it is after a bend, whose last knot lies ahead */
+		knot = knot > map->knots && x >= knot[-1].x ? knot - 1 : xt_clock_map_search(map, x);
 	return knot->y + (int64_t)((double)(x - knot->x) * knot->slope);
 }
 

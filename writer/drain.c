@@ -42,12 +42,12 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 	}
 	while (offset < end) {
 		const struct xt_record *record = (const struct xt_record *)&region->chunk_data[index][offset];
+		bool needs_commit = xt_add_record(trace, thread, record);
 
-		__builtin_prefetch((const char *)record + 512);
-		xt_add_record(trace, thread, record);
 		offset += 8u * record->words;
 		xt_trace_plan_store(trace, 0, consumed, offset);
-		xt_trace_commit(trace);
+		if (needs_commit)
+			xt_trace_commit(trace);
 		xt_trace_flush_if_full(trace);
 	}
 	xt_trace_make_stores(trace);
@@ -106,11 +106,9 @@ static void mark_gap(struct xt_trace *trace, bool is_last)
 	}
 	xt_trace_update_clock(trace);
 
-	struct xt_trace_event event = xt_thread_slice(trace, trace->gap_track,
-						      start > trace->gaps_end ? start : trace->gaps_end, end);
+	struct xt_trace_event event = xt_thread_slice(trace, trace->gap_track, XT_PLAIN("xputrace_gap"), XT_PLAIN("xputrace: records were dropped here"),
+						      (struct xt_span){start > trace->gaps_end ? start : trace->gaps_end, end});
 
-	event.category = XT_PLAIN("xputrace_gap");
-	event.name = XT_PLAIN("xputrace: records were dropped here");
 	xt_trace_add(trace, &event);
 	xt_trace_commit(trace);
 	trace->gaps_end = end;

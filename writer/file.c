@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "common/descriptor.h"
@@ -15,16 +17,20 @@
 #include "common/text.h"
 #include "common/worker.h"
 
-enum { STALLED_READER_MS = XT_STALL_PATIENCE / 1000000 + 5000, LINK_SIZE = 48 };
+enum { STALLED_READER_MS = XT_STALL_PATIENCE / 1000000 + 5000, LINK_SIZE = 48, WORTH_ALLOCATING = 256 << 10 };
 
 int xt_file_adopt(struct xt_file *file, int fd, const char *path)
 {
 	struct stat status;
+	struct statfs system;
 
 	if (fstat(fd, &status))
 		return -errno;
-	*file = (struct xt_file){xt_move_aside(fd), S_ISREG(status.st_mode), false,
-				 status.st_dev,     status.st_ino,           path};
+
+	bool is_ext4 = !fstatfs(fd, &system) && system.f_type == EXT4_SUPER_MAGIC;
+
+	*file = (struct xt_file){.fd = xt_move_aside(fd), .is_regular = S_ISREG(status.st_mode), .is_on_ext4 = is_ext4,
+				 .device = status.st_dev, .inode = status.st_ino, .path = path};
 	return 0;
 }
 
@@ -90,6 +96,9 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 		error = keep_open(file, offset + done);
 		if (error)
 			break;
+		/* Or ext4 would reserve the blocks one by one, which is a third of a write's cost. */
+		if (file->is_on_ext4 && file->is_regular && size - done >= WORTH_ALLOCATING)
+			(void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, (off_t)(offset + done), (off_t)(size - done));
 
 		ssize_t written =
 			file->is_regular ? pwrite(file->fd, bytes + done, size - done, (off_t)(offset + done))

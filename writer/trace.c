@@ -6,7 +6,7 @@
 #include "common/stamp.h"
 
 enum {
-	LEAST_BATCH = 256 << 10, /* large enough for a cheap write, and small enough to stay in the cache */
+	LEAST_BATCH = 1 << 20, /* the page cache takes large writes in large pieces, for less */
 	MOST_BATCH = XT_TEXT_BYTES / 4,
 	LONGEST_WRITE = 100 * XT_MILLISECOND,
 };

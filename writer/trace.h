@@ -9,6 +9,7 @@
 #include "writer/log.h"
 #include "writer/region.h"
 #include "writer/summarizer.h"
+#include "writer/events/repeats.h"
 
 /* See summary.h. */
 struct xt_summary_state {
@@ -32,6 +33,7 @@ struct xt_trace {
 	struct xt_compressor *gzip; /* or NULL */
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
+	struct xt_repeats *repeats; /* NULL unless only JSON is made of the events */
 	struct xt_log *log;     /* or NULL */
 	struct xt_trace *trial; /* where the window's text is measured */
 	bool is_trial;

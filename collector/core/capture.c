@@ -202,6 +202,8 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 			return;
 	}
 	size *= found.count;
+	if (size % 8) /* repeats are found by comparing bytes, padding included */
+		memset(copy + size / 8 * 8, 0, 8);
 	if (capture->succeeded && !owner->depth && field->shape != XT_SHAPE_CHAIN &&
 	    field->shape != XT_SHAPE_PAIRS)
 		memcpy(copy, pointer, size);

@@ -6,12 +6,10 @@ from tables import all_functions, api_id, args_struct, array, includes
 
 def _entry(function: Function, name: str, route: str) -> str:
     declarations = ", ".join(parameter.declaration for parameter in function.parameters)
-    values = ", ".join(parameter.name for parameter in function.parameters)
-    packing = f"\t{args_struct(function)} xt_args = {{{values}}};\n"
-    if function.kind in ("POLL", "WAIT"):  # Repeats are found by comparing bytes, padding included.
-        packing = f"\t{args_struct(function)} xt_args;\n\tmemset(&xt_args, 0, sizeof xt_args);\n" + "".join(
-            f"\txt_args.{p.name} = {p.name};\n" for p in function.parameters
-        )
+    # Repeats are found by comparing bytes, padding included.
+    packing = f"\t{args_struct(function)} xt_args;\n\tmemset(&xt_args, 0, sizeof xt_args);\n" + "".join(
+        f"\txt_args.{p.name} = {p.name};\n" for p in function.parameters
+    )
     answer = "" if function.returns == "void" else f"return ({function.returns})"
     return (
         f"{function.returns} {name}({declarations})\n{{\n{packing}"

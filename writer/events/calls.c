@@ -2,72 +2,67 @@
 
 #include "writer/events/stacks.h"
 
-static inline struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
+/* Inlined, since copying an event that has just been filled in stalls the processor. */
+static inline __attribute__((always_inline)) struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
 					       enum xt_function_id function, struct xt_span stamps)
 {
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, stamps.start, stamps.end);
-
-	event.category = xt_name_text(xt_api_of(function)->category);
-	event.name = xt_name_text(xt_functions[function].name);
-	return event;
+	return xt_thread_slice(trace, thread->tid, xt_name_text(xt_api_of(function)->category), xt_name_text(xt_functions[function].name), stamps);
 }
 
-static void announce(struct xt_trace *trace, const struct xt_thread_slot *thread,
-		     const struct xt_call_view *call)
-{
-	struct xt_trace_event event =
-		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->start});
 
-	event.values_end = xt_decode_arguments(&trace->values, call);
-	if (trace->log)
-		xt_log_call(trace->log, &event, NULL, 0);
-}
-
-static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct xt_call_view *call)
+static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct xt_record *record)
 {
-	const struct xt_function *function = &xt_functions[call->function];
+	struct xt_call_view call = xt_call_view(record);
+	const struct xt_function *function = &xt_functions[call.function];
 
 	if (!trace->summarizer || trace->log || function->api == XT_API_MPI ||
 	    trace->summarizer->parameter_kinds >> function->kind & 1)
-		return xt_decode_arguments(&trace->values, call);
+		return xt_decode_arguments(&trace->values, &call);
 	if (!function->wait_count_offset)
 		return trace->values.items;
 	return xt_put(trace->values.items, XT_PLAIN("numWaitEvents"), XT_VALUE_UNSIGNED,
-		      xt_load_unsigned(call->args + function->wait_count_offset, sizeof(uint32_t)));
+		      xt_load_unsigned(call.args + function->wait_count_offset, sizeof(uint32_t)));
 }
 
-static void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-		      const struct xt_call_view *call, const struct xt_fold *fold)
+static struct xt_value *put_fold(struct xt_value *at, const struct xt_fold *fold, int64_t start, int64_t ns)
 {
-	uint64_t count = fold ? fold->count : 1;
-	struct xt_trace_event event =
-		call_slice(trace, thread, call->function, (struct xt_span){call->start, call->detail.end});
-	struct xt_value *at = decode_what_is_read(trace, call);
+	double share = fold->end > start ? (double)fold->in_calls / (double)(fold->end - start) : 0;
 
+	at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, fold->count);
+	return xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED, (uint64_t)(share * (double)ns));
+}
+
+static inline __attribute__((always_inline)) void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		      const struct xt_record *record, const struct xt_fold *fold)
+{
+	const struct xt_call_view call = xt_call_view(record);
+	struct xt_trace_event event = call_slice(trace, thread, call.function,
+						 (struct xt_span){call.start, fold ? fold->end : call.detail.end});
+	struct xt_repeat *repeat =
+		xt_repeat_find(trace->repeats, call.function, call.args, (size_t)(call.end - call.args) / 8);
+	struct xt_value *at = trace->values.items;
+
+	if (!xt_repeat_use(repeat, &event)) {
+		at = decode_what_is_read(trace, record);
+		xt_repeat_keep(repeat, trace->values.items, at, trace->text_end);
+	}
 	if (trace->log) {
-		xt_decode_result(at, call);
+		xt_decode_result(at, call.function, call.detail.result);
 		event.values_end = at;
-		xt_log_call(trace->log, &event, at, count);
+		xt_log_call(trace->log, &event, at, fold ? fold->count : 1);
 	}
-	if (call->detail.result || xt_functions[call->function].fails_with_null)
-		at = xt_decode_result(at, call);
-	if (call->detail.correlation) {
+	if (call.detail.result || xt_functions[call.function].fails_with_null)
+		at = xt_decode_result(at, call.function, call.detail.result);
+	if (call.detail.correlation) {
 		event.flow = XT_FLOW_OUT;
-		event.flow_id = call->detail.correlation;
-		event.flow_count = (uint32_t)call->detail.command_count;
-		at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, call->detail.correlation);
+		event.flow_id = call.detail.correlation;
+		event.flow_count = (uint32_t)call.detail.command_count;
+		at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, call.detail.correlation);
 	}
-	if (count > 1) {
-		double share = fold->end > call->start
-				       ? (double)fold->in_calls / (double)(fold->end - call->start)
-				       : 0;
-
-		at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, count);
-		at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED,
-			    (uint64_t)(share * (double)(event.end - event.start)));
-	}
-	if (call->detail.stack)
-		at = xt_put_stack(trace, at, call->detail.stack);
+	if (fold && fold->count > 1)
+		at = put_fold(at, fold, call.start, event.end - event.start);
+	if (call.detail.stack)
+		at = xt_put_stack(trace, at, call.detail.stack);
 	event.values_end = at;
 	xt_trace_add(trace, &event);
 }
@@ -78,11 +73,7 @@ void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
 
 	if (!fold->count)
 		return;
-
-	struct xt_call_view call = xt_call_view((const struct xt_record *)fold->first);
-
-	call.detail.end = fold->end;
-	add_slice(trace, thread, &call, fold);
+	add_slice(trace, thread, (const struct xt_record *)fold->first, fold);
 	fold->count = 0;
 }
 
@@ -95,24 +86,27 @@ static bool continues(const struct xt_fold *fold, const struct xt_call_view *cal
 	       !memcmp(first.args, call->args, (size_t)(call->end - call->args));
 }
 
-void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+static void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+{
+	struct xt_call_view call = xt_call_view(record);
+
+	if (thread->fold.count && xt_call_view((const struct xt_record *)thread->fold.first).function == call.function)
+		return;
+	xt_end_fold(trace, thread);
+
+	struct xt_trace_event event =
+		call_slice(trace, thread, call.function, (struct xt_span){call.start, call.start});
+
+	event.values_end = xt_decode_arguments(&trace->values, &call);
+	if (trace->log)
+		xt_log_call(trace->log, &event, NULL, 0);
+}
+
+static void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 	struct xt_fold *fold = &thread->fold;
 
-	if (record->type & XT_RECORD_ANNOUNCED) {
-		if (!fold->count ||
-		    xt_call_view((const struct xt_record *)fold->first).function != call.function) {
-			xt_end_fold(trace, thread);
-			announce(trace, thread, &call);
-		}
-		return;
-	}
-	if (call.detail.result != xt_api_of(call.function)->not_ready || record->words > XT_FOLD_WORDS) {
-		xt_end_fold(trace, thread);
-		add_slice(trace, thread, &call, NULL);
-		return;
-	}
 	if (!continues(fold, &call) || xt_fold_is_over(trace, fold, call.start)) {
 		xt_end_fold(trace, thread);
 		memcpy(fold->first, record, (size_t)8 * record->words);
@@ -123,19 +117,37 @@ void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 	fold->count++;
 }
 
+bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+{
+	const struct xt_call_view call = xt_call_view(record);
+	bool was_folding = thread->fold.count;
+
+	if (record->type & XT_RECORD_ANNOUNCED) {
+		add_announcement(trace, thread, record);
+		return true;
+	}
+	if (call.detail.result == xt_api_of(call.function)->not_ready && record->words <= XT_FOLD_WORDS) {
+		add_to_fold(trace, thread, record);
+		return true;
+	}
+	if (was_folding)
+		xt_end_fold(trace, thread);
+	add_slice(trace, thread, record, NULL);
+	return was_folding || call.detail.stack;
+}
+
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		     const struct xt_overhead_record *record)
 {
 	xt_end_fold(trace, thread);
 
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, record->header.start, record->end);
-
-	event.category = XT_PLAIN("overhead");
-	event.name = record->header.small == XT_WAITED_FOR_WRITER
+	struct xt_text name = record->header.small == XT_WAITED_FOR_WRITER
 			     ? XT_PLAIN("xputrace: waiting for the writer")
 		     : record->header.small == XT_WAITED_FOR_HARVESTER
 			     ? XT_PLAIN("xputrace: waiting for the harvester")
 			     : XT_PLAIN("xputrace: setting up metrics and sensors");
+	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"), name, (struct xt_span){record->header.start, record->end});
+
 	xt_trace_add(trace, &event);
 }
 

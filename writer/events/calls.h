@@ -4,23 +4,25 @@
 #include "common/stamp.h"
 #include "writer/trace.h"
 
-/* A slice between these stamps, without category, name or values so far. */
-static inline struct xt_trace_event xt_thread_slice(struct xt_trace *trace, uint32_t tid, int64_t start,
-						    int64_t end)
+/* A slice between these stamps, without values so far. */
+static inline __attribute__((always_inline)) struct xt_trace_event xt_thread_slice(struct xt_trace *trace, uint32_t tid, struct xt_text category,
+						    struct xt_text name, struct xt_span stamps)
 {
 	return (struct xt_trace_event){
 		.phase = XT_PHASE_SLICE,
+		.category = category,
+		.name = name,
 		.pid = (uint32_t)trace->region->pid,
 		.tid = tid,
-		.start = xt_trace_time(trace, start),
-		.end = xt_trace_time(trace, end > start ? end : start),
+		.start = xt_trace_time(trace, stamps.start),
+		.end = xt_trace_time(trace, stamps.end > stamps.start ? stamps.end : stamps.start),
 		.values = trace->values.items,
 		.values_end = trace->values.items,
 	};
 }
 
-/* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. */
-void xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
+/* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. Returns as xt_add_record does. */
+bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
 
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		     const struct xt_overhead_record *record);

@@ -219,14 +219,13 @@ struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_c
 	return decode_struct(&decoder, values->items, call->function, call->args);
 }
 
-struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call)
+struct xt_value *xt_decode_result(struct xt_value *at, enum xt_function_id function, uint64_t result)
 {
-	if (xt_functions[call->function].fails_with_null && !call->detail.result)
+	if (xt_functions[function].fails_with_null && !result)
 		return put_symbol(at, XT_PLAIN("result"), XT_PLAIN("NULL"));
-	return xt_functions[call->function].returns_result
-		       ? put_enum(at, XT_PLAIN("result"), xt_api_of(call->function)->result_enum,
-				  (uint32_t)call->detail.result)
-		       : xt_put(at, XT_PLAIN("returned"), XT_VALUE_ADDRESS, call->detail.result);
+	return xt_functions[function].returns_result
+		       ? put_enum(at, XT_PLAIN("result"), xt_api_of(function)->result_enum, (uint32_t)result)
+		       : xt_put(at, XT_PLAIN("returned"), XT_VALUE_ADDRESS, result);
 }
 
 struct xt_value *xt_decode_first_argument(struct xt_value *at, enum xt_function_id function, uint64_t word)

@@ -31,7 +31,7 @@ static inline struct xt_call_view xt_call_view(const struct xt_record *record)
 	};
 
 	if (record->type & XT_RECORD_DETAILED) {
-		memcpy(&call.detail, call.args, sizeof call.detail);
+		call.detail = *(const struct xt_call_detail *)call.args;
 		call.args += sizeof call.detail;
 	}
 	return call;
@@ -45,7 +45,7 @@ static inline struct xt_text xt_name_text(struct xt_name name)
 /* Returns the end of the values, past which there is room for many more. */
 struct xt_value *xt_decode_arguments(struct xt_values *values, const struct xt_call_view *call);
 
-struct xt_value *xt_decode_result(struct xt_value *at, const struct xt_call_view *call);
+struct xt_value *xt_decode_result(struct xt_value *at, enum xt_function_id function, uint64_t result);
 
 /* Puts a call's first argument if it is a handle or a pointer. Of an MPI call, it puts the peer and the tag.
  */

@@ -7,14 +7,13 @@
 #include "writer/events/tracks.h"
 #include "writer/events/work.h"
 
-void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+bool xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
 	struct xt_range *range;
 
 	switch (record->type & ~XT_RECORD_DETAILED) {
 	case XT_RECORD_WORK:
-		xt_add_work(trace, (const struct xt_work_record *)record);
-		break;
+		return xt_add_work(trace, (const struct xt_work_record *)record);
 	case XT_RECORD_STREAM_END:
 		xt_ranges_end_stream(trace, record->small);
 		xt_tracks_forget_stream(trace, record->small);
@@ -48,6 +47,7 @@ void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 		xt_end_fold(trace, thread);
 		break;
 	default:
-		xt_add_call(trace, thread, record);
+		return xt_add_call(trace, thread, record);
 	}
+	return true;
 }

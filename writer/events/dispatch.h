@@ -3,4 +3,5 @@
 
 #include "writer/trace.h"
 
-void xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
+/* Returns whether the region may have changed in more than its text, so that a second writer must not add the record again. */
+bool xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);

@@ -43,11 +43,9 @@ struct xt_value *xt_put_range(struct xt_value *at, const struct xt_range *range,
 static void add_thread_slice(struct xt_trace *trace, enum xt_phase phase, uint32_t tid, struct xt_text name,
 			     struct xt_span stamps)
 {
-	struct xt_trace_event event = xt_thread_slice(trace, tid, stamps.start, stamps.end);
+	struct xt_trace_event event = xt_thread_slice(trace, tid, XT_PLAIN("user_annotation"), name, stamps);
 
 	event.phase = phase;
-	event.category = XT_PLAIN("user_annotation");
-	event.name = name;
 	xt_trace_add(trace, &event);
 }
 

@@ -5,6 +5,8 @@
 #include "writer/events/ranges.h"
 #include "writer/events/tracks.h"
 
+_Static_assert(sizeof(struct xt_launch) % 8 == 0, "a launch is compared in words");
+
 static const struct xt_text categories[] = {
 #define CATEGORY(literal)                                                                                    \
 	{                                                                                                    \
@@ -27,17 +29,20 @@ static struct xt_value *put_triple(struct xt_value *at, struct xt_text key, uint
 	return xt_put_end(at, XT_VALUE_ARRAY);
 }
 
-/* What a kernel's slice shares with those of its tiles. */
-static struct xt_value *put_identity(struct xt_value *at, const struct xt_work *work,
-				     const struct xt_device_label *device)
+/* These two are what a kernel's slice shares with those of its tiles. */
+static struct xt_value *put_id(struct xt_value *at, const struct xt_work *work)
+{
+	return xt_put(at, work->kind == XT_WORK_KERNEL ? XT_PLAIN("kernel_id") : XT_PLAIN("command_id"),
+		      XT_VALUE_UNSIGNED, work->id);
+}
+
+static struct xt_value *put_place(struct xt_value *at, const struct xt_work *work,
+				  const struct xt_device_label *device)
 {
 	const uint32_t *grid = work->launch.grid;
-	bool is_kernel = work->kind == XT_WORK_KERNEL;
 
-	at = xt_put(at, is_kernel ? XT_PLAIN("kernel_id") : XT_PLAIN("command_id"), XT_VALUE_UNSIGNED,
-		    work->id);
 	at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, (uint64_t)device->index);
-	if (is_kernel && (grid[0] | grid[1] | grid[2]))
+	if (work->kind == XT_WORK_KERNEL && (grid[0] | grid[1] | grid[2]))
 		at = put_triple(at, XT_PLAIN("grid"), grid[0], grid[1], grid[2]);
 	return at;
 }
@@ -83,7 +88,32 @@ static struct xt_value *put_waits(struct xt_value *at, const uint64_t *ids, size
 	return xt_put_end(at, XT_VALUE_ARRAY);
 }
 
-void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
+/* What is the same each time that a kernel is launched alike. */
+static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work)
+{
+	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
+	struct xt_value *at = trace->values.items;
+	/* A stream has one device. */
+	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL
+					   ? xt_repeat_find(trace->repeats, XT_RECORD_WORK + (uint64_t)work->stream,
+							    &work->launch, sizeof work->launch / 8)
+					   : NULL;
+
+	if (xt_repeat_use(repeat, slice))
+		return at;
+	at = put_place(at, work, device);
+	if (work->kind == XT_WORK_KERNEL)
+		at = put_launch(at, &work->launch);
+	else if (work->kind != XT_WORK_BARRIER)
+		at = put_transfer(at, work, slice->end - slice->start);
+	if (device->is_sub_device)
+		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
+	at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
+	xt_repeat_keep(repeat, trace->values.items, at, trace->text_end);
+	return at;
+}
+
+bool xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 {
 	const struct xt_work *work = &record->work;
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
@@ -112,15 +142,8 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	if (record->metric_count)
 		xt_add_metric_legend(trace, metrics, slice.pid);
 
-	struct xt_value *at = put_identity(trace->values.items, work, device);
+	struct xt_value *at = put_id(put_description(trace, &slice, work), work);
 
-	if (work->kind == XT_WORK_KERNEL)
-		at = put_launch(at, &work->launch);
-	else if (work->kind != XT_WORK_BARRIER)
-		at = put_transfer(at, work, slice.end - slice.start);
-	if (device->is_sub_device)
-		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
-	at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
 	at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, work->correlation);
 	at = xt_put(at, XT_PLAIN("since_append"), XT_VALUE_DURATION,
 		    (uint64_t)(slice.start - xt_trace_time(trace, work->appended)));
@@ -137,14 +160,16 @@ void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		xt_range_add_work(trace, range, work, &(struct xt_span){slice.start, slice.end});
 
 	slice.flow = XT_FLOW_NONE;
+	slice.json_members_length = 0;
 	slice.category = XT_PLAIN("kernel_tile");
 	for (int tile = 0; tile < record->tile_count; tile++) {
 		slice.start = xt_trace_time(trace, tiles[tile].start) + shift;
 		slice.end = xt_trace_time(trace, tiles[tile].end) + shift;
 		xt_tracks_place(trace, &slice, work, XT_TRACK_TILES + tile);
-		at = put_identity(trace->values.items, work, device);
+		at = put_place(put_id(trace->values.items, work), work, device);
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)tile);
 		slice.values_end = xt_put_metrics(trace, at, metrics, record->metric_count, tile);
 		xt_trace_add(trace, &slice);
 	}
+	return work->metric_outcome;
 }

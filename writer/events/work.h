@@ -3,4 +3,5 @@
 
 #include "writer/trace.h"
 
-void xt_add_work(struct xt_trace *trace, const struct xt_work_record *record);
+/* Returns as xt_add_record does. */
+bool xt_add_work(struct xt_trace *trace, const struct xt_work_record *record);

@@ -112,12 +112,35 @@ static inline __attribute__((always_inline)) char *write_value(char *out, const 
 	return out;
 }
 
-char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end)
+char *xt_json_write_members(char *out, const struct xt_value *values, const struct xt_value *end)
 {
-	*out++ = '{';
 	while (values < end)
 		out = write_value(out, values++);
-	return write_closing(out, '}');
+	return out;
+}
+
+char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end)
+{
+	return write_closing(xt_json_write_members(XT_WRITE_LITERAL(out, "{"), values, end), '}');
+}
+
+/* Events come nearly in order of time, so all but the last seven digits are mostly those of the last one. */
+static char *write_start(struct xt_json *json, char *out, uint64_t ns)
+{
+	enum { PERIOD = 10000000 };
+
+	if (ns < PERIOD)
+		return xt_write_microseconds(out, ns);
+	if (ns - json->period_start >= PERIOD) {
+		json->period_start = ns - ns % PERIOD;
+		json->period_length = (uint32_t)(xt_write_unsigned(json->period, ns / PERIOD) - json->period);
+	}
+
+	uint32_t rest = (uint32_t)(ns - json->period_start);
+
+	memcpy(out, json->period, 16);
+	out = xt_write_four(out + json->period_length, rest / 1000, 0);
+	return xt_write_four(XT_WRITE_LITERAL(out, "."), rest % 1000, 1);
 }
 
 static char *write_track(struct xt_json *json, char *out, const struct xt_trace_event *event)
@@ -145,7 +168,7 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 	out = write_text(out, event->name.bytes, event->name.length, event->name.is_plain);
 	out = write_track(json, out, event);
 	if (event->phase != XT_PHASE_METADATA)
-		out = xt_write_microseconds(XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
+		out = write_start(json, XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
 	if (event->phase == XT_PHASE_SLICE)
 		out = xt_write_microseconds(XT_WRITE_LITERAL(out, ",\"dur\":"),
 					    (uint64_t)(event->end - event->start));
@@ -154,7 +177,13 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 		out = event->flow == XT_FLOW_OUT ? XT_WRITE_LITERAL(out, ",\"flow_out\":true")
 						 : XT_WRITE_LITERAL(out, ",\"flow_in\":true");
 	}
-	out = xt_json_write_object(XT_WRITE_LITERAL(out, ",\"args\":"), event->values, event->values_end);
-	*out++ = '}';
-	return out;
+
+	char *first = XT_WRITE_LITERAL(out, ",\"args\":{");
+
+	for (size_t at = 0; at < event->json_members_length; at += XT_JSON_PIECE)
+		memcpy(first + at, event->json_members + at, XT_JSON_PIECE);
+	out = first + event->json_members_length;
+	if (event->values < event->values_end)
+		out = xt_json_write_members(out, event->values, event->values_end);
+	return XT_WRITE_LITERAL(out - (out > first), "}}");
 }

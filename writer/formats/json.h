@@ -3,12 +3,16 @@
 
 #include "writer/formats/event.h"
 
-/* The text of the last slice's track, since the next slice is likely to be on it too. All zero to begin with.
- */
+/* An event's json_members are read in whole pieces of this size. */
+enum { XT_JSON_PIECE = 64 };
+
+/* What the next event is likely to share with the last: its track, and the first digits of its time. All zero
+ * to begin with. */
 struct xt_json {
 	uint32_t pid, tid;
-	uint32_t track_length;
-	char track[80];
+	uint32_t track_length, period_length;
+	uint64_t period_start;
+	char track[80], period[48];
 };
 
 /* Writes the event with what goes before it, and returns the end. The caller provides the room: a text grows
@@ -16,6 +20,9 @@ struct xt_json {
 char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
 
 char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end);
+
+/* The inside of that, with a comma after each member. */
+char *xt_json_write_members(char *out, const struct xt_value *values, const struct xt_value *end);
 
 /* A quoted string of valid UTF-8, whatever the bytes are. */
 char *xt_json_write_text(char *out, const char *bytes, size_t length);

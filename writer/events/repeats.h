@@ -1,0 +1,70 @@
+/* The JSON of arguments that come again and again. Programs make the same calls and launch the same kernels
+ * in loops, and copying their text costs a fraction of decoding and encoding it. */
+#pragma once
+
+#include "common/hash.h"
+#include "writer/formats/json.h"
+
+enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14, XT_REPEAT_TEXT = 6 * XT_JSON_PIECE };
+
+struct xt_repeat {
+	uint64_t kind, words[XT_REPEAT_WORDS];
+	uint32_t length;
+	char text[XT_REPEAT_TEXT];
+};
+
+/* All zero is empty. Arguments get their place only when they come a second time, so those that never do
+ * cost just their hash. */
+struct xt_repeats {
+	struct xt_repeat places[XT_REPEATS];
+	uint64_t hashes[XT_REPEATS];
+};
+
+/* The place for the text of these raw words, whose `length` is 0 while it has none; or NULL if they have no
+ * place. `kind` tells apart equal words that mean different things. Accepts NULL for `repeats`. */
+static inline __attribute__((always_inline)) struct xt_repeat *
+xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, size_t count)
+{
+	if (!repeats || count > XT_REPEAT_WORDS)
+		return NULL;
+
+	uint64_t full_kind = kind * (XT_REPEAT_WORDS + 1) + count, sum = full_kind, differences = 0, word;
+
+	for (size_t i = 0; i < count; i++) {
+		memcpy(&word, (const char *)words + 8 * i, 8);
+		sum = (sum << 13 | sum >> 51) + word;
+	}
+
+	uint64_t hash = xt_hash_mix(0, sum);
+	struct xt_repeat *repeat = &repeats->places[hash % XT_REPEATS];
+
+	if (repeats->hashes[hash % XT_REPEATS] != hash) {
+		repeats->hashes[hash % XT_REPEATS] = hash;
+		return NULL;
+	}
+	for (size_t i = 0; i < count; i++) {
+		memcpy(&word, (const char *)words + 8 * i, 8);
+		differences |= word ^ repeat->words[i];
+	}
+	if (differences || repeat->kind != full_kind) {
+		repeat->kind = full_kind;
+		repeat->length = 0;
+		memcpy(repeat->words, words, 8 * count);
+	}
+	return repeat;
+}
+
+/* Keeps the text of these values in the place, if there is one and they fit. `room` is scribbled on, and is
+ * as large as an encoder needs. */
+void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_value *values, const struct xt_value *end,
+		    char *room);
+
+/* If the place has a text, makes that the event's first values. Accepts NULL. */
+static inline bool xt_repeat_use(const struct xt_repeat *repeat, struct xt_trace_event *event)
+{
+	if (!repeat || !repeat->length)
+		return false;
+	event->json_members = repeat->text;
+	event->json_members_length = repeat->length;
+	return true;
+}
