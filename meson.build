@@ -16,6 +16,9 @@ add_project_arguments(
 )
 # Tuned for a generic processor, small structures are zeroed with `rep stos`, which is slow to start.
 add_project_arguments('-mtune=icelake-server', '-mprfchw', '-fno-plt', language: 'c')
+# A call passes through a dozen files of the tracer, on a processor whose caches the driver has just emptied.
+links_whole = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' and get_option('optimization') != '0'
+whole_program_args = links_whole ? ['-flto', '-flto-partition=one'] : []
 # Before 2.34, glibc keeps these apart from libc.
 add_project_dependencies(dependency('threads'), cc.find_library('dl'), language: 'c')
 root_inc = include_directories('.')
@@ -67,8 +70,9 @@ endif
 tracer = shared_library(
   'xputrace',
   interpose_sources,
+  c_args: whole_program_args,
   dependencies: tracer_deps,
-  link_args: tracer_link_args,
+  link_args: tracer_link_args + whole_program_args,
   link_depends: tracer_link_depends,
   install: true,
   kwargs: in_wheel,

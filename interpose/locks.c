@@ -13,13 +13,13 @@ mutex_fn xt_counted_lock __asm__("__wrap_pthread_mutex_lock"),
 /* From before a lock is taken until after it is given back. */
 static _Thread_local volatile int held __attribute__((tls_model("initial-exec")));
 
-int xt_counted_lock(pthread_mutex_t *mutex)
+__attribute__((used)) int xt_counted_lock(pthread_mutex_t *mutex)
 {
 	held++;
 	return real_lock(mutex);
 }
 
-int xt_counted_try(pthread_mutex_t *mutex)
+__attribute__((used)) int xt_counted_try(pthread_mutex_t *mutex)
 {
 	held++;
 
@@ -29,7 +29,7 @@ int xt_counted_try(pthread_mutex_t *mutex)
 	return error;
 }
 
-int xt_counted_unlock(pthread_mutex_t *mutex)
+__attribute__((used)) int xt_counted_unlock(pthread_mutex_t *mutex)
 {
 	int error = real_unlock(mutex);
 

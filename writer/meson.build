@@ -35,5 +35,5 @@ writer_sources = files(
 )
 
 zlib_headers = dependency('zlib').partial_dependency(compile_args: true, includes: true)
-writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers, zlib_headers], pic: true)
+writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers, zlib_headers], c_args: whole_program_args, pic: true)
 writer_dep = declare_dependency(link_with: writer_lib, dependencies: common_dep)

@@ -92,7 +92,7 @@ static void protect_earlier_commands(struct xt_append *append)
 		xt_recording_protect_timestamps(append->recording, list, step, event);
 	else
 		xt_timestamps_protect(list, step, event);
-	event->appended_to = append->recording ? append->recording->serial : 0;
+	atomic_store_explicit(&event->appended_to, append->recording ? append->recording->serial : 0, memory_order_release);
 }
 
 static void decide_whether_to_time(const struct xt_append *append)

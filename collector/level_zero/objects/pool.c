@@ -199,6 +199,12 @@ struct xt_timer *xt_timer_adopt(ze_event_handle_t event)
 	return timer;
 }
 
+bool xt_timer_reset(struct xt_timer *timer)
+{
+	timer->times_are_known = timer->is_unreset = false;
+	return XT_TRY(zeEventHostReset, timer->event);
+}
+
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)
 {
 	if (!timer)
@@ -212,7 +218,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 		free(timer);
 	} else if (!timer->is_spoilt && !pool->is_closed &&
 		   (timer->holds_printf || timer->may_convert ? renew(pool, timer, false)
-							      : XT_TRY(zeEventHostReset, timer->event))) {
+							      : xt_timer_reset(timer))) {
 		xt_stock_give(&pool->timers[timer->scope], &pool->released.of[timer->scope], timer);
 	}
 }

@@ -20,6 +20,9 @@ struct xt_timer {
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
 	bool may_convert;  /* see xt_timer_take_convertible */
+	/* A recording's timer need not be reset between runs if its times are known, since new ones differ. */
+	bool times_are_known, is_unreset;
+	struct xt_ticks known;
 };
 
 struct xt_timers {
@@ -142,6 +145,9 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 
 /* The same for all of these, which leaves none. */
 void xt_timers_release(struct xt_pool *pool, struct xt_timers *timers, bool is_idle);
+
+/* Under the device's lock. */
+bool xt_timer_reset(struct xt_timer *timer);
 
 /* Never waits. */
 ze_result_t xt_event_poll(ze_event_handle_t event);

@@ -121,21 +121,35 @@ bool xt_runs_have_ended(struct xt_recording *recording)
 	       (!recording->latest || xt_event_poll(recording->end->event) == ZE_RESULT_SUCCESS);
 }
 
-static bool reset(const struct xt_timer *timer)
+static bool reset(struct xt_timer *timer)
 {
-	return !timer || XT_TRY(zeEventHostReset, timer->event);
+	return !timer || xt_timer_reset(timer);
 }
 
-static bool reset_timers(const struct xt_recording *recording)
+/* A reset costs little, but makes the next reading of the timer seven times dearer. */
+static bool reset_timers(const struct xt_recording *recording, bool may_leave_known)
 {
 	bool ok = reset(recording->end);
 
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct xt_probe *probe = &recording->steps[i].probe;
 
-		ok &= reset(probe->timer) && reset(probe->done) && reset(probe->copied);
+		if (may_leave_known && probe->timer && probe->timer->times_are_known && !probe->copied) {
+			probe->timer->times_are_known = false;
+			probe->timer->is_unreset = true;
+		} else {
+			ok &= reset(probe->timer) && reset(probe->done) && reset(probe->copied);
+		}
 	}
 	return ok;
+}
+
+/* Another run is about to write them, which may never be read. */
+static void forget_times(const struct xt_recording *recording)
+{
+	for (size_t i = 0; i < recording->count; i++)
+		if (recording->steps[i].probe.timer)
+			recording->steps[i].probe.timer->times_are_known = false;
 }
 
 /* For a run that has reached its end. A command that still cannot be read has had its event reset. */
@@ -148,8 +162,6 @@ static void finish_latest(struct xt_recording *recording)
 			xt_command_lose(run->commands[i], XT_LOST_EVENT_REUSED, true);
 	recording->oldest = recording->latest = NULL;
 	recycle_run(recording, run);
-	if (!reset_timers(recording))
-		give_up(recording, XT_LOST_DRIVER_ERROR);
 }
 
 void xt_runs_untie(struct xt_recording *recording)
@@ -159,7 +171,7 @@ void xt_runs_untie(struct xt_recording *recording)
 	xt_pool_lock(recording->pool);
 	if (recording->latest && xt_runs_have_ended(recording))
 		finish_latest(recording);
-	else if (!recording->latest && !reset_timers(recording))
+	if (!recording->latest && !reset_timers(recording, false))
 		give_up(recording, XT_LOST_DRIVER_ERROR);
 	xt_pool_unlock(recording->pool);
 }
@@ -230,6 +242,8 @@ static struct xt_run *begin_run(struct xt_recording *recording, uint64_t correla
 		give_up(recording, XT_LOST_REPLAY_OVERLAP);
 	} else if (recording->latest && xt_runs_have_ended(recording)) {
 		finish_latest(recording);
+		if (!reset_timers(recording, true))
+			give_up(recording, XT_LOST_DRIVER_ERROR);
 	} else if (recording->latest && !recording->untimed) {
 		xt_runs_read(recording);
 		taken = follows_latest(recording, stream, waits) ? take_readback(recording) : NULL;
@@ -246,6 +260,7 @@ static struct xt_run *begin_run(struct xt_recording *recording, uint64_t correla
 				       .count = recording->count};
 		if (taken) {
 			run->number = recording->latest->number + 1;
+			forget_times(recording);
 			recording->latest->readback = taken;
 			recording->latest->newer = run;
 			*readback = taken->list;

@@ -13,7 +13,7 @@ void xt_command_settle(struct xt_ze_command *command, enum xt_outcome outcome, b
 {
 	struct xt_ze_command *expected = command;
 
-	if (command->event)
+	if (command->event && command->event->command == command)
 		atomic_compare_exchange_strong(&command->event->command, &expected, NULL);
 	if (command->place.run)
 		atomic_store_explicit(command->place.slot, NULL, memory_order_relaxed);

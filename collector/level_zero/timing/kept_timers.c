@@ -10,24 +10,39 @@ static struct xt_held_timer hold(struct xt_pool *pool, struct xt_timer *timer)
 	return (struct xt_held_timer){xt_pool_hold(pool), timer};
 }
 
-static void release(struct xt_held_timer held, bool is_idle)
+/* Only the last holder needs the lock, which the harvester has for long. */
+static void release_timer(struct xt_held_timer held, bool is_idle)
 {
+	for (unsigned holders = held.timer->holders; is_idle && holders > 1;)
+		if (atomic_compare_exchange_weak(&held.timer->holders, &holders, holders - 1))
+			return;
 	xt_pool_lock(held.pool);
 	xt_timer_release(held.pool, held.timer, is_idle);
 	xt_pool_unlock(held.pool);
+}
+
+static void release(struct xt_held_timer held, bool is_idle)
+{
+	release_timer(held, is_idle);
 	xt_pool_release(held.pool);
 }
 
 void xt_kept_timer_set(struct xt_event *event, struct xt_pool *pool, struct xt_timer *timer)
 {
 	struct xt_timer *old = event->kept_timer ? atomic_exchange(&event->kept_timer, NULL) : NULL;
+	struct xt_pool *old_pool = old ? event->kept_timer_pool : NULL, *new_pool = timer ? pool : NULL;
 
 	if (old)
-		release((struct xt_held_timer){event->kept_timer_pool, old}, true);
-	if (timer) {
-		event->kept_timer_pool = hold(pool, timer).pool;
-		event->kept_timer = timer;
+		release_timer((struct xt_held_timer){old_pool, old}, true);
+	if (new_pool != old_pool) {
+		xt_pool_hold(new_pool);
+		xt_pool_release(old_pool);
 	}
+	if (!timer)
+		return;
+	timer->holders++; /* the caller is one already */
+	event->kept_timer_pool = pool;
+	atomic_store_explicit(&event->kept_timer, timer, memory_order_release);
 }
 
 ze_event_handle_t xt_kept_timer_hold(struct xt_held_timers *held, ze_event_handle_t handle)

@@ -37,6 +37,33 @@ static ze_result_t read_event(struct xt_ze_command *command, ze_event_handle_t e
 	return ZE_RESULT_SUCCESS;
 }
 
+/* One plain kernel on one tile writes its start and then its end, once. Others' times are put together from
+ * several such pairs, and so could differ from the last run's before they are whole. */
+static bool writes_one_pair(const struct xt_ze_command *command)
+{
+	const struct xt_work *work = &command->base.pending.work;
+
+	return work->kind == XT_WORK_KERNEL && !work->launch.batch && command->pool->device->info.tiles == 1 &&
+	       command->probe.timer->scope == XT_SCOPE_NONE && !command->probe.done && !command->event;
+}
+
+static ze_result_t read_timer(struct xt_ze_command *command, bool is_over)
+{
+	struct xt_timer *timer = command->probe.timer;
+	const struct xt_ticks *ticks = command->base.ticks;
+	ze_result_t result = read_event(command, timer->event, is_over || timer->is_unreset);
+
+	if (result != ZE_RESULT_SUCCESS || !command->place.run)
+		return result;
+	if (timer->is_unreset && (ticks->start == timer->known.start || ticks->end == timer->known.end)) {
+		command->base.tick_count = 0;
+		return ZE_RESULT_NOT_READY;
+	}
+	timer->known = (struct xt_ticks){ticks->start, ticks->end};
+	timer->times_are_known = writes_one_pair(command);
+	return result;
+}
+
 static ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over, bool insist)
 {
 	struct xt_event *event = command->event;
@@ -60,7 +87,7 @@ static void read_ahead_of_query(struct xt_ze_command *command, bool insist)
 	if (command->base.tick_count || !command->may_be_polled || probe->copied)
 		return;
 	if (probe->timer)
-		read_event(command, probe->timer->event, false);
+		read_timer(command, false);
 	else if (command->event->command == command)
 		read_borrowed(command, false, insist);
 }
@@ -88,7 +115,7 @@ bool xt_probe_read(struct xt_command *base, unsigned flags)
 	if (result == ZE_RESULT_SUCCESS && !probe->copied && !command->base.tick_count) {
 		if (!probe->timer && command->event->command != command)
 			return xt_command_lose(command, XT_LOST_EVENT_REUSED, true), true;
-		result = probe->timer ? read_event(command, probe->timer->event, is_over)
+		result = probe->timer ? read_timer(command, is_over)
 				      : read_borrowed(command, is_over, insist);
 	}
 	if (result == ZE_RESULT_NOT_READY && is_over && probe->timer && !probe->done)
@@ -139,6 +166,12 @@ void xt_event_read_command(struct xt_event *event)
 
 void xt_event_detach_command(struct xt_event *event, bool may_wait)
 {
+	/* Its command then has that timer, and nothing need be read. */
+	if (event->kept_timer) {
+		atomic_store_explicit(&event->command, NULL, memory_order_release);
+		return;
+	}
+
 	struct xt_ze_device *device;
 	struct xt_ze_command *command = xt_event_lock_command(event, &device);
 

@@ -87,8 +87,8 @@ static void open_command(struct xt_ze_command *command, struct xt_sequence *sequ
 	if (replay)
 		atomic_store_explicit(command->place.slot, command, memory_order_release);
 	if (event && command->event) {
-		event->command_device = device;
-		event->command = command;
+		atomic_store_explicit(&event->command_device, device, memory_order_relaxed);
+		atomic_store_explicit(&event->command, command, memory_order_release);
 	}
 }
 
