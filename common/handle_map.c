@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/inlining.h"
+
 static size_t slot_of(const struct xt_handle_table *table, const void *key)
 {
 	size_t i = xt_handle_hash(key) & table->mask;
@@ -95,7 +97,7 @@ void xt_handle_map_remove(struct xt_handle_map *map, const void *key)
 	pthread_mutex_unlock(&map->lock);
 }
 
-void *xt_handle_map_find_slowly(struct xt_handle_map *map, const void *key)
+XT_RARE void *xt_handle_map_find_slowly(struct xt_handle_map *map, const void *key)
 {
 	pthread_mutex_lock(&map->lock);
 	void *record = xt_handle_table_find(map->table, key);

@@ -28,6 +28,8 @@ common_sources = files(
   'number_list.c',
   'output_path.c',
   'patterns.c',
+  'placement.c',
+  'processors.c',
   'quantity.c',
   'rank.c',
   'settings.c',

@@ -94,6 +94,7 @@ PARSER(parse_duration, parse_time(&settings->duration_ns, value, fault, fault_si
 PARSER(parse_capture_range, copy_text(&settings->capture_range, value))
 PARSER(parse_stacks, parse_on_off(&settings->records_stacks, value, fault, fault_size))
 PARSER(parse_mpi, parse_on_off(&settings->records_mpi, value, fault, fault_size))
+PARSER(parse_idle_cores, parse_on_off(&settings->uses_idle_cores, value, fault, fault_size))
 /* For those that interpose/environment.c reads itself. */
 PARSER(check_on_off, ((void)settings, parse_on_off(&(bool){false}, value, fault, fault_size)))
 
@@ -499,6 +500,13 @@ const struct xt_setting xt_setting_table[] = {
 		.default_value = "all",
 		.parse = parse_ranks,
 		.help = "The ranks of a cluster job to trace, as in 0-3,8. The others run untraced.",
+	},
+	{
+		.variable = "XPUTRACE_IDLE_CORES",
+		.flag = "idle-cores",
+		.default_value = "on",
+		.parse = parse_idle_cores,
+		.help = "In a process that is bound to busy cores, let the tracer's own threads use cores that are idle.",
 	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);

@@ -42,6 +42,7 @@ struct xt_settings {
 	bool log_has_failures_only, log_is_unbuffered;
 	struct xt_words subscribers;
 	bool records_stacks, records_mpi;
+	bool uses_idle_cores;
 	char *ranks; /* a list for common/number_list.h; NULL for all */
 };
 

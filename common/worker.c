@@ -9,10 +9,15 @@
 #include "common/locks.h"
 #include "common/process_state.h"
 #include "common/text.h"
+#include "common/inlining.h"
+#include "common/placement.h"
 
 /* Two dozes in a row, the harvester's and the writer's, must stay well within the 250 ms that a crash may
  * lose. */
-enum { BUSY_PERIOD = XT_MILLISECOND, DOZE_FROM = 8 * XT_MILLISECOND, LONGEST_DOZE = 64 * XT_MILLISECOND };
+enum { BUSY_PERIOD = XT_MILLISECOND, LONGEST_DOZE = 64 * XT_MILLISECOND };
+
+/* A pass that is longer than this has more to do than fits into the caches, and the next comes sooner. */
+enum { LONG_PASS = 50 * XT_MICROSECOND, HURRIED_PERIOD = BUSY_PERIOD / 4 };
 
 enum { LONGEST_GAP = 4 * LONGEST_DOZE };
 
@@ -25,6 +30,13 @@ void xt_nap(int64_t ns)
 	_Atomic uint32_t never = 0;
 
 	xt_wait_while(&never, 0, ns);
+}
+
+void xt_worker_advance(struct xt_worker *worker)
+{
+	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
+	if (worker == own_worker && xt_clock_read(CLOCK_MONOTONIC) - worker->working_since > LONG_PASS)
+		worker->working_since = xt_placement_note_work(&worker->placement, worker->working_since);
 }
 
 static void *run(void *argument)
@@ -40,23 +52,25 @@ static void *run(void *argument)
 	for (;;) {
 		uint32_t bell = worker->bell, requested = worker->requested;
 		bool awaited = requested != worker->served;
-		int64_t began = xt_clock_read(CLOCK_MONOTONIC);
+		int64_t began = worker->working_since = xt_clock_read(CLOCK_MONOTONIC);
+		bool has_found = (awaited || worker->parked <= 0) && worker->pass();
 
-		if ((awaited || worker->parked <= 0) && worker->pass())
-			period = BUSY_PERIOD;
-		else if (period < LONGEST_DOZE)
-			period *= 2;
-		xt_worker_advance(worker);
+		worker->progress++;
 		if (awaited) {
 			worker->served = requested;
 			xt_wake_all(&worker->served);
 		}
-		if (worker->dozing != (period >= DOZE_FROM))
-			worker->dozing = period >= DOZE_FROM;
 
-		int64_t rest = began + period - xt_clock_read(CLOCK_MONOTONIC);
-		if (rest > 0)
-			xt_wait_while(&worker->bell, bell, rest);
+		int64_t now = xt_placement_note_work(&worker->placement, worker->working_since);
+
+		if (has_found)
+			period = now - began > LONG_PASS ? HURRIED_PERIOD : BUSY_PERIOD;
+		else if (period < LONGEST_DOZE)
+			period *= 2;
+		if (worker->dozing != (period > BUSY_PERIOD))
+			worker->dozing = period > BUSY_PERIOD;
+		if (began + period > now)
+			xt_wait_while(&worker->bell, bell, began + period - now);
 		if (worker->bell != bell)
 			period = BUSY_PERIOD;
 	}
@@ -98,7 +112,7 @@ int xt_worker_start(struct xt_worker *worker, const char *name, xt_pass_fn *pass
 	return error;
 }
 
-void xt_worker_wake(struct xt_worker *worker)
+XT_RARE void xt_worker_wake(struct xt_worker *worker)
 {
 	worker->dozing = false;
 	worker->bell++;
@@ -119,7 +133,7 @@ void xt_worker_end_blocking(void)
 	own_worker->blocked_since = 0;
 }
 
-void xt_spin(void)
+XT_RARE void xt_spin(void)
 {
 	if (own_worker)
 		own_worker->spins++;
@@ -156,7 +170,7 @@ bool xt_worker_is_stuck(struct xt_worker *worker, struct xt_watch *watch, int64_
 	return worker->stuck_at == progress + UINT64_C(1);
 }
 
-bool xt_worker_await(struct xt_worker *worker, int64_t patience_ns)
+XT_RARE bool xt_worker_await(struct xt_worker *worker, int64_t patience_ns)
 {
 	if (!worker->running)
 		return false;

@@ -1,10 +1,12 @@
-/* A background thread that repeats one pass: every millisecond while it finds work, and less often while it
+/* A background thread that repeats one pass: every millisecond while it finds work, more often while it finds much, and less often while it
  * finds none. Nudging and awaiting take no lock, so they are safe in a signal handler. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "common/placement.h"
 
 /* A shared file system often stalls for seconds. This much more patience is due to a worker that is blocked.
  */
@@ -24,6 +26,8 @@ struct xt_worker {
 	_Atomic uint32_t spins;                 /* see xt_spin */
 	_Atomic int64_t blocked_since;          /* on the monotonic clock, or 0 */
 	_Alignas(64) _Atomic uint32_t progress; /* a long pass counts this up, to show that it is not stuck */
+	int64_t working_since;
+	struct xt_placement placement;
 };
 
 /* Set on the tracer's own threads, and on a program's thread while tracing starts: its calls are not traced.
@@ -47,10 +51,8 @@ static inline void xt_worker_nudge(struct xt_worker *worker)
 		xt_worker_wake(worker);
 }
 
-static inline void xt_worker_advance(struct xt_worker *worker)
-{
-	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
-}
+/* Now and then in a long pass, with no lock held. */
+void xt_worker_advance(struct xt_worker *worker);
 
 /* Around a wait for a file, or for a thread that may be waiting for one. They do nothing on a thread that is
  * no worker. */

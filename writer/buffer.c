@@ -9,6 +9,7 @@
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "common/inlining.h"
 
 enum { RETRY_NS = 200 * XT_MICROSECOND, LONGEST_RETRY_NS = 100 * XT_MILLISECOND };
 
@@ -120,7 +121,7 @@ static void put_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause,
 	xt_buffer_commit(buffer, sizeof(struct xt_overhead_record));
 }
 
-bool xt_buffer_renew(struct xt_buffer *buffer)
+XT_RARE bool xt_buffer_renew(struct xt_buffer *buffer)
 {
 	int saved_errno = errno;
 	int64_t start = xt_stamp();

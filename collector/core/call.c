@@ -3,9 +3,10 @@
 #include "collector/core/harvest.h"
 #include "collector/core/ranges.h"
 #include "writer/writer.h"
+#include "common/inlining.h"
 
 /* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
-static size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+static inline size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
 			   bool may_cut)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
@@ -23,7 +24,8 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 		(struct xt_record){.type = call->function, .small = (uint32_t)duration, .start = call->start};
 	if (detail->result || detail->correlation || detail->stack || duration > UINT32_MAX) {
 		record->type |= XT_RECORD_DETAILED;
-		at = mempcpy(at, detail, sizeof *detail);
+		*(struct xt_call_detail *)at = *detail;
+		at += sizeof *detail;
 	}
 	xt_copy_words(at, call->args, args_size / 8);
 
@@ -34,24 +36,28 @@ static size_t write_record(const struct xt_call *call, const struct xt_call_deta
 		.succeeded = xt_call_succeeded(call->function, detail->result),
 	};
 
-	xt_capture_call(&capture, call->function, at);
+	xt_capture_call(&capture, call->function, call->args);
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
+static __attribute__((noinline)) size_t write_to_new_chunk(const struct xt_call *call, struct xt_call_detail detail, uint64_t capacity)
+{
+	return xt_buffer_renew(&call->thread->buffer) ? write_record(call, &detail, capacity, true) : 0;
+}
+
 /* `flag` is 0 or XT_RECORD_ANNOUNCED. Returns false if the call had to be dropped. */
-static bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
+static inline bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
 		   uint16_t flag)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
-	size_t size = write_record(call, detail, capacity, false);
+	size_t size = write_record(call, detail, capacity, false) ?: write_to_new_chunk(call, *detail, capacity);
 
-	if (!size && xt_buffer_renew(buffer))
-		size = write_record(call, detail, capacity, true);
 	if (!size) {
 		xt_region->dropped_calls += !flag;
 		return false;
 	}
-	((struct xt_record *)buffer->at)->type |= flag;
+	if (flag)
+		((struct xt_record *)buffer->at)->type |= flag;
 	xt_buffer_commit(buffer, size);
 	return true;
 }
@@ -92,7 +98,7 @@ void xt_call_submit(struct xt_call *call)
 		xt_call_after_wait(0);
 }
 
-void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
+XT_ONE_PIECE void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
 {
 	const struct xt_submission *submission = &call->submission;
 	struct xt_call_detail detail = {end, result, submission->count ? submission->correlation : 0,

@@ -9,7 +9,7 @@
 
 #include "common/hash.h"
 
-enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, MAX_STRING = 16 << 10, PAGE = 4096 };
+enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, FEW_ELEMENTS = 16, MAX_STRING = 16 << 10, PAGE = 4096 };
 
 struct owner {
 	const struct xt_type *type;
@@ -17,7 +17,8 @@ struct owner {
 	unsigned depth;   /* 0 for the call's own arguments */
 };
 
-static void capture_struct(struct xt_capture *capture, const struct owner *owner);
+/* `fields` has a bit for each one to follow. */
+static __attribute__((noinline)) void capture_fields(struct xt_capture *capture, const struct owner *owner, uint64_t fields);
 
 /* rt_sigprocmask reads its mask before it refuses the operation. Unlike process_vm_readv, it is a call that
  * every sandbox allows. It takes address 0 for no mask. */
@@ -155,7 +156,7 @@ static void capture_elements(struct xt_capture *capture, const struct xt_type *t
 			     size_t count, unsigned depth)
 {
 	for (size_t i = 0; type->followed && i < count; i++)
-		capture_struct(capture, &(struct owner){type, data + i * type->size, depth + 1});
+		capture_fields(capture, &(struct owner){type, data + i * type->size, depth + 1}, type->followed);
 }
 
 static void capture_pointer(struct xt_capture *capture, const struct owner *owner,
@@ -215,9 +216,9 @@ static void capture_pointer(struct xt_capture *capture, const struct owner *owne
 		capture_elements(capture, &xt_types[found.type], copy, found.count, owner->depth);
 }
 
-static void capture_struct(struct xt_capture *capture, const struct owner *owner)
+static void capture_fields(struct xt_capture *capture, const struct owner *owner, uint64_t fields)
 {
-	for (uint64_t rest = owner->type->followed; rest; rest &= rest - 1) {
+	for (uint64_t rest = fields; rest; rest &= rest - 1) {
 		const struct xt_field *field = &xt_fields[owner->type->first_field + __builtin_ctzll(rest)];
 
 		if (field->shape < XT_SHAPE_POINTER)
@@ -228,7 +229,43 @@ static void capture_struct(struct xt_capture *capture, const struct owner *owner
 	}
 }
 
+/* Nearly every pointer of a call that succeeded leads to a few numbers or handles, which need none of the care
+ * above. Returns false for any other. */
+static inline bool capture_plain(struct xt_capture *capture, const struct xt_field *fields,
+				 const struct xt_field *field, const char *args)
+{
+	const struct xt_field *counter = field->shape == XT_SHAPE_ARRAY ? &fields[field->extent] : NULL;
+
+	if (!(field->shape == XT_SHAPE_POINTER || (counter && counter->shape == XT_SHAPE_VALUE)) ||
+	    field->size % 4 || (field->kind == XT_FIELD_STRUCT && xt_types[field->type].followed))
+		return false;
+
+	const char *pointer = pointer_in(args, field);
+	uint64_t count = counter ? xt_load_unsigned(args + counter->offset, counter->size) : 1;
+	size_t size = count * field->size;
+
+	if (!pointer)
+		return true;
+	if (count > FEW_ELEMENTS || sizeof(struct xt_pointee) + size > (size_t)(capture->end - capture->at))
+		return false;
+	*(struct xt_pointee *)capture->at =
+		(struct xt_pointee){.count = (uint32_t)count, .type = field->type, .was_read = true};
+	capture->at += sizeof(struct xt_pointee);
+	xt_copy_words(capture->at, pointer, size / 8);
+	if (size % 8)
+		*(uint64_t *)(capture->at + size - 4) = xt_load_unsigned(pointer + size - 4, 4);
+	capture->at += xt_pad(size);
+	return true;
+}
+
 void xt_capture_call(struct xt_capture *capture, enum xt_function_id function, const char *args)
 {
-	capture_struct(capture, &(struct owner){&xt_types[function], args, 0});
+	const struct xt_type *type = &xt_types[function];
+	const struct xt_field *fields = &xt_fields[type->first_field];
+	uint64_t rest = type->followed;
+
+	while (rest && capture->succeeded && capture_plain(capture, fields, &fields[__builtin_ctzll(rest)], args))
+		rest &= rest - 1;
+	if (rest)
+		capture_fields(capture, &(struct owner){type, args, 0}, rest);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/process_state.h"
+#include "common/inlining.h"
 
 enum { KEPT_WAITS = 8 };
 
@@ -23,7 +24,7 @@ struct xt_stream *xt_stream_create(struct xt_device *device, void *owner, uint8_
 }
 
 /* Commands live in the region, where `xputrace status` finds the unfinished ones. */
-static bool add_block(struct xt_stock_cache *cache, size_t size)
+static XT_RARE bool add_block(struct xt_stock_cache *cache, size_t size)
 {
 	xt_ref ref = xt_region_allocate(sizeof(struct xt_pending_block) + XT_CACHE_SIZE * size);
 	struct xt_pending_block *block = xt_region_at(xt_region, ref);

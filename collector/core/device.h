@@ -5,6 +5,7 @@
 
 #include "collector/core/device_clock.h"
 #include "writer/region.h"
+#include "collector/core/reading.h"
 
 enum { XT_MAX_METRIC_VALUES = 1280, XT_PAST_STREAMS = 32 };
 
@@ -78,14 +79,14 @@ struct xt_device {
 
 	_Alignas(64) _Atomic(struct xt_command *)
 		incoming;             /* the newest command that the harvester has not taken */
-	atomic_bool is_reading_cheap; /* for the harvester, lately */
+
+	struct xt_reading reading;
 
 	_Alignas(64) struct xt_submitters submitters;
 
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;
 	bool has_rate;
-	int64_t reading_ns; /* of one command, lately */
 	struct xt_device_clock clock;
 	struct xt_past_work past;
 };

@@ -9,6 +9,7 @@
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "common/inlining.h"
 
 enum {
 	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
@@ -120,18 +121,6 @@ static bool take_incoming(struct xt_device *device)
 	return true;
 }
 
-/* A command takes the harvester about 300 ns beside a near core, and 500 to 1,500 beside a far one. */
-enum { SLOW_NS = 400, SLOWEST_NS = 2 * SLOW_NS, REMEMBERED_COMMANDS = 256 };
-
-static void note_reading(struct xt_device *device, int64_t ns, int count)
-{
-	int64_t most = (int64_t)SLOWEST_NS * count; /* the harvester may have been preempted */
-
-	device->reading_ns += ((ns < most ? ns : most) - device->reading_ns * count) / REMEMBERED_COMMANDS;
-	if (device->is_reading_cheap != (device->reading_ns < SLOW_NS))
-		device->is_reading_cheap = device->reading_ns < SLOW_NS;
-}
-
 struct scan {
 	struct xt_stream *stream;
 	struct xt_command **link;
@@ -166,13 +155,15 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		if (!locked_at && command->pending.is_unfinished) {
 			xt_polls_begin(!harvester.dependants);
 			pthread_mutex_lock(&device->lock);
-			locked_at = xt_clock_read(CLOCK_MONOTONIC);
+			locked_at = xt_stamp();
 			over_until = tries + count_over(command);
 		}
 		if (locked_at && command->next && device->ops->prefetch)
 			device->ops->prefetch(command->next);
-		reads += command->pending.is_unfinished;
-		if (command->pending.is_unfinished &&
+
+		bool was_open = command->pending.is_unfinished;
+
+		if (was_open &&
 		    !command->read(command, tries < over_until && command->holds_up_stream ? XT_READ_IS_OVER
 											   : flags)) {
 			if (command == scan->stream->first && xt_stream_may_be_counted(scan->stream))
@@ -185,12 +176,13 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 		if (!command->next)
 			scan->stream->last_link = scan->link;
 		batch[count++] = command;
+		reads += was_open;
 		scan->misses = 0;
 	}
 	if (locked_at) {
+		xt_reading_note(&device->reading, XT_READ_BY_HARVESTER, xt_stamp() - locked_at, reads);
 		pthread_mutex_unlock(&device->lock);
 		xt_polls_end();
-		note_reading(device, xt_clock_read(CLOCK_MONOTONIC) - locked_at, reads);
 	}
 	return count;
 }
@@ -323,7 +315,7 @@ bool xt_harvest_start(void)
 	return !error;
 }
 
-void xt_harvest_catch_up(void)
+XT_RARE void xt_harvest_catch_up(void)
 {
 	harvester.catching_up++;
 	xt_harvest_await();

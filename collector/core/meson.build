@@ -16,6 +16,7 @@ collector_sources += files(
   'pageable.c',
   'python.c',
   'ranges.c',
+  'reading.c',
   'runtime_calls.c',
   'session.c',
   'settings.c',

@@ -21,6 +21,7 @@
 #include "common/text.h"
 #include "tools/analysis/summary/live.h"
 #include "writer/writer.h"
+#include "common/placement.h"
 
 enum phase { NOT_STARTED, RUNNING, OFF };
 
@@ -194,6 +195,8 @@ static enum phase start(void)
 {
 	session.pid = getpid();
 	xt_session_prepare();
+	if (xt_settings.uses_idle_cores)
+		xt_placement_allow();
 	if (!is_chosen_rank() ||
 	    xt_writer_start(&xt_settings, &xt_trace_clock, first_directory, &xt_live_summarizer)) {
 		xt_launcher_tell(XT_NOTICE_EXPLAINED, "untraced");

@@ -1,6 +1,7 @@
 #include "collector/core/submitters.h"
 
 #include "common/stamp.h"
+#include "common/inlining.h"
 
 /* The patience is for a holder that has lost its processor; work that then goes ahead costs only gaps. But
  * Intel's driver programs an activated group with the next query or recorded list, and if two threads do that
@@ -50,7 +51,7 @@ static void release_order_lock(struct xt_submitters *submitters)
 	pthread_mutex_unlock(&submitters->order_lock);
 }
 
-void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
+XT_RARE void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
 			 bool may_have_query)
 {
 	struct xt_submitters *submitters = &stream->device->submitters;
@@ -70,7 +71,7 @@ void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *str
 	pthread_mutex_unlock(&submitters->lock);
 }
 
-void xt_submitters_leave(const struct xt_submission *submission, struct xt_stream *stream)
+XT_RARE void xt_submitters_leave(const struct xt_submission *submission, struct xt_stream *stream)
 {
 	struct xt_submitters *submitters = &stream->device->submitters;
 

@@ -14,6 +14,7 @@
 #include "collector/level_zero/timing/recent.h"
 #include "collector/level_zero/timing/stand_ins.h"
 #include "collector/level_zero/timing/timestamp_copies.h"
+#include "common/inlining.h"
 
 /* The driver's calls go deep enough to empty the processor's stack of return addresses, so each frame of ours
  * around them costs a misprediction. */
@@ -57,7 +58,7 @@ ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
 	return forward_waiting(call, step, step->waits);
 }
 
-static ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step, enum xt_loss loss)
+static XT_RARE ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step, enum xt_loss loss)
 {
 	xt_stand_ins_end_for(step);
 	if (step->resets)
@@ -113,7 +114,7 @@ static void decide_whether_to_time(const struct xt_append *append)
 		step->loss = XT_LOST_DRIVER_ERROR;
 }
 
-static void take_query(const struct xt_append *append)
+static XT_RARE void take_query(const struct xt_append *append)
 {
 	struct xt_step *step = append->step;
 	bool sets_up = !append->list->pool->queries;
@@ -144,7 +145,7 @@ static enum xt_loss take_probe(struct xt_append *append)
 	return XT_NOT_LOST;
 }
 
-static void release_probe(const struct xt_append *append)
+static XT_RARE void release_probe(const struct xt_append *append)
 {
 	xt_pool_lock(append->list->pool);
 	xt_probe_release(append->list->pool, &append->step->probe, true);
@@ -170,7 +171,7 @@ static void prepare_timing(struct xt_append *append)
 		append->method = NULL;
 }
 
-static void give_up_timing(const struct xt_append *append, bool is_idle)
+static XT_RARE void give_up_timing(const struct xt_append *append, bool is_idle)
 {
 	append->step->loss = XT_LOST_DRIVER_ERROR;
 	if (!append->command)
@@ -182,7 +183,7 @@ static void give_up_timing(const struct xt_append *append, bool is_idle)
 }
 
 /* The call may have failed only because of the timer, so the program gets the answer to its own call. */
-static ze_result_t retry_untouched(const struct xt_append *append, ze_result_t result)
+static XT_RARE ze_result_t retry_untouched(const struct xt_append *append, ze_result_t result)
 {
 	struct xt_step *step = append->step;
 
@@ -223,7 +224,7 @@ static ONE_FRAME ze_result_t forward_timed(const struct xt_append *append)
 	return append->method->complete(append);
 }
 
-static void add_to_recording(const struct xt_append *append)
+static XT_RARE void add_to_recording(const struct xt_append *append)
 {
 	const struct xt_step *step = append->step;
 
@@ -244,7 +245,7 @@ static void add_to_recording(const struct xt_append *append)
 	xt_mutable_on_append(append->list, step);
 }
 
-ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
+XT_ONE_PIECE ze_result_t xt_append_step(struct xt_call *call, struct xt_step *step)
 {
 	struct xt_list *list = xt_list_of(call);
 

@@ -3,6 +3,7 @@
 
 #include "collector/level_zero/metrics/meter.h"
 #include "collector/level_zero/objects/driver.h"
+#include "common/inlining.h"
 
 enum {
 	QUERIES_PER_BLOCK = 256,
@@ -171,7 +172,7 @@ static void mark_start(struct xt_query *query, struct xt_list *list, bool has_wa
 		query->reached = timer;
 }
 
-bool xt_query_begin(struct xt_query *query, struct xt_list *list, uint32_t wait_count,
+XT_RARE bool xt_query_begin(struct xt_query *query, struct xt_list *list, uint32_t wait_count,
 		    ze_event_handle_t *waits)
 {
 	ze_command_list_handle_t handle = xt_list_handle(list);
@@ -190,7 +191,7 @@ bool xt_query_is_waiting(const struct xt_query *query)
 }
 
 /* The harvester may see `done` signalled, and give the query to another kernel, before the append returns. */
-bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_event_handle_t done)
+XT_RARE bool xt_query_end(struct xt_query *query, ze_command_list_handle_t list, ze_event_handle_t done)
 {
 	if (!query->has_begun)
 		return false;

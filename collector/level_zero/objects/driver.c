@@ -1,6 +1,7 @@
 #include "collector/level_zero/objects/driver.h"
 
 #include "common/message.h"
+#include "common/inlining.h"
 
 void *xt_loader_symbol(const char *name)
 {
@@ -33,7 +34,7 @@ bool xt_driver_require(ze_driver_handle_t driver, enum xt_function_id function)
 	return xt_driver_table[function] != unsupported;
 }
 
-void xt_driver_complain(enum xt_function_id function, ze_result_t result)
+XT_RARE void xt_driver_complain(enum xt_function_id function, ze_result_t result)
 {
 	static _Atomic ze_result_t last[XT_FUNCTION_COUNT];
 

@@ -5,6 +5,7 @@
 #include "collector/level_zero/objects/driver.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "common/inlining.h"
 
 enum { TIMERS_PER_BLOCK = 256, MOST_NEVER_RUN = 512, BRIEF_NS = 2 * XT_MILLISECOND };
 
@@ -67,8 +68,8 @@ void xt_pool_release(struct xt_pool *pool)
 		next = block->next;
 		free(block);
 	}
-	for (int scope = 0; scope < XT_SCOPES; scope++)
-		free(pool->timers[scope].items);
+	for (int stock = 0; stock < XT_TIMER_STOCKS; stock++)
+		free(pool->timers[stock].items);
 	free(pool);
 }
 
@@ -102,7 +103,7 @@ static bool keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 	return pool->never_run && !XT_ZE(zeCommandListAppendSignalEvent)(pool->never_run, event);
 }
 
-bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
+XT_RARE bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event)
 {
 	pthread_mutex_lock(&pool->growth_lock);
 
@@ -119,7 +120,7 @@ static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 {
 	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
 				.index = (uint32_t)(timer - timer->block->timers),
-				.signal = timer->scope == XT_SCOPE_HOST ? ZE_EVENT_SCOPE_FLAG_HOST : 0,
+				.signal = xt_timer_scope(timer) == XT_SCOPE_HOST ? ZE_EVENT_SCOPE_FLAG_HOST : 0,
 				.wait = ZE_EVENT_SCOPE_FLAG_HOST};
 
 	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
@@ -147,7 +148,7 @@ static bool add_block(struct xt_pool *pool)
 	return true;
 }
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_scope scope)
+XT_RARE bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, unsigned stock)
 {
 	pthread_mutex_lock(&pool->growth_lock);
 	while (cache->count < XT_CACHE_SIZE &&
@@ -155,7 +156,7 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_sc
 		struct xt_timer *timer = &pool->blocks->timers[pool->blocks->count];
 
 		timer->block = pool->blocks;
-		timer->scope = scope;
+		timer->stock = (uint8_t)stock;
 		if (!create_event(pool, timer))
 			break;
 		pool->blocks->count++;
@@ -167,13 +168,13 @@ bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_sc
 
 void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache)
 {
-	for (int scope = 0; scope < XT_SCOPES; scope++)
-		xt_stock_return(&pool->timers[scope], &cache->of[scope]);
+	for (int stock = 0; stock < XT_TIMER_STOCKS; stock++)
+		xt_stock_return(&pool->timers[stock], &cache->of[stock]);
 }
 
-static bool renew(struct xt_pool *pool, struct xt_timer *timer, bool may_convert)
+static XT_RARE bool renew(struct xt_pool *pool, struct xt_timer *timer, bool may_convert)
 {
-	timer->holds_printf = false;
+	timer->holds_printf = timer->times_are_known = timer->is_unreset = false;
 	timer->may_convert = may_convert;
 	pthread_mutex_lock(&pool->growth_lock);
 
@@ -205,6 +206,15 @@ bool xt_timer_reset(struct xt_timer *timer)
 	return XT_TRY(zeEventHostReset, timer->event);
 }
 
+static bool make_ready(struct xt_pool *pool, struct xt_timer *timer)
+{
+	if (timer->holds_printf || timer->may_convert)
+		return renew(pool, timer, false);
+	return timer->stock == xt_timer_stock(xt_timer_scope(timer), true) && timer->times_are_known
+		       ? xt_timer_leave_unreset(timer)
+		       : xt_timer_reset(timer);
+}
+
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)
 {
 	if (!timer)
@@ -217,9 +227,8 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 			XT_ZE(zeEventDestroy)(timer->event);
 		free(timer);
 	} else if (!timer->is_spoilt && !pool->is_closed &&
-		   (timer->holds_printf || timer->may_convert ? renew(pool, timer, false)
-							      : xt_timer_reset(timer))) {
-		xt_stock_give(&pool->timers[timer->scope], &pool->released.of[timer->scope], timer);
+		   make_ready(pool, timer)) {
+		xt_stock_give(&pool->timers[timer->stock], &pool->released.of[timer->stock], timer);
 	}
 }
 

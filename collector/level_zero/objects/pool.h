@@ -10,20 +10,42 @@
  * GPUs that takes a barrier and a flush of the L3 cache. The timestamps themselves need neither. */
 enum xt_scope { XT_SCOPE_HOST, XT_SCOPE_NONE, XT_SCOPES };
 
+/* Spare timers are kept apart by their scope, and by whether they are only ever given to kernels on in-order
+ * immediate lists. There the append itself makes an event read as unsignalled, so those need no reset. */
+enum { XT_TIMER_STOCKS = 2 * XT_SCOPES };
+
+static inline unsigned xt_timer_stock(enum xt_scope scope, bool is_reset_by_append)
+{
+	return scope + XT_SCOPES * is_reset_by_append;
+}
+
 struct xt_timer {
 	ze_event_handle_t event;
 	struct xt_timer_block *block; /* NULL for an adopted one */
 	atomic_uint holders;
 	atomic_uint watchers; /* threads of the program's that wait on it as a stand-in */
-	uint8_t scope;
+	uint8_t stock;
 	bool is_spoilt; /* the device may yet signal it, so it is never used again */
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
 	bool may_convert;  /* see xt_timer_take_convertible */
-	/* A recording's timer need not be reset between runs if its times are known, since new ones differ. */
+	/* `known` has the times of its latest use. One that is not reset after that shows them until its next use
+	 * is over. */
 	bool times_are_known, is_unreset;
 	struct xt_ticks known;
 };
+
+static inline enum xt_scope xt_timer_scope(const struct xt_timer *timer)
+{
+	return timer->stock % XT_SCOPES;
+}
+
+/* In place of a reset, for one whose times are known. */
+static inline bool xt_timer_leave_unreset(struct xt_timer *timer)
+{
+	timer->times_are_known = false;
+	return timer->is_unreset = true;
+}
 
 struct xt_timers {
 	struct xt_timer **items;
@@ -32,7 +54,7 @@ struct xt_timers {
 
 /* One user's spare timers. All zero is none. */
 struct xt_timer_cache {
-	struct xt_stock_cache of[XT_SCOPES];
+	struct xt_stock_cache of[XT_TIMER_STOCKS];
 };
 
 /* A timer of any pool. Each of these holds its timer and its pool. */
@@ -52,7 +74,7 @@ struct xt_pool {
 	bool is_closed; /* under the device's lock: the context is gone, and every timer with it */
 	_Atomic(struct xt_query_supply *) queries; /* these two belong to the metrics */
 	const struct xt_query_ops *query_ops;
-	_Alignas(64) struct xt_stock timers[XT_SCOPES];
+	_Alignas(64) struct xt_stock timers[XT_TIMER_STOCKS];
 	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
 	pthread_mutex_t growth_lock;
 	struct xt_timer_block *blocks;
@@ -94,7 +116,7 @@ void xt_pool_close(struct xt_pool *pool);
  * appended to another kind of list. This appends it to one that never runs. */
 bool xt_pool_keep_ordinary(struct xt_pool *pool, ze_event_handle_t event);
 
-bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, enum xt_scope scope);
+bool xt_pool_grow(struct xt_pool *pool, struct xt_stock_cache *cache, unsigned stock);
 
 /* Empties the cache into the pool. */
 void xt_timers_return(struct xt_pool *pool, struct xt_timer_cache *cache);
@@ -108,14 +130,13 @@ static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
 		xt_prefetch(timer->event, EVENT_OBJECT_BYTES);
 }
 
-/* An unsignalled timer with one holder, or NULL if the driver gives no more events. */
-static inline struct xt_timer *xt_timer_take_scoped(struct xt_pool *pool, struct xt_timer_cache *cache,
-						    enum xt_scope scope)
+/* A timer with one holder, or NULL if the driver gives no more events. */
+static inline struct xt_timer *xt_timer_take_from(struct xt_pool *pool, struct xt_timer_cache *cache, unsigned stock)
 {
-	struct xt_stock_cache *spares = &cache->of[scope];
-	struct xt_timer *timer = xt_stock_take(&pool->timers[scope], spares);
+	struct xt_stock_cache *spares = &cache->of[stock];
+	struct xt_timer *timer = xt_stock_take(&pool->timers[stock], spares);
 
-	if (!timer && xt_pool_grow(pool, spares, scope))
+	if (!timer && xt_pool_grow(pool, spares, stock))
 		timer = spares->items[--spares->count];
 	if (timer)
 		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
@@ -129,7 +150,7 @@ static inline struct xt_timer *xt_timer_take_scoped(struct xt_pool *pool, struct
 
 static inline struct xt_timer *xt_timer_take(struct xt_pool *pool, struct xt_timer_cache *cache)
 {
-	return xt_timer_take_scoped(pool, cache, XT_SCOPE_HOST);
+	return xt_timer_take_from(pool, cache, xt_timer_stock(XT_SCOPE_HOST, false));
 }
 
 /* One that the driver may turn into a counter-based event. Where work spreads over tiles, no other reads as

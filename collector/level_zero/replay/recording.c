@@ -4,10 +4,11 @@
 #include "collector/level_zero/timing/timestamp_copies.h"
 #include "common/grow.h"
 #include "common/process_state.h"
+#include "common/inlining.h"
 
 static _Atomic uint64_t last_serial XT_PROCESS_STATE;
 
-struct xt_recording *xt_recording_create(struct xt_pool *pool, uint32_t ordinal)
+XT_RARE struct xt_recording *xt_recording_create(struct xt_pool *pool, uint32_t ordinal)
 {
 	struct xt_recording *recording = malloc(sizeof *recording);
 
@@ -19,7 +20,7 @@ struct xt_recording *xt_recording_create(struct xt_pool *pool, uint32_t ordinal)
 	return recording;
 }
 
-bool xt_recording_add(struct xt_recording *recording, const struct xt_step *step)
+XT_RARE bool xt_recording_add(struct xt_recording *recording, const struct xt_step *step)
 {
 	struct xt_event *borrowed = step->borrows ? xt_event_find(step->signal) : NULL;
 	size_t waits_size = step->wait_count * sizeof(ze_event_handle_t);
@@ -74,7 +75,7 @@ static void copy_borrowed(struct xt_list *list, struct xt_recording *recording, 
 		borrower->loss = XT_LOST_EVENT_REUSED;
 }
 
-void xt_recording_protect_timestamps(struct xt_recording *recording, struct xt_list *list,
+XT_RARE void xt_recording_protect_timestamps(struct xt_recording *recording, struct xt_list *list,
 				     const struct xt_step *step, struct xt_event *event)
 {
 	pthread_mutex_lock(&recording->append_lock);

@@ -5,6 +5,7 @@
 #include "collector/core/modes.h"
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/timing/reader.h"
+#include "common/inlining.h"
 
 /* Each holds a list and some device memory of the driver's. */
 enum { MAX_READBACKS = 4096 };
@@ -42,7 +43,7 @@ static void keep_spare_readback(struct xt_recording *recording, struct xt_readba
 	recording->spare_readbacks = readback;
 }
 
-static void give_up(struct xt_recording *recording, enum xt_loss loss)
+static XT_RARE void give_up(struct xt_recording *recording, enum xt_loss loss)
 {
 	if (!recording->untimed)
 		recording->untimed = loss;
@@ -134,12 +135,10 @@ static bool reset_timers(const struct xt_recording *recording, bool may_leave_kn
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct xt_probe *probe = &recording->steps[i].probe;
 
-		if (may_leave_known && probe->timer && probe->timer->times_are_known && !probe->copied) {
-			probe->timer->times_are_known = false;
-			probe->timer->is_unreset = true;
-		} else {
+		if (may_leave_known && probe->timer && probe->timer->times_are_known && !probe->copied)
+			xt_timer_leave_unreset(probe->timer);
+		else
 			ok &= reset(probe->timer) && reset(probe->done) && reset(probe->copied);
-		}
 	}
 	return ok;
 }
@@ -177,7 +176,7 @@ void xt_runs_untie(struct xt_recording *recording)
 }
 
 /* Lets go of the lock while it makes a new one. */
-static struct xt_readback *take_readback(struct xt_recording *recording)
+static XT_RARE struct xt_readback *take_readback(struct xt_recording *recording)
 {
 	struct xt_pool *pool = recording->pool;
 	struct xt_timer_cache timers = {0};
@@ -299,7 +298,7 @@ static bool read_in_run(struct xt_command *base, unsigned flags)
 	return xt_probe_read(base, flags);
 }
 
-ze_command_list_handle_t xt_run_submit(const struct xt_destination *to, struct xt_recording *recording)
+XT_ONE_PIECE ze_command_list_handle_t xt_run_submit(const struct xt_destination *to, struct xt_recording *recording)
 {
 	uint64_t correlation = xt_submission_correlation(to->call);
 	struct xt_replay replay = {.loss = recording->end ? XT_LOST_UNKNOWN_HANDLE : XT_LOST_DRIVER_ERROR,

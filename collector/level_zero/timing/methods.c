@@ -12,11 +12,12 @@ static enum xt_loss take_timer(struct xt_append *append, enum xt_scope scope)
 	struct xt_list *list = append->list;
 	bool may_offload = (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL) &&
 			   list->is_in_order && !list->is_copy_engine && !append->recording;
+	unsigned stock = xt_timer_stock(step->prints ? XT_SCOPE_HOST : scope,
+					step->work.kind == XT_WORK_KERNEL && !step->prints && list->is_in_order && !append->recording);
 
 	step->probe.timer = may_offload && list->pool->device->info.tiles > 1
 				    ? xt_timer_take_convertible(list->pool, &list->timers)
-				    : xt_timer_take_scoped(list->pool, &list->timers,
-							   step->prints ? XT_SCOPE_HOST : scope);
+				    : xt_timer_take_from(list->pool, &list->timers, stock);
 	if (!step->probe.timer)
 		return XT_LOST_DRIVER_ERROR;
 	append->needs_done = step->probe.timer->holds_printf = step->prints;

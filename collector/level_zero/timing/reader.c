@@ -44,23 +44,23 @@ static bool writes_one_pair(const struct xt_ze_command *command)
 	const struct xt_work *work = &command->base.pending.work;
 
 	return work->kind == XT_WORK_KERNEL && !work->launch.batch && command->pool->device->info.tiles == 1 &&
-	       command->probe.timer->scope == XT_SCOPE_NONE && !command->probe.done && !command->event;
+	       xt_timer_scope(command->probe.timer) == XT_SCOPE_NONE && !command->probe.done && !command->event;
 }
 
 static ze_result_t read_timer(struct xt_ze_command *command, bool is_over)
 {
 	struct xt_timer *timer = command->probe.timer;
 	const struct xt_ticks *ticks = command->base.ticks;
-	ze_result_t result = read_event(command, timer->event, is_over || timer->is_unreset);
+	ze_result_t result = read_event(command, timer->event, is_over || (timer->is_unreset && command->place.run));
 
-	if (result != ZE_RESULT_SUCCESS || !command->place.run)
+	if (result != ZE_RESULT_SUCCESS)
 		return result;
 	if (timer->is_unreset && (ticks->start == timer->known.start || ticks->end == timer->known.end)) {
 		command->base.tick_count = 0;
 		return ZE_RESULT_NOT_READY;
 	}
 	timer->known = (struct xt_ticks){ticks->start, ticks->end};
-	timer->times_are_known = writes_one_pair(command);
+	timer->times_are_known = !command->place.run || writes_one_pair(command);
 	return result;
 }
 

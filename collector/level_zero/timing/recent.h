@@ -1,9 +1,5 @@
-/* The last commands of an immediate list, which its own thread reads while that is slow work for the
- * harvester.
- *
- * Reading an event takes locks of the driver's that every launch takes too. Between cores that share no
- * cache, passing those back and forth costs the launching thread several times what the reading itself does.
- */
+/* The last commands of an immediate list, which its own thread reads unless that is left to the harvester; see
+ * core/reading.h. */
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
@@ -18,7 +14,7 @@ static inline void xt_recent_add(struct xt_recent *recent, struct xt_ze_command 
 {
 	struct xt_ze_device *device = command->pool->device;
 
-	if (atomic_load_explicit(&device->base.is_reading_cheap, memory_order_relaxed))
+	if (atomic_load_explicit(&device->base.reading.is_left_to_harvester, memory_order_relaxed))
 		return;
 	recent->items[recent->count++] = (struct xt_recent_command){command, command->base.pending.work.id};
 	if (recent->count == 2 * XT_RECENT_BATCH)

@@ -5,6 +5,7 @@
 #include "collector/level_zero/timing/reader.h"
 #include "common/grow.h"
 #include "common/process_state.h"
+#include "common/inlining.h"
 
 /* A deferred signal's state is also its lock, which only an open one has. */
 enum { NONE, LAUNCHING, RUNNING, FINISHED, LOCKED };
@@ -81,7 +82,7 @@ static void deliver_soon(struct xt_event *event)
 		xt_harvest_wake();
 }
 
-void xt_stand_ins_end(ze_event_handle_t event)
+XT_RARE void xt_stand_ins_end(ze_event_handle_t event)
 {
 	if (!stand_ins.have_ended)
 		stand_ins.have_ended = true;
@@ -89,7 +90,7 @@ void xt_stand_ins_end(ze_event_handle_t event)
 		deliver_soon(xt_event_find(event));
 }
 
-void xt_stand_ins_end_for(const struct xt_step *step)
+XT_RARE void xt_stand_ins_end_for(const struct xt_step *step)
 {
 	if (step->signal || step->wait_count)
 		xt_stand_ins_end(step->signal);
@@ -168,7 +169,7 @@ ze_event_handle_t *xt_stand_ins_admit(struct xt_list *list, const struct xt_step
 }
 
 /* The marker is a timer that the host signals with the event. Unlike the event, nothing resets it. */
-void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *list, struct xt_event *event)
+XT_RARE void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *list, struct xt_event *event)
 {
 	int state = event ? lock(&event->deferred) : NONE;
 

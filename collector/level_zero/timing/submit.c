@@ -6,6 +6,7 @@
 #include "collector/level_zero/timing/reader.h"
 #include "collector/level_zero/timing/stand_ins.h"
 #include "common/grow.h"
+#include "common/inlining.h"
 
 /* Those beyond XT_MAX_WAITS are left out. */
 static void add_waits(struct xt_waits *waits, const struct xt_step *step)
@@ -131,7 +132,7 @@ struct xt_ze_command *xt_submit_step(const struct xt_destination *to, const stru
 	return command;
 }
 
-void xt_submission_cancel(struct xt_call *call)
+XT_RARE void xt_submission_cancel(struct xt_call *call)
 {
 	struct xt_submission *submission = &call->submission;
 

@@ -1,0 +1,9 @@
+/* For the paths that every call takes. The driver empties the processor's caches of code between two of them,
+ * so each jump to another function costs more than the instructions that it saves. */
+#pragma once
+
+/* Takes in all the functions that it calls, also from other files where the library is linked as a whole. */
+#define XT_ONE_PIECE __attribute__((flatten))
+
+/* Stays out of those. */
+#define XT_RARE __attribute__((noinline, cold))
