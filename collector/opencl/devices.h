@@ -16,11 +16,7 @@ struct xt_cl_device {
 	__typeof__(clGetMemAllocInfoINTEL) *describe_memory;
 	__typeof__(clGetKernelSuggestedLocalWorkSizeKHR) *suggest_block;
 
-	/* The harvester's own; see releases.h. */
-	_Alignas(64) struct {
-		struct xt_cl_spent_event *items;
-		size_t count, capacity;
-	} spent;
+	_Alignas(64) struct xt_cl_releases *queues_with_spent; /* the harvester's own */
 };
 
 static inline bool xt_cl_succeeded(cl_int result)

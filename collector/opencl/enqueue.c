@@ -61,6 +61,7 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 	cl_event **signal = argument(call, xt_functions[call->function].signal_offset), *given = *signal,
 		 own = NULL;
 
+	xt_cl_release_some(stream->owner);
 	/* The work may get into the query of a kernel that Level Zero runs. */
 	if (xt_stream_may_be_counted(stream))
 		xt_submitters_enter(&call->submission, stream, false, false);
@@ -92,14 +93,14 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 
 uintptr_t xt_cl_enqueue(struct xt_call *call, struct xt_cl_queue *queue, struct xt_work *work)
 {
-	xt_cl_begin_waiting(&queue->releases);
+	xt_turns_begin_call(&queue->releases.turns);
 
 	bool is_needed = xt_harvest_begin_transfer(work);
 	uintptr_t result = call->mode & XT_MODE_PAUSED ? xt_call_forward(call)
 						       : enqueue(call, queue->stream, work, false);
 
 	xt_harvest_end_transfer(is_needed);
-	xt_cl_end_waiting(&queue->releases);
+	xt_turns_end_call(&queue->releases.turns);
 	call->may_have_waited = true;
 	return result;
 }

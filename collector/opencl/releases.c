@@ -2,58 +2,66 @@
 
 #include "collector/core/harvest.h"
 #include "collector/core/pageable.h"
-#include "common/grow.h"
-
-enum { MOST_PUT_OFF = 1024 };
-
-struct xt_cl_spent_event {
-	cl_event event;
-	struct xt_cl_releases *queue;
-	bool is_put_off;
-};
 
 void xt_cl_release_later(struct xt_cl_device *device, struct xt_cl_releases *queue, cl_event event)
 {
-	if (XT_GROW(device->spent.items, device->spent.capacity, device->spent.count + 1))
-		device->spent.items[device->spent.count++] = (struct xt_cl_spent_event){event, queue, false};
-	else
-		XT_REAL(clReleaseEvent)(event);
+	xt_stock_give(&queue->spent, &queue->settled, event);
+	if (queue->is_listed)
+		return;
+	queue->is_listed = true;
+	queue->next = device->queues_with_spent;
+	device->queues_with_spent = queue;
+}
+
+/* Returns false if there was none. */
+static bool release_batch(struct xt_cl_releases *queue)
+{
+	struct xt_stock_cache events;
+
+	if (!xt_stock_fill(&queue->spent, &events))
+		return false;
+	for (size_t i = 0; i < events.count; i++)
+		XT_REAL(clReleaseEvent)(events.items[i]);
+	return true;
+}
+
+void xt_cl_release_some(struct xt_cl_releases *queue)
+{
+	if (!atomic_load_explicit(&queue->has_spent, memory_order_relaxed))
+		return;
+	atomic_store_explicit(&queue->is_served, true, memory_order_relaxed);
+	if (!release_batch(queue))
+		atomic_store_explicit(&queue->has_spent, false, memory_order_relaxed);
+}
+
+/* Returns false if a call of the program's has come in between. */
+static bool release_all(struct xt_cl_releases *queue)
+{
+	bool is_left = true;
+
+	while (is_left && xt_turns_take(&queue->turns)) {
+		is_left = release_batch(queue);
+		xt_turns_give_back(&queue->turns);
+	}
+	return !is_left;
 }
 
 void xt_cl_release_events(struct xt_device *base, bool is_thorough)
 {
 	struct xt_cl_device *device = (struct xt_cl_device *)base;
-	size_t left = 0;
 
-	(void)is_thorough;
 	xt_polls_end(); /* a release frees no pageable memory, so copies need not wait for it */
-	for (size_t i = 0; i < device->spent.count; i++) {
-		struct xt_cl_spent_event spent = device->spent.items[i];
-
-		if (xt_turns_take(&spent.queue->turns)) {
-			XT_REAL(clReleaseEvent)(spent.event);
-			xt_turns_give_back(&spent.queue->turns);
-			if (spent.is_put_off)
-				spent.queue->put_off--;
-			continue;
+	for (struct xt_cl_releases **link = &device->queues_with_spent, *queue; (queue = *link);) {
+		if (queue->settled.count) {
+			xt_stock_return(&queue->spent, &queue->settled);
+			queue->has_spent = true;
 		}
-		if (!spent.is_put_off)
-			spent.queue->put_off++;
-		spent.is_put_off = true;
-		device->spent.items[left++] = spent;
+		if (is_thorough && (!atomic_exchange(&queue->is_served, false) || xt_harvest_is_parked()) &&
+		    release_all(queue)) {
+			queue->is_listed = false;
+			*link = queue->next;
+		} else {
+			link = &queue->next;
+		}
 	}
-	device->spent.count = left;
-}
-
-/* A program that does little but wait would else never give the harvester its turn. */
-void xt_cl_begin_waiting(struct xt_cl_releases *queue)
-{
-	if (queue->put_off > MOST_PUT_OFF)
-		xt_harvest_await();
-	xt_turns_begin_call(&queue->turns);
-}
-
-void xt_cl_end_waiting(struct xt_cl_releases *queue)
-{
-	xt_turns_end_call(&queue->turns);
 }

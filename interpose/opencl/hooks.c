@@ -166,11 +166,11 @@ static uintptr_t finish(struct xt_call *call)
 
 	if (!queue)
 		return wait(call);
-	xt_cl_begin_waiting(&queue->releases);
+	xt_turns_begin_call(&queue->releases.turns);
 
 	uintptr_t result = wait(call);
 
-	xt_cl_end_waiting(&queue->releases);
+	xt_turns_end_call(&queue->releases.turns);
 	return result;
 }
 
