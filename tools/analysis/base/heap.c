@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/grow.h"
+
 _Static_assert(sizeof(struct xt_heap_block) % _Alignof(max_align_t) == 0, "blocks are aligned as malloc's");
 
 static struct xt_heap *in_use;
@@ -35,7 +37,7 @@ static void *add_block(struct xt_heap_block *block, size_t size)
 {
 	if (!block)
 		return NULL;
-	*block = (struct xt_heap_block){in_use->blocks, &in_use->blocks, size, false};
+	*block = (struct xt_heap_block){in_use->blocks, &in_use->blocks, size, false, false};
 	if (block->next)
 		block->next->link = &block->next;
 	in_use->blocks = block;
@@ -100,19 +102,30 @@ void *xt_heap_realloc(void *memory, size_t size)
 	return xt_heap_reallocarray(memory, 1, size);
 }
 
+void xt_heap_exempt(void *memory)
+{
+	if (memory)
+		block_of(memory)->is_exempt = true;
+}
+
+static size_t saved_size(const struct xt_heap_block *block)
+{
+	return block->is_exempt ? 0 : block->size;
+}
+
 bool xt_heap_save(struct xt_heap *heap)
 {
 	size_t size = 1;
 
 	for (const struct xt_heap_block *block = heap->blocks; block; block = block->next)
-		size += block->size;
-
-	char *out = heap->saved_bytes = malloc(size);
-
-	if (!out)
+		size += saved_size(block);
+	if (!XT_GROW(heap->saved_bytes, heap->saved_capacity, size))
 		return false;
+
+	char *out = heap->saved_bytes;
+
 	for (struct xt_heap_block *block = heap->blocks; block; block = block->next) {
-		out = mempcpy(out, block + 1, block->size);
+		out = mempcpy(out, block + 1, saved_size(block));
 		block->is_saved = true;
 	}
 	heap->saved_blocks = heap->blocks;
@@ -130,10 +143,8 @@ void xt_heap_restore(struct xt_heap *heap)
 	}
 	heap->blocks = heap->saved_blocks;
 	for (struct xt_heap_block *block = heap->blocks; block; block = block->next) {
-		memcpy(block + 1, saved, block->size);
-		saved += block->size;
-		block->is_saved = false;
+		memcpy(block + 1, saved, saved_size(block));
+		saved += saved_size(block);
+		block->is_saved = block->is_exempt = false;
 	}
-	free(heap->saved_bytes);
-	*heap = (struct xt_heap){.blocks = heap->blocks};
 }

@@ -12,17 +12,22 @@ struct xt_heap_block {
 	struct xt_heap_block *next, **link; /* `link` points to it */
 	size_t size;
 	_Alignas(8) bool is_saved;
+	bool is_exempt;
 };
 
 /* All zero is empty. */
 struct xt_heap {
 	struct xt_heap_block *blocks;
 	struct xt_heap_block *saved_blocks;
-	char *saved_bytes;
+	char *saved_bytes; /* kept for the next time, since new memory costs more than the copying */
+	size_t saved_capacity;
 };
 
 /* For the whole process, until it is called with NULL. A block is freed under the heap that it came from. */
 void xt_heap_use(struct xt_heap *heap);
+
+/* The next saving keeps the block, but not its contents. Accepts NULL. */
+void xt_heap_exempt(void *memory);
 
 /* False without memory. */
 bool xt_heap_save(struct xt_heap *heap);

@@ -50,11 +50,13 @@ static inline uint64_t xt_key_bit(struct xt_text key)
 /* The same event, in which looking for an argument that it lacks is quick. */
 static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event *event)
 {
-	struct xt_trace_event indexed = *event;
 	uint64_t present = 0;
 
 	for (const struct xt_value *value = event->values; value != event->values_end; value++)
 		present |= xt_key_bit(xt_value_key(value));
+
+	struct xt_trace_event indexed = *event;
+
 	indexed.absent_keys = ~present;
 	return indexed;
 }

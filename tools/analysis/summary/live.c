@@ -33,6 +33,7 @@ static int write_so_far(char *room, char **end)
 {
 	struct xt_profile profile = {0};
 
+	xt_tally_visit_lasting(live.tally, xt_heap_exempt);
 	if (!xt_heap_save(&live.heap))
 		return -ENOMEM;
 	xt_tally_end(live.tally, &profile);

@@ -2,16 +2,18 @@
 
 #include <stdlib.h>
 
-enum { FIRST_SIZE = 64, LAST_SIZE = 1 << 18 };
+/* Only the part that is used takes memory. */
+enum { SIZE = 1 << 18 };
 
 static struct xt_recent *slot_of(const struct xt_submissions *submissions, int64_t id)
 {
-	return &submissions->recent[(size_t)id & (submissions->size - 1)];
+	return &submissions->recent[(size_t)id % SIZE];
 }
 
 const struct xt_recent *xt_submissions_find(const struct xt_submissions *submissions, int64_t id)
 {
-	const struct xt_recent *recent = submissions->size ? slot_of(submissions, id) : NULL;
+	const struct xt_recent *recent =
+		id >= submissions->lowest && id < submissions->end ? slot_of(submissions, id) : NULL;
 
 	return recent && recent->is_used && recent->id == id ? recent : NULL;
 }
@@ -30,35 +32,26 @@ static void place_work(struct xt_submissions *submissions, struct xt_recent *rec
 	recent->unplaced_ns = recent->unplaced_count = 0;
 }
 
-static bool grow(struct xt_submissions *submissions)
-{
-	size_t size = submissions->size ? 4 * submissions->size : FIRST_SIZE;
-	struct xt_recent *recent = calloc(size, sizeof *recent);
-
-	submissions->lacks_memory |= !recent;
-	if (!recent)
-		return false;
-	for (size_t i = 0; i < submissions->size; i++)
-		if (submissions->recent[i].is_used)
-			recent[(size_t)submissions->recent[i].id & (size - 1)] = submissions->recent[i];
-	free(submissions->recent);
-	submissions->recent = recent;
-	submissions->size = size;
-	return true;
-}
-
-/* NULL without memory. */
+/* NULL without memory. A slot that cannot be in use is not read, since new memory that is first read and then
+ * written costs two page faults. */
 static struct xt_recent *claim(struct xt_submissions *submissions, int64_t id)
 {
 	if (xt_submissions_find(submissions, id))
 		return slot_of(submissions, id);
-	while (!submissions->size || (submissions->size < LAST_SIZE && slot_of(submissions, id)->is_used))
-		if (!grow(submissions))
+	if (!submissions->recent) {
+		submissions->recent = calloc(SIZE, sizeof *submissions->recent);
+		submissions->lacks_memory |= !submissions->recent;
+		if (!submissions->recent)
 			return NULL;
+		submissions->lowest = id;
+	}
+	submissions->lowest = xt_min(submissions->lowest, id);
+	submissions->end = xt_max(submissions->end, id + 1);
 
 	struct xt_recent *recent = slot_of(submissions, id);
 
-	place_work(submissions, recent);
+	if (submissions->end - submissions->lowest > SIZE)
+		place_work(submissions, recent);
 	*recent = (struct xt_recent){.id = id, .is_used = true};
 	return recent;
 }
@@ -107,8 +100,11 @@ void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_
 
 void xt_submissions_finish(struct xt_submissions *submissions)
 {
-	for (size_t i = 0; i < submissions->size; i++)
-		place_work(submissions, &submissions->recent[i]);
+	for (int64_t id = xt_max(submissions->lowest, submissions->end - SIZE); id < submissions->end; id++) {
+		struct xt_recent copy = *slot_of(submissions, id);
+
+		place_work(submissions, &copy);
+	}
 	free(submissions->recent);
 	xt_inclusive_finish(&submissions->inclusive);
 	submissions->lacks_memory |= submissions->inclusive.lacks_memory;

@@ -18,8 +18,8 @@ struct xt_recent {
 
 /* All zero is empty. */
 struct xt_submissions {
-	struct xt_recent *recent;
-	size_t size; /* a power of two; once it has stopped growing, later ids displace earlier ones */
+	struct xt_recent *recent; /* a ring, in which later ids displace earlier ones */
+	int64_t lowest, end;      /* all ids so far lie between these */
 	struct xt_inclusive inclusive;
 	bool lacks_memory;
 };
@@ -38,7 +38,7 @@ bool xt_submissions_add_work(struct xt_submissions *submissions, int64_t correla
 
 void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end);
 
-/* Also frees the memory. */
+/* Also frees the memory, but leaves the ring as it was. */
 void xt_submissions_finish(struct xt_submissions *submissions);
 
 /* Each accepts NULL. */

@@ -36,7 +36,7 @@ static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *
 static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *slice)
 {
 	const struct xt_trace_event indexed = xt_event_indexed(slice), *event = &indexed;
-	struct xt_text category = event->category;
+	struct xt_text category = slice->category;
 
 	if (XT_IS(category, "xpu_driver"))
 		xt_tally_call(tally, event);
@@ -146,4 +146,11 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 		xt_process_free(process);
 	profile->lacks_memory |= !kept;
 	xt_profile_add(sum, profile);
+}
+
+void xt_tally_visit_lasting(const struct xt_tally *tally, void (*visit)(void *array))
+{
+	visit(tally->submissions.recent);
+	for (int i = 0; i < XT_LANES; i++)
+		visit(tally->timeline.lanes[i].spans);
 }

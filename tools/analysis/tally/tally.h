@@ -16,3 +16,6 @@ void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event);
 
 /* Adds the totals and the process to `sum`, and frees the rest. */
 void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum);
+
+/* Visits the largest of the tally's arrays, which may be NULL. Ending it changes at most their order. */
+void xt_tally_visit_lasting(const struct xt_tally *tally, void (*visit)(void *array));
