@@ -1,6 +1,7 @@
 #include "writer/events/calls.h"
 
 #include "writer/events/stacks.h"
+#include "common/inlining.h"
 
 /* Inlined, since copying an event that has just been filled in stalls the processor. */
 static inline __attribute__((always_inline)) struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
@@ -32,23 +33,22 @@ static struct xt_value *put_fold(struct xt_value *at, const struct xt_fold *fold
 	return xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED, (uint64_t)(share * (double)ns));
 }
 
-static inline __attribute__((always_inline)) void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-		      const struct xt_record *record, const struct xt_fold *fold)
+/* `repeat` is the place of its arguments, or NULL. */
+static __attribute__((noinline)) void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		      const struct xt_record *record, const struct xt_fold *fold, struct xt_repeat *repeat)
 {
 	const struct xt_call_view call = xt_call_view(record);
 	struct xt_trace_event event = call_slice(trace, thread, call.function,
 						 (struct xt_span){call.start, fold ? fold->end : call.detail.end});
-	struct xt_repeat *repeat =
-		xt_repeat_find(trace->repeats, call.function, call.args, (size_t)(call.end - call.args) / 8);
 	struct xt_value *at = trace->values.items;
 
-	if (!xt_repeat_use(repeat, &event)) {
-		at = decode_what_is_read(trace, record);
-		xt_repeat_keep(repeat, trace->values.items, at, trace->text_end);
+	event.written = xt_repeat_text(repeat);
+	if (!event.written) {
+		event.values_end = at = decode_what_is_read(trace, record);
+		xt_repeat_keep(repeat, &event, true, trace->text_end);
 	}
 	if (trace->log) {
 		xt_decode_result(at, call.function, call.detail.result);
-		event.values_end = at;
 		xt_log_call(trace->log, &event, at, fold ? fold->count : 1);
 	}
 	if (call.detail.result || xt_functions[call.function].fails_with_null)
@@ -67,13 +67,13 @@ static inline __attribute__((always_inline)) void add_slice(struct xt_trace *tra
 	xt_trace_add(trace, &event);
 }
 
-void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
+__attribute__((noinline)) void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
 {
 	struct xt_fold *fold = &thread->fold;
 
 	if (!fold->count)
 		return;
-	add_slice(trace, thread, (const struct xt_record *)fold->first, fold);
+	add_slice(trace, thread, (const struct xt_record *)fold->first, fold, NULL);
 	fold->count = 0;
 }
 
@@ -86,7 +86,7 @@ static bool continues(const struct xt_fold *fold, const struct xt_call_view *cal
 	       !memcmp(first.args, call->args, (size_t)(call->end - call->args));
 }
 
-static void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 
@@ -102,7 +102,7 @@ static void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thre
 		xt_log_call(trace->log, &event, NULL, 0);
 }
 
-static void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+static __attribute__((noinline)) void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 	struct xt_fold *fold = &thread->fold;
@@ -117,7 +117,16 @@ static void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread, c
 	fold->count++;
 }
 
-bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+/* The commonest record of all: a call like an earlier one, with nothing to tell but its times. */
+static inline void add_repeated(struct xt_trace *trace, const struct xt_call_view *call, const struct xt_json_parts *written)
+{
+	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY, (struct xt_span){call->start, call->detail.end});
+
+	event.written = written;
+	trace->text_end = xt_json_write(&trace->format.json, trace->text_end, &event, false);
+}
+
+XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
 {
 	const struct xt_call_view call = xt_call_view(record);
 	bool was_folding = thread->fold.count;
@@ -126,13 +135,19 @@ bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 		add_announcement(trace, thread, record);
 		return true;
 	}
-	if (call.detail.result == xt_api_of(call.function)->not_ready && record->words <= XT_FOLD_WORDS) {
+	if (call.detail.result && call.detail.result == xt_api_of(call.function)->not_ready && record->words <= XT_FOLD_WORDS) {
 		add_to_fold(trace, thread, record);
 		return true;
 	}
 	if (was_folding)
 		xt_end_fold(trace, thread);
-	add_slice(trace, thread, record, NULL);
+
+	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function, call.args, (size_t)(call.end - call.args) / 8);
+
+	if (xt_repeat_text(repeat) && !(record->type & XT_RECORD_DETAILED) && !xt_functions[call.function].fails_with_null)
+		add_repeated(trace, &call, &repeat->parts);
+	else
+		add_slice(trace, thread, record, NULL, repeat);
 	return was_folding || call.detail.stack;
 }
 

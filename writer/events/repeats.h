@@ -5,12 +5,11 @@
 #include "common/hash.h"
 #include "writer/formats/json.h"
 
-enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14, XT_REPEAT_TEXT = 6 * XT_JSON_PIECE };
+enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14 };
 
 struct xt_repeat {
 	uint64_t kind, words[XT_REPEAT_WORDS];
-	uint32_t length;
-	char text[XT_REPEAT_TEXT];
+	struct xt_json_parts parts;
 };
 
 /* All zero is empty. Arguments get their place only when they come a second time, so those that never do
@@ -20,7 +19,7 @@ struct xt_repeats {
 	uint64_t hashes[XT_REPEATS];
 };
 
-/* The place for the text of these raw words, whose `length` is 0 while it has none; or NULL if they have no
+/* The place for the text of these raw words, which may have none yet; or NULL if they have no
  * place. `kind` tells apart equal words that mean different things. Accepts NULL for `repeats`. */
 static inline __attribute__((always_inline)) struct xt_repeat *
 xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, size_t count)
@@ -48,23 +47,18 @@ xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, siz
 	}
 	if (differences || repeat->kind != full_kind) {
 		repeat->kind = full_kind;
-		repeat->length = 0;
+		repeat->parts.members_length = 0;
 		memcpy(repeat->words, words, 8 * count);
 	}
 	return repeat;
 }
 
-/* Keeps the text of these values in the place, if there is one and they fit. `room` is scribbled on, and is
- * as large as an encoder needs. */
-void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_value *values, const struct xt_value *end,
-		    char *room);
-
-/* If the place has a text, makes that the event's first values. Accepts NULL. */
-static inline bool xt_repeat_use(const struct xt_repeat *repeat, struct xt_trace_event *event)
+/* The text in the place, or NULL. Accepts NULL. */
+static inline const struct xt_json_parts *xt_repeat_text(const struct xt_repeat *repeat)
 {
-	if (!repeat || !repeat->length)
-		return false;
-	event->json_members = repeat->text;
-	event->json_members_length = repeat->length;
-	return true;
+	return repeat && repeat->parts.members_length ? &repeat->parts : NULL;
 }
+
+/* Keeps the text of the event's values, and perhaps of its opening, if that fits. `room` is scribbled on, and is
+ * as large as an encoder needs. Accepts NULL for the place. */
+void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening, char *room);

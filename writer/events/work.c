@@ -95,11 +95,12 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 	struct xt_value *at = trace->values.items;
 	/* A stream has one device. */
 	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL
-					   ? xt_repeat_find(trace->repeats, XT_RECORD_WORK + (uint64_t)work->stream,
+					   ? xt_repeat_find(trace->repeats, (uint64_t)work->stream << 16 | XT_RECORD_WORK,
 							    &work->launch, sizeof work->launch / 8)
 					   : NULL;
 
-	if (xt_repeat_use(repeat, slice))
+	slice->written = xt_repeat_text(repeat);
+	if (slice->written)
 		return at;
 	at = put_place(at, work, device);
 	if (work->kind == XT_WORK_KERNEL)
@@ -108,8 +109,8 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 		at = put_transfer(at, work, slice->end - slice->start);
 	if (device->is_sub_device)
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
-	at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
-	xt_repeat_keep(repeat, trace->values.items, at, trace->text_end);
+	slice->values_end = at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
+	xt_repeat_keep(repeat, slice, false, trace->text_end);
 	return at;
 }
 
@@ -160,7 +161,7 @@ bool xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 		xt_range_add_work(trace, range, work, &(struct xt_span){slice.start, slice.end});
 
 	slice.flow = XT_FLOW_NONE;
-	slice.json_members_length = 0;
+	slice.written = NULL;
 	slice.category = XT_PLAIN("kernel_tile");
 	for (int tile = 0; tile < record->tile_count; tile++) {
 		slice.start = xt_trace_time(trace, tiles[tile].start) + shift;

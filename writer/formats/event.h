@@ -64,9 +64,7 @@ struct xt_trace_event {
 		uint32_t flow_index; /* of a target: which of them it is */
 	};
 	const struct xt_value *values, *values_end;
-	/* Only on the way to JSON: values that come before those, as xt_json_write_members wrote them. */
-	const char *json_members;
-	size_t json_members_length;
+	const struct xt_json_parts *written; /* NULL, or text that JSON gets in place of what `values` lacks */
 	uint64_t absent_keys; /* may have bits, by a hash, for keys that no value has */
 };
 

@@ -157,7 +157,7 @@ static char *write_track(struct xt_json *json, char *out, const struct xt_trace_
 	return out + json->track_length;
 }
 
-char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
+__attribute__((noinline)) char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
 {
 	out = is_first ? XT_WRITE_LITERAL(out, "[{\"ph\":\"") : XT_WRITE_LITERAL(out, ",\n{\"ph\":\"");
 	*out++ = (char)event->phase;
@@ -165,8 +165,22 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 		out = xt_write_bytes(XT_WRITE_LITERAL(out, "\",\"cat\":\""), event->category.bytes,
 				     event->category.length);
 	out = XT_WRITE_LITERAL(out, "\",\"name\":");
-	out = write_text(out, event->name.bytes, event->name.length, event->name.is_plain);
-	out = write_track(json, out, event);
+	return write_track(json, write_text(out, event->name.bytes, event->name.length, event->name.is_plain), event);
+}
+
+static inline char *copy_pieces(char *out, const char *text, size_t length)
+{
+	for (size_t at = 0; at < length; at += XT_JSON_PIECE)
+		memcpy(out + at, text + at, XT_JSON_PIECE);
+	return out + length;
+}
+
+char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
+{
+	const struct xt_json_parts *written = event->written;
+
+	out = written && written->opening_length ? copy_pieces(out, written->text, written->opening_length)
+						 : xt_json_write_opening(json, out, event, is_first);
 	if (event->phase != XT_PHASE_METADATA)
 		out = write_start(json, XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
 	if (event->phase == XT_PHASE_SLICE)
@@ -178,11 +192,10 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 						 : XT_WRITE_LITERAL(out, ",\"flow_in\":true");
 	}
 
-	char *first = XT_WRITE_LITERAL(out, ",\"args\":{");
+	char *first = out = XT_WRITE_LITERAL(out, ",\"args\":{");
 
-	for (size_t at = 0; at < event->json_members_length; at += XT_JSON_PIECE)
-		memcpy(first + at, event->json_members + at, XT_JSON_PIECE);
-	out = first + event->json_members_length;
+	if (written)
+		out = copy_pieces(out, written->text + written->opening_length, written->members_length);
 	if (event->values < event->values_end)
 		out = xt_json_write_members(out, event->values, event->values_end);
 	return XT_WRITE_LITERAL(out - (out > first), "}}");

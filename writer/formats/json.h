@@ -3,8 +3,14 @@
 
 #include "writer/formats/event.h"
 
-/* An event's json_members are read in whole pieces of this size. */
-enum { XT_JSON_PIECE = 64 };
+enum { XT_JSON_PIECE = 64, XT_JSON_PARTS_ROOM = 512 };
+
+/* What events that are alike have in common, as text: their opening, if its length is not 0, and then their
+ * first members. */
+struct xt_json_parts {
+	uint16_t opening_length, members_length;
+	char text[XT_JSON_PARTS_ROOM + XT_JSON_PIECE]; /* it is copied in whole pieces */
+};
 
 /* What the next event is likely to share with the last: its track, and the first digits of its time. All zero
  * to begin with. */
@@ -18,6 +24,9 @@ struct xt_json {
 /* Writes the event with what goes before it, and returns the end. The caller provides the room: a text grows
  * at most sixfold. */
 char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
+
+/* The part of that before the times. */
+char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
 
 char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end);
 
