@@ -1,5 +1,8 @@
 #include "writer/chunks.h"
 
+#include <sys/mman.h>
+
+#include "common/libc.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
 
@@ -12,6 +15,7 @@ enum {
 	STALL_FROM = 500 * XT_MILLISECOND,
 	LEAST_BACKLOG = 8,
 	STALLED_BACKLOG = 2048,
+	PREPARED_CHUNKS = 96,
 };
 
 struct xt_worker xt_writer_thread XT_PROCESS_STATE;
@@ -20,7 +24,8 @@ static struct {
 	_Atomic uint64_t top; /* of the stack of spare chunks, with a count of changes in the upper half */
 	_Atomic uint32_t below[XT_MAX_CHUNKS];
 	_Atomic uint32_t in_use;
-	_Atomic uint32_t touched;   /* chunks beyond this one have no memory yet */
+	_Atomic uint32_t prepared;  /* up to this one, chunks have memory before their first use */
+	_Atomic uint32_t touched;   /* chunks beyond this one have never been used */
 	_Atomic uint32_t shortfall; /* of the backlog that a slow writer can bear, from XT_SHARED_CHUNKS */
 	/* When the first chunk was taken since the current pass began, and before that; 0 for none. */
 	_Atomic int64_t waiting_since, draining_since;
@@ -60,8 +65,19 @@ uint32_t xt_chunk_take(uint32_t extra, bool *is_new)
 
 	while ((uint32_t)top && !replace_top(&top, pool.below[(uint32_t)top]))
 		;
-	*is_new = !(uint32_t)top;
-	return *is_new ? ++pool.touched : (uint32_t)top;
+
+	uint32_t index = (uint32_t)top ?: ++pool.touched;
+
+	*is_new = !(uint32_t)top && index > pool.prepared;
+	return index;
+}
+
+void xt_chunks_prepare(void)
+{
+	if (pool.prepared)
+		return;
+	madvise(xt_region->chunk_data[1], (size_t)PREPARED_CHUNKS * XT_CHUNK_BYTES, XT_MADV_POPULATE_WRITE);
+	pool.prepared = PREPARED_CHUNKS;
 }
 
 void xt_chunk_release(uint32_t index)

@@ -174,6 +174,8 @@ static bool write_pass(void)
 	bool found = write_records();
 
 	xt_chunks_end_pass();
+	if (!found && !xt_region->should_close)
+		xt_chunks_prepare();
 	return found;
 }
 
