@@ -140,8 +140,9 @@ struct xt_work {
 	uint32_t index; /* among the commands of the call that submitted it */
 	uint8_t kind, stream_flags;
 	bool has_arrow; /* the call that submitted it is in the trace */
-	uint8_t metric_outcome : 7;
-	bool is_serialised : 1; /* by its query, on a list that would let it overlap others */
+	uint8_t metric_outcome : 6;
+	bool has_barrier_behind : 1; /* of the tracer's, on a list that would let later work overlap it */
+	bool is_serialised : 1;      /* by its query, on a list that would let it overlap others */
 	union {
 		struct xt_launch launch;
 		struct xt_transfer transfer;

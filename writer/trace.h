@@ -4,12 +4,12 @@
 #include "common/handle_map.h"
 #include "common/trace_format.h"
 #include "writer/events/decode.h"
+#include "writer/events/repeats.h"
 #include "writer/file.h"
 #include "writer/formats/format.h"
 #include "writer/log.h"
 #include "writer/region.h"
 #include "writer/summarizer.h"
-#include "writer/events/repeats.h"
 
 /* See summary.h. */
 struct xt_summary_state {
@@ -34,9 +34,9 @@ struct xt_trace {
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
 	struct xt_repeats *repeats; /* NULL unless only JSON is made of the events */
-	struct xt_log *log;     /* or NULL */
-	struct xt_trace *trial; /* where the window's text is measured */
-	bool is_trial;
+	struct xt_log *log;         /* or NULL */
+	struct xt_trace *trial;     /* where the window's text is measured */
+	bool is_trial, has_told_of_barriers;
 	struct xt_values values;
 };
 

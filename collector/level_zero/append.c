@@ -58,7 +58,8 @@ ze_result_t xt_forward_waiting(struct xt_call *call, const struct xt_step *step)
 	return forward_waiting(call, step, step->waits);
 }
 
-static XT_RARE ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step, enum xt_loss loss)
+static XT_RARE ze_result_t append_untracked(struct xt_call *call, const struct xt_step *step,
+					    enum xt_loss loss)
 {
 	xt_stand_ins_end_for(step);
 	if (step->resets)
@@ -93,7 +94,8 @@ static void protect_earlier_commands(struct xt_append *append)
 		xt_recording_protect_timestamps(append->recording, list, step, event);
 	else
 		xt_timestamps_protect(list, step, event);
-	atomic_store_explicit(&event->appended_to, append->recording ? append->recording->serial : 0, memory_order_release);
+	atomic_store_explicit(&event->appended_to, append->recording ? append->recording->serial : 0,
+			      memory_order_release);
 }
 
 static void decide_whether_to_time(const struct xt_append *append)
@@ -219,7 +221,7 @@ static ONE_FRAME ze_result_t forward_timed(const struct xt_append *append)
 		return retry_untouched(append, result);
 	if (probe->done &&
 	    !(probe->query && xt_query_end(probe->query, xt_list_handle(append->list), probe->done->event)) &&
-	    xt_list_signal_behind(append->list, append->recording, probe->done->event) != ZE_RESULT_SUCCESS)
+	    xt_append_signal_behind(append, probe->done->event) != ZE_RESULT_SUCCESS)
 		give_up_timing(append, false);
 	return append->method->complete(append);
 }

@@ -63,7 +63,10 @@ class Run:
         lines = SHORT_REPORT.sub("", stderr.decode(errors="replace")).splitlines()
         self.stderr = [line for line in lines if not line.startswith("xputrace:")]
         self.reports = [line for line in lines if line.startswith("xputrace:") and " launched, " in line]
-        self.warnings = [line for line in lines if line.startswith("xputrace:") and line not in self.reports]
+        told = [line for line in lines if line.startswith("xputrace:") and line not in self.reports]
+        # Whether a kernel comes in time to be held up depends on the machine's load.
+        self.warnings = [line for line in told if "`serialised`" not in line]
+        self.tells_of_barriers = self.warnings != told
         self.facts = truth.read_lines(self.folder / "facts")
         self.executions = truth.read_executions(self.folder / "truth", machine)
         self.traces = []

@@ -13,6 +13,7 @@ scenario_sources = files(
   'programs/event.c',
   'programs/event_uses.c',
   'programs/events.c',
+  'programs/independent.c',
   'programs/lists.c',
   'programs/module.c',
   'programs/processes.c',

@@ -155,3 +155,8 @@ def check_own_timestamps(executions, facts):
         require(
             any(is_duration(fact["ns"], ns) for ns in lasted), f"the program read {fact}, not one of {lasted}"
         )
+
+
+def commands_between_kernels(path):
+    """From the stub's STUBGPU_COMMANDS: the letters of the commands between each two kernels."""
+    return path.read_text().split("K")[1:-1]

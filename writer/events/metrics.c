@@ -86,8 +86,6 @@ struct xt_value *xt_put_metric_outcome(struct xt_trace *trace, struct xt_value *
 {
 	if (!trace->is_trial)
 		trace->region->metrics.kernels[work->metric_outcome]++;
-	if (work->is_serialised)
-		at = xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true);
 	if (work->metric_outcome == XT_METRICS_MEASURED)
 		return xt_put_text(at, XT_PLAIN("metric_group"), name_of(trace, metrics));
 	if (work->metric_outcome >= FIRST_GAP)

@@ -22,6 +22,7 @@ struct track {
 struct stream {
 	struct xt_handle handle;
 	struct track tracks[XT_TRACK_COUNT];
+	int64_t barrier_end; /* the stamp until which the tracer's last barrier held it up */
 };
 
 static const void *key_of(uint32_t number)
@@ -135,6 +136,7 @@ static struct stream *find_stream(struct xt_trace *trace, uint32_t number)
 		return NULL;
 	for (size_t i = 0; i < XT_COUNT(stream->tracks); i++)
 		stream->tracks[i].count = 0;
+	stream->barrier_end = 0;
 	xt_handle_map_publish(&trace->streams, stream, key_of(number));
 	return stream;
 }
@@ -176,6 +178,22 @@ void xt_tracks_place(struct xt_trace *trace, struct xt_trace_event *slice, const
 	slice->tid = open_lane(trace, slice->pid, work, which, lane);
 	if (track && XT_GROW(track->lanes, track->capacity, lane + 1))
 		track->lanes[track->count++] = (struct lane){slice->tid, busy_until};
+}
+
+bool xt_tracks_was_held_up(struct xt_trace *trace, const struct xt_work_record *record)
+{
+	const struct xt_work *work = &record->work;
+	struct stream *stream =
+		work->stream_flags & XT_STREAM_IN_ORDER ? NULL : find_stream(trace, work->stream);
+
+	if (!stream)
+		return false;
+
+	bool was_held_up =
+		work->kind == XT_WORK_KERNEL && !record->wait_count && work->submitted < stream->barrier_end;
+
+	stream->barrier_end = work->has_barrier_behind ? record->end : 0;
+	return was_held_up;
 }
 
 void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream)

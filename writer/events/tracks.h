@@ -28,3 +28,7 @@ void xt_tracks_forget_stream(struct xt_trace *trace, uint32_t stream);
 
 /* What the tracks call a stream, such as "in-order list 3". */
 void xt_stream_describe(char *text, size_t size, const struct xt_work *work);
+
+/* Whether this is a kernel that waits for nothing, and was submitted in time to overlap the command before
+ * it, but for a barrier of the tracer's. Is given each record of a stream once, in their order. */
+bool xt_tracks_was_held_up(struct xt_trace *trace, const struct xt_work_record *record);

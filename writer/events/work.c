@@ -1,5 +1,6 @@
 #include "writer/events/work.h"
 
+#include "common/message.h"
 #include "writer/events/metrics.h"
 #include "writer/events/names.h"
 #include "writer/events/ranges.h"
@@ -88,16 +89,34 @@ static struct xt_value *put_waits(struct xt_value *at, const uint64_t *ids, size
 	return xt_put_end(at, XT_VALUE_ARRAY);
 }
 
+static struct xt_value *put_serialised(struct xt_trace *trace, struct xt_value *at,
+				       const struct xt_work_record *record)
+{
+	bool was_held_up = xt_tracks_was_held_up(trace, record);
+
+	if (was_held_up && !trace->has_told_of_barriers) {
+		trace->has_told_of_barriers = true;
+		xt_warn("some kernels on an out-of-order list cannot overlap the one before, since timing "
+			"that took a "
+			"barrier; they are marked `serialised`, and events with timestamps would need none");
+	}
+	return was_held_up || record->work.is_serialised
+		       ? xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true)
+		       : at;
+}
+
 /* What is the same each time that a kernel is launched alike. */
-static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_event *slice, const struct xt_work *work)
+static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_event *slice,
+					const struct xt_work *work)
 {
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
 	struct xt_value *at = trace->values.items;
 	/* A stream has one device. */
-	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL
-					   ? xt_repeat_find(trace->repeats, (uint64_t)work->stream << 16 | XT_RECORD_WORK,
-							    &work->launch, sizeof work->launch / 8)
-					   : NULL;
+	struct xt_repeat *repeat =
+		work->kind == XT_WORK_KERNEL
+			? xt_repeat_find(trace->repeats, (uint64_t)work->stream << 16 | XT_RECORD_WORK,
+					 &work->launch, sizeof work->launch / 8)
+			: NULL;
 
 	slice->written = xt_repeat_text(repeat);
 	if (slice->written)
@@ -152,6 +171,7 @@ bool xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 	if (range)
 		at = xt_put_range(at, range, work);
 	at = put_waits(at, xt_work_record_waits(record), record->wait_count);
+	at = put_serialised(trace, at, record);
 	if (work->metric_outcome)
 		at = xt_put_metric_outcome(trace, at, work, metrics);
 	slice.values_end = xt_put_metrics(trace, at, metrics, record->metric_count, -1);

@@ -13,7 +13,8 @@ static enum xt_loss take_timer(struct xt_append *append, enum xt_scope scope)
 	bool may_offload = (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL) &&
 			   list->is_in_order && !list->is_copy_engine && !append->recording;
 	unsigned stock = xt_timer_stock(step->prints ? XT_SCOPE_HOST : scope,
-					step->work.kind == XT_WORK_KERNEL && !step->prints && list->is_in_order && !append->recording);
+					step->work.kind == XT_WORK_KERNEL && !step->prints &&
+						list->is_in_order && !append->recording);
 
 	step->probe.timer = may_offload && list->pool->device->info.tiles > 1
 				    ? xt_timer_take_convertible(list->pool, &list->timers)
@@ -22,6 +23,15 @@ static enum xt_loss take_timer(struct xt_append *append, enum xt_scope scope)
 		return XT_LOST_DRIVER_ERROR;
 	append->needs_done = step->probe.timer->holds_printf = step->prints;
 	return XT_NOT_LOST;
+}
+
+ze_result_t xt_append_signal_behind(const struct xt_append *append, ze_event_handle_t event)
+{
+	struct xt_work *work = append->command ? &append->command->base.pending.work : &append->step->work;
+
+	if (!append->list->is_in_order && !append->list->is_copy_engine && work->kind != XT_WORK_BARRIER)
+		work->has_barrier_behind = true;
+	return xt_list_signal_behind(append->list, append->recording, event);
 }
 
 static ze_result_t nothing_to_complete(const struct xt_append *append)
@@ -91,7 +101,7 @@ static ze_result_t complete_swap(const struct xt_append *append)
 	if (may_finish_at_once(append) && xt_event_poll(step->probe.timer->event) == ZE_RESULT_SUCCESS &&
 	    XT_ZE(zeEventHostSignal)(step->signal) == ZE_RESULT_SUCCESS)
 		return ZE_RESULT_SUCCESS;
-	return xt_list_signal_behind(append->list, append->recording, step->signal);
+	return xt_append_signal_behind(append, step->signal);
 }
 
 static void withdraw_swap(const struct xt_append *append)

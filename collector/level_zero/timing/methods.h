@@ -31,3 +31,6 @@ struct xt_method {
 
 /* NULL for a command that is to be left as it is: the driver will refuse it, or its event is not known. */
 const struct xt_method *xt_method_for(const struct xt_append *append);
+
+/* Once the driver has taken the command: has this event signalled when the command is over. */
+ze_result_t xt_append_signal_behind(const struct xt_append *append, ze_event_handle_t event);

@@ -15,6 +15,7 @@ static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 static uint64_t origin_ns;
 long ns_per_group;
 static long drift_ppm, wrap_after_ms, run_inline;
+int commands_fd = -1;
 static int truth_fd = -1;
 static pid_t owner;
 
@@ -121,11 +122,16 @@ static void *run_gpu(void *unused)
 	return unused;
 }
 
+static int open_log(const char *variable)
+{
+	const char *path = getenv(variable);
+	return path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644) : -1;
+}
+
 static void power_on(void)
 {
-	const char *truth = getenv("STUBGPU_TRUTH");
-	if (truth)
-		truth_fd = open(truth, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+	truth_fd = open_log("STUBGPU_TRUTH");
+	commands_fd = open_log("STUBGPU_COMMANDS");
 	owner = getpid();
 	sigset_t all, old;
 	sigfillset(&all);

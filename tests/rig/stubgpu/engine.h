@@ -57,6 +57,7 @@ static inline uint64_t target(struct queue *q, const uint32_t *words, bool parti
 }
 
 extern long ns_per_group;
+extern int commands_fd; /* or -1 */
 
 /* True once the engine has been busy for the given time; logs the work then. */
 bool spend(struct queue *q, const char *kind, uint32_t code, uint64_t amount, uint64_t ns);

@@ -2,6 +2,7 @@
 #include "counters.h"
 #include "engine.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { OA_TAIL = 0xdb04, OA_BUFFER = 0xdb08, OA_TRIGGER = 0xdb1c };
@@ -179,6 +180,19 @@ static unsigned command_length(uint32_t head)
 	return (unsigned)(head >> 23 == 0x26 ? bits(head, 0, 5) : bits(head, 0, 7)) + 2;
 }
 
+/* As README.md explains. */
+static char letter_of(const uint32_t *w)
+{
+	bool stalls = bits(w[1], 20, 20);
+	bool flushes = bits(w[0], 9, 9) || bits(w[0], 11, 11) || bits(w[1], 5, 5) || bits(w[1], 12, 12);
+
+	if (w[0] >> 16 == 0x7a00)
+		return ".SFB"[stalls + 2 * flushes];
+	if (w[0] >> 18 == 0x7208 >> 2)
+		return 'K';
+	return w[0] >> 23 == 0x1c ? 'W' : w[0] >> 23 == 0x26 ? 'B' : '.';
+}
+
 enum step run_command(struct queue *q)
 {
 	static uint32_t w[260]; /* guarded by gpu_lock */
@@ -204,6 +218,8 @@ enum step run_command(struct queue *q)
 	} else if (w[0] >> 18 == 0x7208 >> 2) { /* COMPUTE_WALKER */
 		step = run_walker(q, w, length);
 	}
+	if (commands_fd >= 0 && step != BLOCKED && w[0])
+		dprintf(commands_fd, "%c", letter_of(w));
 	if (step == NEXT)
 		q->ip += 4ull * length;
 	return step;
