@@ -72,7 +72,7 @@ tracer = shared_library(
   interpose_sources,
   c_args: whole_program_args,
   dependencies: tracer_deps,
-  link_args: tracer_link_args + whole_program_args,
+  link_args: tracer_link_args,
   link_depends: tracer_link_depends,
   install: true,
   kwargs: in_wheel,

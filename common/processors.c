@@ -40,8 +40,8 @@ void xt_processors_update(struct xt_processors *processors, const char *stat, in
 			continue;
 		processors->count += !processors->of[fields[0]].is_online;
 		update_one(&processors->of[fields[0]],
-				   (int64_t)((fields[4] + fields[5]) * XT_PROCESSOR_STEP_NS),
-				   now - processors->read_at);
+			   (int64_t)((fields[4] + fields[5]) * XT_PROCESSOR_STEP_NS % (UINT64_C(1) << 60)),
+			   now - processors->read_at);
 	}
 	processors->read_at = now;
 }
@@ -76,9 +76,11 @@ static size_t core_of(struct xt_processors *processors, size_t number)
 	if (!processor->core_plus_one) {
 		char path[80], siblings[16];
 
-		snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", number);
+		snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list",
+			 number);
 		read_start(path, siblings, sizeof siblings);
-		processor->core_plus_one = 1 + (int)(*siblings ? strtoul(siblings, NULL, 10) % CPU_SETSIZE : number);
+		processor->core_plus_one =
+			1 + (int)(*siblings ? strtoul(siblings, NULL, 10) % CPU_SETSIZE : number);
 	}
 	return (size_t)processor->core_plus_one - 1;
 }

@@ -7,3 +7,8 @@ enum {
 		(1 << 22) + 1, /* above the highest process and thread id that Linux gives out */
 	XT_FIRST_DEVICE_ORDER = 5000000,
 };
+
+/* The one note that tells of no fault. */
+#define XT_SERIALISED_NOTE                                                                                   \
+	"some kernels on an out-of-order list cannot overlap the command before them, which took a barrier " \
+	"to time; they are marked `serialised`, and events with timestamps would need no barrier"

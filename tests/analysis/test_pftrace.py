@@ -69,7 +69,7 @@ class Native(AnalysisTest):
             self.assertIn("32 kernel runs", self.succeed("report", "-", stdin=source).stdout)
 
     def test_a_file_that_a_crash_cut_off_gives_what_it_has(self):
-        content = self.record(WORKLOADS, "launches", "3000", "1", "256", name="t.pftrace").read_bytes()
+        content = self.record(WORKLOADS, "launches", "20000", "1", "256", name="t.pftrace").read_bytes()
         half = content[: len(content) // 2]
         for cut in half, half + bytes(len(content)):
             (self.folder / "cut").write_bytes(cut)

@@ -24,6 +24,10 @@ class Windows(ApiTest):
         self.verify_part("recorded_while_paused", variables=PAUSED, sizes=sizes)
 
     @everywhere
+    def test_a_paused_run_does_not_pass_for_the_next(self):
+        self.verify_part("run_in_a_pause", sizes=[10] * 3)
+
+    @everywhere
     def test_the_first_and_last_kernel_of_a_window_are_kept(self):
         for arguments in [], ["without waiting"]:
             trace = self.verify_part("window", *arguments, variables=PAUSED, sizes=range(20000, 20010)).trace

@@ -5,12 +5,41 @@ from collections import Counter
 
 from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
 from tracefile import size_of
+from truth import commands_between_kernels
 
 SYCL = os.environ.get("XT_SYCL_PROGRAM")
 composite = on(lambda machine: machine.is_composite)
 
 
+class Overlap(ScenarioTest):
+    @on(lambda machine: machine.name in ("bmg", "pvc"))
+    def test_nothing_comes_between_the_kernels_of_an_out_of_order_list(self):
+        cases = [("out_of_order", event) for event in ("none", "plain", "timestamp")]
+        for case in [*cases, ("queue_out_of_order", "none"), ("queue_out_of_order", "timestamp")]:
+            with self.subTest(case):
+                run = self.verify("independent", *case, 50, variables={"STUBGPU_COMMANDS": "commands"})
+                between = commands_between_kernels(run.folder / "commands")
+                self.assertEqual(len(between), 49)
+                self.assertLessEqual(set("".join(between)), {"."})
+                self.assertFalse(run.tells_of_barriers or "serialised" in str(run.trace.kernels))
+
+    @everywhere
+    def test_kernels_behind_a_barrier_of_the_tracers_are_marked_and_told_of(self):
+        run = self.verify("independent", "queue_out_of_order", "plain", 5, kernels=5)
+        self.assertEqual([k["args"].get("serialised") for k in run.trace.kernels], [None] + [True] * 4)
+        self.assertTrue(run.tells_of_barriers)
+
+    @everywhere
+    def test_an_in_order_list_has_no_overlap_to_lose(self):
+        self.assertFalse(self.verify("independent", "queue_in_order", "plain", 5).tells_of_barriers)
+
+
 class Lists(ScenarioTest):
+    @everywhere
+    def test_a_run_that_stops_halfway_has_none_of_the_times_of_the_run_before(self):
+        for order in "", "in_order":
+            self.verify("replay_stuck_halfway", order, kernels=18, lost={"unfinished": 2})
+
     @everywhere
     def test_an_in_order_list_is_one_track(self):
         trace = self.verify("plain", kernels=200).trace

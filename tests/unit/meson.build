@@ -18,8 +18,11 @@ unit_suites = {
   'output_path': [],
   'pageable': [],
   'patterns': [],
+  'placement': [],
   'quantity': [],
   'rank': [],
+  'reading': [],
+  'repeats': [],
   'settings': [],
 }
 foreach name, sources : unit_suites

@@ -29,7 +29,7 @@ static const char *decoded(enum xt_function_id function, const void *args, ze_re
 				       .values_end = xt_decode_arguments(&values, &call)};
 
 	event.phase = XT_PHASE_METADATA;
-	event.values_end = xt_decode_result((struct xt_value *)event.values_end, &call);
+	event.values_end = xt_decode_result((struct xt_value *)event.values_end, function, result);
 	*xt_json_write(&(struct xt_json){0}, text, &event, true) = '\0';
 	return strstr(text, "\"args\":");
 }

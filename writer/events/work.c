@@ -96,9 +96,7 @@ static struct xt_value *put_serialised(struct xt_trace *trace, struct xt_value *
 
 	if (was_held_up && !trace->has_told_of_barriers) {
 		trace->has_told_of_barriers = true;
-		xt_warn("some kernels on an out-of-order list cannot overlap the one before, since timing "
-			"that took a "
-			"barrier; they are marked `serialised`, and events with timestamps would need none");
+		xt_warn(XT_SERIALISED_NOTE);
 	}
 	return was_held_up || record->work.is_serialised
 		       ? xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true)

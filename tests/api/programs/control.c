@@ -52,6 +52,27 @@ SCENARIO(recorded_while_paused)
 	for_each_route("", record_paused_and_replay);
 }
 
+/* Nobody reads the times of the paused run. The run after it is held up, so they are what its timers show. */
+SCENARIO(run_in_a_pause)
+{
+	struct route route = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER);
+	ze_event_handle_t gate = plain_event();
+
+	launch(&route, 10, NULL, gate);
+	ZE(zeEventHostSignal(gate));
+	route_run(&route);
+	route_run(&route);
+	xputrace_pause();
+	route_run(&route);
+	xputrace_resume();
+	ZE(zeEventHostReset(gate));
+	usleep(2000);
+	route_submit(&route);
+	usleep(100000);
+	ZE(zeEventHostSignal(gate));
+	route_wait(&route);
+}
+
 /* With an argument, the window closes while the kernels still run. */
 SCENARIO(window)
 {

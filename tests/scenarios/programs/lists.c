@@ -333,3 +333,27 @@ SCENARIO(tolerant)
 	printf("0x%x\n", NEWER(zeCommandListHostSynchronize)(route.list, FOREVER));
 	printf("0x%x\n", zeCommandListDestroy(route.list));
 }
+
+/* The last of several runs stops halfway for good, when the timers still show the run before. */
+SCENARIO(replay_stuck_halfway)
+{
+	struct route route = route_open(&gpu, *argument(0) ? ROUTE_QUEUE_IN_ORDER : ROUTE_QUEUE_OUT_OF_ORDER);
+	struct event first = event_create(&gpu, EVENT_TIMESTAMP);
+	ze_event_handle_t gate = plain_event();
+
+	launch(&route, 10, NULL, NULL);
+	barrier(&route);
+	launch(&route, 11, first.handle, NULL);
+	launch(&route, 12, NULL, gate);
+	launch(&route, 13, NULL, NULL);
+	ZE(zeEventHostSignal(gate));
+	for (int run = 0; run < 4; run++) {
+		route_run(&route);
+		ZE(zeEventHostReset(first.handle));
+	}
+	ZE(zeEventHostReset(gate));
+	route_submit(&route);
+	ZE(zeEventHostSynchronize(first.handle, FOREVER));
+	usleep(20000);
+	_exit(0);
+}

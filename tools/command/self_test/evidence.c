@@ -3,6 +3,7 @@
 #include "common/grow.h"
 #include "common/stamp.h"
 #include "common/text.h"
+#include "common/trace_format.h"
 #include "tools/analysis/support/rows.h"
 
 static bool is(const json_t *object, const char *key, const char *text)
@@ -63,7 +64,7 @@ static bool take_event(struct xt_trace_contents *trace, const json_t *event, int
 
 	if (is(event, "name", "xputrace_summary"))
 		trace->summary = args;
-	if (is(event, "name", "xputrace_note") && !trace->note)
+	if (is(event, "name", "xputrace_note") && !trace->note && !is(args, "text", XT_SERIALISED_NOTE))
 		trace->note = xt_get_text(args, "text");
 	if (!is(event, "ph", "X"))
 		return true;
