@@ -38,7 +38,7 @@ static __attribute__((noinline)) uintptr_t make_in_mode(struct xt_call *call, ui
 	if (call->mode & XT_MODE_OBSERVED)
 		xt_observe_begin(&observation, call, capacity);
 	if (call->mode & XT_MODE_STACKED)
-		call->thread->call->stack = call->stack = xt_stack_take();
+		call->thread->call->stack = call->stack = xt_stack_take(&call->thread->known_frames);
 	if (call->mode & XT_MODE_ANNOUNCED)
 		xt_call_announce(call);
 

@@ -26,4 +26,5 @@ collector_sources += files(
   'subscribers.c',
   'thread.c',
   'tool_clocks.c',
+  'unwind.c',
 )

@@ -1,12 +1,9 @@
 #include "collector/core/stacks.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
-#include <unwind.h>
 
-#include "collector/core/libraries.h"
 #include "collector/core/python.h"
 #include "common/hash.h"
 #include "common/interned.h"
@@ -22,14 +19,8 @@ static struct {
 	atomic_size_t bytes;
 } stored XT_PROCESS_STATE;
 
-static struct {
-	__typeof__(_Unwind_Backtrace) *walk;
-	__typeof__(_Unwind_GetIP) *get_return;
-	__typeof__(_Unwind_GetCFA) *get_stack_pointer;
-} unwinder;
-
 struct unwound {
-	uintptr_t returns[OWN_FRAMES + XT_MAX_FRAMES], stack_pointers[OWN_FRAMES + XT_MAX_FRAMES];
+	struct xt_native_frame native[OWN_FRAMES + XT_MAX_FRAMES];
 	struct xt_frame frames[OWN_FRAMES + XT_MAX_FRAMES];
 	struct xt_python_frame python[XT_MAX_FRAMES + 1];
 	size_t count, own_count, python_count;
@@ -48,15 +39,8 @@ bool xt_stack_is_wanted(enum xt_function_id function)
 
 void xt_stacks_start(void)
 {
-	void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
-
-	if (library) {
-		unwinder.get_return = xt_next_dlsym()(library, "_Unwind_GetIP");
-		unwinder.get_stack_pointer = xt_next_dlsym()(library, "_Unwind_GetCFA");
-		unwinder.walk = xt_next_dlsym()(library, "_Unwind_Backtrace");
-	} else {
+	if (!xt_unwind_start())
 		xt_warn("cannot load libgcc_s.so.1, so the stacks have no native frames");
-	}
 	if (!xt_symbols_prepare())
 		xt_warn("cannot load libelf.so.1, so the stacks have offsets but no names");
 }
@@ -140,7 +124,7 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *data)
 
 	(void)size;
 	for (size_t i = 0; i < unwound->count; i++) {
-		uintptr_t address = unwound->returns[i] - 1;
+		uintptr_t address = unwound->native[i].return_address - 1;
 
 		if (!holds(object, address))
 			continue;
@@ -165,7 +149,7 @@ static size_t merge_frames(const struct unwound *unwound, struct xt_frame frames
 		const struct xt_python_frame *frame = &unwound->python[python];
 
 		if (python < unwound->python_count &&
-		    (native == unwound->count || frame->native_place < unwound->stack_pointers[native])) {
+		    (native == unwound->count || frame->native_place < unwound->native[native].stack_pointer)) {
 			frames[count++] =
 				(struct xt_frame){store_python_function(frame), xt_python_line(frame)};
 			python++;
@@ -196,7 +180,7 @@ static __attribute__((noinline)) xt_ref store_stack(struct unwound *unwound,
 	if (!ref)
 		return 0;
 	*stack = (struct xt_stack){(uint16_t)count,
-				   found > count || unwound->count == XT_COUNT(unwound->returns)};
+				   found > count || unwound->count == XT_COUNT(unwound->native)};
 	memcpy(stack->frames, frames, count * sizeof *frames);
 	xt_interned_add(&stored.stacks, key, ref);
 	return ref;
@@ -212,32 +196,19 @@ static int count_libraries(struct dl_phdr_info *object, size_t size, void *data)
 	return 1;
 }
 
-/* The unwinder's last frame has no address. */
-static _Unwind_Reason_Code add_native_frame(struct _Unwind_Context *context, void *data)
-{
-	struct unwound *unwound = data;
-
-	unwound->returns[unwound->count] = unwinder.get_return(context);
-	unwound->stack_pointers[unwound->count] = unwinder.get_stack_pointer(context);
-	if (!unwound->returns[unwound->count] || ++unwound->count == XT_COUNT(unwound->returns))
-		return _URC_END_OF_STACK;
-	return _URC_NO_REASON;
-}
-
-xt_ref xt_stack_take(void)
+xt_ref xt_stack_take(struct xt_known_frames *known)
 {
 	struct unwound unwound;
 
-	unwound.count = 0;
-	if (unwinder.walk)
-		unwinder.walk(add_native_frame, &unwound);
 	dl_iterate_phdr(count_libraries, &unwound);
+	unwound.count = xt_unwind(known, unwound.unloads, unwound.native, XT_COUNT(unwound.native));
 	xt_python_find(unwound.loads);
 
 	/* Once a library has been unloaded, the same addresses may be another's. */
-	struct xt_interned_key key = {
-		.hash = xt_hash(unwound.returns, unwound.count * sizeof *unwound.returns, unwound.unloads)};
+	struct xt_interned_key key = {.hash = xt_hash_mix(unwound.unloads, unwound.count << 32)};
 
+	for (size_t i = 0; i < unwound.count; i++)
+		key.hash = xt_hash_mix(key.hash, unwound.native[i].return_address);
 	unwound.python_count = xt_python_frames(unwound.python, XT_COUNT(unwound.python), &key.hash);
 	return (xt_ref)xt_interned_find(&stored.stacks, &key) ?: store_stack(&unwound, &key);
 }

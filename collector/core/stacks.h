@@ -3,6 +3,7 @@
 #pragma once
 
 #include "writer/record.h"
+#include "collector/core/unwind.h"
 
 /* Whether this function launches, copies, fills, waits or allocates. */
 bool xt_stack_is_wanted(enum xt_function_id function);
@@ -11,4 +12,4 @@ bool xt_stack_is_wanted(enum xt_function_id function);
 void xt_stacks_start(void);
 
 /* The calling thread's xt_stack, or 0 if there is no room for a new one. */
-xt_ref xt_stack_take(void);
+xt_ref xt_stack_take(struct xt_known_frames *known);

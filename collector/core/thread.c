@@ -27,6 +27,7 @@ static void detach(void *unused)
 	xt_buffer_close(&thread->buffer);
 	xt_commands_return(thread->commands);
 	free(thread->waits.items);
+	free(thread->known_frames.table);
 	free(thread->scratch);
 	free(thread);
 }

@@ -5,6 +5,7 @@
 #include "common/grow.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
+#include "collector/core/unwind.h"
 
 struct xt_thread {
 	struct xt_buffer buffer;
@@ -15,6 +16,7 @@ struct xt_thread {
 	uint64_t next_id, end_of_ids;
 	struct xt_stock_cache commands[XT_API_COUNT];
 	struct xt_waits waits; /* room for those of a call on a queue that threads share */
+	struct xt_known_frames known_frames;
 	char *scratch;
 	size_t scratch_size;
 	struct xt_open_call own_call;
