@@ -1,5 +1,6 @@
-/* libgcc takes over 100 ns for a frame, so each one is remembered with where its caller's return address lay. A
- * walk along known frames reads only those addresses. It starts over with libgcc at the first that is new. */
+/* libgcc takes over 100 ns for a frame, so each one is remembered with its size. A
+ * walk along known frames reads only their return addresses. It starts over with libgcc at the first that is
+ * new. */
 #include "collector/core/unwind.h"
 
 #include <dlfcn.h>
@@ -9,12 +10,16 @@
 #include "collector/core/libraries.h"
 #include "common/hash.h"
 
-enum { TABLE_SIZE = 8192, MOST_KNOWN = TABLE_SIZE / 2, OUTERMOST = 1 };
+enum { TABLE_SIZE = 8192, MOST_KNOWN = TABLE_SIZE / 2 };
 
-/* The same place in the code at the same depth of the stack has a frame of the same size. */
+/* In place of a frame's size. */
+enum { UNKNOWN, OUTERMOST, VARIES };
+
+/* A return address has an entry for each stack pointer that it was met with, and one without a stack pointer
+ * that has its frame's size. So a function whose frame has no fixed size gets walks that show that. */
 struct xt_known_frame {
 	struct xt_native_frame frame;
-	uintptr_t next_stack_pointer; /* OUTERMOST if there is no caller; 0 in an unused place */
+	size_t size;
 };
 
 static struct {
@@ -45,13 +50,14 @@ static struct xt_known_frame *place_of(const struct xt_known_frames *known, stru
 	for (size_t i = xt_hash_mix(frame.return_address << 16, frame.stack_pointer);; i++) {
 		struct xt_known_frame *place = &known->table[i % TABLE_SIZE];
 
-		if (!place->next_stack_pointer || (place->frame.return_address == frame.return_address &&
-						   place->frame.stack_pointer == frame.stack_pointer))
+		if (!place->size || (place->frame.return_address == frame.return_address &&
+				     place->frame.stack_pointer == frame.stack_pointer))
 			return place;
 	}
 }
 
-static __attribute__((no_sanitize("address", "thread"))) struct xt_native_frame frame_at(uintptr_t stack_pointer)
+static __attribute__((no_sanitize("address", "thread"))) struct xt_native_frame
+frame_at(uintptr_t stack_pointer)
 {
 	return (struct xt_native_frame){((const uintptr_t *)stack_pointer)[-1], stack_pointer};
 }
@@ -64,11 +70,13 @@ static size_t walk_known(const struct xt_known_frames *known, const struct walk 
 	for (size_t count = 1;; count++) {
 		walk->frames[count - 1] = frame;
 
-		uintptr_t next = count == walk->room ? OUTERMOST : place_of(known, frame)->next_stack_pointer;
+		size_t size = place_of(known, (struct xt_native_frame){frame.return_address, 0})->size;
 
-		if (next <= OUTERMOST)
-			return next ? count : 0;
-		frame = frame_at(next);
+		if (count == walk->room || size == OUTERMOST)
+			return count;
+		if (size <= VARIES || !place_of(known, frame)->size)
+			return 0;
+		frame = frame_at(frame.stack_pointer + size);
 	}
 }
 
@@ -85,6 +93,14 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
 	return frame.return_address && walk->count < walk->room ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+static void remember(struct xt_known_frames *known, struct xt_native_frame frame, size_t size)
+{
+	struct xt_known_frame *place = place_of(known, frame);
+
+	known->count += !place->size;
+	*place = (struct xt_known_frame){frame, place->size && place->size != size ? VARIES : size};
+}
+
 /* Not beyond a signal handler, below whose frame the interrupted code has left no return address. */
 static void learn(struct xt_known_frames *known, const struct walk *walk)
 {
@@ -93,21 +109,23 @@ static void learn(struct xt_known_frames *known, const struct walk *walk)
 	for (const struct xt_native_frame *frame = walk->frames; frame < end; frame++) {
 		if (frame + 1 == end ? walk->count == walk->room
 				     : frame[1].stack_pointer <= frame->stack_pointer ||
-					       frame_at(frame[1].stack_pointer).return_address != frame[1].return_address)
+					       frame_at(frame[1].stack_pointer).return_address !=
+						       frame[1].return_address)
 			return;
 
-		struct xt_known_frame *place = place_of(known, *frame);
+		size_t size = frame + 1 == end ? OUTERMOST : frame[1].stack_pointer - frame->stack_pointer;
 
-		known->count += !place->next_stack_pointer;
-		*place = (struct xt_known_frame){*frame, frame + 1 == end ? OUTERMOST : frame[1].stack_pointer};
+		remember(known, *frame, size);
+		remember(known, (struct xt_native_frame){frame->return_address, 0}, size);
 	}
 }
 
-__attribute__((noinline)) size_t xt_unwind(struct xt_known_frames *known, uint64_t unloads, struct xt_native_frame *frames, size_t room)
+__attribute__((noinline)) size_t xt_unwind(struct xt_known_frames *known, uint64_t unloads,
+					   struct xt_native_frame *frames, size_t room)
 {
 	struct walk walk = {frame_at((uintptr_t)__builtin_dwarf_cfa()), frames, 0, room};
 
-	if (!known->table || known->unloads != unloads || known->count + room > MOST_KNOWN) {
+	if (!known->table || known->unloads != unloads || known->count + 2 * room > MOST_KNOWN) {
 		free(known->table);
 		*known = (struct xt_known_frames){calloc(TABLE_SIZE, sizeof *known->table), 0, unloads};
 	}

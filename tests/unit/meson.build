@@ -24,6 +24,7 @@ unit_suites = {
   'reading': [],
   'repeats': [],
   'settings': [],
+  'unwind': [],
 }
 foreach name, sources : unit_suites
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), sources, dependencies: harness), suite: 'unit')
