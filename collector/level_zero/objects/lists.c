@@ -53,7 +53,8 @@ static struct xt_list *claim_list(ze_context_handle_t context, ze_device_handle_
 	list->stream = NULL;
 	list->recording = NULL;
 	list->sequence.waits.count = list->held.count = 0;
-	list->sequence.last_command = list->capture = list->timestamp_copies = list->recent.count = 0;
+	list->sequence.last_command = list->capture = list->timestamp_copies = 0;
+	list->recent.count = list->recent.to_skip = 0;
 	list->is_closed = list->next_is_mutable = list->began_capture = false;
 	return list;
 }

@@ -17,6 +17,7 @@ enum { XT_RECENT_BATCH = 16 };
 /* See timing/recent.h. A command may have been settled and used again since, which its id shows. */
 struct xt_recent {
 	unsigned count;
+	unsigned to_skip; /* commands, since the device was behind */
 	struct xt_recent_command {
 		struct xt_ze_command *command;
 		uint64_t id;

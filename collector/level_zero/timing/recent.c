@@ -5,6 +5,8 @@
 #include "collector/level_zero/timing/reader.h"
 #include "common/stamp.h"
 
+enum { SKIPPED_WHEN_AHEAD = 32 * XT_RECENT_BATCH };
+
 /* Under the device's lock. */
 static bool is_unread(const struct xt_recent_command *item)
 {
@@ -25,7 +27,8 @@ static int read_batch(const struct xt_recent_command *items)
 	for (const struct xt_recent_command *item = items; item <= last; item++) {
 		if (!is_unread(item))
 			continue;
-		if (!xt_command_read(item->command, are_over && item->command->base.holds_up_stream ? XT_READ_IS_OVER : 0))
+		if (!xt_command_read(item->command,
+				     are_over && item->command->base.holds_up_stream ? XT_READ_IS_OVER : 0))
 			break;
 		count++;
 	}
@@ -38,6 +41,9 @@ __attribute__((noinline)) void xt_recent_read(struct xt_recent *recent, struct x
 		int64_t start = xt_stamp();
 		int count = read_batch(recent->items);
 
+		/* A thread that is ahead of its device has time to spare, and would only poll in vain. */
+		if (is_unread(&recent->items[0]))
+			recent->to_skip = SKIPPED_WHEN_AHEAD;
 		xt_reading_note(&device->base.reading, XT_READ_BY_SUBMITTER, xt_stamp() - start, count);
 		pthread_mutex_unlock(&device->base.lock);
 	}

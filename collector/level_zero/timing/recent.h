@@ -1,5 +1,5 @@
-/* The last commands of an immediate list, which its own thread reads unless that is left to the harvester; see
- * core/reading.h. */
+/* The last commands of an immediate list, which its own thread reads unless that is left to the harvester;
+ * see core/reading.h. */
 #pragma once
 
 #include "collector/level_zero/objects/lists.h"
@@ -16,6 +16,10 @@ static inline void xt_recent_add(struct xt_recent *recent, struct xt_ze_command 
 
 	if (atomic_load_explicit(&device->base.reading.is_left_to_harvester, memory_order_relaxed))
 		return;
+	if (recent->to_skip) {
+		recent->to_skip--;
+		return;
+	}
 	recent->items[recent->count++] = (struct xt_recent_command){command, command->base.pending.work.id};
 	if (recent->count == 2 * XT_RECENT_BATCH)
 		xt_recent_read(recent, device);
