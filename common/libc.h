@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* An older kernel refuses it. */
-enum { XT_MADV_POPULATE_WRITE = 23 };
+enum { XT_MADV_POPULATE_WRITE = 23, XT_RWF_DONTCACHE = 0x80 };
 
 static inline pid_t xt_thread_id(void)
 {

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -29,8 +30,12 @@ int xt_file_adopt(struct xt_file *file, int fd, const char *path)
 
 	bool is_ext4 = !fstatfs(fd, &system) && system.f_type == EXT4_SUPER_MAGIC;
 
-	*file = (struct xt_file){.fd = xt_move_aside(fd), .is_regular = S_ISREG(status.st_mode), .is_on_ext4 = is_ext4,
-				 .device = status.st_dev, .inode = status.st_ino, .path = path};
+	*file = (struct xt_file){.fd = xt_move_aside(fd),
+				 .is_regular = S_ISREG(status.st_mode),
+				 .is_on_ext4 = is_ext4,
+				 .device = status.st_dev,
+				 .inode = status.st_ino,
+				 .path = path};
 	return 0;
 }
 
@@ -87,6 +92,22 @@ int xt_file_cut(struct xt_file *file, uint64_t size)
 	return error;
 }
 
+static ssize_t write_once(struct xt_file *file, off_t offset, const char *bytes, size_t size)
+{
+	if (!file->is_regular)
+		return write(file->fd, bytes, size);
+	/* Or ext4 would reserve the blocks one by one, which is a third of a write's cost. */
+	if (file->is_on_ext4 && size >= WORTH_ALLOCATING)
+		(void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, offset, (off_t)size);
+
+	/* Linux before 6.14 refuses it, and so do many file systems. */
+	ssize_t written = file->is_uncached ? pwritev2(file->fd, &(struct iovec){(void *)bytes, size}, 1,
+						       offset, XT_RWF_DONTCACHE)
+					    : -1;
+
+	return written < 0 ? pwrite(file->fd, bytes, size, offset) : written;
+}
+
 int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size)
 {
 	int error = 0;
@@ -96,13 +117,8 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 		error = keep_open(file, offset + done);
 		if (error)
 			break;
-		/* Or ext4 would reserve the blocks one by one, which is a third of a write's cost. */
-		if (file->is_on_ext4 && file->is_regular && size - done >= WORTH_ALLOCATING)
-			(void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, (off_t)(offset + done), (off_t)(size - done));
 
-		ssize_t written =
-			file->is_regular ? pwrite(file->fd, bytes + done, size - done, (off_t)(offset + done))
-					 : write(file->fd, bytes + done, size - done);
+		ssize_t written = write_once(file, (off_t)(offset + done), bytes + done, size - done);
 
 		if (written >= 0)
 			done += (size_t)written;

@@ -9,6 +9,7 @@
 struct xt_file {
 	int fd;
 	bool is_on_ext4;
+	bool is_uncached; /* see pace.h */
 	bool is_regular;
 	bool was_emptied; /* or cut short, by someone else */
 	uint64_t device, inode;

@@ -7,6 +7,7 @@ writer_sources = files(
   'drain.c',
   'file.c',
   'log.c',
+  'pace.c',
   'region.c',
   'summary.c',
   'symbols.c',

@@ -5,12 +5,6 @@
 #include "common/message.h"
 #include "common/stamp.h"
 
-enum {
-	LEAST_BATCH = 1 << 20, /* the page cache takes large writes in large pieces, for less */
-	MOST_BATCH = XT_TEXT_BYTES / 4,
-	LONGEST_WRITE = 100 * XT_MILLISECOND,
-};
-
 void xt_trace_make_stores(struct xt_trace *trace)
 {
 	xt_trace_commit(trace);
@@ -30,7 +24,6 @@ void xt_trace_resume(struct xt_trace *trace)
 
 	trace->cursor = region->cursors[region->current_cursor];
 	trace->text_end = region->text + trace->cursor.text_size;
-	trace->batch_bytes = LEAST_BATCH;
 	xt_trace_make_stores(trace);
 }
 
@@ -78,24 +71,6 @@ void xt_trace_name_track(struct xt_trace *trace, uint32_t pid, uint32_t tid, con
 			      xt_put(values, XT_PLAIN("sort_index"), XT_VALUE_SIGNED, (uint64_t)order));
 }
 
-static int64_t time_off_processor(void)
-{
-	return xt_clock_read(CLOCK_MONOTONIC) - xt_clock_read(CLOCK_THREAD_CPUTIME_ID);
-}
-
-/* Text is made at about a byte in a nanosecond. Where write after write has to wait, batches grow until
- * making them takes as long as that; where bytes are slow, they shrink until no write looks like a stall. */
-static void size_next_batch(struct xt_trace *trace, int64_t size, int64_t wait_ns)
-{
-	int64_t usual_wait = wait_ns < trace->last_wait_ns ? wait_ns : trace->last_wait_ns;
-	int64_t batch = usual_wait > LONGEST_WRITE ? size / 2 : usual_wait;
-
-	trace->batch_bytes = batch < LEAST_BATCH  ? LEAST_BATCH
-			     : batch < MOST_BATCH ? (size_t)batch
-						  : MOST_BATCH;
-	trace->last_wait_ns = wait_ns;
-}
-
 /* A pipe gets a gzip file's ending only once, since it cannot be taken back. */
 int xt_trace_write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool is_last)
 {
@@ -114,10 +89,17 @@ int xt_trace_write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool i
 	if (error || !bytes)
 		return -ENOMEM;
 
-	int64_t before = time_off_processor();
+	struct xt_effort before = xt_effort_so_far();
 
+	trace->file.is_uncached = trace->pace.is_uncached;
 	error = xt_file_write(&trace->file, cursor->file_size, bytes, size + ending);
-	size_next_batch(trace, (int64_t)text_size, time_off_processor() - before);
+
+	struct xt_effort after = xt_effort_so_far();
+
+	xt_pace_note(&trace->pace, text_size, before.working - trace->working_at_last_write,
+		     (struct xt_effort){after.working - before.working, after.waiting - before.waiting},
+		     XT_TEXT_BYTES / 4);
+	trace->working_at_last_write = after.working;
 	cursor->file_size += size;
 	return error;
 }

@@ -8,6 +8,7 @@
 #include "writer/file.h"
 #include "writer/formats/format.h"
 #include "writer/log.h"
+#include "writer/pace.h"
 #include "writer/region.h"
 #include "writer/summarizer.h"
 
@@ -23,8 +24,8 @@ struct xt_trace {
 	struct xt_file file;
 	char *text_end;          /* of the buffered text in the region */
 	struct xt_cursor cursor; /* ahead of the region's, until it is committed */
-	size_t batch_bytes;      /* of text that make a write worthwhile */
-	int64_t last_wait_ns;
+	struct xt_pace pace;
+	int64_t working_at_last_write;
 	uint32_t gap_track;
 	int64_t gaps_end;
 	struct xt_format format;
@@ -112,7 +113,7 @@ void xt_trace_flush(struct xt_trace *trace);
 
 static inline void xt_trace_flush_if_full(struct xt_trace *trace)
 {
-	if ((size_t)(trace->text_end - trace->region->text) >= trace->batch_bytes)
+	if ((size_t)(trace->text_end - trace->region->text) >= XT_LEAST_BATCH + trace->pace.extra_bytes)
 		xt_trace_flush(trace);
 }
 

@@ -16,6 +16,7 @@ unit_suites = {
   'locks': [],
   'message': [],
   'output_path': [],
+  'pace': [],
   'pageable': [],
   'patterns': [],
   'placement': [],
