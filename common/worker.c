@@ -5,19 +5,20 @@
 #include <signal.h>
 
 #include "common/futex.h"
+#include "common/inlining.h"
 #include "common/libc.h"
 #include "common/locks.h"
+#include "common/placement.h"
 #include "common/process_state.h"
 #include "common/text.h"
-#include "common/inlining.h"
-#include "common/placement.h"
 
 /* Two dozes in a row, the harvester's and the writer's, must stay well within the 250 ms that a crash may
  * lose. */
 enum { BUSY_PERIOD = XT_MILLISECOND, LONGEST_DOZE = 64 * XT_MILLISECOND };
 
-/* A pass that is longer than this has more to do than fits into the caches, and the next comes sooner. */
-enum { LONG_PASS = 50 * XT_MICROSECOND, HURRIED_PERIOD = BUSY_PERIOD / 4 };
+/* A worker that is at work for more than one part in HURRIED_SHARE comes back sooner, so that less piles up.
+ */
+enum { HURRIED_SHARE = 16, HURRIED_PERIOD = BUSY_PERIOD / 4, NOTING_PERIOD = 50 * XT_MICROSECOND };
 
 enum { LONGEST_GAP = 4 * LONGEST_DOZE };
 
@@ -35,7 +36,7 @@ void xt_nap(int64_t ns)
 void xt_worker_advance(struct xt_worker *worker)
 {
 	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
-	if (worker == own_worker && xt_clock_read(CLOCK_MONOTONIC) - worker->working_since > LONG_PASS)
+	if (worker == own_worker && xt_clock_read(CLOCK_MONOTONIC) - worker->working_since > NOTING_PERIOD)
 		worker->working_since = xt_placement_note_work(&worker->placement, worker->working_since);
 }
 
@@ -64,7 +65,9 @@ static void *run(void *argument)
 		int64_t now = xt_placement_note_work(&worker->placement, worker->working_since);
 
 		if (has_found)
-			period = now - began > LONG_PASS ? HURRIED_PERIOD : BUSY_PERIOD;
+			period = HURRIED_SHARE * (now - began) > (period < BUSY_PERIOD ? period : BUSY_PERIOD)
+					 ? HURRIED_PERIOD
+					 : BUSY_PERIOD;
 		else if (period < LONGEST_DOZE)
 			period *= 2;
 		if (worker->dozing != (period > BUSY_PERIOD))

@@ -5,6 +5,7 @@
 #include "common/libc.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "writer/pace.h"
 
 /* What is not yet in the file dies with the process, so the backlog is bounded in time as well as in size.
  * While the file system stalls, holding the program would save nothing, and only the size is bounded. */
@@ -77,6 +78,7 @@ void xt_chunks_prepare(void)
 	if (pool.prepared)
 		return;
 	madvise(xt_region->chunk_data[1], (size_t)PREPARED_CHUNKS * XT_CHUNK_BYTES, XT_MADV_POPULATE_WRITE);
+	madvise(xt_region->text, XT_LEAST_BATCH, XT_MADV_POPULATE_WRITE);
 	pool.prepared = PREPARED_CHUNKS;
 }
 

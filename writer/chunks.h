@@ -18,6 +18,6 @@ void xt_chunk_release(uint32_t index);
 void xt_chunks_begin_pass(void);
 void xt_chunks_end_pass(void);
 
-/* For the writer, when it has nothing to do. Gives the first chunks their memory, which a thread's first burst of
- * calls would else have to wait for. */
+/* For the writer, when it has nothing to do. Gives the first chunks and the first batch of text their memory,
+ * which a thread's first burst of calls would else have to wait for. */
 void xt_chunks_prepare(void);

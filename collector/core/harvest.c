@@ -5,15 +5,15 @@
 #include "collector/core/emit.h"
 #include "collector/core/pageable.h"
 #include "collector/core/submitters.h"
+#include "common/inlining.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
-#include "common/inlining.h"
 
 enum {
 	BATCH = XT_EMIT_BATCH, /* commands read for one hold of a device's lock */
-	NUDGE_FROM = 256,      /* commands that may pile up while the harvester dozes */
+	NUDGE_FROM = 128,      /* commands that may pile up while the harvester dozes */
 	/* And before callers wait for it, which bounds the timers that finished work holds. The devices share
 	   it. */
 	MAX_BACKLOG = 3072,
