@@ -1,5 +1,6 @@
-/* A background thread that repeats one pass: every millisecond while it finds work, more often while it finds much, and less often while it
- * finds none. Nudging and awaiting take no lock, so they are safe in a signal handler. */
+/* A background thread that repeats one pass: every millisecond while it finds work, more often while it finds
+ * much, and less often while it finds none. Nudging and awaiting take no lock, so they are safe in a signal
+ * handler. */
 #pragma once
 
 #include <stdatomic.h>
@@ -51,7 +52,7 @@ static inline void xt_worker_nudge(struct xt_worker *worker)
 		xt_worker_wake(worker);
 }
 
-/* Now and then in a long pass, with no lock held. */
+/* Now and then in a long pass. It may move the thread. */
 void xt_worker_advance(struct xt_worker *worker);
 
 /* Around a wait for a file, or for a thread that may be waiting for one. They do nothing on a thread that is

@@ -56,9 +56,29 @@ static __attribute__((noinline)) void varying(unsigned depth, unsigned kinds)
 	returns += room[0];
 }
 
+static __attribute__((noinline)) void aligned(unsigned depth, unsigned kinds)
+{
+	_Alignas(128) volatile char room[8];
+
+	room[0] = 1;
+	descend(depth, kinds);
+	returns += room[0];
+}
+
+static __attribute__((noinline)) void aligned_and_varying(unsigned depth, unsigned kinds)
+{
+	_Alignas(128) volatile char room[8];
+	volatile char *more = alloca(1 + xt_test_random(20));
+
+	room[0] = more[0] = 1;
+	descend(depth, kinds);
+	returns += room[0];
+}
+
 static __attribute__((noinline)) void descend(unsigned depth, unsigned kinds)
 {
-	static void (*const steps[])(unsigned, unsigned) = {small, large, varying};
+	static void (*const steps[])(unsigned, unsigned) = {small, large, aligned, varying,
+							    aligned_and_varying};
 
 	if (depth)
 		steps[xt_test_random(kinds)](depth - 1, kinds);
@@ -67,7 +87,7 @@ static __attribute__((noinline)) void descend(unsigned depth, unsigned kinds)
 	returns++;
 }
 
-TEST_LOOP(known_frames_give_what_libgcc_gives, 2)
+TEST_LOOP(known_frames_give_what_libgcc_gives, 4)
 {
 	ck_assert(xt_unwind_start());
 	for (int round = 0; round < 3000; round++)

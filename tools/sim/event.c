@@ -75,8 +75,8 @@ struct sim_signal *sim_event_claim(struct sim_event *event, const struct sim_com
 		event->converted = true;
 	if (sim_event_is_counter_based(event))
 		renew_signal(event);
-	else if (command->from_in_order_immediate && command->action == SIM_KERNEL && event->has_stamps &&
-		 event->signal->holders == 1)
+	else if (command->from_in_order_immediate && command->action == SIM_KERNEL &&
+		 !command->launch.indirect_groups && event->has_stamps && event->signal->holders == 1)
 		sim_signal_clear(event->signal); /* the host goes by the list's counter from here on */
 	event->signal->claimed = true;
 	event->signal->stalls_status_query = event->has_stamps && sim_event_is_counter_based(event) &&

@@ -94,7 +94,7 @@ static struct xt_value *put_serialised(struct xt_trace *trace, struct xt_value *
 {
 	bool was_held_up = xt_tracks_was_held_up(trace, record);
 
-	if (was_held_up && !trace->has_told_of_barriers) {
+	if (was_held_up && !trace->is_trial && !trace->has_told_of_barriers) {
 		trace->has_told_of_barriers = true;
 		xt_warn(XT_SERIALISED_NOTE);
 	}

@@ -164,7 +164,9 @@ static struct xt_ze_device *set_up(const struct xt_device_info *info)
 	*device = (struct xt_ze_device){.base = {.ops = device_ops, .card = info->card},
 					.info = *info,
 					.copy_ordinals = find_copy_ordinals(info->handle),
-					.flushes_cache = flushes_cache(info->handle)};
+					.flushes_cache = flushes_cache(info->handle),
+					.launch_resets_event = label.gpu.family == XT_FAMILY_MAX ||
+							       label.gpu.family == XT_FAMILY_BATTLEMAGE};
 	xt_ze_clock_init(&device->base.clock, info);
 	if (xt_device_add(&device->base, &label))
 		return device;

@@ -9,6 +9,7 @@ struct xt_ze_device {
 	struct xt_device_info info;
 	uint64_t copy_ordinals;       /* a bit for each queue group that cannot run kernels */
 	bool flushes_cache;           /* for each signal with the host's scope */
+	bool launch_resets_event;     /* on an in-order immediate list, unless the launch is indirect */
 	struct xt_recording *retired; /* under the lock: recordings that wait for their last run to end */
 };
 

@@ -10,8 +10,8 @@
  * GPUs that takes a barrier and a flush of the L3 cache. The timestamps themselves need neither. */
 enum xt_scope { XT_SCOPE_HOST, XT_SCOPE_NONE, XT_SCOPES };
 
-/* Spare timers are kept apart by their scope, and by whether they are only ever given to kernels on in-order
- * immediate lists. There the append itself makes an event read as unsignalled, so those need no reset. */
+/* Spare timers are kept apart by their scope, and by whether they are only ever given to an append that
+ * itself makes them read as unsignalled. Those need no reset. */
 enum { XT_TIMER_STOCKS = 2 * XT_SCOPES };
 
 static inline unsigned xt_timer_stock(enum xt_scope scope, bool is_reset_by_append)
@@ -29,8 +29,8 @@ struct xt_timer {
 	/* No reset undoes these two, so the event is made anew. */
 	bool holds_printf; /* the driver has tied a kernel's printf buffer to it, which a wait would print */
 	bool may_convert;  /* see xt_timer_take_convertible */
-	/* `known` has the times of its latest use. One that is not reset after that shows them until its next use
-	 * is over. */
+	/* `known` has the times of its latest use. One that is not reset after that shows them until its next
+	 * use is over. */
 	bool times_are_known, is_unreset;
 	struct xt_ticks known;
 };
@@ -131,7 +131,8 @@ static inline void xt_timer_prefetch_event(const struct xt_timer *timer)
 }
 
 /* A timer with one holder, or NULL if the driver gives no more events. */
-static inline struct xt_timer *xt_timer_take_from(struct xt_pool *pool, struct xt_timer_cache *cache, unsigned stock)
+static inline struct xt_timer *xt_timer_take_from(struct xt_pool *pool, struct xt_timer_cache *cache,
+						  unsigned stock)
 {
 	struct xt_stock_cache *spares = &cache->of[stock];
 	struct xt_timer *timer = xt_stock_take(&pool->timers[stock], spares);

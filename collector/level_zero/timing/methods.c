@@ -6,15 +6,22 @@
 
 enum { IMMEDIATE_IN_ORDER, IMMEDIATE_OUT_OF_ORDER, RECORDED_IN_ORDER, RECORDED_OUT_OF_ORDER, LIST_KINDS };
 
+static bool resets_timer(const struct xt_append *append)
+{
+	const struct xt_step *step = append->step;
+
+	return step->work.kind == XT_WORK_KERNEL && step->work.launch.grid[0] && !step->prints &&
+	       append->list->is_in_order && !append->recording &&
+	       append->list->pool->device->launch_resets_event;
+}
+
 static enum xt_loss take_timer(struct xt_append *append, enum xt_scope scope)
 {
 	struct xt_step *step = append->step;
 	struct xt_list *list = append->list;
 	bool may_offload = (step->work.kind == XT_WORK_COPY || step->work.kind == XT_WORK_FILL) &&
 			   list->is_in_order && !list->is_copy_engine && !append->recording;
-	unsigned stock = xt_timer_stock(step->prints ? XT_SCOPE_HOST : scope,
-					step->work.kind == XT_WORK_KERNEL && !step->prints &&
-						list->is_in_order && !append->recording);
+	unsigned stock = xt_timer_stock(step->prints ? XT_SCOPE_HOST : scope, resets_timer(append));
 
 	step->probe.timer = may_offload && list->pool->device->info.tiles > 1
 				    ? xt_timer_take_convertible(list->pool, &list->timers)
