@@ -73,12 +73,19 @@ uint32_t xt_chunk_take(uint32_t extra, bool *is_new)
 	return index;
 }
 
+/* In pieces, since the program cannot map anything meanwhile. */
+static void populate(char *start, size_t size)
+{
+	for (size_t done = 0; done < size; done += XT_CHUNK_BYTES)
+		madvise(start + done, XT_CHUNK_BYTES, XT_MADV_POPULATE_WRITE);
+}
+
 void xt_chunks_prepare(void)
 {
 	if (pool.prepared)
 		return;
-	madvise(xt_region->chunk_data[1], (size_t)PREPARED_CHUNKS * XT_CHUNK_BYTES, XT_MADV_POPULATE_WRITE);
-	madvise(xt_region->text, XT_LEAST_BATCH, XT_MADV_POPULATE_WRITE);
+	populate(xt_region->chunk_data[1], (size_t)PREPARED_CHUNKS * XT_CHUNK_BYTES);
+	populate(xt_region->text, XT_LEAST_BATCH);
 	pool.prepared = PREPARED_CHUNKS;
 }
 
