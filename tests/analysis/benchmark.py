@@ -50,6 +50,7 @@ def one_large_trace(folder):
     record(trace, WORKLOADS, "launches", str(launches), "1", "256")
     record(native := folder / "large.pftrace", WORKLOADS, "launches", str(launches), "1", "256")
     os.sync()
+    subprocess.run(["cat", trace], stdout=subprocess.DEVNULL, check=True)  # into the page cache
     size = trace.stat().st_size
     measure("report", size, "report", trace, events=2 * launches)
     measure("report of .pftrace", native.stat().st_size, "report", native, events=2 * launches)

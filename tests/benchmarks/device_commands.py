@@ -11,7 +11,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "scenarios"))
 from machines import PROGRAMS, TRACER, select
 from truth import commands_between_kernels
 
-COUNT = 200
+COUNT, TIMED_OUT = 200, 124
 CASES = [
     *(("in_order", event) for event in ("none", "plain", "timestamp", "counter")),
     *(("out_of_order", event) for event in ("none", "plain", "timestamp", "ipc")),
@@ -21,17 +21,24 @@ CASES = [
 
 
 def count(machine, case, preload=(), prefix=(), variables=None):
-    """The commands, stalls, flushes and waits for each kernel."""
+    """The commands, stalls, flushes and waits for each kernel; None if the program hangs."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "commands"
         launcher = machine.command(preload, {"STUBGPU_COMMANDS": log} | (variables or {}), None)
         program = [PROGRAMS / "scenarios", "independent", *case, str(COUNT)]
-        subprocess.run(
-            [*launcher, *prefix, *program], cwd=folder, check=True, capture_output=True, timeout=60
-        )
+        command = ["timeout", "10", *launcher, *prefix, *program]
+        status = subprocess.run(command, cwd=folder, capture_output=True).returncode
+        if status == TIMED_OUT:
+            return None
+        if status:
+            raise SystemExit(f"{case}: exit status {status}")
         letters = "".join(commands_between_kernels(log))
     kinds = [set(letters), "SB", "FB", "W"]
     return [sum(map(letters.count, kind)) / (COUNT - 1) for kind in kinds]
+
+
+def describe(counts, base):
+    return "/".join(f"{round(a - b, 1) + 0:g}" for a, b in zip(counts, base)) if counts else "hangs"
 
 
 def main():
@@ -48,8 +55,8 @@ def main():
     print(f"{'list':20}{'event':11}" + "".join(f"{name:>22}" for name in ["untraced", *tools]))
     for case in CASES:
         untraced = count(machine, case)
-        added = [[a - b for a, b in zip(count(machine, case, **tool), untraced)] for tool in tools.values()]
-        cells = ("/".join(f"{round(value, 1) + 0:g}" for value in row) for row in [untraced, *added])
+        traced = [count(machine, case, **tool) for tool in tools.values()]
+        cells = [describe(untraced, [0] * len(untraced)), *(describe(row, untraced) for row in traced)]
         print(f"{case[0]:20}{case[1]:11}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
 
 

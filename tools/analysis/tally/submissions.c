@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-/* Only the part that is used takes memory. */
-enum { SIZE = 1 << 18 };
+enum { FIRST_SIZE = 64, GROWTH = 16, LAST_SIZE = 1 << 18 };
 
 static struct xt_recent *slot_of(const struct xt_submissions *submissions, int64_t id)
 {
-	return &submissions->recent[(size_t)id % SIZE];
+	return &submissions->recent[id & (submissions->size - 1)];
 }
 
 const struct xt_recent *xt_submissions_find(const struct xt_submissions *submissions, int64_t id)
@@ -32,25 +31,41 @@ static void place_work(struct xt_submissions *submissions, struct xt_recent *rec
 	recent->unplaced_ns = recent->unplaced_count = 0;
 }
 
+static bool grow(struct xt_submissions *submissions)
+{
+	int64_t size = submissions->size ? GROWTH * submissions->size : FIRST_SIZE;
+	struct xt_recent *recent = calloc((size_t)size, sizeof *recent);
+
+	submissions->lacks_memory |= !recent;
+	if (!recent)
+		return false;
+	for (int64_t id = submissions->lowest; id < submissions->end; id++)
+		recent[id & (size - 1)] = *slot_of(submissions, id);
+	free(submissions->recent);
+	submissions->recent = recent;
+	submissions->size = size;
+	return true;
+}
+
 /* NULL without memory. A slot that cannot be in use is not read, since new memory that is first read and then
  * written costs two page faults. */
 static struct xt_recent *claim(struct xt_submissions *submissions, int64_t id)
 {
 	if (xt_submissions_find(submissions, id))
 		return slot_of(submissions, id);
-	if (!submissions->recent) {
-		submissions->recent = calloc(SIZE, sizeof *submissions->recent);
-		submissions->lacks_memory |= !submissions->recent;
-		if (!submissions->recent)
+
+	int64_t lowest = submissions->end ? xt_min(submissions->lowest, id) : id;
+	int64_t end = xt_max(submissions->end, id + 1);
+
+	while (submissions->size < xt_min(end - lowest, LAST_SIZE))
+		if (!grow(submissions))
 			return NULL;
-		submissions->lowest = id;
-	}
-	submissions->lowest = xt_min(submissions->lowest, id);
-	submissions->end = xt_max(submissions->end, id + 1);
+	submissions->lowest = lowest;
+	submissions->end = end;
 
 	struct xt_recent *recent = slot_of(submissions, id);
 
-	if (submissions->end - submissions->lowest > SIZE)
+	if (end - lowest > LAST_SIZE)
 		place_work(submissions, recent);
 	*recent = (struct xt_recent){.id = id, .is_used = true};
 	return recent;
@@ -100,7 +115,8 @@ void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_
 
 void xt_submissions_finish(struct xt_submissions *submissions)
 {
-	for (int64_t id = xt_max(submissions->lowest, submissions->end - SIZE); id < submissions->end; id++) {
+	for (int64_t id = xt_max(submissions->lowest, submissions->end - submissions->size);
+	     id < submissions->end; id++) {
 		struct xt_recent copy = *slot_of(submissions, id);
 
 		place_work(submissions, &copy);

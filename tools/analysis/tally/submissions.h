@@ -18,8 +18,9 @@ struct xt_recent {
 
 /* All zero is empty. */
 struct xt_submissions {
-	struct xt_recent *recent; /* a ring, in which later ids displace earlier ones */
-	int64_t lowest, end;      /* all ids so far lie between these */
+	struct xt_recent *recent; /* a ring */
+	int64_t size; /* a power of two; once it has stopped growing, later ids displace earlier ones */
+	int64_t lowest, end; /* all ids so far lie between these */
 	struct xt_inclusive inclusive;
 	bool lacks_memory;
 };
