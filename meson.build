@@ -18,7 +18,7 @@ add_project_arguments(
 add_project_arguments('-mtune=icelake-server', '-mprfchw', '-fno-plt', language: 'c')
 # A call passes through a dozen files of the tracer, on a processor whose caches the driver has just emptied.
 links_whole = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' and get_option('optimization') != '0'
-whole_program_args = links_whole ? ['-flto', '-flto-partition=one'] : []
+whole_program_args = links_whole ? ['-flto'] : []
 # Before 2.34, glibc keeps these apart from libc.
 add_project_dependencies(dependency('threads'), cc.find_library('dl'), language: 'c')
 root_inc = include_directories('.')

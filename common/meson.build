@@ -46,7 +46,7 @@ subdir('metrics')
 common_lib = static_library('common', common_sources, api_tables, include_directories: root_inc, dependencies: [ze_headers, metrics_headers], c_args: whole_program_args, pic: true)
 common_dep = declare_dependency(
   link_with: common_lib,
-  link_args: whole_program_args,
+  link_args: links_whole ? ['-flto', '-flto-partition=one'] : [],
   sources: [api_tables[0], api_tables[1], api_tables[2], api_tables[3]],
   include_directories: root_inc,
   dependencies: ze_headers,

@@ -76,7 +76,8 @@ static void review(struct xt_placement *placement, int64_t now)
 	placement->reviewed_at = now;
 	if (sched_getaffinity(0, sizeof current, &current))
 		return;
-	if (!placement->is_away || !CPU_EQUAL(&current, &placement->given)) /* the program has bound it anew */
+	if (!placement->is_away ||
+	    !CPU_EQUAL(&current, &placement->given)) /* the program has bound it anew */
 		placement->home = current;
 	CPU_ZERO(&idle);
 	if (placement->load >= HEAVY_LOAD)
@@ -105,7 +106,8 @@ int64_t xt_placement_note_work(struct xt_placement *placement, int64_t since)
 	placement->load = load < MOST_LOAD ? load : MOST_LOAD;
 	placement->noted_at = now;
 	count_own_time(placement, now);
-	if ((placement->is_away || placement->load >= HEAVY_LOAD) && now - placement->reviewed_at >= REVIEW_PERIOD)
+	if ((placement->is_away || placement->load >= HEAVY_LOAD) &&
+	    now - placement->reviewed_at >= REVIEW_PERIOD)
 		review(placement, now);
 	return now;
 }

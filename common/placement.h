@@ -1,5 +1,6 @@
 /* Lets a thread of the tracer's leave the processors that its process is bound to, while it has much to do,
- * those are all busy, and others that it is allowed to use are idle. The program's threads are never moved. */
+ * those are all busy, and others that it is allowed to use are idle. The program's threads are never moved.
+ */
 #pragma once
 
 #include <sched.h>

@@ -32,7 +32,7 @@ void xt_processors_update(struct xt_processors *processors, const char *stat, in
 		unsigned long long fields[6];
 		char *at = (char *)line + 3;
 
-		if (*at == ' ') /* the sum of all */
+		if (!strncmp(line, "cpu ", 4)) /* the sum of all */
 			continue;
 		for (int i = 0; i < 6; i++)
 			fields[i] = strtoull(at, &at, 10);

@@ -506,7 +506,8 @@ const struct xt_setting xt_setting_table[] = {
 		.flag = "idle-cores",
 		.default_value = "on",
 		.parse = parse_idle_cores,
-		.help = "In a process that is bound to busy cores, let the tracer's own threads use cores that are idle.",
+		.help = "In a process that is bound to busy cores, let the tracer's own threads use cores "
+			"that are idle.",
 	},
 };
 const size_t xt_setting_count = XT_COUNT(xt_setting_table);

@@ -5,11 +5,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/inlining.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
-#include "common/inlining.h"
 
 enum { RETRY_NS = 200 * XT_MICROSECOND, LONGEST_RETRY_NS = 100 * XT_MILLISECOND };
 

@@ -106,8 +106,10 @@ static void mark_gap(struct xt_trace *trace, bool is_last)
 	}
 	xt_trace_update_clock(trace);
 
-	struct xt_trace_event event = xt_thread_slice(trace, trace->gap_track, XT_PLAIN("xputrace_gap"), XT_PLAIN("xputrace: records were dropped here"),
-						      (struct xt_span){start > trace->gaps_end ? start : trace->gaps_end, end});
+	struct xt_trace_event event =
+		xt_thread_slice(trace, trace->gap_track, XT_PLAIN("xputrace_gap"),
+				XT_PLAIN("xputrace: records were dropped here"),
+				(struct xt_span){start > trace->gaps_end ? start : trace->gaps_end, end});
 
 	xt_trace_add(trace, &event);
 	xt_trace_commit(trace);

@@ -2,12 +2,12 @@
 
 #include "collector/core/harvest.h"
 #include "collector/core/ranges.h"
-#include "writer/writer.h"
 #include "common/inlining.h"
+#include "writer/writer.h"
 
 /* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
-static inline size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
-			   bool may_cut)
+static inline size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail,
+				  uint64_t capacity, bool may_cut)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
 	size_t args_size = xt_types[call->function].size;
@@ -40,17 +40,19 @@ static inline size_t write_record(const struct xt_call *call, const struct xt_ca
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
-static __attribute__((noinline)) size_t write_to_new_chunk(const struct xt_call *call, struct xt_call_detail detail, uint64_t capacity)
+static __attribute__((noinline)) size_t write_to_new_chunk(const struct xt_call *call,
+							   struct xt_call_detail detail, uint64_t capacity)
 {
 	return xt_buffer_renew(&call->thread->buffer) ? write_record(call, &detail, capacity, true) : 0;
 }
 
 /* `flag` is 0 or XT_RECORD_ANNOUNCED. Returns false if the call had to be dropped. */
 static inline bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
-		   uint16_t flag)
+			  uint16_t flag)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
-	size_t size = write_record(call, detail, capacity, false) ?: write_to_new_chunk(call, *detail, capacity);
+	size_t size =
+		write_record(call, detail, capacity, false) ?: write_to_new_chunk(call, *detail, capacity);
 
 	if (!size) {
 		xt_region->dropped_calls += !flag;

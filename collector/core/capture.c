@@ -18,7 +18,8 @@ struct owner {
 };
 
 /* `fields` has a bit for each one to follow. */
-static __attribute__((noinline)) void capture_fields(struct xt_capture *capture, const struct owner *owner, uint64_t fields);
+static __attribute__((noinline)) void capture_fields(struct xt_capture *capture, const struct owner *owner,
+						     uint64_t fields);
 
 /* rt_sigprocmask reads its mask before it refuses the operation. Unlike process_vm_readv, it is a call that
  * every sandbox allows. It takes address 0 for no mask. */
@@ -156,7 +157,8 @@ static void capture_elements(struct xt_capture *capture, const struct xt_type *t
 			     size_t count, unsigned depth)
 {
 	for (size_t i = 0; type->followed && i < count; i++)
-		capture_fields(capture, &(struct owner){type, data + i * type->size, depth + 1}, type->followed);
+		capture_fields(capture, &(struct owner){type, data + i * type->size, depth + 1},
+			       type->followed);
 }
 
 static void capture_pointer(struct xt_capture *capture, const struct owner *owner,
@@ -229,8 +231,8 @@ static void capture_fields(struct xt_capture *capture, const struct owner *owner
 	}
 }
 
-/* Nearly every pointer of a call that succeeded leads to a few numbers or handles, which need none of the care
- * above. Returns false for any other. */
+/* Nearly every pointer of a call that succeeded leads to a few numbers or handles, which need none of the
+ * care above. Returns false for any other. */
 static inline bool capture_plain(struct xt_capture *capture, const struct xt_field *fields,
 				 const struct xt_field *field, const char *args)
 {
@@ -264,7 +266,8 @@ void xt_capture_call(struct xt_capture *capture, enum xt_function_id function, c
 	const struct xt_field *fields = &xt_fields[type->first_field];
 	uint64_t rest = type->followed;
 
-	while (rest && capture->succeeded && capture_plain(capture, fields, &fields[__builtin_ctzll(rest)], args))
+	while (rest && capture->succeeded &&
+	       capture_plain(capture, fields, &fields[__builtin_ctzll(rest)], args))
 		rest &= rest - 1;
 	if (rest)
 		capture_fields(capture, &(struct owner){type, args, 0}, rest);

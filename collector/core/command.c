@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/process_state.h"
 #include "common/inlining.h"
+#include "common/process_state.h"
 
 enum { KEPT_WAITS = 8 };
 

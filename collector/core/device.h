@@ -4,8 +4,8 @@
 #include <pthread.h>
 
 #include "collector/core/device_clock.h"
-#include "writer/region.h"
 #include "collector/core/reading.h"
+#include "writer/region.h"
 
 enum { XT_MAX_METRIC_VALUES = 1280, XT_PAST_STREAMS = 32 };
 
@@ -78,7 +78,7 @@ struct xt_device {
 	_Alignas(64) pthread_mutex_t lock;
 
 	_Alignas(64) _Atomic(struct xt_command *)
-		incoming;             /* the newest command that the harvester has not taken */
+		incoming; /* the newest command that the harvester has not taken */
 
 	struct xt_reading reading;
 

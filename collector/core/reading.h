@@ -1,6 +1,6 @@
 /* Who reads a device's finished commands. Reading takes locks of the driver's that every launch takes too.
- * Between cores that share no cache, passing those back and forth costs a launching thread more than the reading
- * would. The harvester is then slowed as much, which is how that shows. */
+ * Between cores that share no cache, passing those back and forth costs a launching thread more than the
+ * reading would. The harvester is then slowed as much, which is how that shows. */
 #pragma once
 
 #include <stdatomic.h>

@@ -15,13 +15,13 @@
 #include "common/launcher.h"
 #include "common/message.h"
 #include "common/number_list.h"
+#include "common/placement.h"
 #include "common/process_state.h"
 #include "common/rank.h"
 #include "common/stamp.h"
 #include "common/text.h"
 #include "tools/analysis/summary/live.h"
 #include "writer/writer.h"
-#include "common/placement.h"
 
 enum phase { NOT_STARTED, RUNNING, OFF };
 

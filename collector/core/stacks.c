@@ -149,7 +149,8 @@ static size_t merge_frames(const struct unwound *unwound, struct xt_frame frames
 		const struct xt_python_frame *frame = &unwound->python[python];
 
 		if (python < unwound->python_count &&
-		    (native == unwound->count || frame->native_place < unwound->native[native].stack_pointer)) {
+		    (native == unwound->count ||
+		     frame->native_place < unwound->native[native].stack_pointer)) {
 			frames[count++] =
 				(struct xt_frame){store_python_function(frame), xt_python_line(frame)};
 			python++;

@@ -2,8 +2,8 @@
  * finds the names. */
 #pragma once
 
-#include "writer/record.h"
 #include "collector/core/unwind.h"
+#include "writer/record.h"
 
 /* Whether this function launches, copies, fills, waits or allocates. */
 bool xt_stack_is_wanted(enum xt_function_id function);

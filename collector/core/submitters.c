@@ -1,7 +1,7 @@
 #include "collector/core/submitters.h"
 
-#include "common/stamp.h"
 #include "common/inlining.h"
+#include "common/stamp.h"
 
 /* The patience is for a holder that has lost its processor; work that then goes ahead costs only gaps. But
  * Intel's driver programs an activated group with the next query or recorded list, and if two threads do that
@@ -52,7 +52,7 @@ static void release_order_lock(struct xt_submitters *submitters)
 }
 
 XT_RARE void xt_submitters_enter(struct xt_submission *submission, struct xt_stream *stream, bool is_prompt,
-			 bool may_have_query)
+				 bool may_have_query)
 {
 	struct xt_submitters *submitters = &stream->device->submitters;
 	bool has_lock = take_order_lock(submitters);

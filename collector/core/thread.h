@@ -2,10 +2,10 @@
 #pragma once
 
 #include "collector/core/dependencies.h"
+#include "collector/core/unwind.h"
 #include "common/grow.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
-#include "collector/core/unwind.h"
 
 struct xt_thread {
 	struct xt_buffer buffer;

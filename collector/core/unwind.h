@@ -20,6 +20,7 @@ struct xt_known_frames {
 /* Loads the unwinder. Without it there are no frames. */
 bool xt_unwind_start(void);
 
-/* From the caller's frame outwards. `unloads` counts the libraries that the process has unloaded. Returns how many
- * frames it has filled in. */
-size_t xt_unwind(struct xt_known_frames *known, uint64_t unloads, struct xt_native_frame *frames, size_t room);
+/* From the caller's frame outwards. `unloads` counts the libraries that the process has unloaded. Returns how
+ * many frames it has filled in. */
+size_t xt_unwind(struct xt_known_frames *known, uint64_t unloads, struct xt_native_frame *frames,
+		 size_t room);

@@ -1,8 +1,8 @@
 /* Gives up our references to the events of settled commands.
  *
  * Destroying an event takes its queue's lock, which the driver holds throughout each enqueue, and for as long
- * as a call waits for the queue. So the queue's next enqueue, which needs that lock anyway, destroys them. The
- * harvester does it only for a queue that has fallen silent. */
+ * as a call waits for the queue. So the queue's next enqueue, which needs that lock anyway, destroys them.
+ * The harvester does it only for a queue that has fallen silent. */
 #pragma once
 
 #include "collector/opencl/devices.h"

@@ -11,7 +11,7 @@ class Random(ScenarioTest):
     def test_trace_and_truth_agree(self):
         commands = 0
         for seed in range(40 if self.machine.is_simulated else 10):
-            # The stub now and then fails under a program that is not traced, which says nothing of the tracer.
+            # The stub now and then fails under an untraced program, which says nothing of the tracer.
             excused = () if self.machine.is_simulated else (UntracedFailure,)
             with self.subTest(seed=seed), suppress(*excused):
                 commands += len(check_seed(self.machine, seed).trace.commands)

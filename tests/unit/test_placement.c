@@ -1,6 +1,5 @@
 #include "common/placement.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -121,7 +120,9 @@ static int home;
 static cpu_set_t allowed;
 static bool others_are_idle;
 
-int open(const char *path, int flags, ...)
+int fake_open(const char *path, int flags) __asm__("open64") __attribute__((used));
+
+int fake_open(const char *path, int flags)
 {
 	if (strcmp(path, "/proc/stat") != 0)
 		return strstr(path, "/topology/") ? -1 : (int)syscall(SYS_open, path, flags, 0600);

@@ -1,15 +1,16 @@
 #include "writer/events/calls.h"
 
-#include "writer/events/stacks.h"
 #include "common/inlining.h"
+#include "writer/events/stacks.h"
 
 /* Inlined, since copying an event that has just been filled in stalls the processor. */
-static inline __attribute__((always_inline)) struct xt_trace_event call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-					       enum xt_function_id function, struct xt_span stamps)
+static inline __attribute__((always_inline)) struct xt_trace_event
+call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread, enum xt_function_id function,
+	   struct xt_span stamps)
 {
-	return xt_thread_slice(trace, thread->tid, xt_name_text(xt_api_of(function)->category), xt_name_text(xt_functions[function].name), stamps);
+	return xt_thread_slice(trace, thread->tid, xt_name_text(xt_api_of(function)->category),
+			       xt_name_text(xt_functions[function].name), stamps);
 }
-
 
 static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct xt_record *record)
 {
@@ -35,11 +36,13 @@ static struct xt_value *put_fold(struct xt_value *at, const struct xt_fold *fold
 
 /* `repeat` is the place of its arguments, or NULL. */
 static __attribute__((noinline)) void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-		      const struct xt_record *record, const struct xt_fold *fold, struct xt_repeat *repeat)
+						const struct xt_record *record, const struct xt_fold *fold,
+						struct xt_repeat *repeat)
 {
 	const struct xt_call_view call = xt_call_view(record);
-	struct xt_trace_event event = call_slice(trace, thread, call.function,
-						 (struct xt_span){call.start, fold ? fold->end : call.detail.end});
+	struct xt_trace_event event =
+		call_slice(trace, thread, call.function,
+			   (struct xt_span){call.start, fold ? fold->end : call.detail.end});
 	struct xt_value *at = trace->values.items;
 
 	event.written = xt_repeat_text(repeat);
@@ -86,11 +89,13 @@ static bool continues(const struct xt_fold *fold, const struct xt_call_view *cal
 	       !memcmp(first.args, call->args, (size_t)(call->end - call->args));
 }
 
-static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread,
+				     const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 
-	if (thread->fold.count && xt_call_view((const struct xt_record *)thread->fold.first).function == call.function)
+	if (thread->fold.count &&
+	    xt_call_view((const struct xt_record *)thread->fold.first).function == call.function)
 		return;
 	xt_end_fold(trace, thread);
 
@@ -102,7 +107,8 @@ static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_sl
 		xt_log_call(trace->log, &event, NULL, 0);
 }
 
-static __attribute__((noinline)) void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+static __attribute__((noinline)) void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread,
+						  const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 	struct xt_fold *fold = &thread->fold;
@@ -118,15 +124,18 @@ static __attribute__((noinline)) void add_to_fold(struct xt_trace *trace, struct
 }
 
 /* The commonest record of all: a call like an earlier one, with nothing to tell but its times. */
-static inline void add_repeated(struct xt_trace *trace, const struct xt_call_view *call, const struct xt_json_parts *written)
+static inline void add_repeated(struct xt_trace *trace, const struct xt_call_view *call,
+				const struct xt_json_parts *written)
 {
-	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY, (struct xt_span){call->start, call->detail.end});
+	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY,
+						      (struct xt_span){call->start, call->detail.end});
 
 	event.written = written;
 	trace->text_end = xt_json_write(&trace->format.json, trace->text_end, &event, false);
 }
 
-XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record)
+XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread,
+			      const struct xt_record *record)
 {
 	const struct xt_call_view call = xt_call_view(record);
 	bool was_folding = thread->fold.count;
@@ -135,16 +144,19 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 		add_announcement(trace, thread, record);
 		return true;
 	}
-	if (call.detail.result && call.detail.result == xt_api_of(call.function)->not_ready && record->words <= XT_FOLD_WORDS) {
+	if (call.detail.result && call.detail.result == xt_api_of(call.function)->not_ready &&
+	    record->words <= XT_FOLD_WORDS) {
 		add_to_fold(trace, thread, record);
 		return true;
 	}
 	if (was_folding)
 		xt_end_fold(trace, thread);
 
-	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function, call.args, (size_t)(call.end - call.args) / 8);
+	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function,
+						  call.args, (size_t)(call.end - call.args) / 8);
 
-	if (xt_repeat_text(repeat) && !(record->type & XT_RECORD_DETAILED) && !xt_functions[call.function].fails_with_null)
+	if (xt_repeat_text(repeat) && !(record->type & XT_RECORD_DETAILED) &&
+	    !xt_functions[call.function].fails_with_null)
 		add_repeated(trace, &call, &repeat->parts);
 	else
 		add_slice(trace, thread, record, NULL, repeat);
@@ -157,11 +169,12 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 	xt_end_fold(trace, thread);
 
 	struct xt_text name = record->header.small == XT_WAITED_FOR_WRITER
-			     ? XT_PLAIN("xputrace: waiting for the writer")
-		     : record->header.small == XT_WAITED_FOR_HARVESTER
-			     ? XT_PLAIN("xputrace: waiting for the harvester")
-			     : XT_PLAIN("xputrace: setting up metrics and sensors");
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"), name, (struct xt_span){record->header.start, record->end});
+				      ? XT_PLAIN("xputrace: waiting for the writer")
+			      : record->header.small == XT_WAITED_FOR_HARVESTER
+				      ? XT_PLAIN("xputrace: waiting for the harvester")
+				      : XT_PLAIN("xputrace: setting up metrics and sensors");
+	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"), name,
+						      (struct xt_span){record->header.start, record->end});
 
 	xt_trace_add(trace, &event);
 }

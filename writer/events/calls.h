@@ -5,8 +5,9 @@
 #include "writer/trace.h"
 
 /* A slice between these stamps, without values so far. */
-static inline __attribute__((always_inline)) struct xt_trace_event xt_thread_slice(struct xt_trace *trace, uint32_t tid, struct xt_text category,
-						    struct xt_text name, struct xt_span stamps)
+static inline __attribute__((always_inline)) struct xt_trace_event
+xt_thread_slice(struct xt_trace *trace, uint32_t tid, struct xt_text category, struct xt_text name,
+		struct xt_span stamps)
 {
 	return (struct xt_trace_event){
 		.phase = XT_PHASE_SLICE,
@@ -21,7 +22,8 @@ static inline __attribute__((always_inline)) struct xt_trace_event xt_thread_sli
 	};
 }
 
-/* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. Returns as xt_add_record does. */
+/* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. Returns as
+ * xt_add_record does. */
 bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
 
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,

@@ -1,6 +1,7 @@
 #include "writer/events/repeats.h"
 
-void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening, char *room)
+void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening,
+		    char *room)
 {
 	if (!repeat)
 		return;

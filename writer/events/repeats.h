@@ -59,6 +59,7 @@ static inline const struct xt_json_parts *xt_repeat_text(const struct xt_repeat 
 	return repeat && repeat->parts.members_length ? &repeat->parts : NULL;
 }
 
-/* Keeps the text of the event's values, and perhaps of its opening, if that fits. `room` is scribbled on, and is
- * as large as an encoder needs. Accepts NULL for the place. */
-void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening, char *room);
+/* Keeps the text of the event's values, and perhaps of its opening, if that fits. `room` is scribbled on, and
+ * is as large as an encoder needs. Accepts NULL for the place. */
+void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening,
+		    char *room);

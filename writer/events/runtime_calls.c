@@ -43,7 +43,9 @@ void xt_add_runtime_call(struct xt_trace *trace, struct xt_thread_slot *thread,
 
 	xt_end_fold(trace, thread);
 
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("xpu_runtime"), xt_text_of_string(call->texts), (struct xt_span){record->start, call->end});
+	struct xt_trace_event event =
+		xt_thread_slice(trace, thread->tid, XT_PLAIN("xpu_runtime"), xt_text_of_string(call->texts),
+				(struct xt_span){record->start, call->end});
 
 	event.values_end = put_arguments(trace->values.items, call->texts + event.name.length + 1);
 	xt_trace_add(trace, &event);

@@ -64,7 +64,8 @@ struct xt_trace_event {
 		uint32_t flow_index; /* of a target: which of them it is */
 	};
 	const struct xt_value *values, *values_end;
-	const struct xt_json_parts *written; /* NULL, or text that JSON gets in place of what `values` lacks */
+	const struct xt_json_parts
+		*written;     /* NULL, or text that JSON gets in place of what `values` lacks */
 	uint64_t absent_keys; /* may have bits, by a hash, for keys that no value has */
 };
 

@@ -157,7 +157,8 @@ static char *write_track(struct xt_json *json, char *out, const struct xt_trace_
 	return out + json->track_length;
 }
 
-__attribute__((noinline)) char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
+__attribute__((noinline)) char *xt_json_write_opening(struct xt_json *json, char *out,
+						      const struct xt_trace_event *event, bool is_first)
 {
 	out = is_first ? XT_WRITE_LITERAL(out, "[{\"ph\":\"") : XT_WRITE_LITERAL(out, ",\n{\"ph\":\"");
 	*out++ = (char)event->phase;
@@ -165,7 +166,8 @@ __attribute__((noinline)) char *xt_json_write_opening(struct xt_json *json, char
 		out = xt_write_bytes(XT_WRITE_LITERAL(out, "\",\"cat\":\""), event->category.bytes,
 				     event->category.length);
 	out = XT_WRITE_LITERAL(out, "\",\"name\":");
-	return write_track(json, write_text(out, event->name.bytes, event->name.length, event->name.is_plain), event);
+	return write_track(json, write_text(out, event->name.bytes, event->name.length, event->name.is_plain),
+			   event);
 }
 
 static inline char *copy_pieces(char *out, const char *text, size_t length)

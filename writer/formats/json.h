@@ -26,7 +26,8 @@ struct xt_json {
 char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
 
 /* The part of that before the times. */
-char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first);
+char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event,
+			    bool is_first);
 
 char *xt_json_write_object(char *out, const struct xt_value *values, const struct xt_value *end);
 

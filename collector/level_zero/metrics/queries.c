@@ -173,7 +173,7 @@ static void mark_start(struct xt_query *query, struct xt_list *list, bool has_wa
 }
 
 XT_RARE bool xt_query_begin(struct xt_query *query, struct xt_list *list, uint32_t wait_count,
-		    ze_event_handle_t *waits)
+			    ze_event_handle_t *waits)
 {
 	ze_command_list_handle_t handle = xt_list_handle(list);
 

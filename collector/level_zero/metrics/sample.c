@@ -124,7 +124,8 @@ static struct rows calculate(const struct xt_sample *sample)
 	return (struct rows){layout, single.items, tiles};
 }
 
-static inline __attribute__((always_inline)) struct xt_number number_at(const struct rows *rows, uint32_t tile, uint32_t column)
+static inline __attribute__((always_inline)) struct xt_number number_at(const struct rows *rows,
+									uint32_t tile, uint32_t column)
 {
 	return xt_number_of(&rows->values[tile * rows->layout->count + column]);
 }

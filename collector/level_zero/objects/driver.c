@@ -1,7 +1,7 @@
 #include "collector/level_zero/objects/driver.h"
 
-#include "common/message.h"
 #include "common/inlining.h"
+#include "common/message.h"
 
 void *xt_loader_symbol(const char *name)
 {

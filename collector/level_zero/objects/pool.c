@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "collector/level_zero/objects/driver.h"
+#include "common/inlining.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
-#include "common/inlining.h"
 
 enum { TIMERS_PER_BLOCK = 256, MOST_NEVER_RUN = 512, BRIEF_NS = 2 * XT_MILLISECOND };
 
@@ -120,7 +120,8 @@ static bool create_event(struct xt_pool *pool, struct xt_timer *timer)
 {
 	ze_event_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_EVENT_DESC,
 				.index = (uint32_t)(timer - timer->block->timers),
-				.signal = xt_timer_scope(timer) == XT_SCOPE_HOST ? ZE_EVENT_SCOPE_FLAG_HOST : 0,
+				.signal =
+					xt_timer_scope(timer) == XT_SCOPE_HOST ? ZE_EVENT_SCOPE_FLAG_HOST : 0,
 				.wait = ZE_EVENT_SCOPE_FLAG_HOST};
 
 	if (!XT_TRY(zeEventCreate, timer->block->events, &desc, &timer->event))
@@ -226,8 +227,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 		if (!pool->is_closed)
 			XT_ZE(zeEventDestroy)(timer->event);
 		free(timer);
-	} else if (!timer->is_spoilt && !pool->is_closed &&
-		   make_ready(pool, timer)) {
+	} else if (!timer->is_spoilt && !pool->is_closed && make_ready(pool, timer)) {
 		xt_stock_give(&pool->timers[timer->stock], &pool->released.of[timer->stock], timer);
 	}
 }

@@ -3,8 +3,8 @@
 #include "collector/level_zero/timing/reader.h"
 #include "collector/level_zero/timing/timestamp_copies.h"
 #include "common/grow.h"
-#include "common/process_state.h"
 #include "common/inlining.h"
+#include "common/process_state.h"
 
 static _Atomic uint64_t last_serial XT_PROCESS_STATE;
 
@@ -76,7 +76,7 @@ static void copy_borrowed(struct xt_list *list, struct xt_recording *recording, 
 }
 
 XT_RARE void xt_recording_protect_timestamps(struct xt_recording *recording, struct xt_list *list,
-				     const struct xt_step *step, struct xt_event *event)
+					     const struct xt_step *step, struct xt_event *event)
 {
 	pthread_mutex_lock(&recording->append_lock);
 	copy_borrowed(list, recording, step, event);

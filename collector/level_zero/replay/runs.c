@@ -298,7 +298,8 @@ static bool read_in_run(struct xt_command *base, unsigned flags)
 	return xt_probe_read(base, flags);
 }
 
-XT_ONE_PIECE ze_command_list_handle_t xt_run_submit(const struct xt_destination *to, struct xt_recording *recording)
+XT_ONE_PIECE ze_command_list_handle_t xt_run_submit(const struct xt_destination *to,
+						    struct xt_recording *recording)
 {
 	uint64_t correlation = xt_submission_correlation(to->call);
 	struct xt_replay replay = {.loss = recording->end ? XT_LOST_UNKNOWN_HANDLE : XT_LOST_DRIVER_ERROR,

@@ -1,6 +1,7 @@
-/* The runs of a recording. Each run signals the same timers, so before the next one they are read, and reset where that is needed:
- * by the submitting thread if the last run is over, and else by a readback (readbacks.h). Only the latest run
- * has no readback, and its timers mean something only once every readback before it is done. */
+/* The runs of a recording. Each run signals the same timers, so before the next one they are read, and reset
+ * where that is needed: by the submitting thread if the last run is over, and else by a readback
+ * (readbacks.h). Only the latest run has no readback, and its timers mean something only once every readback
+ * before it is done. */
 #pragma once
 
 #include "collector/level_zero/replay/readbacks.h"

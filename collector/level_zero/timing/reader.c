@@ -43,15 +43,18 @@ static bool writes_one_pair(const struct xt_ze_command *command)
 {
 	const struct xt_work *work = &command->base.pending.work;
 
-	return work->kind == XT_WORK_KERNEL && !work->launch.batch && command->pool->device->info.tiles == 1 &&
-	       xt_timer_scope(command->probe.timer) == XT_SCOPE_NONE && !command->probe.done && !command->event;
+	return work->kind == XT_WORK_KERNEL && !work->launch.batch &&
+	       command->pool->device->info.tiles == 1 &&
+	       xt_timer_scope(command->probe.timer) == XT_SCOPE_NONE && !command->probe.done &&
+	       !command->event;
 }
 
 static ze_result_t read_timer(struct xt_ze_command *command, bool is_over)
 {
 	struct xt_timer *timer = command->probe.timer;
 	const struct xt_ticks *ticks = command->base.ticks;
-	ze_result_t result = read_event(command, timer->event, is_over || (timer->is_unreset && command->place.run));
+	ze_result_t result =
+		read_event(command, timer->event, is_over || (timer->is_unreset && command->place.run));
 
 	if (result != ZE_RESULT_SUCCESS)
 		return result;
@@ -115,8 +118,8 @@ bool xt_probe_read(struct xt_command *base, unsigned flags)
 	if (result == ZE_RESULT_SUCCESS && !probe->copied && !command->base.tick_count) {
 		if (!probe->timer && command->event->command != command)
 			return xt_command_lose(command, XT_LOST_EVENT_REUSED, true), true;
-		result = probe->timer ? read_timer(command, is_over)
-				      : read_borrowed(command, is_over, insist);
+		result =
+			probe->timer ? read_timer(command, is_over) : read_borrowed(command, is_over, insist);
 	}
 	if (result == ZE_RESULT_NOT_READY && is_over && probe->timer && !probe->done)
 		return xt_command_lose(command, XT_LOST_BAD_TIMESTAMP, false), true;

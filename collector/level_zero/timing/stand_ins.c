@@ -4,8 +4,8 @@
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/timing/reader.h"
 #include "common/grow.h"
-#include "common/process_state.h"
 #include "common/inlining.h"
+#include "common/process_state.h"
 
 /* A deferred signal's state is also its lock, which only an open one has. */
 enum { NONE, LAUNCHING, RUNNING, FINISHED, LOCKED };
@@ -169,7 +169,8 @@ ze_event_handle_t *xt_stand_ins_admit(struct xt_list *list, const struct xt_step
 }
 
 /* The marker is a timer that the host signals with the event. Unlike the event, nothing resets it. */
-XT_RARE void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *list, struct xt_event *event)
+XT_RARE void xt_stand_ins_hold_back(ze_command_list_handle_t handle, struct xt_list *list,
+				    struct xt_event *event)
 {
 	int state = event ? lock(&event->deferred) : NONE;
 
