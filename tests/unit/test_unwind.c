@@ -96,6 +96,7 @@ TEST_LOOP(known_frames_give_what_libgcc_gives, 4)
 	ck_assert_uint_gt(known.count, 0);
 }
 
+#ifndef __SANITIZE_THREAD__ /* which refuses the allocation of a table in a handler */
 static void on_signal(int number)
 {
 	descend((unsigned)number % 2, 1);
@@ -109,3 +110,4 @@ TEST(a_walk_goes_through_a_signal_handler)
 		raise(SIGUSR1);
 	ck_assert_uint_eq(walks, 3);
 }
+#endif
