@@ -21,6 +21,17 @@ int xt_open_private(const char *path, int flags, mode_t mode)
 	return moved;
 }
 
+bool xt_read_file_start(const char *path, char *text, size_t size)
+{
+	int fd = xt_open_private(path, O_RDONLY, 0);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+	text[length > 0 ? length : 0] = '\0';
+	if (fd >= 0)
+		close(fd);
+	return length > 0;
+}
+
 /* Still within the 64 that a process starts with: growing the table stalls a process that has threads. */
 int xt_move_aside(int fd)
 {

@@ -1,10 +1,8 @@
 #include "common/processors.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/descriptor.h"
 #include "common/stamp.h"
@@ -46,17 +44,6 @@ void xt_processors_update(struct xt_processors *processors, const char *stat, in
 	processors->read_at = now;
 }
 
-/* Leaves an empty text if it cannot. */
-static void read_start(const char *path, char *text, size_t size)
-{
-	int fd = xt_open_private(path, O_RDONLY, 0);
-	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
-
-	text[length > 0 ? length : 0] = '\0';
-	if (fd >= 0)
-		close(fd);
-}
-
 void xt_processors_read(struct xt_processors *processors, int64_t now)
 {
 	size_t size = (size_t)LONGEST_LINE * CPU_SETSIZE;
@@ -64,7 +51,7 @@ void xt_processors_read(struct xt_processors *processors, int64_t now)
 
 	if (!stat)
 		return;
-	read_start("/proc/stat", stat, size);
+	xt_read_file_start("/proc/stat", stat, size);
 	xt_processors_update(processors, stat, now);
 	free(stat);
 }
@@ -78,7 +65,7 @@ static size_t core_of(struct xt_processors *processors, size_t number)
 
 		snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list",
 			 number);
-		read_start(path, siblings, sizeof siblings);
+		xt_read_file_start(path, siblings, sizeof siblings);
 		processor->core_plus_one =
 			1 + (int)(*siblings ? strtoul(siblings, NULL, 10) % CPU_SETSIZE : number);
 	}

@@ -1,8 +1,8 @@
 #include "common/stamp.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "common/descriptor.h"
 
 bool xt_stamps_are_cycles;
 static struct xt_stamp_pair origin;
@@ -10,15 +10,11 @@ static struct xt_stamp_pair origin;
 /* The kernel keeps time by the TSC only if it is invariant and agrees across cores. */
 static bool kernel_trusts_tsc(void)
 {
-	char source[8] = "";
-	int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-		      O_RDONLY | O_CLOEXEC);
+	char source[8];
 
-	if (fd < 0)
-		return false;
-	bool trusted = read(fd, source, sizeof source - 1) > 0 && !strcmp(source, "tsc\n");
-	close(fd);
-	return trusted;
+	xt_read_file_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+			   sizeof source);
+	return !strcmp(source, "tsc\n");
 }
 
 void xt_stamp_init(void)

@@ -7,7 +7,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <math.h>
 #include <stdlib.h>
@@ -64,21 +63,14 @@ static bool reserve_descriptors(int count)
 /* The type that perf_event_open knows this card's events by, or 0 if xe has none. */
 static uint32_t xe_event_type(const char *pci)
 {
-	char path[64] = "", text[16] = "";
+	char path[64] = "", text[16];
 
 	xt_append(path, sizeof path, "/sys/devices/xe_%s/type", pci);
 	for (char *colon; (colon = strchr(path, ':'));)
 		*colon = '_';
-
-	int file = xt_driver_is_simulated() ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-
-	if (file < 0)
+	if (xt_driver_is_simulated() || !xt_read_file_start(path, text, sizeof text))
 		return 0;
-
-	bool is_read = read(file, text, sizeof text - 1) > 0;
-
-	close(file);
-	return is_read ? (uint32_t)strtoul(text, NULL, 10) : 0;
+	return (uint32_t)strtoul(text, NULL, 10);
 }
 
 static int open_event(uint32_t type, uint64_t config, int group)

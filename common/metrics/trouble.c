@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/capability.h>
 #include <stdio.h>
@@ -99,16 +98,10 @@ bool xt_sysctls_restrict_counters(const char *folder)
 	bool is_restricted = false;
 
 	for (size_t i = 0; i < XT_COUNT(names); i++) {
-		char path[PATH_MAX], digit;
+		char path[PATH_MAX], digit[2];
 
 		snprintf(path, sizeof path, "%s/%s", folder, names[i]);
-
-		int fd = xt_open_private(path, O_RDONLY, 0);
-
-		if (fd < 0)
-			continue;
-		is_restricted |= read(fd, &digit, 1) == 1 && digit != '0';
-		close(fd);
+		is_restricted |= xt_read_file_start(path, digit, sizeof digit) && *digit != '0';
 	}
 	return is_restricted;
 }
