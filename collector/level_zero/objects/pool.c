@@ -211,9 +211,10 @@ static bool make_ready(struct xt_pool *pool, struct xt_timer *timer)
 {
 	if (timer->holds_printf || timer->may_convert)
 		return renew(pool, timer, false);
-	return timer->stock == xt_timer_stock(xt_timer_scope(timer), true) && timer->times_are_known
-		       ? xt_timer_leave_unreset(timer)
-		       : xt_timer_reset(timer);
+	if (timer->stock != xt_timer_stock(xt_timer_scope(timer), true) || !timer->times_are_known)
+		return xt_timer_reset(timer);
+	xt_timer_leave_unreset(timer);
+	return true;
 }
 
 void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle)

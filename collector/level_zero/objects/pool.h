@@ -41,10 +41,10 @@ static inline enum xt_scope xt_timer_scope(const struct xt_timer *timer)
 }
 
 /* In place of a reset, for one whose times are known. */
-static inline bool xt_timer_leave_unreset(struct xt_timer *timer)
+static inline void xt_timer_leave_unreset(struct xt_timer *timer)
 {
 	timer->times_are_known = false;
-	return timer->is_unreset = true;
+	timer->is_unreset = true;
 }
 
 struct xt_timers {
