@@ -1,3 +1,4 @@
+#undef _FILE_OFFSET_BITS /* sysfs is opened as the driver opens it, which is what the rig stands in for */
 #include "common/descriptor.h"
 
 #include <errno.h>

@@ -2,7 +2,6 @@
  * With the xe kernel driver that is 200 for a card of two tiles, so there the few counters that matter are
  * read from the kernel. Sysman's groups are of no use either way: they are means over idle engines and tiles.
  */
-#undef _FILE_OFFSET_BITS /* sysfs is opened as the driver opens it, which is what the rig stands in for */
 #include "common/metrics/engines.h"
 
 #include <dirent.h>
