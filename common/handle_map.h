@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/inlining.h"
+
 /* The first member of every record. */
 struct xt_handle {
 	_Atomic(const void *) key;
@@ -52,7 +54,8 @@ static inline void *xt_handle_table_find(struct xt_handle_table *table, const vo
 		struct xt_handle *record =
 			atomic_load_explicit(&table->slots[i & table->mask], memory_order_acquire);
 
-		if (!record || atomic_load_explicit(&record->key, memory_order_acquire) == key)
+		if (XT_SELDOM(!record) ||
+		    XT_USUALLY(atomic_load_explicit(&record->key, memory_order_acquire) == key))
 			return record;
 	}
 }
@@ -62,7 +65,7 @@ static inline void *xt_handle_map_find(struct xt_handle_map *map, const void *ke
 {
 	struct xt_handle_table *table = atomic_load_explicit(&map->table, memory_order_acquire);
 
-	if (!key || !table)
+	if (!key || XT_SELDOM(!table))
 		return NULL;
 	void *record = xt_handle_table_find(table, key);
 	return record ? record : xt_handle_map_find_slowly(map, key);

@@ -7,3 +7,7 @@
 
 /* Stays out of those. */
 #define XT_RARE __attribute__((noinline, cold))
+
+/* These keep the usual path in one run of code. */
+#define XT_SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define XT_USUALLY(condition) __builtin_expect(!!(condition), 1)

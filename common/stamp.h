@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "common/inlining.h"
+
 enum { XT_MICROSECOND = 1000, XT_MILLISECOND = 1000000, XT_SECOND = 1000000000 };
 
 extern bool xt_stamps_are_cycles __attribute__((visibility("hidden")));
@@ -20,8 +22,8 @@ static inline int64_t xt_clock_read(clockid_t clock)
 
 static inline int64_t xt_stamp(void)
 {
-	return __builtin_expect(xt_stamps_are_cycles, 1) ? (int64_t)__builtin_ia32_rdtsc()
-							 : xt_clock_read(CLOCK_MONOTONIC_RAW);
+	return XT_USUALLY(xt_stamps_are_cycles) ? (int64_t)__builtin_ia32_rdtsc()
+						: xt_clock_read(CLOCK_MONOTONIC_RAW);
 }
 
 /* Chooses the source. Call it before the first stamp. */

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/inlining.h"
+
 enum { XT_CACHE_SIZE = 32 };
 
 /* All zero is an empty cache or stock. */
@@ -29,12 +31,12 @@ void xt_stock_return(struct xt_stock *stock, struct xt_stock_cache *cache);
 /* A spare object, or NULL. */
 static inline void *xt_stock_take(struct xt_stock *stock, struct xt_stock_cache *cache)
 {
-	return cache->count || xt_stock_fill(stock, cache) ? cache->items[--cache->count] : NULL;
+	return XT_USUALLY(cache->count) || xt_stock_fill(stock, cache) ? cache->items[--cache->count] : NULL;
 }
 
 static inline void xt_stock_give(struct xt_stock *stock, struct xt_stock_cache *cache, void *item)
 {
-	if (cache->count == XT_CACHE_SIZE)
+	if (XT_SELDOM(cache->count == XT_CACHE_SIZE))
 		xt_stock_return(stock, cache);
 	cache->items[cache->count++] = item;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/api.h"
+#include "common/inlining.h"
 
 /* Each function has an entry point for each way that a program can come by it, since each continues
  * elsewhere. */
@@ -31,6 +32,11 @@ extern const struct xt_getter xt_getters[]; /* ends with one that has no entry *
 /* Traces one call, which `invoke` makes. */
 uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *args,
 		       uintptr_t (*invoke)(void *target, const void *args));
+
+/* The same, to be taken into an entry point of XT_ONE_PIECE. The compiler then knows the function, and looks
+ * up in the tables what every other call looks up as it runs. */
+uintptr_t xt_intercept_frequent(enum xt_function_id function, enum xt_route route, void *args,
+				uintptr_t (*invoke)(void *target, const void *args));
 
 /* Calls the loader's getter, and puts our entry points in place of its functions. `slots` holds their ids. */
 uint32_t xt_fill_dispatch_table(enum xt_api_id api, const char *name, uint32_t version, void **table,

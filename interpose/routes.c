@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "collector/core/libraries.h"
+#include "common/inlining.h"
 #include "interpose/apis.h"
 
 _Atomic(void *) xt_targets[XT_ROUTES][XT_FUNCTION_COUNT];
@@ -14,7 +15,7 @@ void xt_route_name(char name[XT_NAME_SIZE], enum xt_route route, enum xt_functio
 }
 
 /* RTLD_NEXT does not see a loader that was opened with RTLD_LOCAL. */
-void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
+XT_RARE void *xt_route_resolve(enum xt_route route, enum xt_function_id function)
 {
 	int saved_errno = errno;
 	char name[XT_NAME_SIZE];

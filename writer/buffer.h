@@ -1,6 +1,7 @@
 /* A thread's buffer: a chain of chunks that the thread fills and the writer empties. */
 #pragma once
 
+#include "common/inlining.h"
 #include "writer/chunks.h"
 
 /* With XT_STALL_PATIENCE, longer than the writer waits for a stalled reader, so that it gives up first. */
@@ -31,9 +32,8 @@ bool xt_buffer_renew(struct xt_buffer *buffer);
 /* Room for a record, or NULL if it must be dropped. It must fit into a chunk beside an xt_overhead_record. */
 static inline void *xt_buffer_reserve(struct xt_buffer *buffer, size_t size)
 {
-	return __builtin_expect((size_t)(buffer->end - buffer->at) >= size, 1) || xt_buffer_renew(buffer)
-		       ? buffer->at
-		       : NULL;
+	return XT_USUALLY((size_t)(buffer->end - buffer->at) >= size) || xt_buffer_renew(buffer) ? buffer->at
+												 : NULL;
 }
 
 /* Hands over the record at buffer->at. */

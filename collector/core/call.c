@@ -6,11 +6,11 @@
 #include "writer/writer.h"
 
 /* Returns the record's size, or 0 if it needs more room than the chunk has left and `may_cut` is false. */
-static inline size_t write_record(const struct xt_call *call, const struct xt_call_detail *detail,
-				  uint64_t capacity, bool may_cut)
+static inline size_t write_record(const struct xt_call *call, enum xt_function_id function,
+				  const struct xt_call_detail *detail, uint64_t capacity, bool may_cut)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
-	size_t args_size = xt_types[call->function].size;
+	size_t args_size = xt_types[function].size;
 	uint64_t duration = (uint64_t)(detail->end - call->start);
 
 	if ((size_t)(buffer->end - buffer->at) < sizeof(struct xt_record) + sizeof *detail + args_size)
@@ -20,8 +20,7 @@ static inline size_t write_record(const struct xt_call *call, const struct xt_ca
 	char *at = (char *)(record + 1);
 
 	xt_prefetch(buffer->at + 256, 128);
-	*record =
-		(struct xt_record){.type = call->function, .small = (uint32_t)duration, .start = call->start};
+	*record = (struct xt_record){.type = function, .small = (uint32_t)duration, .start = call->start};
 	if (detail->result || detail->correlation || detail->stack || duration > UINT32_MAX) {
 		record->type |= XT_RECORD_DETAILED;
 		*(struct xt_call_detail *)at = *detail;
@@ -33,26 +32,28 @@ static inline size_t write_record(const struct xt_call *call, const struct xt_ca
 		.at = at + args_size,
 		.end = buffer->end,
 		.capacity = capacity,
-		.succeeded = xt_call_succeeded(call->function, detail->result),
+		.succeeded = xt_call_succeeded(function, detail->result),
 	};
 
-	xt_capture_call(&capture, call->function, call->args);
+	xt_capture_call(&capture, function, call->args);
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
 static __attribute__((noinline)) size_t write_to_new_chunk(const struct xt_call *call,
 							   struct xt_call_detail detail, uint64_t capacity)
 {
-	return xt_buffer_renew(&call->thread->buffer) ? write_record(call, &detail, capacity, true) : 0;
+	return xt_buffer_renew(&call->thread->buffer)
+		       ? write_record(call, call->function, &detail, capacity, true)
+		       : 0;
 }
 
 /* `flag` is 0 or XT_RECORD_ANNOUNCED. Returns false if the call had to be dropped. */
-static inline bool record(const struct xt_call *call, const struct xt_call_detail *detail, uint64_t capacity,
-			  uint16_t flag)
+static inline bool record(const struct xt_call *call, enum xt_function_id function,
+			  const struct xt_call_detail *detail, uint64_t capacity, uint16_t flag)
 {
 	struct xt_buffer *buffer = &call->thread->buffer;
-	size_t size =
-		write_record(call, detail, capacity, false) ?: write_to_new_chunk(call, *detail, capacity);
+	size_t size = write_record(call, function, detail, capacity, false)
+			      ?: write_to_new_chunk(call, *detail, capacity);
 
 	if (!size) {
 		xt_region->dropped_calls += !flag;
@@ -96,19 +97,20 @@ void xt_call_submit(struct xt_call *call)
 		return;
 	xt_range_count_commands(call->submission.count);
 	xt_harvest_submit(&call->submission, &call->thread->buffer);
-	if (call->may_have_waited)
+	if (XT_SELDOM(call->may_have_waited))
 		xt_call_after_wait(0);
 }
 
-XT_ONE_PIECE void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity)
+void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, uintptr_t result, int64_t end,
+			  uint64_t capacity)
 {
 	const struct xt_submission *submission = &call->submission;
 	struct xt_call_detail detail = {end, result, submission->count ? submission->correlation : 0,
 					submission->count, call->stack};
 
-	if (!record(call, &detail, capacity, 0))
+	if (!record(call, function, &detail, capacity, 0))
 		remove_arrows(submission);
-	call->thread->has_polled |= result == xt_api_of(call->function)->not_ready;
+	call->thread->has_polled |= result == xt_api_of(function)->not_ready;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
 	xt_call_submit(call);
 }
@@ -122,7 +124,7 @@ void xt_call_await_log(void)
 void xt_call_announce(struct xt_call *call)
 {
 	call->start = xt_stamp();
-	record(call,
+	record(call, call->function,
 	       &(struct xt_call_detail){.end = call->start,
 					.result =
 						xt_functions[call->function].fails_with_null ? 0 : INT32_MAX},

@@ -52,20 +52,23 @@ void xt_call_announce(struct xt_call *call);
 /* Waits until the calls so far are in the log. */
 void xt_call_await_log(void);
 
-/* `capacity` is from xt_capture_capacity. */
-void xt_call_record_fully(struct xt_call *call, uintptr_t result, int64_t end, uint64_t capacity);
+/* `function` is the call's, and is apart so that the compiler can know it. `capacity` is from
+ * xt_capture_capacity. */
+void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, uintptr_t result, int64_t end,
+			  uint64_t capacity);
 
 /* The common call succeeded, was short, and has only values for arguments. */
-static inline void xt_call_record(struct xt_call *call, uintptr_t result, uint64_t capacity)
+static inline __attribute__((always_inline)) void
+xt_call_record(struct xt_call *call, enum xt_function_id function, uintptr_t result, uint64_t capacity)
 {
-	const struct xt_type *type = &xt_types[call->function];
+	const struct xt_type *type = &xt_types[function];
 	struct xt_buffer *buffer = &call->thread->buffer;
 	size_t words = type->size / 8, size = sizeof(struct xt_record) + type->size;
 	int64_t end = xt_stamp();
 
 	if (result || type->followed || call->stack || call->submission.newest ||
 	    (uint64_t)(end - call->start) > UINT32_MAX || size > (size_t)(buffer->end - buffer->at)) {
-		xt_call_record_fully(call, result, end, capacity);
+		xt_call_record_fully(call, function, result, end, capacity);
 		return;
 	}
 
@@ -73,7 +76,7 @@ static inline void xt_call_record(struct xt_call *call, uintptr_t result, uint64
 
 	xt_prefetch(buffer->at + 256, 1);
 	*record = (struct xt_record){
-		.type = call->function, .small = (uint32_t)(end - call->start), .start = call->start};
+		.type = function, .small = (uint32_t)(end - call->start), .start = call->start};
 	xt_copy_words(record + 1, call->args, words);
 	xt_buffer_commit(buffer, size);
 }

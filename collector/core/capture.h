@@ -22,6 +22,7 @@ const void *xt_chain_find(const void *chain, uint32_t stype);
 /* For a handful of words, which the compiler must not turn into a call. */
 static inline void xt_copy_words(void *to, const void *from, size_t count)
 {
+#pragma GCC unroll 8
 	for (size_t i = 0; i < count; i++) {
 		uint64_t word;
 

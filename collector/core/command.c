@@ -46,7 +46,7 @@ struct xt_command *xt_command_take(struct xt_stock_cache caches[XT_API_COUNT], s
 	const struct xt_device_ops *ops = stream->device->ops;
 	struct xt_stock_cache *cache = &caches[ops->api];
 
-	if (!cache->count && !xt_stock_fill(&spare_commands[ops->api], cache) &&
+	if (XT_SELDOM(!cache->count) && !xt_stock_fill(&spare_commands[ops->api], cache) &&
 	    !add_block(cache, ops->command_size))
 		return NULL;
 	/* A command passes back and forth between the launching thread's cache and the harvester's. */

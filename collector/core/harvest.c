@@ -62,13 +62,13 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	uint32_t backlog = push(stream->device, submission->newest, submission->oldest, submission->count) -
 			   submission->count;
 
-	if (submission->entered)
+	if (XT_SELDOM(submission->entered))
 		xt_submitters_leave(submission, stream);
 	if (backlog < NUDGE_FROM)
 		return;
 	xt_worker_nudge(&harvester.thread);
-	if (backlog >= NUDGE_FROM + (xt_kernels_are_measured ? MAX_MEASURED_BACKLOG : MAX_BACKLOG) /
-					    xt_devices_in_use_count()) {
+	if ((backlog - NUDGE_FROM) * xt_devices_in_use_count() >=
+	    (xt_kernels_are_measured ? MAX_MEASURED_BACKLOG : MAX_BACKLOG)) {
 		int64_t start = xt_stamp();
 
 		if (xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE))
@@ -358,7 +358,7 @@ void xt_harvest_count_dependants(int change)
 
 bool xt_harvest_begin_blocking(void)
 {
-	if (!harvester.dependants)
+	if (XT_USUALLY(!harvester.dependants))
 		return false;
 	harvester.thread.parked--;
 	if (harvester.is_parked)
@@ -368,7 +368,7 @@ bool xt_harvest_begin_blocking(void)
 
 void xt_harvest_end_blocking(bool is_needed)
 {
-	if (!is_needed)
+	if (XT_USUALLY(!is_needed))
 		return;
 	harvester.thread.parked++;
 	if (harvester.is_parked)

@@ -7,6 +7,7 @@
 #include "collector/core/modes.h"
 #include "collector/core/settings.h"
 #include "common/grow.h"
+#include "common/inlining.h"
 #include "common/libc.h"
 #include "common/message.h"
 #include "common/process_state.h"
@@ -309,7 +310,7 @@ uint64_t xt_ranges_declare(void)
 
 void xt_range_count_commands(uint32_t count)
 {
-	if (xt_own_ranges && xt_own_ranges->depth)
+	if (XT_SELDOM(xt_own_ranges) && xt_own_ranges->depth)
 		xt_own_ranges->open[xt_own_ranges->depth - 1].commands += count;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/core/thread.h"
+#include "common/inlining.h"
 
 /* Whose a range is. A source range is not drawn: its name is the `source` of the commands appended in it. */
 enum { XT_OWNER_PROGRAM, XT_OWNER_SOURCE, XT_FIRST_FREE_OWNER };
@@ -37,7 +38,7 @@ uint64_t xt_ranges_declare(void);
 /* The id of the innermost open range, which the writer is told of if it has not been; or 0. */
 static inline uint64_t xt_range_enclosing(void)
 {
-	return xt_own_ranges ? xt_ranges_declare() : 0;
+	return XT_SELDOM(xt_own_ranges) ? xt_ranges_declare() : 0;
 }
 
 /* That many commands have been submitted inside the innermost range. */

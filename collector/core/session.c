@@ -12,6 +12,7 @@
 #include "collector/core/ranges.h"
 #include "collector/core/stacks.h"
 #include "collector/core/subscribers.h"
+#include "common/inlining.h"
 #include "common/launcher.h"
 #include "common/message.h"
 #include "common/number_list.h"
@@ -243,7 +244,7 @@ static bool join(enum xt_function_id function)
 	return session.phase == RUNNING;
 }
 
-struct xt_thread *xt_session_attach(enum xt_function_id function)
+XT_RARE struct xt_thread *xt_session_attach(enum xt_function_id function)
 {
 	int saved_errno = errno, cancel_state;
 

@@ -2,6 +2,7 @@
 
 #include "collector/core/modes.h"
 #include "collector/core/ranges.h"
+#include "common/inlining.h"
 
 void xt_count_untracked(enum xt_loss loss)
 {
@@ -23,7 +24,7 @@ static void take_waits(struct xt_command *command, struct xt_waits *waits)
 
 	spare.count = command->waits.count = 0;
 	command->pending.wait_count = (uint32_t)waits->count;
-	if (!waits->count)
+	if (XT_USUALLY(!waits->count))
 		return;
 	command->pending.early_waits = 0;
 	command->waits = *waits;
@@ -41,7 +42,7 @@ struct xt_command *xt_submission_add(struct xt_call *call, struct xt_stream *str
 	struct xt_submission *submission = &call->submission;
 	struct xt_command *command = xt_command_take(call->thread->commands, stream);
 
-	if (!command) {
+	if (XT_SELDOM(!command)) {
 		xt_count_untracked(XT_LOST_OUT_OF_MEMORY);
 		return NULL;
 	}
@@ -50,7 +51,7 @@ struct xt_command *xt_submission_add(struct xt_call *call, struct xt_stream *str
 
 	*own = *work;
 	own->id = xt_thread_next_id(call->thread);
-	if (!submission->correlation)
+	if (XT_USUALLY(!submission->correlation))
 		submission->correlation = own->id;
 	own->correlation = submission->correlation;
 	own->index = submission->count;
@@ -66,7 +67,7 @@ struct xt_command *xt_submission_add(struct xt_call *call, struct xt_stream *str
 	command->entered = submission->entered;
 	command->is_hidden = is_hidden;
 	command->next = submission->newest;
-	if (!submission->newest)
+	if (XT_USUALLY(!submission->newest))
 		submission->oldest = command;
 	submission->newest = command;
 	submission->count += !is_hidden;

@@ -4,6 +4,7 @@
 #include "collector/core/dependencies.h"
 #include "collector/core/unwind.h"
 #include "common/grow.h"
+#include "common/inlining.h"
 #include "common/stock.h"
 #include "writer/buffer.h"
 
@@ -37,7 +38,7 @@ static inline uint64_t xt_thread_next_id(struct xt_thread *thread)
 {
 	enum { IDS_AT_ONCE = 64 };
 
-	if (thread->next_id == thread->end_of_ids) {
+	if (XT_SELDOM(thread->next_id == thread->end_of_ids)) {
 		thread->next_id = xt_new_ids(IDS_AT_ONCE);
 		thread->end_of_ids = thread->next_id + IDS_AT_ONCE;
 	}

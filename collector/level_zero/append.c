@@ -34,9 +34,11 @@ static inline void for_each_readable_wait(const struct xt_step *step, uint32_t c
 static ONE_FRAME ze_result_t forward_waiting(struct xt_call *call, const struct xt_step *step,
 					     ze_event_handle_t *waits)
 {
-	uint32_t count = step->wait_count && xt_timestamp_events_exist ? step->wait_count : 0;
+	uint32_t count = XT_SELDOM(step->wait_count && xt_timestamp_events_exist) ? step->wait_count : 0;
 	ze_event_handle_t **argument =
-		waits == step->waits ? NULL : xt_argument_at(call, xt_functions[call->function].waits_offset);
+		XT_USUALLY(waits == step->waits)
+			? NULL
+			: xt_argument_at(call, xt_functions[call->function].waits_offset);
 
 	for_each_readable_wait(step, count, xt_event_enter);
 	if (argument)
@@ -82,13 +84,13 @@ static void protect_earlier_commands(struct xt_append *append)
 	struct xt_list *list = append->list;
 	struct xt_event *event = append->event;
 
-	if (append->recording)
+	if (XT_SELDOM(append->recording))
 		xt_stand_ins_end_for(step);
 	else
 		append->waits = xt_stand_ins_admit(list, step);
 	if (step->resets)
 		xt_stand_ins_hold_back(xt_list_handle(list), list, event);
-	if (!event || !xt_event_has_timestamps(event))
+	if (XT_USUALLY(!event || !xt_event_has_timestamps(event)))
 		return;
 	if (append->recording)
 		xt_recording_protect_timestamps(append->recording, list, step, event);
@@ -103,8 +105,11 @@ static void decide_whether_to_time(const struct xt_append *append)
 	struct xt_step *step = append->step;
 	const struct xt_list *list = append->list;
 
-	if (list->next_is_mutable) /* it may become another kernel */
+	if (XT_SELDOM(list->next_is_mutable)) /* it may become another kernel */
 		step->is_left_out = false;
+	if (XT_USUALLY(!step->is_left_out && list->is_wanted && !(append->call->mode & XT_MODE_PAUSED) &&
+		       list->pool))
+		return;
 	step->is_hidden = step->is_left_out && xt_kernels_are_measured;
 	step->is_left_out &= !step->is_hidden;
 	/* What is recorded during a pause may run after it. */
@@ -112,7 +117,7 @@ static void decide_whether_to_time(const struct xt_append *append)
 		step->is_command &&
 		(!list->is_wanted || (!append->recording && append->call->mode & XT_MODE_PAUSED));
 	step->is_command &= !step->is_left_out;
-	if (step->is_command && !list->pool)
+	if (XT_SELDOM(step->is_command && !list->pool))
 		step->loss = XT_LOST_DRIVER_ERROR;
 }
 
@@ -135,9 +140,9 @@ static enum xt_loss take_probe(struct xt_append *append)
 	struct xt_list *list = append->list;
 	enum xt_loss loss = append->method->prepare(append);
 
-	if (!loss && step->work.kind == XT_WORK_KERNEL && xt_metrics_are_on && !step->is_hidden)
+	if (XT_SELDOM(xt_metrics_are_on) && !loss && step->work.kind == XT_WORK_KERNEL && !step->is_hidden)
 		take_query(append);
-	if (loss || !(step->probe.query || append->needs_done))
+	if (XT_SELDOM(loss) || XT_USUALLY(!step->probe.query && !append->needs_done))
 		return loss;
 	step->probe.done = xt_timer_take(list->pool, &list->timers);
 	if (!step->probe.done && append->needs_done)
@@ -161,15 +166,15 @@ static void prepare_timing(struct xt_append *append)
 	struct xt_step *step = append->step;
 
 	append->method = xt_method_for(append);
-	if (!append->method) {
+	if (XT_SELDOM(!append->method)) {
 		step->loss = XT_LOST_UNKNOWN_HANDLE;
-	} else if (append->recording && append->recording->pool != append->list->pool) {
+	} else if (XT_SELDOM(append->recording) && append->recording->pool != append->list->pool) {
 		step->loss = XT_LOST_INSIDE_GRAPH;
 	} else if ((step->loss = take_probe(append))) {
 		append->method->withdraw(append);
 		release_probe(append);
 	}
-	if (step->loss)
+	if (XT_SELDOM(step->loss))
 		append->method = NULL;
 }
 
@@ -209,9 +214,9 @@ static ONE_FRAME ze_result_t forward_timed(const struct xt_append *append)
 	ze_event_handle_t *signal =
 		xt_argument_at(append->call, xt_functions[append->call->function].signal_offset);
 
-	if (probe->query)
+	if (XT_SELDOM(probe->query))
 		xt_query_begin(probe->query, append->list, step->wait_count, step->waits);
-	if (probe->timer)
+	if (XT_USUALLY(probe->timer))
 		*signal = probe->timer->event;
 
 	ze_result_t result = forward_waiting(append->call, step, append->waits);
@@ -219,7 +224,7 @@ static ONE_FRAME ze_result_t forward_timed(const struct xt_append *append)
 	*signal = step->signal;
 	if (result != ZE_RESULT_SUCCESS)
 		return retry_untouched(append, result);
-	if (probe->done &&
+	if (XT_SELDOM(probe->done) &&
 	    !(probe->query && xt_query_end(probe->query, xt_list_handle(append->list), probe->done->event)) &&
 	    xt_append_signal_behind(append, probe->done->event) != ZE_RESULT_SUCCESS)
 		give_up_timing(append, false);
@@ -253,14 +258,15 @@ XT_ONE_PIECE ze_result_t xt_append_step(struct xt_call *call, struct xt_step *st
 
 	if (!list)
 		return append_untracked(call, step, XT_LOST_UNKNOWN_HANDLE);
-	if (!list->is_immediate && !list->recording)
+	if (XT_SELDOM(!list->is_immediate && !list->recording))
 		list->recording = xt_recording_create(list->pool, list->ordinal);
 
 	struct xt_append append = {
 		.call = call,
 		.step = step,
 		.list = list,
-		.recording = list->is_immediate ? xt_graph_capture_of(list, step) : list->recording,
+		.recording =
+			XT_USUALLY(list->is_immediate) ? xt_graph_capture_of(list, step) : list->recording,
 		.event = xt_event_find(step->signal),
 		.waits = step->waits,
 	};
@@ -277,20 +283,20 @@ XT_ONE_PIECE ze_result_t xt_append_step(struct xt_call *call, struct xt_step *st
 	if (step->signal || step->wait_count)
 		protect_earlier_commands(&append);
 	decide_whether_to_time(&append);
-	if (step->is_command && !step->loss)
+	if (XT_USUALLY(step->is_command && !step->loss))
 		prepare_timing(&append);
-	if (!append.recording)
+	if (XT_USUALLY(!append.recording))
 		append.command = xt_submit_step(&(struct xt_destination){call, list->stream, &list->sequence},
 						step, NULL);
 
-	ze_result_t result =
-		append.method ? forward_timed(&append) : forward_waiting(call, step, append.waits);
+	ze_result_t result = XT_USUALLY(append.method) ? forward_timed(&append)
+						       : forward_waiting(call, step, append.waits);
 
 	if (result != ZE_RESULT_SUCCESS)
 		xt_submission_cancel(call);
 	else if (append.recording)
 		add_to_recording(&append);
-	else if (append.command && !step->probe.query)
+	else if (XT_USUALLY(append.command && !step->probe.query))
 		xt_recent_add(&list->recent, append.command);
 	return result;
 }

@@ -20,6 +20,14 @@ KINDS = {
     "FREE": r"^ze(MemFree|ImageDestroy$|PhysicalMemDestroy$)",
     "RELEASE": r"Destroy|Free|Release|Close",
 }
+FREQUENT = (
+    "zeCommandListAppendLaunchKernel",
+    "zeCommandListAppendLaunchKernelWithArguments",
+    "zeEventHostReset",
+    "zeEventHostSynchronize",
+    "zeKernelSetArgumentValue",
+    "zeKernelSetGroupSize",
+)
 # Pointers into device memory or to the program's data, which the headers do not tell from other pointers.
 NEVER_READ = {
     "dstptr",
@@ -111,6 +119,7 @@ def read(headers: Path, extensions: Path) -> Api:
         category="xpu_driver",
         result="ze_result_t",
         not_ready="ZE_RESULT_NOT_READY",
+        frequent=FREQUENT,
         partial_success="ZE_RESULT_WARNING_DROPPED_DATA",
         families=("ze", "zet", "zes"),
     )

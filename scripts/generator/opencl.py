@@ -24,6 +24,7 @@ KINDS = {
     "FREE": r"FreeINTEL$|^clSVMFree$|^clReleaseMemObject$",
     "RELEASE": r"^clRelease",
 }
+FREQUENT = ("clEnqueueNDRangeKernel", "clSetKernelArg")
 # Each array that a call reads, and the parameters that may count it.
 COUNTS = {
     r"event_(wait_)?list": r"num_events\w*",
@@ -121,6 +122,7 @@ def read(headers: Path) -> Api:
         category="xpu_driver",
         result="cl_int",
         not_ready="XT_CL_NOT_READY",
+        frequent=FREQUENT,
         partial_success="XT_CL_NOT_READY",
         aliases=dict(BASES),
     )

@@ -13,7 +13,16 @@ def _entry(function: Function, name: str, route: str) -> str:
     answer = "" if function.returns == "void" else f"return ({function.returns})"
     return (
         f"{function.returns} {name}({declarations})\n{{\n{packing}"
-        f"\t{answer}xt_intercept(XT_{function.name}, {route}, &xt_args, invoke_{function.name});\n}}\n"
+        f"\t{answer}intercept_{function.name}({route}, &xt_args);\n}}\n"
+    )
+
+
+def _wrapper(function: Function, is_frequent: bool) -> str:
+    kind = "XT_ONE_PIECE __attribute__((noinline))" if is_frequent else "inline"
+    intercept = "xt_intercept_frequent" if is_frequent else "xt_intercept"
+    return (
+        f"static {kind} uintptr_t intercept_{function.name}(enum xt_route route, void *args)\n{{\n"
+        f"\treturn {intercept}(XT_{function.name}, route, args, invoke_{function.name});\n}}\n"
     )
 
 
@@ -35,7 +44,7 @@ def _function_of_words(function: Function) -> str:
     return text
 
 
-def _function(function: Function) -> str:
+def _function(api: Api, function: Function) -> str:
     if function.signature:
         return _function_of_words(function)
     declarations = ", ".join(parameter.declaration for parameter in function.parameters)
@@ -46,6 +55,7 @@ def _function(function: Function) -> str:
         f"\tconst {args_struct(function)} *args = packed;\n"
         f"\treturn {call}{', 0' if function.returns == 'void' else ''};\n}}\n"
     )
+    text += _wrapper(function, function.name in api.frequent)
     if function.is_exported:
         text += _entry(function, function.name, "XT_ROUTE_EXPORT")
         text += "static " + _entry(function, f"loader_{function.name}", "XT_ROUTE_LOADER")
@@ -64,7 +74,7 @@ def _lookup(route: str, functions: list[Function]) -> str:
 def source(apis: list[Api]) -> str:
     functions = [function for _, function in all_functions(apis)]
     text = '#include "interpose/entries.h"\n#include "interpose/mpi/entry.h"\n'
-    text += includes(apis) + "".join(map(_function, functions))
+    text += includes(apis) + "".join(_function(api, function) for api, function in all_functions(apis))
     text += _lookup("loader", [function for function in functions if function.is_exported])
     text += _lookup("extension", [function for function in functions if not function.signature])
     return text + _getters(apis)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/inlining.h"
 #include "writer/formats/digits.h"
 
 /* Perfetto refuses a raw DEL. Other characters stay raw, since it also refuses escaped surrogate pairs. */
@@ -31,7 +32,7 @@ char *xt_json_write_text(char *out, const char *bytes, size_t length)
 static inline __attribute__((always_inline)) char *write_text(char *out, const char *bytes, size_t length,
 							      bool is_plain)
 {
-	if (__builtin_expect(!is_plain, 0))
+	if (XT_SELDOM(!is_plain))
 		return xt_json_write_text(out, bytes, length);
 	*out++ = '"';
 	out = xt_write_bytes(out, bytes, length);

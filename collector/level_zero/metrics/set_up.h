@@ -26,7 +26,7 @@ static inline void xt_set_up_precedes(struct xt_call *call)
 static inline int64_t xt_set_up_follows(struct xt_call *call, uintptr_t result, uint64_t capacity)
 {
 	if (!(call->mode & XT_MODE_UNRECORDED))
-		xt_call_record(call, result, capacity);
+		xt_call_record(call, call->function, result, capacity);
 	call->mode |= XT_MODE_UNRECORDED;
 	return xt_stamp();
 }

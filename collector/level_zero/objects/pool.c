@@ -224,7 +224,7 @@ void xt_timer_release(struct xt_pool *pool, struct xt_timer *timer, bool is_idle
 	timer->is_spoilt |= !is_idle;
 	if (timer->holders > 1 && --timer->holders)
 		return;
-	if (!timer->block) {
+	if (XT_SELDOM(!timer->block)) {
 		if (!pool->is_closed)
 			XT_ZE(zeEventDestroy)(timer->event);
 		free(timer);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/level_zero/objects/device.h"
+#include "common/inlining.h"
 #include "common/level_zero.h"
 #include "common/prefetch.h"
 #include "common/stock.h"
@@ -137,14 +138,14 @@ static inline struct xt_timer *xt_timer_take_from(struct xt_pool *pool, struct x
 	struct xt_stock_cache *spares = &cache->of[stock];
 	struct xt_timer *timer = xt_stock_take(&pool->timers[stock], spares);
 
-	if (!timer && xt_pool_grow(pool, spares, stock))
+	if (XT_SELDOM(!timer) && xt_pool_grow(pool, spares, stock))
 		timer = spares->items[--spares->count];
-	if (timer)
+	if (XT_USUALLY(timer))
 		atomic_store_explicit(&timer->holders, 1, memory_order_relaxed);
 	/* The harvester has had the next ones in its cache. */
-	if (spares->count > 1)
+	if (XT_USUALLY(spares->count > 1))
 		xt_prefetch(spares->items[spares->count - 2], 1);
-	if (spares->count)
+	if (XT_USUALLY(spares->count))
 		xt_timer_prefetch_event(spares->items[spares->count - 1]);
 	return timer;
 }

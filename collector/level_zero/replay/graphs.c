@@ -3,6 +3,7 @@
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/replay/retirement.h"
 #include "collector/level_zero/replay/runs.h"
+#include "common/inlining.h"
 #include "common/process_state.h"
 
 /* What the driver's experimental functions answer in place of ZE_RESULT_QUERY_FALSE. */
@@ -112,11 +113,8 @@ static struct capture *capture_to_join(const struct xt_step *step)
 	return NULL;
 }
 
-struct xt_recording *xt_graph_capture_of(struct xt_list *list, const struct xt_step *step)
+static XT_RARE struct xt_recording *open_capture_of(struct xt_list *list, const struct xt_step *step)
 {
-	if (!atomic_load_explicit(&open_captures, memory_order_relaxed))
-		return NULL;
-
 	struct capture *capture = find_capture(list->capture);
 	struct xt_event *signal = xt_event_find(step->signal);
 
@@ -129,6 +127,12 @@ struct xt_recording *xt_graph_capture_of(struct xt_list *list, const struct xt_s
 	list->began_capture &= list->capture == capture->recording->serial;
 	list->capture = capture->recording->serial;
 	return capture->recording;
+}
+
+struct xt_recording *xt_graph_capture_of(struct xt_list *list, const struct xt_step *step)
+{
+	return atomic_load_explicit(&open_captures, memory_order_relaxed) ? open_capture_of(list, step)
+									  : NULL;
 }
 
 struct xt_recording *xt_graph_recording(const void *handle)

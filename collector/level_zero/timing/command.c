@@ -1,5 +1,7 @@
 #include "collector/level_zero/timing/command.h"
 
+#include "common/inlining.h"
+
 void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool is_idle)
 {
 	xt_timer_release(pool, probe->timer, is_idle);
@@ -9,7 +11,8 @@ void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool i
 		pool->query_ops->release(pool, probe->query, is_idle);
 }
 
-void xt_command_settle(struct xt_ze_command *command, enum xt_outcome outcome, bool is_idle)
+XT_ONE_PIECE __attribute__((noinline)) void xt_command_settle(struct xt_ze_command *command,
+							      enum xt_outcome outcome, bool is_idle)
 {
 	struct xt_ze_command *expected = command;
 

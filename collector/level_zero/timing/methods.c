@@ -3,6 +3,7 @@
 #include "collector/level_zero/objects/driver.h"
 #include "collector/level_zero/timing/kept_timers.h"
 #include "collector/level_zero/timing/stand_ins.h"
+#include "common/inlining.h"
 
 enum { IMMEDIATE_IN_ORDER, IMMEDIATE_OUT_OF_ORDER, RECORDED_IN_ORDER, RECORDED_OUT_OF_ORDER, LIST_KINDS };
 
@@ -23,10 +24,10 @@ static enum xt_loss take_timer(struct xt_append *append, enum xt_scope scope)
 			   list->is_in_order && !list->is_copy_engine && !append->recording;
 	unsigned stock = xt_timer_stock(step->prints ? XT_SCOPE_HOST : scope, resets_timer(append));
 
-	step->probe.timer = may_offload && list->pool->device->info.tiles > 1
+	step->probe.timer = XT_SELDOM(may_offload && list->pool->device->info.tiles > 1)
 				    ? xt_timer_take_convertible(list->pool, &list->timers)
 				    : xt_timer_take_from(list->pool, &list->timers, stock);
-	if (!step->probe.timer)
+	if (XT_SELDOM(!step->probe.timer))
 		return XT_LOST_DRIVER_ERROR;
 	append->needs_done = step->probe.timer->holds_printf = step->prints;
 	return XT_NOT_LOST;
@@ -192,8 +193,8 @@ const struct xt_method *xt_method_for(const struct xt_append *append)
 					     : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
 
 	/* An event that is not for this kind of list must fail the append, before the command has run. */
-	if (event ? xt_event_is_counter(event) && !(event->counter_flags & needed)
-		  : append->step->signal != NULL)
+	if (XT_SELDOM(event ? xt_event_is_counter(event) && !(event->counter_flags & needed)
+			    : append->step->signal != NULL))
 		return NULL;
 	/* A graph is recorded, but from an immediate list. */
 	return methods[event ? event->kind : XT_EVENT_NONE]

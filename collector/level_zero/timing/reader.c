@@ -1,11 +1,12 @@
 #include "collector/level_zero/timing/reader.h"
 
 #include "collector/level_zero/objects/driver.h"
+#include "common/inlining.h"
 
 /* The plain query comes first, since it fills what this one copies. Packets are tiles only if they are as
  * many. */
-static void read_tiles(struct xt_ze_command *command, ze_event_handle_t event,
-		       const struct xt_device_info *device)
+static __attribute__((noinline)) void read_tiles(struct xt_ze_command *command, ze_event_handle_t event,
+						 const struct xt_device_info *device)
 {
 	ze_kernel_timestamp_result_t packets[XT_MAX_TILES];
 	uint32_t count = 0;
@@ -67,7 +68,8 @@ static ze_result_t read_timer(struct xt_ze_command *command, bool is_over)
 	return result;
 }
 
-static ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over, bool insist)
+static __attribute__((noinline)) ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over,
+							   bool insist)
 {
 	struct xt_event *event = command->event;
 
@@ -83,7 +85,7 @@ static ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over, bo
 
 /* A query ends some time after its kernel. By then the program may have seen the kernel's event, and erased
  * it or ended. */
-static void read_ahead_of_query(struct xt_ze_command *command, bool insist)
+static XT_RARE void read_ahead_of_query(struct xt_ze_command *command, bool insist)
 {
 	const struct xt_probe *probe = &command->probe;
 
@@ -95,7 +97,7 @@ static void read_ahead_of_query(struct xt_ze_command *command, bool insist)
 		read_borrowed(command, false, insist);
 }
 
-bool xt_probe_read(struct xt_command *base, unsigned flags)
+XT_ONE_PIECE bool xt_probe_read(struct xt_command *base, unsigned flags)
 {
 	struct xt_ze_command *command = xt_ze_command_of(base);
 	const struct xt_probe *probe = &command->probe;
@@ -104,7 +106,7 @@ bool xt_probe_read(struct xt_command *base, unsigned flags)
 
 	if (command->pool->is_closed)
 		return xt_command_lose(command, XT_LOST_UNFINISHED, false), true;
-	if (probe->done && !is_over)
+	if (XT_SELDOM(probe->done) && !is_over)
 		result = xt_event_poll(probe->done->event);
 	if (result == ZE_RESULT_NOT_READY && probe->query && flags) {
 		read_ahead_of_query(command, insist);
@@ -112,14 +114,14 @@ bool xt_probe_read(struct xt_command *base, unsigned flags)
 			result = xt_timer_await_briefly(probe->done) ? ZE_RESULT_SUCCESS
 								     : ZE_RESULT_ERROR_UNKNOWN;
 	}
-	if (probe->copied && result == ZE_RESULT_SUCCESS)
+	if (XT_SELDOM(probe->copied) && result == ZE_RESULT_SUCCESS)
 		result = xt_event_poll(probe->copied->event);
 	is_over |= probe->done != NULL;
 	if (result == ZE_RESULT_SUCCESS && !probe->copied && !command->base.tick_count) {
 		if (!probe->timer && command->event->command != command)
 			return xt_command_lose(command, XT_LOST_EVENT_REUSED, true), true;
-		result =
-			probe->timer ? read_timer(command, is_over) : read_borrowed(command, is_over, insist);
+		result = XT_USUALLY(probe->timer) ? read_timer(command, is_over)
+						  : read_borrowed(command, is_over, insist);
 	}
 	if (result == ZE_RESULT_NOT_READY && is_over && probe->timer && !probe->done)
 		return xt_command_lose(command, XT_LOST_BAD_TIMESTAMP, false), true;
@@ -127,8 +129,8 @@ bool xt_probe_read(struct xt_command *base, unsigned flags)
 		return false;
 	if (result != ZE_RESULT_SUCCESS)
 		return xt_command_lose(command, xt_loss_of(result), false), true;
-	command->sample = probe->query ? command->pool->query_ops->read(probe->query) : NULL;
-	if (probe->copied)
+	command->sample = XT_SELDOM(probe->query) ? command->pool->query_ops->read(probe->query) : NULL;
+	if (XT_SELDOM(probe->copied))
 		xt_command_settle_from(command, xt_timer_slot(command->pool, probe->copied));
 	else
 		xt_command_settle(command, XT_TIMED, true);

@@ -4,6 +4,7 @@
 
 #include "collector/level_zero/objects/lists.h"
 #include "collector/level_zero/timing/command.h"
+#include "common/inlining.h"
 
 /* Reads the older half as far as it has finished, and forgets it. Never waits, not even for the device's
  * lock. */
@@ -16,11 +17,11 @@ static inline void xt_recent_add(struct xt_recent *recent, struct xt_ze_command 
 
 	if (atomic_load_explicit(&device->base.reading.is_left_to_harvester, memory_order_relaxed))
 		return;
-	if (recent->to_skip) {
+	if (XT_SELDOM(recent->to_skip)) {
 		recent->to_skip--;
 		return;
 	}
 	recent->items[recent->count++] = (struct xt_recent_command){command, command->base.pending.work.id};
-	if (recent->count == 2 * XT_RECENT_BATCH)
+	if (XT_SELDOM(recent->count == 2 * XT_RECENT_BATCH))
 		xt_recent_read(recent, device);
 }

@@ -9,7 +9,7 @@
 #include "common/inlining.h"
 
 /* Those beyond XT_MAX_WAITS are left out. */
-static void add_waits(struct xt_waits *waits, const struct xt_step *step)
+static __attribute__((noinline)) void add_waits(struct xt_waits *waits, const struct xt_step *step)
 {
 	size_t count = step->wait_count < XT_MAX_WAITS - waits->count ? step->wait_count
 								      : XT_MAX_WAITS - waits->count;
@@ -27,7 +27,7 @@ static void add_waits(struct xt_waits *waits, const struct xt_step *step)
 static struct xt_ze_command *add_command(const struct xt_destination *to, const struct xt_step *step)
 {
 	/* The driver may make a copy on the CPU, once it has waited for the device. */
-	if (xt_stream_may_be_counted(to->stream) && !to->call->submission.entered)
+	if (XT_SELDOM(xt_stream_may_be_counted(to->stream)) && !to->call->submission.entered)
 		xt_submitters_enter(&to->call->submission, to->stream,
 				    !to->stream->is_synchronous && step->work.kind == XT_WORK_KERNEL,
 				    step->probe.query || !(to->stream->flags & XT_STREAM_IMMEDIATE));
@@ -35,7 +35,7 @@ static struct xt_ze_command *add_command(const struct xt_destination *to, const 
 	struct xt_ze_command *command = xt_ze_command_of(
 		xt_submission_add(to->call, to->stream, &step->work, &to->sequence->waits, step->is_hidden));
 
-	if (!command)
+	if (XT_SELDOM(!command))
 		return NULL;
 	to->sequence->last_command = step->is_hidden ? 0 : command->base.pending.work.id;
 	command->base.pending.signal = (uintptr_t)step->signal;
@@ -71,23 +71,23 @@ static void open_command(struct xt_ze_command *command, struct xt_sequence *sequ
 	struct xt_ze_device *device = command->pool->device;
 
 	command->base.loss = step->loss;
-	if (step->loss || (replay && !join_run(command, step, event, replay))) {
+	if (XT_SELDOM(step->loss) || (replay && !join_run(command, step, event, replay))) {
 		command->base.outcome = XT_LOST;
 		return;
 	}
-	if (sequence->awaited.count && !step->may_overtake) {
+	if (XT_SELDOM(sequence->awaited.count) && !step->may_overtake) {
 		struct xt_timers spare = command->awaited;
 
 		command->awaited = sequence->awaited;
 		sequence->awaited = spare;
 	}
 	command->may_be_polled = !step->prints && !(step->borrows && event && event->is_stale);
-	if (event && (step->borrows || step->keeps_timer))
+	if (XT_SELDOM(event && (step->borrows || step->keeps_timer)))
 		command->event = event;
 	atomic_store_explicit(&command->base.pending.is_unfinished, true, memory_order_release);
 	if (replay)
 		atomic_store_explicit(command->place.slot, command, memory_order_release);
-	if (event && command->event) {
+	if (XT_SELDOM(event && command->event)) {
 		atomic_store_explicit(&event->command_device, device, memory_order_relaxed);
 		atomic_store_explicit(&event->command, command, memory_order_release);
 	}
@@ -99,26 +99,26 @@ struct xt_ze_command *xt_submit_step(const struct xt_destination *to, const stru
 	struct xt_event *event = xt_event_find(step->signal);
 	struct xt_ze_command *command = NULL;
 
-	if (to->stream && !(to->call->mode & XT_MODE_PAUSED))
+	if (step->wait_count && to->stream && !(to->call->mode & XT_MODE_PAUSED))
 		add_waits(&to->sequence->waits, step);
 	if (replay && step->resets)
 		xt_stand_ins_end(step->signal);
 	/* A reset leaves the command be: it is either read in time, or never reads as finished. */
 	if (event && !step->resets)
 		xt_event_detach_command(event, false);
-	if (step->is_command && !(to->call->mode & XT_MODE_PAUSED)) {
-		if (to->stream)
+	if (XT_USUALLY(step->is_command && !(to->call->mode & XT_MODE_PAUSED))) {
+		if (XT_USUALLY(to->stream))
 			command = add_command(to, step);
 		else
 			xt_count_untracked(XT_LOST_DRIVER_ERROR);
 	}
-	if (event && (step->keeps_timer || event->kept_timer))
+	if (XT_SELDOM(event && (step->keeps_timer || event->kept_timer)))
 		xt_kept_timer_set(event,
 				  replay       ? replay->pool
 				  : to->stream ? xt_stream_pool(to->stream)
 					       : NULL,
 				  step->keeps_timer ? step->probe.timer : NULL);
-	if (command)
+	if (XT_USUALLY(command))
 		open_command(command, to->sequence, step, event, replay);
 	else if (step->is_command || step->is_left_out)
 		to->sequence->last_command = to->sequence->waits.count = 0;

@@ -1,6 +1,7 @@
 /* An event as a reader gives it: the one that tallies and encoders take, and what only a merge needs. */
 #pragma once
 
+#include "common/inlining.h"
 #include "tools/analysis/base/values.h"
 #include "tools/analysis/support/alloc.h"
 
@@ -13,7 +14,7 @@ struct xt_value_list {
 /* A new value at the end, for xt_put and its like to fill. It moves the others. */
 static inline struct xt_value *xt_value_add(struct xt_value_list *list)
 {
-	if (__builtin_expect(list->count == list->capacity, 0))
+	if (XT_SELDOM(list->count == list->capacity))
 		XT_RESERVE(list->items, list->capacity, list->count + 16);
 	return &list->items[list->count++];
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <emmintrin.h>
 
+#include "common/inlining.h"
 #include "tools/analysis/read/json_text.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -26,7 +27,7 @@ const char *xt_parse_space(struct xt_parser *parser, const char *at)
 
 ALWAYS_INLINE const char *skip_space(struct xt_parser *parser, const char *at)
 {
-	return __builtin_expect(*at > ' ', 1) ? at : xt_parse_space(parser, at);
+	return XT_USUALLY(*at > ' ') ? at : xt_parse_space(parser, at);
 }
 
 /* Steps over an escape, DEL or a byte beyond ASCII. */
@@ -62,7 +63,7 @@ ALWAYS_INLINE const char *parse_string(struct xt_parser *parser, const char *at,
 			continue;
 		}
 		at += __builtin_ctz(stops);
-		if (__builtin_expect(*at == '"', 1)) {
+		if (XT_USUALLY(*at == '"')) {
 			text->length = (uint32_t)(at - text->bytes);
 			return at + 1;
 		}

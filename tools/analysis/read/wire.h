@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "common/inlining.h"
 #include "writer/formats/wire.h"
 
 enum { XT_WIRE_FIXED32 = 5 };
@@ -23,7 +24,7 @@ static inline __attribute__((always_inline)) uint64_t xt_take_varint(const uint8
 {
 	uint64_t number = *(*at)++;
 
-	if (__builtin_expect(number < 0x80, 1))
+	if (XT_USUALLY(number < 0x80))
 		return number;
 	number &= 0x7f;
 #pragma GCC unroll 9
