@@ -17,7 +17,9 @@ static void add(const char *category, const char *name, int64_t start, int64_t n
 	xt_live_summarizer.add(&event);
 }
 
-/* Work comes late and out of order, and memory is freed long after it was allocated. */
+static unsigned disorder;
+
+/* Work comes late and perhaps out of order, and memory is freed long after it was allocated. */
 static void add_step(unsigned step, unsigned random, unsigned name_count)
 {
 	int64_t start = 1000 * (int64_t)step;
@@ -27,9 +29,9 @@ static void add_step(unsigned step, unsigned random, unsigned name_count)
 	snprintf(name, sizeof name, "%0*u", name_count > 100 ? 500 : 1, random % name_count);
 	add("xpu_driver", "zeCommandListAppendLaunchKernel", start, 100, values, at);
 	add("user_annotation", name, start, 900, NULL, NULL);
-	at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step ^ 7);
+	at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step ^ disorder);
 	at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, random % 3);
-	add("kernel", name, 1000 * (int64_t)(step ^ 7) + 200, random % 5000, values, at);
+	add("kernel", name, 1000 * (int64_t)(step ^ disorder) + 200, random % 5000, values, at);
 	at = xt_put(values, XT_PLAIN("ptr"), XT_VALUE_ADDRESS, 1 + random % 1000);
 	at = xt_put(at, XT_PLAIN("size"), XT_VALUE_UNSIGNED, random);
 	add("xpu_driver", random % 4 ? "zeMemAllocDevice" : "zeMemFree", start + 200, 100, values, at);
@@ -52,19 +54,20 @@ static char *summarize(const unsigned *randoms, unsigned name_count, unsigned pe
 	return text;
 }
 
-TEST_LOOP(updates_do_not_change_the_result, 2)
+TEST_LOOP(updates_do_not_change_the_result, 3)
 {
-	unsigned randoms[STEPS], name_count = _i ? 5000 : 5;
+	unsigned randoms[STEPS], name_count = _i == 1 ? 5000 : 5;
 
+	disorder = _i == 2 ? 0 : 7;
 	for (int i = 0; i < STEPS; i++)
 		randoms[i] = xt_test_random(1 << 20);
 
 	char *once = summarize(randoms, name_count, STEPS),
-	     *often = summarize(randoms, name_count, _i ? 2000 : 250);
+	     *often = summarize(randoms, name_count, _i == 1 ? 2000 : 250);
 
 	ck_assert(strcmp(once, often) == 0);
 	ck_assert_uint_lt(strlen(once), 1000000);
-	ck_assert_int_eq(strstr(once, "\"is_folded\":true") != NULL, _i);
+	ck_assert_int_eq(strstr(once, "\"is_folded\":true") != NULL, _i == 1);
 	ck_assert_ptr_nonnull(strstr(once, "\"peak_bytes\":"));
 	free(once);
 	free(often);

@@ -109,7 +109,7 @@ class Layout(unittest.TestCase):
         self.assertEqual(used, {part: set() for part in MAY_USE})
 
     def test_tallies_use_no_other_library_and_never_end_the_process(self):
-        command = ["nm", "--undefined-only", BUILD / "tools/analysis/libtally.a"]
+        command = ["nm", *UNDEFINED_IN_TALLIES]
         symbols = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
         self.assertIn("calloc", symbols)
         forbidden = (
@@ -118,7 +118,7 @@ class Layout(unittest.TestCase):
         self.assertEqual([symbol for symbol in symbols if re.fullmatch(forbidden, symbol)], [])
 
     def test_tallies_allocate_only_what_their_heap_can_restore(self):
-        command = ["nm", "--print-file-name", "--undefined-only", BUILD / "tools/analysis/libtally.a"]
+        command = ["nm", "--print-file-name", *UNDEFINED_IN_TALLIES]
         lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
         allocators = r" _*([mc]alloc|realloc\w*|free|\w*strn?dup|v?asprintf\w*|[th]search|xt_handle_map_\w+)$"
         users = {Path(line.split(":")[1]).name for line in lines if re.search(allocators, line)}

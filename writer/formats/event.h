@@ -65,8 +65,8 @@ struct xt_trace_event {
 	};
 	const struct xt_value *values, *values_end;
 	const struct xt_json_parts
-		*written;     /* NULL, or text that JSON gets in place of what `values` lacks */
-	uint64_t absent_keys; /* may have bits, by a hash, for keys that no value has */
+		*written;                /* NULL, or text that JSON gets in place of what `values` lacks */
+	const struct xt_key_index *keys; /* NULL, or where a reader finds each value by its key */
 };
 
 /* Each of these fills one value and returns the place of the next. */

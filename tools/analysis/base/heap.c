@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "common/grow.h"
+#include "common/inlining.h"
 
 _Static_assert(sizeof(struct xt_heap_block) % _Alignof(max_align_t) == 0, "blocks are aligned as malloc's");
 
@@ -74,7 +75,7 @@ void xt_heap_free(void *memory)
 		free(remove_block(block_of(memory)));
 }
 
-void *xt_heap_reallocarray(void *memory, size_t count, size_t size)
+__attribute__((noinline)) void *xt_heap_reallocarray(void *memory, size_t count, size_t size)
 {
 	if (!in_use)
 		return reallocarray(memory, count, size);

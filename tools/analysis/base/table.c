@@ -4,6 +4,7 @@
 
 #include "common/grow.h"
 #include "common/hash.h"
+#include "common/inlining.h"
 
 struct xt_table_entry {
 	uint64_t hash;
@@ -72,17 +73,13 @@ static bool double_slots(struct xt_table *table)
 	return true;
 }
 
-void *xt_table_get(struct xt_table *table, const void *key, size_t length, size_t record_size)
+static __attribute__((noinline)) void *add(struct xt_table *table, const void *key, size_t length,
+					   size_t record_size)
 {
 	if (2 * table->count >= table->slot_count && !double_slots(table))
 		return NULL;
 
 	uint64_t hash = hash_of(key, length);
-	struct xt_table_entry **slot = slot_of(table, hash, key, length);
-
-	if (*slot)
-		return (*slot)->record;
-
 	struct xt_table_entry *entry = XT_GROW(table->records, table->capacity, table->count + 1)
 					       ? calloc(1, sizeof *entry + record_size + length + 1)
 					       : NULL;
@@ -93,8 +90,13 @@ void *xt_table_get(struct xt_table *table, const void *key, size_t length, size_
 	entry->key_length = length;
 	entry->key = memcpy((char *)entry->record + record_size, key, length);
 	table->records[table->count++] = entry->record;
-	*slot = entry;
+	*slot_of(table, hash, key, length) = entry;
 	return entry->record;
+}
+
+void *xt_table_get(struct xt_table *table, const void *key, size_t length, size_t record_size)
+{
+	return xt_table_find(table, key, length) ?: add(table, key, length, record_size);
 }
 
 const char *xt_table_key(const void *record)

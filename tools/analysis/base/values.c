@@ -3,9 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/inlining.h"
+
 enum { NUMBER_TEXT_SIZE = 32 };
 
-const struct xt_value *xt_object_member(const struct xt_value *object, struct xt_text key)
+__attribute__((noinline)) const struct xt_value *xt_object_member(const struct xt_value *object,
+								  struct xt_text key)
 {
 	for (XT_EACH_PART(member, object))
 		if (xt_text_equals(xt_value_key(member), key))
@@ -33,7 +36,7 @@ bool xt_as_real(const struct xt_value *value, double *real)
 	}
 }
 
-int64_t xt_as_scaled(const struct xt_value *value, int64_t scale, int64_t otherwise)
+__attribute__((noinline)) int64_t xt_as_scaled(const struct xt_value *value, int64_t scale, int64_t otherwise)
 {
 	double real;
 
@@ -108,6 +111,7 @@ struct xt_trace_event *xt_event_copy(const struct xt_trace_event *event)
 	copy->category.bytes = copy_text(&room, event->category.bytes, event->category.length);
 	copy->name.bytes = copy_text(&room, event->name.bytes, event->name.length);
 	copy->values = to;
+	copy->keys = NULL;
 	for (const struct xt_value *from = event->values; from < event->values_end; from++, to++) {
 		*to = *from;
 		if (from->key)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "common/inlining.h"
 #include "tools/analysis/base/numbers.h"
 #include "writer/formats/event.h"
 
@@ -42,32 +43,51 @@ static inline const struct xt_value *xt_value_after(const struct xt_value *value
 	(value) < (end);                                                                                     \
 	(value) = xt_value_after(value)
 
-static inline uint64_t xt_key_bit(struct xt_text key)
+enum { XT_KEY_HASHES = 64 };
+
+/* For each hash of a key, one more than the place of the first value that has it, or 0. */
+struct xt_key_index {
+	uint32_t first[XT_KEY_HASHES];
+};
+
+static inline unsigned xt_key_hash(struct xt_text key)
 {
-	return key.length ? UINT64_C(1) << ((*key.bytes + 5 * key.length) & 63) : 1;
+	return key.length ? (*key.bytes + 5 * key.length) % XT_KEY_HASHES : 0;
 }
 
-/* The same event, in which looking for an argument that it lacks is quick. */
-static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event *event)
+/* An array's elements have no key, so only objects need stepping over. */
+static inline const struct xt_value *xt_next_keyed(const struct xt_value *value)
 {
-	uint64_t present = 0;
+	return XT_SELDOM(value->kind == XT_VALUE_OBJECT) ? xt_value_after(value) : value + 1;
+}
 
-	for (const struct xt_value *value = event->values; value != event->values_end; value++)
-		present |= xt_key_bit(xt_value_key(value));
-
+/* The same event, in which looking for an argument is quick for as long as `keys` lasts. */
+static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event *event,
+						     struct xt_key_index *keys)
+{
 	struct xt_trace_event indexed = *event;
 
-	indexed.absent_keys = ~present;
+	*keys = (struct xt_key_index){0};
+	for (const struct xt_value *value = event->values; value < event->values_end;
+	     value = xt_next_keyed(value)) {
+		uint32_t *first = &keys->first[xt_key_hash(xt_value_key(value))];
+
+		*first = *first ?: (uint32_t)(value - event->values) + 1;
+	}
+	indexed.keys = keys;
 	return indexed;
 }
 
 static inline const struct xt_value *xt_event_arg(const struct xt_trace_event *event, struct xt_text key)
 {
-	if (event && event->absent_keys & xt_key_bit(key))
+	uint32_t first = !event || !event->values ? 0
+			 : event->keys            ? event->keys->first[xt_key_hash(key)]
+						  : 1;
+
+	if (!first)
 		return NULL;
-	/* An array's elements have no key, so only objects need stepping over. */
-	for (const struct xt_value *value = event ? event->values : NULL; value && value < event->values_end;
-	     value = value->kind == XT_VALUE_OBJECT ? xt_value_after(value) : value + 1)
+	for (const struct xt_value *value = event->values + first - 1; value < event->values_end;
+	     value = xt_next_keyed(value))
 		if (xt_text_equals(xt_value_key(value), key))
 			return value;
 	return NULL;

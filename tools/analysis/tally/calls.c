@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/hash.h"
+#include "common/inlining.h"
 #include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/stacks.h"
@@ -34,7 +35,8 @@ struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt
 
 /* A build repeats another if it has the same SPIR-V, flags and device. The trace holds neither the values of
  * specialisation constants nor the code in a pNext chain, so a build with those repeats none. */
-static bool repeats_build(struct xt_tally *tally, const struct xt_trace_event *event)
+static __attribute__((noinline)) bool repeats_build(struct xt_tally *tally,
+						    const struct xt_trace_event *event)
 {
 	const struct xt_value *module = XT_ARG(event, "desc");
 	struct xt_text flags = xt_as_text(XT_MEMBER(module, "pBuildFlags"));
@@ -58,7 +60,8 @@ static bool repeats_build(struct xt_tally *tally, const struct xt_trace_event *e
 	return *count > 1;
 }
 
-static void note_compiling(struct xt_tally *tally, const struct xt_trace_event *event)
+static __attribute__((noinline)) void note_compiling(struct xt_tally *tally,
+						     const struct xt_trace_event *event)
 {
 	const struct xt_table *devices = &tally->process.devices;
 
@@ -100,8 +103,8 @@ static void note_success(struct xt_tally *tally, const struct xt_trace_event *ev
 	}
 }
 
-static void note_failure(struct xt_profile *profile, struct xt_call_totals *call,
-			 const struct xt_value *result)
+static __attribute__((noinline)) void note_failure(struct xt_profile *profile, struct xt_call_totals *call,
+						   const struct xt_value *result)
 {
 	char code[sizeof "0xffffffffffffffff"];
 	struct xt_text name = xt_as_text(result);
@@ -125,7 +128,7 @@ static bool says_not_ready(struct xt_text result)
 	return result.length > length && !memcmp(result.bytes + result.length - length, "_NOT_READY", length);
 }
 
-void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
+XT_ONE_PIECE void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
 	struct xt_call_totals *call = xt_profile_row(profile, &profile->calls, event->name, sizeof *call);

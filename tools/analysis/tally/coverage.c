@@ -1,6 +1,7 @@
 #include "tools/analysis/tally/coverage.h"
 
 #include "common/grow.h"
+#include "common/inlining.h"
 #include "tools/analysis/base/numbers.h"
 
 static int by_start(const void *a, const void *b)
@@ -26,7 +27,7 @@ static void unite(struct xt_coverage *coverage)
 	coverage->is_unordered = false;
 }
 
-static void settle_all_but(struct xt_coverage *coverage, size_t kept)
+static __attribute__((noinline)) void settle_all_but(struct xt_coverage *coverage, size_t kept)
 {
 	unite(coverage);
 	if (coverage->count <= kept)

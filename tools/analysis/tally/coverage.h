@@ -34,3 +34,9 @@ bool xt_coverage_copy(struct xt_coverage *copy, const struct xt_coverage *origin
 
 /* Also frees the memory. */
 void xt_coverage_finish(struct xt_coverage *coverage);
+
+/* Its array, if finishing leaves the contents as they are; else NULL. */
+static inline void *xt_coverage_lasting(const struct xt_coverage *coverage)
+{
+	return coverage->is_unordered ? NULL : coverage->held;
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/inlining.h"
 #include "tools/analysis/base/numbers.h"
 
 enum { PRECISION_BITS = 5, BUCKETS_PER_OCTAVE = 1 << PRECISION_BITS };
@@ -21,7 +22,7 @@ static int64_t middle_of(int bucket)
 	return ((int64_t)(bucket - shift * BUCKETS_PER_OCTAVE) << shift) + ((INT64_C(1) << shift) >> 1);
 }
 
-static bool widen(struct xt_durations *durations, int first, int end)
+static __attribute__((noinline)) bool widen(struct xt_durations *durations, int first, int end)
 {
 	uint64_t *buckets = calloc((size_t)(end - first), sizeof *buckets);
 
@@ -42,7 +43,8 @@ bool xt_durations_make_buckets(struct xt_durations *durations)
 	return widen(durations, bucket_of(durations->min), bucket_of(durations->max) + 1);
 }
 
-static inline bool join(struct xt_durations *sum, const struct xt_durations *part)
+static inline __attribute__((always_inline)) bool join(struct xt_durations *sum,
+						       const struct xt_durations *part)
 {
 	int64_t min = sum->count ? xt_min(sum->min, part->min) : part->min, max = xt_max(sum->max, part->max);
 	bool fits = part->first_bucket >= sum->first_bucket &&

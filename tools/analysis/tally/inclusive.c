@@ -1,6 +1,7 @@
 #include "tools/analysis/tally/inclusive.h"
 
 #include "common/grow.h"
+#include "common/inlining.h"
 
 /* Of a thread's submissions the latest EXACT stay as they are, and older ones are joined into at most twice
  * OLD_GROUPS. That rounds the start of a range that spans more than the exact ones. */
@@ -82,7 +83,8 @@ static void settle(struct xt_inclusive *inclusive, size_t oldest, int64_t time)
 	inclusive->count = kept;
 }
 
-static void join_old_submissions(struct xt_inclusive *inclusive, struct thread *thread)
+static __attribute__((noinline)) void join_old_submissions(struct xt_inclusive *inclusive,
+							   struct thread *thread)
 {
 	struct submission *items = thread->items;
 	size_t old = thread->count - EXACT, last = 0;
@@ -147,4 +149,14 @@ void xt_inclusive_finish(struct xt_inclusive *inclusive)
 	settle(inclusive, inclusive->count, 0);
 	free(inclusive->ranges);
 	xt_table_free(&inclusive->threads, free_thread);
+}
+
+void xt_inclusive_visit_lasting(const struct xt_inclusive *inclusive, void (*visit)(void *array))
+{
+	for (size_t i = 0; i < inclusive->threads.count; i++) {
+		const struct thread *thread = inclusive->threads.records[i];
+
+		if (!thread->is_unordered)
+			visit(thread->items);
+	}
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/inlining.h"
 #include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/launches.h"
 #include "tools/analysis/tally/spans.h"
@@ -16,8 +17,9 @@ static void read_triple(const struct xt_value *array, int64_t triple[3])
 			triple[count++] = xt_as_count(size, 0);
 }
 
-static void tally_metrics(struct xt_profile *profile, struct xt_kernel_totals *kernel,
-			  const struct xt_value *metrics, double ns)
+static __attribute__((noinline)) void tally_metrics(struct xt_profile *profile,
+						    struct xt_kernel_totals *kernel,
+						    const struct xt_value *metrics, double ns)
 {
 	double value;
 
@@ -29,7 +31,7 @@ static void tally_metrics(struct xt_profile *profile, struct xt_kernel_totals *k
 							   value != (double)xt_as_count(metric, 0)});
 }
 
-void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
+XT_ONE_PIECE void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
 	struct xt_kernel_totals *kernel =

@@ -184,7 +184,8 @@ static void settle(struct xt_samples *samples, struct xt_profile *profile, int64
 }
 
 /* Forgets the older half, apart from a little that is still running when the newer half begins. */
-static void make_room_for_work(struct xt_samples *samples, struct xt_profile *profile)
+static __attribute__((noinline)) void make_room_for_work(struct xt_samples *samples,
+							 struct xt_profile *profile)
 {
 	size_t kept = 0;
 

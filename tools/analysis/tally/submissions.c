@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/inlining.h"
+
 enum { FIRST_SIZE = 64, GROWTH = 16, LAST_SIZE = 1 << 18 };
 
 static struct xt_recent *slot_of(const struct xt_submissions *submissions, int64_t id)
@@ -31,7 +33,7 @@ static void place_work(struct xt_submissions *submissions, struct xt_recent *rec
 	recent->unplaced_ns = recent->unplaced_count = 0;
 }
 
-static bool grow(struct xt_submissions *submissions)
+static __attribute__((noinline)) bool grow(struct xt_submissions *submissions)
 {
 	int64_t size = submissions->size ? GROWTH * submissions->size : FIRST_SIZE;
 	struct xt_recent *recent = calloc((size_t)size, sizeof *recent);

@@ -35,7 +35,8 @@ static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *
 
 static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *slice)
 {
-	const struct xt_trace_event indexed = xt_event_indexed(slice), *event = &indexed;
+	struct xt_key_index keys;
+	const struct xt_trace_event indexed = xt_event_indexed(slice, &keys), *event = &indexed;
 	struct xt_text category = slice->category;
 
 	if (XT_IS(category, "xpu_driver"))
@@ -153,4 +154,13 @@ void xt_tally_visit_lasting(const struct xt_tally *tally, void (*visit)(void *ar
 	visit(tally->submissions.recent);
 	for (int i = 0; i < XT_LANES; i++)
 		visit(tally->timeline.lanes[i].spans);
+	visit(tally->samples.work);
+	xt_inclusive_visit_lasting(&tally->submissions.inclusive, visit);
+	for (size_t i = 0; i < tally->process.devices.count; i++) {
+		const struct xt_device_use *device = tally->process.devices.records[i];
+
+		for (int level = 0; level < XT_DEVICE_LEVELS; level++)
+			visit(xt_coverage_lasting(&device->levels[level]));
+		visit(xt_coverage_lasting(&device->working));
+	}
 }
