@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 
 #include "common/process_state.h"
 #include "common/processors.h"
@@ -19,12 +20,14 @@ enum {
 
 static struct {
 	_Atomic(struct xt_processors *) processors; /* NULL while threads have to stay */
+	int count;
 	pthread_mutex_t lock;
 	int64_t next_reading;
 } machine XT_PROCESS_STATE;
 
 void xt_placement_allow(void)
 {
+	machine.count = get_nprocs_conf();
 	machine.processors = calloc(1, sizeof *machine.processors);
 }
 
@@ -61,8 +64,7 @@ static void count_own_time(struct xt_placement *placement, int64_t now)
 static void choose(const cpu_set_t *home, cpu_set_t *idle, int64_t now)
 {
 	pthread_mutex_lock(&machine.lock);
-	if (machine.processors->count > CPU_COUNT(home))
-		read_if_due(now);
+	read_if_due(now);
 	xt_processors_choose(machine.processors, home, idle);
 	pthread_mutex_unlock(&machine.lock);
 }
@@ -79,8 +81,11 @@ static void review(struct xt_placement *placement, int64_t now)
 	if (!placement->is_away ||
 	    !CPU_EQUAL(&current, &placement->given)) /* the program has bound it anew */
 		placement->home = current;
+	if (!placement->is_bound)
+		placement->used = xt_clock_read(CLOCK_THREAD_CPUTIME_ID);
+	placement->is_bound = CPU_COUNT(&placement->home) < machine.count;
 	CPU_ZERO(&idle);
-	if (placement->load >= HEAVY_LOAD)
+	if (placement->is_bound && placement->load >= HEAVY_LOAD)
 		choose(&placement->home, &idle, now);
 	CPU_OR(&wanted, &placement->home, &idle);
 	if (!CPU_EQUAL(&wanted, &current)) {
@@ -105,9 +110,10 @@ int64_t xt_placement_note_work(struct xt_placement *placement, int64_t since)
 
 	placement->load = load < MOST_LOAD ? load : MOST_LOAD;
 	placement->noted_at = now;
-	count_own_time(placement, now);
-	if ((placement->is_away || placement->load >= HEAVY_LOAD) &&
-	    now - placement->reviewed_at >= REVIEW_PERIOD)
+	if (placement->is_bound)
+		count_own_time(placement, now);
+	if (!placement->reviewed_at || ((placement->is_away || placement->load >= HEAVY_LOAD) &&
+					now - placement->reviewed_at >= REVIEW_PERIOD))
 		review(placement, now);
 	return now;
 }

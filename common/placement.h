@@ -10,6 +10,7 @@
 /* A thread's own. All zero to begin with. Times are nanoseconds on the monotonic clock. */
 struct xt_placement {
 	cpu_set_t home, given; /* what it had, and what it has made of that while `is_away` */
+	bool is_bound;         /* to fewer processors than there are, when it last looked */
 	bool is_away;
 	int64_t load; /* its time at work, beyond a small share of the time */
 	int64_t noted_at, reviewed_at, used;

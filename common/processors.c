@@ -36,7 +36,6 @@ void xt_processors_update(struct xt_processors *processors, const char *stat, in
 			fields[i] = strtoull(at, &at, 10);
 		if (fields[0] >= CPU_SETSIZE)
 			continue;
-		processors->count += !processors->of[fields[0]].is_online;
 		update_one(&processors->of[fields[0]],
 			   (int64_t)((fields[4] + fields[5]) * XT_PROCESSOR_STEP_NS % (UINT64_C(1) << 60)),
 			   now - processors->read_at);

@@ -8,7 +8,6 @@
 /* Times are nanoseconds. All zero to begin with. */
 struct xt_processors {
 	int64_t read_at;
-	int count; /* that have been seen online */
 	struct xt_processor {
 		int64_t idle;      /* as the kernel last counted it */
 		int64_t own;       /* that the caller has used since; for the caller to add to */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "common/processors.h"
@@ -110,8 +111,8 @@ TEST(any_text_is_taken_without_harm)
 		xt_test_random_text(stat, sizeof stat, pieces);
 		xt_processors_update(&processors, stat, now += PERIOD);
 	}
-	ck_assert_int_gt(processors.count, 0);
-	ck_assert_int_le(processors.count, CPU_SETSIZE);
+	ck_assert(processors.of[7].is_online && processors.of[1023].is_online);
+	ck_assert(!processors.of[2].is_online);
 }
 
 /* The rest move a real thread, on a machine whose load is made up. */
@@ -119,8 +120,9 @@ TEST(any_text_is_taken_without_harm)
 static int home;
 static cpu_set_t allowed;
 static bool others_are_idle;
+static int readings;
 
-int fake_open(const char *path, int flags) __asm__("open64") __attribute__((used));
+int fake_open(const char *path, int flags) __asm__("open") __attribute__((used));
 
 int fake_open(const char *path, int flags)
 {
@@ -130,6 +132,7 @@ int fake_open(const char *path, int flags)
 	static char stat[64 * CPU_SETSIZE];
 	int fd = memfd_create("stat", 0);
 
+	readings++;
 	*stat = '\0';
 	for (int i = 0; i < CPU_SETSIZE; i++)
 		if (CPU_ISSET(i, &allowed))
@@ -178,4 +181,18 @@ TEST(a_thread_leaves_only_while_it_has_much_to_do_and_others_are_idle)
 	ck_assert_int_eq(count_after(&placement, 5, 20 * XT_MILLISECOND, 0), CPU_COUNT(&allowed));
 	others_are_idle = false;
 	ck_assert_int_eq(count_after(&placement, 15, 20 * XT_MILLISECOND, 0), 1);
+}
+
+TEST(the_load_is_not_read_for_a_thread_that_may_run_anywhere)
+{
+	struct xt_placement placement = {0};
+
+	ck_assert_int_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+	home = sched_getcpu();
+	xt_placement_allow();
+	count_after(&placement, 3, 20 * XT_MILLISECOND, 0);
+	ck_assert_int_eq(readings > 0, CPU_COUNT(&allowed) < get_nprocs_conf());
+	bind_to_one();
+	others_are_idle = true;
+	ck_assert_int_eq(count_after(&placement, 7, 20 * XT_MILLISECOND, 0), CPU_COUNT(&allowed));
 }
