@@ -92,7 +92,8 @@ int xt_file_cut(struct xt_file *file, uint64_t size)
 	return error;
 }
 
-static ssize_t write_once(struct xt_file *file, off_t offset, const char *bytes, size_t size)
+static ssize_t write_once(struct xt_file *file, off_t offset, const char *bytes, size_t size,
+			  bool is_uncached)
 {
 	if (!file->is_regular)
 		return write(file->fd, bytes, size);
@@ -101,14 +102,14 @@ static ssize_t write_once(struct xt_file *file, off_t offset, const char *bytes,
 		(void)fallocate(file->fd, FALLOC_FL_KEEP_SIZE, offset, (off_t)size);
 
 	/* Linux before 6.14 refuses it, and so do many file systems. */
-	ssize_t written = file->is_uncached ? pwritev2(file->fd, &(struct iovec){(void *)bytes, size}, 1,
-						       offset, XT_RWF_DONTCACHE)
-					    : -1;
+	ssize_t written = is_uncached ? pwritev2(file->fd, &(struct iovec){(void *)bytes, size}, 1, offset,
+						 XT_RWF_DONTCACHE)
+				      : -1;
 
 	return written < 0 ? pwrite(file->fd, bytes, size, offset) : written;
 }
 
-int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size)
+int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size, bool is_uncached)
 {
 	int error = 0;
 
@@ -118,7 +119,8 @@ int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size
 		if (error)
 			break;
 
-		ssize_t written = write_once(file, (off_t)(offset + done), bytes + done, size - done);
+		ssize_t written =
+			write_once(file, (off_t)(offset + done), bytes + done, size - done, is_uncached);
 
 		if (written >= 0)
 			done += (size_t)written;
@@ -178,7 +180,7 @@ static int copy(int from, struct xt_file *to, uint64_t size)
 	for (uint64_t done = 0; done < size;) {
 		ssize_t count = pread(from, bytes, size - done < sizeof bytes ? size - done : sizeof bytes,
 				      (off_t)done);
-		int error = count > 0 ? xt_file_write(to, done, bytes, (size_t)count) : -EIO;
+		int error = count > 0 ? xt_file_write(to, done, bytes, (size_t)count, false) : -EIO;
 
 		if (error)
 			return error;

@@ -9,7 +9,6 @@
 struct xt_file {
 	int fd;
 	bool is_on_ext4;
-	bool is_uncached; /* see pace.h */
 	bool is_regular;
 	bool was_emptied; /* or cut short, by someone else */
 	uint64_t device, inode;
@@ -20,8 +19,8 @@ struct xt_file {
 int xt_file_adopt(struct xt_file *file, int fd, const char *path);
 
 /* Writes it all, or returns a negative errno: -ETIMEDOUT for a reader that has stalled. A regular file is
- * then cut back to `offset`. The caller has SIGPIPE and SIGXFSZ blocked. */
-int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size);
+ * then cut back to `offset`. The caller has SIGPIPE and SIGXFSZ blocked. For `is_uncached`, see pace.h. */
+int xt_file_write(struct xt_file *file, uint64_t offset, const char *bytes, size_t size, bool is_uncached);
 
 /* Cuts a regular file back to this size. Returns 0 or a negative errno. */
 int xt_file_cut(struct xt_file *file, uint64_t size);

@@ -56,7 +56,7 @@ void xt_log_flush(struct xt_log *log)
 		return;
 
 	size_t size = (size_t)(log->end - log->text);
-	int error = log->has_failed ? 0 : xt_file_write(&log->file, log->size, log->text, size);
+	int error = log->has_failed ? 0 : xt_file_write(&log->file, log->size, log->text, size, false);
 
 	if (error)
 		xt_warn("cannot write the log %s: %s", log->file.path, xt_file_error(error));

@@ -29,9 +29,10 @@ static void size_next_batch(struct xt_pace *pace, int64_t bytes, int64_t wait, i
 }
 
 /* New pages for the cache can cost ten times what filling them does: where others must be reclaimed, or a
- * virtual machine has to ask its host. Uncached writes use the same few again, but only a fast disk keeps up.
+ * virtual machine has to ask its host. Uncached writes use the same few again, but only a fast disk keeps up,
+ * and its interrupts fall on the program. So they are for a writer that has little time to spare.
  */
-static void choose_caching(struct xt_pace *pace, int64_t making, struct xt_effort writing)
+static void choose_caching(struct xt_pace *pace, struct xt_effort making, struct xt_effort writing)
 {
 	if (pace->is_uncached) {
 		int64_t excess = pace->excess_wait + writing.waiting - writing.working;
@@ -39,12 +40,14 @@ static void choose_caching(struct xt_pace *pace, int64_t making, struct xt_effor
 		pace->excess_wait = excess > 0 ? excess : 0;
 		pace->stays_cached |= excess > MOST_EXCESS_WAIT;
 	} else {
-		pace->dear_writes = writing.working > DEAR * making ? pace->dear_writes + 1 : 0;
+		bool is_dear = writing.working > DEAR * making.working && writing.working > making.waiting;
+
+		pace->dear_writes = is_dear ? pace->dear_writes + 1 : 0;
 	}
 	pace->is_uncached = pace->dear_writes >= DEAR_WRITES && !pace->stays_cached;
 }
 
-void xt_pace_note(struct xt_pace *pace, size_t bytes, int64_t making, struct xt_effort writing,
+void xt_pace_note(struct xt_pace *pace, size_t bytes, struct xt_effort making, struct xt_effort writing,
 		  size_t most_bytes)
 {
 	size_next_batch(pace, (int64_t)bytes, writing.waiting, (int64_t)most_bytes);

@@ -23,6 +23,11 @@ struct xt_pace {
 
 struct xt_effort xt_effort_so_far(void);
 
-/* `making` is the processor time that the text took. No batch is to be larger than `most_bytes`. */
-void xt_pace_note(struct xt_pace *pace, size_t bytes, int64_t making, struct xt_effort writing,
+/* `making` is all since the last write. No batch is to be larger than `most_bytes`. */
+void xt_pace_note(struct xt_pace *pace, size_t bytes, struct xt_effort making, struct xt_effort writing,
 		  size_t most_bytes);
+
+static inline struct xt_effort xt_effort_between(struct xt_effort from, struct xt_effort to)
+{
+	return (struct xt_effort){to.working - from.working, to.waiting - from.waiting};
+}

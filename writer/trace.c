@@ -91,15 +91,13 @@ int xt_trace_write_text(struct xt_trace *trace, struct xt_cursor *cursor, bool i
 
 	struct xt_effort before = xt_effort_so_far();
 
-	trace->file.is_uncached = trace->pace.is_uncached;
-	error = xt_file_write(&trace->file, cursor->file_size, bytes, size + ending);
+	error = xt_file_write(&trace->file, cursor->file_size, bytes, size + ending, trace->pace.is_uncached);
 
 	struct xt_effort after = xt_effort_so_far();
 
-	xt_pace_note(&trace->pace, text_size, before.working - trace->working_at_last_write,
-		     (struct xt_effort){after.working - before.working, after.waiting - before.waiting},
-		     XT_TEXT_BYTES / 4);
-	trace->working_at_last_write = after.working;
+	xt_pace_note(&trace->pace, text_size, xt_effort_between(trace->effort_at_last_write, before),
+		     xt_effort_between(before, after), XT_TEXT_BYTES / 4);
+	trace->effort_at_last_write = after;
 	cursor->file_size += size;
 	return error;
 }

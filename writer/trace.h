@@ -25,7 +25,7 @@ struct xt_trace {
 	char *text_end;          /* of the buffered text in the region */
 	struct xt_cursor cursor; /* ahead of the region's, until it is committed */
 	struct xt_pace pace;
-	int64_t working_at_last_write;
+	struct xt_effort effort_at_last_write;
 	uint32_t gap_track;
 	int64_t gaps_end;
 	struct xt_format format;
