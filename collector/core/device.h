@@ -86,6 +86,7 @@ struct xt_device {
 
 	/* The harvester's own, once the device is in the list. */
 	_Alignas(64) struct xt_stream *busy_streams;
+	struct xt_command *untouched; /* what was `incoming` at the last pass; see reading.h */
 	bool has_rate;
 	struct xt_device_clock clock;
 	struct xt_past_work past;

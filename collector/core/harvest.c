@@ -30,7 +30,8 @@ enum {
 static struct {
 	pthread_mutex_t start_lock;
 	struct xt_worker thread;
-	atomic_uint catching_up; /* threads that wait for a pass that looks at everything */
+	atomic_uint awaiting;    /* threads that wait for a pass */
+	atomic_uint catching_up; /* those for which it has to look at everything */
 	_Alignas(64) atomic_bool is_parked;
 	atomic_int dependants;
 	_Alignas(64) struct xt_buffer buffer;
@@ -97,13 +98,11 @@ static void make_busy(struct xt_stream *stream)
 	device->busy_streams = stream;
 }
 
-static bool take_incoming(struct xt_device *device)
+static void add_to_streams(struct xt_device *device, struct xt_command *newest)
 {
 	struct xt_command *oldest = NULL, *next;
 
-	if (!device->incoming)
-		return false;
-	for (struct xt_command *command = atomic_exchange(&device->incoming, NULL); command; command = next) {
+	for (struct xt_command *command = newest; command; command = next) {
 		next = command->next;
 		xt_prefetch(command, device->ops->command_size);
 		command->next = oldest;
@@ -118,7 +117,19 @@ static bool take_incoming(struct xt_device *device)
 		stream->last_link = &command->next;
 		make_busy(stream);
 	}
-	return true;
+}
+
+/* Returns whether there were any. With `leaves_latest`, those since the last pass stay untouched until the
+ * next. */
+static bool take_incoming(struct xt_device *device, bool leaves_latest)
+{
+	struct xt_command *earlier = device->untouched,
+			  *latest = device->incoming ? atomic_exchange(&device->incoming, NULL) : NULL;
+
+	device->untouched = leaves_latest ? latest : NULL;
+	add_to_streams(device, earlier);
+	add_to_streams(device, leaves_latest ? NULL : latest);
+	return earlier || latest;
 }
 
 struct scan {
@@ -211,7 +222,8 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 
 static bool harvest_device(struct xt_device *device, size_t limit)
 {
-	bool found = take_incoming(device);
+	bool may_wait = limit == NEAR && !harvester.dependants && !harvester.awaiting;
+	bool found = take_incoming(device, may_wait && xt_reading_leaves_latest(&device->reading));
 
 	/* A second reading gives the rate, while the device is sure to answer. */
 	if (!device->has_rate) {
@@ -267,7 +279,7 @@ static bool release_held(int64_t now)
 
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next) {
 		xt_submitters_visit(&device->submitters, make_busy);
-		take_incoming(device);
+		take_incoming(device, false);
 	}
 	while (has_released) {
 		has_released = is_holding = false;
@@ -324,7 +336,9 @@ XT_RARE void xt_harvest_catch_up(void)
 
 void xt_harvest_await(void)
 {
+	harvester.awaiting++;
 	xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE);
+	harvester.awaiting--;
 }
 
 void xt_harvest_park(void)

@@ -35,6 +35,8 @@ MAY_USE = {
 # The one way from the tracer to the tallies, which it hands to the writer.
 LIVE_SUMMARY = Path("collector/core/session.c"), Path("tools/analysis/summary/live.h")
 API_NAME = re.compile(r"\b(?:z[ets]{1,2}_\w+_t|ZE[TS]?_[A-Z_]+|XT_ze\w+|cl_[a-z_]+|CL_[A-Z_]+|MPI_\w+)\b")
+# Of an object for link-time optimisation, nm would otherwise leave out the functions that the compiler knows.
+UNDEFINED_IN_TALLIES = ["--target=elf64-x86-64", "--undefined-only", BUILD / "tools/analysis/libtally.a"]
 
 
 def files_in(*folders):

@@ -12,6 +12,7 @@ unit_suites = {
   'devices': files('fake_machine.c'),
   'digits': [],
   'handle_map': [],
+  'harvest': [],
   'json': [],
   'locks': [],
   'message': [],

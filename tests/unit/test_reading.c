@@ -39,3 +39,21 @@ TEST(a_few_commands_tell_nothing)
 	xt_reading_note(&reading, XT_READ_BY_HARVESTER, 0, 0);
 	ck_assert(!reading.is_left_to_harvester);
 }
+
+static int count_passes_that_leave_latest(enum xt_reader reader)
+{
+	int count = 0;
+
+	for (int pass = 0; pass < 80; pass++) {
+		is_left_after(reader, 100, 1);
+		count += xt_reading_leaves_latest(&reading);
+	}
+	return count;
+}
+
+TEST(the_harvester_mostly_keeps_off_while_submitters_read_and_only_then)
+{
+	ck_assert_int_eq(count_passes_that_leave_latest(XT_READ_BY_HARVESTER), 0);
+	ck_assert_int_eq(count_passes_that_leave_latest(XT_READ_BY_SUBMITTER), 70);
+	ck_assert_int_eq(count_passes_that_leave_latest(XT_READ_BY_HARVESTER), 0);
+}

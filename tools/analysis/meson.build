@@ -43,8 +43,9 @@ heap_args = []
 foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'free']
   heap_args += '-D@0@=xt_heap_@0@'.format(name)
 endforeach
+# tests/layout reads which symbols the machine code needs.
 tally_dep = declare_dependency(
-  link_with: static_library('tally', tally_sources, c_args: heap_args + whole_program_args, dependencies: writer_dep, pic: true),
+  link_with: static_library('tally', tally_sources, c_args: heap_args + whole_program_args + (links_whole ? ['-ffat-lto-objects'] : []), dependencies: writer_dep, pic: true),
   dependencies: writer_dep,
 )
 
