@@ -50,7 +50,7 @@ class Api:
     result: str  # the enumeration that its functions return, in which 0 is success
     not_ready: str  # the result of an unsuccessful poll; see xt_call.is_in_vain
     partial_success: str = "0"  # a further result with which a call has filled its outputs
-    frequent: tuple[str, ...] = ()  # the calls that programs make for every launch
+    frequent: tuple[str, ...] = ()  # the calls of most programs' inner loops
     other_libraries: str = ""  # a pattern for the file names that its library has besides
     functions: dict[str, Function] = field(default_factory=dict)
     structs: dict[str, list[Member]] = field(default_factory=dict)

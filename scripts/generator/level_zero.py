@@ -23,8 +23,10 @@ KINDS = {
 FREQUENT = (
     "zeCommandListAppendLaunchKernel",
     "zeCommandListAppendLaunchKernelWithArguments",
+    "zeCommandListAppendMemoryCopy",
     "zeEventHostReset",
     "zeEventHostSynchronize",
+    "zeEventQueryStatus",
     "zeKernelSetArgumentValue",
     "zeKernelSetGroupSize",
 )
