@@ -26,6 +26,12 @@ _Thread_local bool xt_inside_tracer, xt_is_leaving;
 static _Thread_local struct xt_worker *own_worker __attribute__((tls_model("initial-exec")));
 static atomic_uint thread_count XT_PROCESS_STATE;
 
+/* While the worker that goes first is asleep. */
+static struct {
+	_Atomic int64_t due;
+	atomic_int processor;
+} first XT_PROCESS_STATE;
+
 void xt_nap(int64_t ns)
 {
 	_Atomic uint32_t never = 0;
@@ -36,8 +42,26 @@ void xt_nap(int64_t ns)
 void xt_worker_advance(struct xt_worker *worker)
 {
 	atomic_fetch_add_explicit(&worker->progress, 1, memory_order_relaxed);
-	if (worker == own_worker && xt_clock_read(CLOCK_MONOTONIC) - worker->working_since > NOTING_PERIOD)
-		worker->working_since = xt_placement_note_work(&worker->placement, worker->working_since);
+	if (worker != own_worker || xt_clock_read(CLOCK_MONOTONIC) - worker->working_since <= NOTING_PERIOD)
+		return;
+	worker->working_since = xt_placement_note_work(&worker->placement, worker->working_since);
+
+	int64_t due = first.due;
+
+	/* Waking up preempts nobody, so it would wait for the rest of this thread's time slice. */
+	if (due && worker->working_since > due + NOTING_PERIOD && first.processor == sched_getcpu())
+		sched_yield();
+}
+
+static void sleep_until(struct xt_worker *worker, uint32_t bell, int64_t now, int64_t due)
+{
+	if (worker->goes_first) {
+		first.processor = sched_getcpu();
+		first.due = due;
+	}
+	xt_wait_while(&worker->bell, bell, due - now);
+	if (worker->goes_first)
+		first.due = 0;
 }
 
 static void *run(void *argument)
@@ -73,7 +97,7 @@ static void *run(void *argument)
 		if (worker->dozing != (period > BUSY_PERIOD))
 			worker->dozing = period > BUSY_PERIOD;
 		if (began + period > now)
-			xt_wait_while(&worker->bell, bell, began + period - now);
+			sleep_until(worker, bell, now, began + period);
 		if (worker->bell != bell)
 			period = BUSY_PERIOD;
 	}

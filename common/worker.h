@@ -22,6 +22,7 @@ struct xt_worker {
 	_Atomic uint64_t stuck_at; /* one more than `progress` when a thread last gave up on it */
 	atomic_bool running, dozing;
 	atomic_int parked; /* while above 0, it makes only the passes that are awaited */
+	bool goes_first;   /* the others let it have their processor when it is due; for one worker only */
 	xt_pass_fn *pass;
 	_Atomic int32_t tid;
 	_Atomic uint32_t spins;                 /* see xt_spin */

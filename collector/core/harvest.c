@@ -317,9 +317,13 @@ bool xt_harvest_start(void)
 		return true;
 	pthread_mutex_lock(&harvester.start_lock);
 
-	int error = harvester.thread.running
-			    ? 0
-			    : xt_worker_start(&harvester.thread, "xputrace-gather", harvest_pass);
+	int error = 0;
+
+	if (!harvester.thread.running) {
+		harvester.thread.goes_first =
+			true; /* what it has not read holds timers, and then the program */
+		error = xt_worker_start(&harvester.thread, "xputrace-gather", harvest_pass);
+	}
 
 	pthread_mutex_unlock(&harvester.start_lock);
 	if (error)
