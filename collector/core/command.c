@@ -63,7 +63,7 @@ void xt_command_recycle(struct xt_stock_cache caches[XT_API_COUNT], struct xt_co
 {
 	const struct xt_device_ops *ops = command->stream->device->ops;
 
-	if (command->waits.capacity > KEPT_WAITS) {
+	if (command->pending.wait_count && command->waits.capacity > KEPT_WAITS) {
 		free(command->waits.items);
 		command->waits = (struct xt_waits){0};
 	}

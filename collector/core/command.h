@@ -61,15 +61,19 @@ struct xt_command {
 	struct xt_pending pending;
 	struct xt_command *next;
 	struct xt_stream *stream;
-	xt_read_fn *read;
-	struct xt_waits waits;
-	int64_t entered;          /* its submission's */
 	_Atomic uint32_t backlog; /* itself and those before it that the harvester had not taken */
 	bool is_hidden;       /* it is filtered out, and timed only to tell whether it ran inside a query */
 	bool holds_up_stream; /* while it is unfinished, so is everything behind it */
 	uint8_t outcome, loss, tick_count;   /* which is 0 until its timestamps have been read */
 	struct xt_ticks ticks[XT_MAX_TILES]; /* one for each tile, or one for the whole */
+	xt_read_fn *read;
+	struct xt_waits waits; /* as many as pending.wait_count */
+	int64_t entered;       /* its submission's */
 };
+
+/* All that the harvester touches of a usual command that comes to it settled. The rest stays in the cache of
+ * the launching thread. */
+enum { XT_SETTLED_BYTES = offsetof(struct xt_command, ticks[1]) };
 
 /* The device commands that a call has given rise to. */
 struct xt_submission {

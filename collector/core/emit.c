@@ -41,9 +41,10 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 {
 	const struct xt_span *tiles = placing->tiles;
 	size_t tile_count = command->tick_count > 1 ? command->tick_count : 0;
-	struct xt_work_record *record = xt_buffer_reserve(
-		buffer, sizeof *record + tile_count * sizeof *tiles +
-				command->waits.count * sizeof(uint64_t) + metric_count * sizeof *metrics);
+	struct xt_work_record *record =
+		xt_buffer_reserve(buffer, sizeof *record + tile_count * sizeof *tiles +
+						  command->pending.wait_count * sizeof(uint64_t) +
+						  metric_count * sizeof *metrics);
 
 	if (!record) {
 		xt_gap_extend(placing->whole.start);
@@ -59,7 +60,7 @@ static enum xt_loss write_record(struct xt_buffer *buffer, struct xt_command *co
 
 	uint64_t *waits = mempcpy(record + 1, tiles, tile_count * sizeof *tiles);
 
-	for (size_t i = 0; i < command->waits.count; i++) {
+	for (size_t i = 0; i < command->pending.wait_count; i++) {
 		uint64_t id = xt_wait_resolve(&command->waits.items[i]);
 
 		if (id && id != record->work.id)

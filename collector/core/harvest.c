@@ -104,13 +104,16 @@ static void add_to_streams(struct xt_device *device, struct xt_command *newest)
 
 	for (struct xt_command *command = newest; command; command = next) {
 		next = command->next;
-		xt_prefetch(command, device->ops->command_size);
+		xt_prefetch(command, XT_SETTLED_BYTES);
 		command->next = oldest;
 		oldest = command;
 	}
 	for (struct xt_command *command = oldest; command; command = next) {
 		struct xt_stream *stream = command->stream;
 
+		if (command->pending.is_unfinished)
+			xt_prefetch((char *)command + XT_SETTLED_BYTES,
+				    device->ops->command_size - XT_SETTLED_BYTES);
 		next = command->next;
 		command->next = NULL;
 		*stream->last_link = command;

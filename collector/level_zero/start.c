@@ -10,8 +10,6 @@
 #include "collector/level_zero/timing/reader.h"
 #include "collector/level_zero/timing/stand_ins.h"
 
-enum { KEPT_TIMERS = 8 };
-
 static bool ends_earlier(const struct xt_command *command)
 {
 	return xt_command_ends_earlier(xt_ze_command_of(command));
@@ -76,13 +74,9 @@ static void clear_command(struct xt_command *base)
 {
 	struct xt_ze_command *command = xt_ze_command_of(base);
 
-	if (command->sample) {
+	if (xt_metrics_are_on && command->sample) {
 		xt_sample_free(command->sample);
 		command->sample = NULL;
-	}
-	if (command->awaited.capacity > KEPT_TIMERS) {
-		free(command->awaited.items);
-		command->awaited = (struct xt_timers){0};
 	}
 }
 

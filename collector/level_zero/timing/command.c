@@ -1,5 +1,7 @@
 #include "collector/level_zero/timing/command.h"
 
+#include <stdlib.h>
+
 #include "common/inlining.h"
 
 void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool is_idle)
@@ -9,6 +11,17 @@ void xt_probe_release(struct xt_pool *pool, const struct xt_probe *probe, bool i
 	xt_timer_release(pool, probe->copied, is_idle);
 	if (probe->query)
 		pool->query_ops->release(pool, probe->query, is_idle);
+}
+
+static void release_awaited(struct xt_ze_command *command, bool is_idle)
+{
+	enum { KEPT_TIMERS = 8 };
+
+	xt_timers_release(command->pool, &command->awaited, is_idle);
+	if (command->awaited.capacity > KEPT_TIMERS) {
+		free(command->awaited.items);
+		command->awaited = (struct xt_timers){0};
+	}
 }
 
 XT_ONE_PIECE __attribute__((noinline)) void xt_command_settle(struct xt_ze_command *command,
@@ -22,7 +35,8 @@ XT_ONE_PIECE __attribute__((noinline)) void xt_command_settle(struct xt_ze_comma
 		atomic_store_explicit(command->place.slot, NULL, memory_order_relaxed);
 	else
 		xt_probe_release(command->pool, &command->probe, is_idle);
-	xt_timers_release(command->pool, &command->awaited, outcome == XT_TIMED);
+	if (XT_SELDOM(command->awaited.count))
+		release_awaited(command, outcome == XT_TIMED);
 	xt_command_mark_settled(&command->base, outcome);
 }
 
