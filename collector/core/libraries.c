@@ -58,10 +58,15 @@ void *xt_library_symbol(enum xt_api_id api, const char *name)
 
 void xt_library_bind(enum xt_api_id api, void *missing)
 {
+	static atomic_bool is_bound[XT_API_COUNT];
+
+	if (is_bound[api])
+		return;
 	for (int function = 0; function < XT_FUNCTION_COUNT; function++)
 		if (!xt_driver_table[function] && xt_functions[function].api == api)
 			atomic_compare_exchange_strong(&xt_driver_table[function], &(void *){NULL},
 						       xt_library_symbol(api, xt_function_name(function))
 							       ?: missing);
 	dlerror();
+	is_bound[api] = true;
 }
