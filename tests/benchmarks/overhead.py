@@ -40,9 +40,9 @@ CASES = [
 ]
 
 
-def run(command, variables, traced, on_rig):
+def run(command, variables, traced, machine):
     """Returns the stdout, the elapsed nanoseconds and the bytes written."""
-    launcher = (RIG if on_rig else SIMULATOR).command([TRACER] * traced, variables, None)
+    launcher = machine.command([TRACER] * traced, variables, None)
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter_ns()
         done = subprocess.run([*launcher, *command], cwd=folder, capture_output=True, text=True)
@@ -61,6 +61,7 @@ def main():
     parser.add_argument("--rig", action="store_true", help="on Intel's real driver in place of the simulator")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
+    machine = RIG if options.rig else SIMULATOR
     program = [BUILD / "tests/benchmarks/workloads", "measure"]
 
     def wanted(label):
@@ -68,7 +69,7 @@ def main():
 
     def added(command, variables, runs, figures):
         pairs = [
-            [figures(*run(command, variables, traced, options.rig)) for traced in (False, True)]
+            [figures(*run(command, variables, traced, machine)) for traced in (False, True)]
             for _ in range(runs)
         ]
         return [
