@@ -32,6 +32,11 @@ static void add_step(unsigned step, unsigned random, unsigned name_count)
 	at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step ^ disorder);
 	at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, random % 3);
 	add("kernel", name, 1000 * (int64_t)(step ^ disorder) + 200, random % 5000, values, at);
+	if (step % 100 == 0) { /* an older kernel, whose call never comes */
+		at = xt_put(values, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, 2 * STEPS + step);
+		at = xt_put(at, XT_PLAIN("device"), XT_VALUE_UNSIGNED, 3);
+		add("kernel", name, start - 50000, 300, values, at);
+	}
 	at = xt_put(values, XT_PLAIN("ptr"), XT_VALUE_ADDRESS, 1 + random % 1000);
 	at = xt_put(at, XT_PLAIN("size"), XT_VALUE_UNSIGNED, random);
 	add("xpu_driver", random % 4 ? "zeMemAllocDevice" : "zeMemFree", start + 200, 100, values, at);

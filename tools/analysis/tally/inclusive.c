@@ -150,13 +150,3 @@ void xt_inclusive_finish(struct xt_inclusive *inclusive)
 	free(inclusive->ranges);
 	xt_table_free(&inclusive->threads, free_thread);
 }
-
-void xt_inclusive_visit_lasting(const struct xt_inclusive *inclusive, void (*visit)(void *array))
-{
-	for (size_t i = 0; i < inclusive->threads.count; i++) {
-		const struct thread *thread = inclusive->threads.records[i];
-
-		if (!thread->is_unordered)
-			visit(thread->items);
-	}
-}

@@ -26,6 +26,3 @@ void xt_inclusive_add_work(struct xt_inclusive *inclusive, int64_t id, int64_t s
 
 /* Also frees the memory. */
 void xt_inclusive_finish(struct xt_inclusive *inclusive);
-
-/* Visits the arrays in which finishing changes nothing that is of use afterwards. */
-void xt_inclusive_visit_lasting(const struct xt_inclusive *inclusive, void (*visit)(void *array));

@@ -154,8 +154,8 @@ void xt_tally_visit_lasting(const struct xt_tally *tally, void (*visit)(void *ar
 	visit(tally->submissions.recent);
 	for (int i = 0; i < XT_LANES; i++)
 		visit(tally->timeline.lanes[i].spans);
-	visit(tally->samples.work);
-	xt_inclusive_visit_lasting(&tally->submissions.inclusive, visit);
+	if (!tally->samples.streams.count)
+		visit(tally->samples.work);
 	for (size_t i = 0; i < tally->process.devices.count; i++) {
 		const struct xt_device_use *device = tally->process.devices.records[i];
 
