@@ -27,7 +27,7 @@ static struct {
 
 void xt_placement_allow(void)
 {
-	machine.count = get_nprocs_conf();
+	machine.count = get_nprocs();
 	machine.processors = calloc(1, sizeof *machine.processors);
 }
 

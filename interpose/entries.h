@@ -33,8 +33,8 @@ extern const struct xt_getter xt_getters[]; /* ends with one that has no entry *
 uintptr_t xt_intercept(enum xt_function_id function, enum xt_route route, void *args,
 		       uintptr_t (*invoke)(void *target, const void *args));
 
-/* The same, to be taken into an entry point of XT_ONE_PIECE. The compiler then knows the function, and looks
- * up in the tables what every other call looks up as it runs. */
+/* The same, for one function's own wrapper, which is XT_ONE_PIECE. The compiler then looks up in the tables
+ * what every other call looks up as it runs. */
 uintptr_t xt_intercept_frequent(enum xt_function_id function, enum xt_route route, void *args,
 				uintptr_t (*invoke)(void *target, const void *args));
 

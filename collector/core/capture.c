@@ -266,9 +266,10 @@ void xt_capture_call(struct xt_capture *capture, enum xt_function_id function, c
 	const struct xt_field *fields = &xt_fields[type->first_field];
 	uint64_t rest = type->followed;
 
-	/* Unrolled, so that no look into the tables is left where the compiler knows the function. */
-#pragma GCC unroll 4
-	for (int i = 0; i < 4; i++) {
+	/* Unrolled, so that no look into the tables is left where the compiler knows the function. OpenCL's
+	 * launch has the most pointers of the frequent calls. */
+#pragma GCC unroll 5
+	for (int i = 0; i < 5; i++) {
 		if (!rest || !capture->succeeded ||
 		    !capture_plain(capture, fields, &fields[__builtin_ctzll(rest)], args))
 			break;

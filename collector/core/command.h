@@ -75,6 +75,8 @@ struct xt_command {
  * the launching thread. */
 enum { XT_SETTLED_BYTES = offsetof(struct xt_command, ticks[1]) };
 
+_Static_assert(XT_SETTLED_BYTES <= 3 * 64, "each further cache line slows a replayed kernel");
+
 /* The device commands that a call has given rise to. */
 struct xt_submission {
 	struct xt_command *newest, *oldest; /* chained from the newest */

@@ -55,6 +55,17 @@ static uint32_t push(struct xt_device *device, struct xt_command *newest, struct
 	return backlog;
 }
 
+/* False if the harvester is stuck. */
+static XT_RARE bool await_pass(void)
+{
+	harvester.awaiting++;
+
+	bool has_passed = xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE);
+
+	harvester.awaiting--;
+	return has_passed;
+}
+
 void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer *buffer)
 {
 	xt_buffer_count_launched(buffer, submission->count);
@@ -72,7 +83,7 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	    (xt_kernels_are_measured ? MAX_MEASURED_BACKLOG : MAX_BACKLOG)) {
 		int64_t start = xt_stamp();
 
-		if (xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE))
+		if (await_pass())
 			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER, start);
 	}
 }
@@ -225,8 +236,8 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 
 static bool harvest_device(struct xt_device *device, size_t limit)
 {
-	bool may_wait = limit == NEAR && !harvester.dependants && !harvester.awaiting;
-	bool found = take_incoming(device, may_wait && xt_reading_leaves_latest(&device->reading));
+	bool may_leave = limit == NEAR && !harvester.dependants && !harvester.awaiting;
+	bool found = take_incoming(device, may_leave && xt_reading_leaves_latest(&device->reading));
 
 	/* A second reading gives the rate, while the device is sure to answer. */
 	if (!device->has_rate) {
@@ -343,9 +354,7 @@ XT_RARE void xt_harvest_catch_up(void)
 
 void xt_harvest_await(void)
 {
-	harvester.awaiting++;
-	xt_worker_await(&harvester.thread, XT_FEEDER_PATIENCE);
-	harvester.awaiting--;
+	await_pass();
 }
 
 void xt_harvest_park(void)

@@ -107,9 +107,6 @@ static void decide_whether_to_time(const struct xt_append *append)
 
 	if (XT_SELDOM(list->next_is_mutable)) /* it may become another kernel */
 		step->is_left_out = false;
-	if (XT_USUALLY(!step->is_left_out && list->is_wanted && !(append->call->mode & XT_MODE_PAUSED) &&
-		       list->pool))
-		return;
 	step->is_hidden = step->is_left_out && xt_kernels_are_measured;
 	step->is_left_out &= !step->is_hidden;
 	/* What is recorded during a pause may run after it. */

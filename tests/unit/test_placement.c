@@ -191,7 +191,7 @@ TEST(the_load_is_not_read_for_a_thread_that_may_run_anywhere)
 	home = sched_getcpu();
 	xt_placement_allow();
 	count_after(&placement, 3, 20 * XT_MILLISECOND, 0);
-	ck_assert_int_eq(readings > 0, CPU_COUNT(&allowed) < get_nprocs_conf());
+	ck_assert_int_eq(readings > 0, CPU_COUNT(&allowed) < get_nprocs());
 	bind_to_one();
 	others_are_idle = true;
 	ck_assert_int_eq(count_after(&placement, 7, 20 * XT_MILLISECOND, 0), CPU_COUNT(&allowed));
