@@ -11,7 +11,8 @@ enum { NAP = XT_MILLISECOND / 4, YIELD_AFTER = 20 * XT_MILLISECOND, PATIENCE = 1
 
 static struct {
 	atomic_uint calls;
-	atomic_bool is_polling;
+	atomic_bool is_polling;        /* the harvester */
+	atomic_uint polling_threads;   /* of the program's */
 	atomic_bool is_overdue;        /* the harvester no longer waits for the current calls */
 	_Atomic int64_t waiting_since; /* or 0 */
 } gate XT_PROCESS_STATE;
@@ -20,7 +21,7 @@ void xt_pageable_begin(void)
 {
 	if (!gate.calls++)
 		gate.is_overdue = false;
-	while (gate.is_polling)
+	while (gate.is_polling || gate.polling_threads)
 		sched_yield();
 }
 
@@ -55,4 +56,20 @@ void xt_polls_begin(bool may_wait)
 void xt_polls_end(void)
 {
 	atomic_store_explicit(&gate.is_polling, false, memory_order_release);
+}
+
+bool xt_own_polls_begin(void)
+{
+	if (gate.calls)
+		return false;
+	gate.polling_threads++;
+	if (!gate.calls)
+		return true;
+	xt_own_polls_end();
+	return false;
+}
+
+void xt_own_polls_end(void)
+{
+	gate.polling_threads--;
 }

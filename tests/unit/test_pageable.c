@@ -51,3 +51,19 @@ TEST(polls_wait_for_a_copy_but_not_for_ever)
 				 (int64_t)copy * 100 * XT_MILLISECOND);
 	}
 }
+
+TEST(a_thread_that_reads_its_own_commands_and_a_copy_keep_apart)
+{
+	pthread_t thread;
+
+	xt_pageable_begin();
+	ck_assert(!xt_own_polls_begin());
+	xt_pageable_end();
+	ck_assert(xt_own_polls_begin());
+	pthread_create(&thread, NULL, copy_once, NULL);
+	xt_nap(20 * XT_MILLISECOND);
+	ck_assert_int_eq(step, 0);
+	xt_own_polls_end();
+	pthread_join(thread, NULL);
+	ck_assert_int_eq(step, 1);
+}

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "collector/core/pageable.h"
 #include "collector/level_zero/timing/reader.h"
 #include "common/stamp.h"
 
@@ -19,7 +20,7 @@ static int read_batch(const struct xt_recent_command *items)
 	const struct xt_recent_command *last = &items[XT_RECENT_BATCH - 1];
 	int count = 0;
 
-	if (!is_unread(last))
+	if (!is_unread(last) || !xt_own_polls_begin())
 		return 0;
 
 	bool are_over = xt_command_ends_earlier(last->command);
@@ -32,6 +33,7 @@ static int read_batch(const struct xt_recent_command *items)
 			break;
 		count++;
 	}
+	xt_own_polls_end();
 	return count;
 }
 
