@@ -5,7 +5,8 @@
 /* Takes in all the functions that it calls, also from other files where the library is linked as a whole. */
 #define XT_ONE_PIECE __attribute__((flatten))
 
-/* Stays out of those. */
+/* These stay out of those. The second is also compiled for size, and so is the way to it. */
+#define XT_APART __attribute__((noinline))
 #define XT_RARE __attribute__((noinline, cold))
 
 /* These keep the usual path in one run of code. */

@@ -33,7 +33,7 @@ static inline __attribute__((always_inline)) uintptr_t make(struct xt_call *call
 	return result;
 }
 
-static __attribute__((noinline)) uintptr_t make_in_mode(struct xt_call *call, uint64_t capacity)
+static XT_APART uintptr_t make_in_mode(struct xt_call *call, uint64_t capacity)
 {
 	struct xt_observation observation;
 
@@ -84,8 +84,8 @@ trace(enum xt_function_id function, enum xt_route route, void *args, xt_invoke_f
 	return result;
 }
 
-static XT_ONE_PIECE __attribute__((noinline)) uintptr_t
-trace_any(enum xt_function_id function, enum xt_route route, void *args, xt_invoke_fn *invoke, void *target)
+static XT_ONE_PIECE XT_APART uintptr_t trace_any(enum xt_function_id function, enum xt_route route,
+						 void *args, xt_invoke_fn *invoke, void *target)
 {
 	return trace(function, route, args, invoke, target);
 }

@@ -39,8 +39,8 @@ static inline size_t write_record(const struct xt_call *call, enum xt_function_i
 	return capture.ran_out && !may_cut ? 0 : (size_t)(capture.at - buffer->at);
 }
 
-static __attribute__((noinline)) size_t write_to_new_chunk(const struct xt_call *call,
-							   struct xt_call_detail detail, uint64_t capacity)
+static XT_APART size_t write_to_new_chunk(const struct xt_call *call, struct xt_call_detail detail,
+					  uint64_t capacity)
 {
 	return xt_buffer_renew(&call->thread->buffer)
 		       ? write_record(call, call->function, &detail, capacity, true)

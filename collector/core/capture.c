@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/hash.h"
+#include "common/inlining.h"
 
 enum { MAX_DEPTH = 24, MAX_ELEMENTS = 1024, FEW_ELEMENTS = 16, MAX_STRING = 16 << 10, PAGE = 4096 };
 
@@ -18,8 +19,7 @@ struct owner {
 };
 
 /* `fields` has a bit for each one to follow. */
-static __attribute__((noinline)) void capture_fields(struct xt_capture *capture, const struct owner *owner,
-						     uint64_t fields);
+static XT_APART void capture_fields(struct xt_capture *capture, const struct owner *owner, uint64_t fields);
 
 /* rt_sigprocmask reads its mask before it refuses the operation. Unlike process_vm_readv, it is a call that
  * every sandbox allows. It takes address 0 for no mask. */
@@ -131,8 +131,8 @@ static void capture_string(struct xt_capture *capture, struct xt_pointee *pointe
 }
 
 /* Only a call that succeeded has shown that the size is sound. */
-static __attribute__((noinline)) void capture_hash(struct xt_capture *capture, struct xt_pointee *pointee,
-						   const char *bytes, uint64_t size)
+static XT_APART void capture_hash(struct xt_capture *capture, struct xt_pointee *pointee, const char *bytes,
+				  uint64_t size)
 {
 	char piece[PAGE];
 	uint64_t hash = 0;

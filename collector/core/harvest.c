@@ -334,8 +334,8 @@ bool xt_harvest_start(void)
 	int error = 0;
 
 	if (!harvester.thread.running) {
-		harvester.thread.goes_first =
-			true; /* what it has not read holds timers, and then the program */
+		/* What it has not read holds timers, and in the end the program. */
+		harvester.thread.goes_first = true;
 		error = xt_worker_start(&harvester.thread, "xputrace-gather", harvest_pass);
 	}
 

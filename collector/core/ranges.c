@@ -60,7 +60,7 @@ static void create_key(void)
 	xt_threads_call_at_end(xt_ranges_end);
 }
 
-static __attribute__((noinline)) struct xt_ranges *create_ranges(void)
+static XT_APART struct xt_ranges *create_ranges(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int saved_errno = errno;
@@ -225,7 +225,7 @@ ALWAYS_INLINE void finish(struct xt_ranges *ranges, struct range *range)
 		range[-1].commands += range->commands;
 }
 
-static __attribute__((noinline)) void pop_from_below(struct xt_ranges *ranges, uint64_t owner)
+static XT_APART void pop_from_below(struct xt_ranges *ranges, uint64_t owner)
 {
 	uint32_t depth = ranges->depth;
 

@@ -18,7 +18,7 @@ def _entry(function: Function, name: str, route: str) -> str:
 
 
 def _wrapper(function: Function, is_frequent: bool) -> str:
-    kind = "XT_ONE_PIECE __attribute__((noinline))" if is_frequent else "inline"
+    kind = "XT_ONE_PIECE XT_APART" if is_frequent else "inline"
     intercept = "xt_intercept_frequent" if is_frequent else "xt_intercept"
     return (
         f"static {kind} uintptr_t intercept_{function.name}(enum xt_route route, void *args)\n{{\n"

@@ -35,9 +35,9 @@ static struct xt_value *put_fold(struct xt_value *at, const struct xt_fold *fold
 }
 
 /* `repeat` is the place of its arguments, or NULL. */
-static __attribute__((noinline)) void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-						const struct xt_record *record, const struct xt_fold *fold,
-						struct xt_repeat *repeat)
+static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
+			       const struct xt_record *record, const struct xt_fold *fold,
+			       struct xt_repeat *repeat)
 {
 	const struct xt_call_view call = xt_call_view(record);
 	struct xt_trace_event event =
@@ -70,7 +70,7 @@ static __attribute__((noinline)) void add_slice(struct xt_trace *trace, const st
 	xt_trace_add(trace, &event);
 }
 
-__attribute__((noinline)) void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
+XT_APART void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
 {
 	struct xt_fold *fold = &thread->fold;
 
@@ -107,8 +107,8 @@ static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_sl
 		xt_log_call(trace->log, &event, NULL, 0);
 }
 
-static __attribute__((noinline)) void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread,
-						  const struct xt_record *record)
+static XT_APART void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread,
+				 const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 	struct xt_fold *fold = &thread->fold;

@@ -158,8 +158,8 @@ static char *write_track(struct xt_json *json, char *out, const struct xt_trace_
 	return out + json->track_length;
 }
 
-__attribute__((noinline)) char *xt_json_write_opening(struct xt_json *json, char *out,
-						      const struct xt_trace_event *event, bool is_first)
+XT_APART char *xt_json_write_opening(struct xt_json *json, char *out, const struct xt_trace_event *event,
+				     bool is_first)
 {
 	out = is_first ? XT_WRITE_LITERAL(out, "[{\"ph\":\"") : XT_WRITE_LITERAL(out, ",\n{\"ph\":\"");
 	*out++ = (char)event->phase;

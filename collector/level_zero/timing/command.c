@@ -24,8 +24,8 @@ static void release_awaited(struct xt_ze_command *command, bool is_idle)
 	}
 }
 
-XT_ONE_PIECE __attribute__((noinline)) void xt_command_settle(struct xt_ze_command *command,
-							      enum xt_outcome outcome, bool is_idle)
+XT_ONE_PIECE XT_APART void xt_command_settle(struct xt_ze_command *command, enum xt_outcome outcome,
+					     bool is_idle)
 {
 	struct xt_ze_command *expected = command;
 

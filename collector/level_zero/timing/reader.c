@@ -5,8 +5,8 @@
 
 /* The plain query comes first, since it fills what this one copies. Packets are tiles only if they are as
  * many. */
-static __attribute__((noinline)) void read_tiles(struct xt_ze_command *command, ze_event_handle_t event,
-						 const struct xt_device_info *device)
+static XT_APART void read_tiles(struct xt_ze_command *command, ze_event_handle_t event,
+				const struct xt_device_info *device)
 {
 	ze_kernel_timestamp_result_t packets[XT_MAX_TILES];
 	uint32_t count = 0;
@@ -68,8 +68,7 @@ static ze_result_t read_timer(struct xt_ze_command *command, bool is_over)
 	return result;
 }
 
-static __attribute__((noinline)) ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over,
-							   bool insist)
+static XT_APART ze_result_t read_borrowed(struct xt_ze_command *command, bool is_over, bool insist)
 {
 	struct xt_event *event = command->event;
 

@@ -4,6 +4,7 @@
 
 #include "collector/core/pageable.h"
 #include "collector/level_zero/timing/reader.h"
+#include "common/inlining.h"
 #include "common/stamp.h"
 
 enum { SKIPPED_WHEN_AHEAD = 32 * XT_RECENT_BATCH };
@@ -37,7 +38,7 @@ static int read_batch(const struct xt_recent_command *items)
 	return count;
 }
 
-__attribute__((noinline)) void xt_recent_read(struct xt_recent *recent, struct xt_ze_device *device)
+XT_APART void xt_recent_read(struct xt_recent *recent, struct xt_ze_device *device)
 {
 	if (!pthread_mutex_trylock(&device->base.lock)) {
 		int64_t start = xt_stamp();

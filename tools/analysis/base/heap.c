@@ -75,7 +75,7 @@ void xt_heap_free(void *memory)
 		free(remove_block(block_of(memory)));
 }
 
-__attribute__((noinline)) void *xt_heap_reallocarray(void *memory, size_t count, size_t size)
+XT_APART void *xt_heap_reallocarray(void *memory, size_t count, size_t size)
 {
 	if (!in_use)
 		return reallocarray(memory, count, size);

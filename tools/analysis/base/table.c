@@ -73,8 +73,7 @@ static bool double_slots(struct xt_table *table)
 	return true;
 }
 
-static __attribute__((noinline)) void *add(struct xt_table *table, const void *key, size_t length,
-					   size_t record_size)
+static XT_APART void *add(struct xt_table *table, const void *key, size_t length, size_t record_size)
 {
 	if (2 * table->count >= table->slot_count && !double_slots(table))
 		return NULL;

@@ -7,8 +7,7 @@
 
 enum { NUMBER_TEXT_SIZE = 32 };
 
-__attribute__((noinline)) const struct xt_value *xt_object_member(const struct xt_value *object,
-								  struct xt_text key)
+XT_APART const struct xt_value *xt_object_member(const struct xt_value *object, struct xt_text key)
 {
 	for (XT_EACH_PART(member, object))
 		if (xt_text_equals(xt_value_key(member), key))
@@ -36,7 +35,7 @@ bool xt_as_real(const struct xt_value *value, double *real)
 	}
 }
 
-__attribute__((noinline)) int64_t xt_as_scaled(const struct xt_value *value, int64_t scale, int64_t otherwise)
+XT_APART int64_t xt_as_scaled(const struct xt_value *value, int64_t scale, int64_t otherwise)
 {
 	double real;
 

@@ -183,9 +183,8 @@ static struct holding *holding_of(struct xt_allocations *allocations, struct xt_
 	return holding;
 }
 
-__attribute__((noinline)) void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind kind,
-						  const struct xt_trace_event *call,
-						  struct xt_site_memory *site)
+XT_APART void xt_allocations_add(struct xt_allocations *allocations, enum xt_call_kind kind,
+				 const struct xt_trace_event *call, struct xt_site_memory *site)
 {
 	int64_t size = xt_as_count(XT_ARG(call, "size") ?: XT_MEMBER(XT_ARG(call, "desc"), "size"), 0);
 	/* An address may be reused before the call that frees it has returned. */

@@ -35,8 +35,7 @@ struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt
 
 /* A build repeats another if it has the same SPIR-V, flags and device. The trace holds neither the values of
  * specialisation constants nor the code in a pNext chain, so a build with those repeats none. */
-static __attribute__((noinline)) bool repeats_build(struct xt_tally *tally,
-						    const struct xt_trace_event *event)
+static XT_APART bool repeats_build(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	const struct xt_value *module = XT_ARG(event, "desc");
 	struct xt_text flags = xt_as_text(XT_MEMBER(module, "pBuildFlags"));
@@ -60,8 +59,7 @@ static __attribute__((noinline)) bool repeats_build(struct xt_tally *tally,
 	return *count > 1;
 }
 
-static __attribute__((noinline)) void note_compiling(struct xt_tally *tally,
-						     const struct xt_trace_event *event)
+static XT_APART void note_compiling(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	const struct xt_table *devices = &tally->process.devices;
 
@@ -103,8 +101,8 @@ static void note_success(struct xt_tally *tally, const struct xt_trace_event *ev
 	}
 }
 
-static __attribute__((noinline)) void note_failure(struct xt_profile *profile, struct xt_call_totals *call,
-						   const struct xt_value *result)
+static XT_APART void note_failure(struct xt_profile *profile, struct xt_call_totals *call,
+				  const struct xt_value *result)
 {
 	char code[sizeof "0xffffffffffffffff"];
 	struct xt_text name = xt_as_text(result);

@@ -27,7 +27,7 @@ static void unite(struct xt_coverage *coverage)
 	coverage->is_unordered = false;
 }
 
-static __attribute__((noinline)) void settle_all_but(struct xt_coverage *coverage, size_t kept)
+static XT_APART void settle_all_but(struct xt_coverage *coverage, size_t kept)
 {
 	unite(coverage);
 	if (coverage->count <= kept)

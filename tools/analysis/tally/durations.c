@@ -22,7 +22,7 @@ static int64_t middle_of(int bucket)
 	return ((int64_t)(bucket - shift * BUCKETS_PER_OCTAVE) << shift) + ((INT64_C(1) << shift) >> 1);
 }
 
-static __attribute__((noinline)) bool widen(struct xt_durations *durations, int first, int end)
+static XT_APART bool widen(struct xt_durations *durations, int first, int end)
 {
 	uint64_t *buckets = calloc((size_t)(end - first), sizeof *buckets);
 

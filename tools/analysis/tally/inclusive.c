@@ -83,8 +83,7 @@ static void settle(struct xt_inclusive *inclusive, size_t oldest, int64_t time)
 	inclusive->count = kept;
 }
 
-static __attribute__((noinline)) void join_old_submissions(struct xt_inclusive *inclusive,
-							   struct thread *thread)
+static XT_APART void join_old_submissions(struct xt_inclusive *inclusive, struct thread *thread)
 {
 	struct submission *items = thread->items;
 	size_t old = thread->count - EXACT, last = 0;

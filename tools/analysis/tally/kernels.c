@@ -17,9 +17,8 @@ static void read_triple(const struct xt_value *array, int64_t triple[3])
 			triple[count++] = xt_as_count(size, 0);
 }
 
-static __attribute__((noinline)) void tally_metrics(struct xt_profile *profile,
-						    struct xt_kernel_totals *kernel,
-						    const struct xt_value *metrics, double ns)
+static XT_APART void tally_metrics(struct xt_profile *profile, struct xt_kernel_totals *kernel,
+				   const struct xt_value *metrics, double ns)
 {
 	double value;
 

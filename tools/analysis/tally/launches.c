@@ -57,7 +57,7 @@ static int by_name(const void *key, const void *element)
 	return strncmp(name->bytes, kept, name->length) ?: -(strlen(kept) > name->length);
 }
 
-static __attribute__((noinline)) int64_t gpu_key(struct xt_profile *profile, struct xt_device_use *device)
+static XT_APART int64_t gpu_key(struct xt_profile *profile, struct xt_device_use *device)
 {
 	const struct xt_trace_event *description = device->description;
 
@@ -93,9 +93,8 @@ static bool is_too_short(int64_t ns, int64_t query_ns)
 	       100 * (double)ns < (ns < LONG_NS ? LEAST_PERCENT : LEAST_PERCENT_IF_LONG) * (double)query_ns;
 }
 
-static __attribute__((noinline)) void add_counters(struct xt_profile *profile,
-						   struct xt_launch_totals *launches,
-						   const struct xt_value *metrics, int64_t ns)
+static XT_APART void add_counters(struct xt_profile *profile, struct xt_launch_totals *launches,
+				  const struct xt_value *metrics, int64_t ns)
 {
 	int64_t query_ns = xt_as_count(XT_MEMBER(metrics, "GpuTime"), 0) ?: ns;
 	double value;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/grow.h"
+#include "common/inlining.h"
 
 enum { HELD_WORK = 1 << 15, HELD_CELLS = 1 << 19 };
 enum { START, END, FIRST_VALUE }; /* the cells of a sample */
@@ -184,8 +185,7 @@ static void settle(struct xt_samples *samples, struct xt_profile *profile, int64
 }
 
 /* Forgets the older half, apart from a little that is still running when the newer half begins. */
-static __attribute__((noinline)) void make_room_for_work(struct xt_samples *samples,
-							 struct xt_profile *profile)
+static XT_APART void make_room_for_work(struct xt_samples *samples, struct xt_profile *profile)
 {
 	size_t kept = 0;
 

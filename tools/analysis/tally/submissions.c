@@ -33,7 +33,7 @@ static void place_work(struct xt_submissions *submissions, struct xt_recent *rec
 	recent->unplaced_ns = recent->unplaced_count = 0;
 }
 
-static __attribute__((noinline)) bool grow(struct xt_submissions *submissions)
+static XT_APART bool grow(struct xt_submissions *submissions)
 {
 	int64_t size = submissions->size ? GROWTH * submissions->size : FIRST_SIZE;
 	struct xt_recent *recent = calloc((size_t)size, sizeof *recent);

@@ -23,7 +23,7 @@ static void sort_lanes(struct xt_timeline *timeline)
 }
 
 /* Hands on all that starts no later than `time`. The lanes are sorted. */
-static XT_ONE_PIECE __attribute__((noinline)) void release(struct xt_timeline *timeline, int64_t time)
+static XT_ONE_PIECE XT_APART void release(struct xt_timeline *timeline, int64_t time)
 {
 	size_t taken[XT_LANES] = {0};
 
@@ -77,7 +77,7 @@ static void halve(struct xt_lane *lane)
 
 /* Time is never settled ahead of the device work that has come: a kernel may be running all through any
  * number of calls. Those lose detail instead. */
-static __attribute__((noinline)) void make_room(struct xt_timeline *timeline, struct xt_lane *full)
+static XT_APART void make_room(struct xt_timeline *timeline, struct xt_lane *full)
 {
 	const struct xt_lane *work = &timeline->lanes[XT_LANE_WORK];
 
