@@ -134,7 +134,7 @@ static void capture_string(struct xt_capture *capture, struct xt_pointee *pointe
 static XT_APART void capture_hash(struct xt_capture *capture, struct xt_pointee *pointee, const char *bytes,
 				  uint64_t size)
 {
-	char piece[PAGE];
+	char piece[PAGE] = {0};
 	uint64_t hash = 0;
 
 	if (!capture->succeeded)

@@ -20,7 +20,7 @@ class Messages(unittest.TestCase):
 
     @unsanitized
     def test_overhead(self):
-        self.check(lambda tool: overhead.run([*tool, "true"], {}, traced=False, on_rig=False))
+        self.check(lambda tool: overhead.run([*tool, "true"], {}, traced=False, machine=overhead.SIMULATOR))
 
     def test_metrics(self):
         self.check(lambda tool: benchmark.run(tool, tiles=1, launches=100))
