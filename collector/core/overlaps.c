@@ -34,11 +34,13 @@ static struct xt_span window_of(const struct xt_held *held, const struct xt_quer
 	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
 	double lead_ns = (double)lead * clock->ns_per_tick;
 	bool fits = command->tick_count == 1 && times->begin_ns && lead_ns <= spare_ns + TOLERANCE_NS;
-	double before = fits ? lead_ns : spare_ns, after = fits ? spare_ns - lead_ns : spare_ns;
+	/* A start that fits is on the kernel's own clock, and needs no tolerance. */
+	double before = fits ? lead_ns : (spare_ns > 0 ? spare_ns : 0) - TOLERANCE_NS;
+	double after = fits ? spare_ns - lead_ns : spare_ns;
 
-	return (struct xt_span){
-		kernel.start - (int64_t)(((before > 0 ? before : 0) - TOLERANCE_NS) * stamps_per_ns),
-		kernel.end + (int64_t)(((after > 0 ? after : 0) - TOLERANCE_NS) * stamps_per_ns)};
+	return (struct xt_span){kernel.start - (int64_t)(before * stamps_per_ns),
+				kernel.end +
+					(int64_t)(((after > 0 ? after : 0) - TOLERANCE_NS) * stamps_per_ns)};
 }
 
 static void raise_to(int64_t *bound, int64_t stamp)
