@@ -23,7 +23,8 @@ static double spare_ns_of(const struct xt_held *held, const struct xt_query_time
 }
 
 /* A query is longer than its kernel, by as long as the host took to submit the next part. Its own start says
- * how much of that lies before the kernel. If that start does not fit, all of it may lie on either side. */
+ * how much of that lies before the kernel. If that start does not fit, all of it may lie on either side, and
+ * the start still counts if it comes after the submission. */
 static struct xt_span window_of(const struct xt_held *held, const struct xt_query_times *times)
 {
 	const struct xt_command *command = held->command;
@@ -34,9 +35,15 @@ static struct xt_span window_of(const struct xt_held *held, const struct xt_quer
 	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
 	double lead_ns = (double)lead * clock->ns_per_tick;
 	bool fits = command->tick_count == 1 && times->begin_ns && lead_ns <= spare_ns + TOLERANCE_NS;
-	/* A start that fits is on the kernel's own clock, and needs no tolerance. */
+	bool is_possible =
+		times->begin_ns &&
+		lead_ns * stamps_per_ns <= (double)(kernel.start - command->pending.work.submitted);
+	/* Its own start is on the kernel's clock, and needs no tolerance. */
 	double before = fits ? lead_ns : (spare_ns > 0 ? spare_ns : 0) - TOLERANCE_NS;
 	double after = fits ? spare_ns - lead_ns : spare_ns;
+
+	if (is_possible && lead_ns > before)
+		before = lead_ns;
 
 	return (struct xt_span){kernel.start - (int64_t)(before * stamps_per_ns),
 				kernel.end +
