@@ -148,7 +148,7 @@ static bool take_incoming(struct xt_device *device, bool leaves_latest)
 
 struct scan {
 	struct xt_stream *stream;
-	struct xt_command **link;
+	struct xt_command **link, **first_miss; /* the second while there are misses */
 	size_t misses, limit;
 };
 
@@ -193,8 +193,16 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 											   : flags)) {
 			if (command == scan->stream->first && xt_stream_may_be_counted(scan->stream))
 				xt_overlaps_note_unfinished(command);
+			if (!scan->misses)
+				scan->first_miss = scan->link;
 			scan->misses += command->holds_up_stream ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
+			continue;
+		}
+		/* Those before it may have finished since they were polled, and then have to come first. */
+		if (was_open && scan->misses) {
+			scan->link = scan->first_miss;
+			scan->misses = 0;
 			continue;
 		}
 		*scan->link = command->next;
@@ -215,7 +223,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 static bool harvest_stream(struct xt_stream *stream, size_t limit)
 {
 	struct xt_device *device = stream->device;
-	struct scan scan = {stream, &stream->first, 0, limit};
+	struct scan scan = {.stream = stream, .link = &stream->first, .limit = limit};
 	bool found = false;
 
 	while (*scan.link && scan.misses < limit) {

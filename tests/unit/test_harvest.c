@@ -1,4 +1,4 @@
-/* The harvester's thread, on a device whose commands are over at once. */
+/* The harvester's thread, on a device whose commands end when the test says. */
 #include "collector/core/harvest.h"
 
 #include "common/stamp.h"
@@ -6,7 +6,16 @@
 
 enum { ROUNDS = 20 };
 
-static const struct xt_device_ops ops = {.command_size = sizeof(struct xt_command)};
+static uint64_t passed_on[ROUNDS];
+static atomic_int passed_on_count;
+
+static void note_passed_on(struct xt_command *command)
+{
+	passed_on[passed_on_count++] = command->pending.work.id;
+}
+
+static const struct xt_device_ops ops = {.command_size = sizeof(struct xt_command),
+					 .clear_command = note_passed_on};
 static struct xt_device device = {.ops = &ops};
 static struct xt_stream *stream;
 static atomic_int read_count;
@@ -29,14 +38,22 @@ static void start(void)
 	ck_assert(xt_harvest_start());
 }
 
-/* As a thread does that has been reading its own commands. */
-static void submit(void)
+static struct xt_command *make_command(uint64_t id, xt_read_fn *read)
 {
 	static struct xt_stock_cache commands[XT_API_COUNT];
 	struct xt_command *command = xt_command_take(commands, stream);
 
-	command->read = read_at_once;
+	command->read = read;
+	command->pending.work.id = id;
 	command->pending.is_unfinished = true;
+	return command;
+}
+
+/* As a thread does that has been reading its own commands. */
+static void submit(void)
+{
+	struct xt_command *command = make_command(0, read_at_once);
+
 	pthread_mutex_lock(&device.lock);
 	xt_reading_note(&device.reading, XT_READ_BY_SUBMITTER, 1600, 16);
 	pthread_mutex_unlock(&device.lock);
@@ -64,4 +81,47 @@ TEST(commands_that_their_thread_leaves_unread_are_read_unasked)
 			xt_nap(XT_MILLISECOND);
 		ck_assert_int_eq(read_count, round);
 	}
+}
+
+static bool read_from_second_poll(struct xt_command *command, unsigned flags)
+{
+	static bool was_polled;
+	bool is_over = was_polled;
+
+	was_polled = true;
+	return is_over && read_at_once(command, flags);
+}
+
+static bool read_never(struct xt_command *command, unsigned flags)
+{
+	(void)command, (void)flags;
+	return false;
+}
+
+/* The second is over by its first poll. */
+static void harvest_pair(xt_read_fn *read_first)
+{
+	start();
+
+	struct xt_command *first = make_command(1, read_first), *second = make_command(2, read_at_once);
+
+	second->next = first;
+	xt_harvest_submit(&(struct xt_submission){.newest = second, .oldest = first, .count = 2},
+			  &(struct xt_buffer){0});
+	xt_harvest_await();
+}
+
+TEST(commands_that_end_between_their_polls_keep_their_order)
+{
+	harvest_pair(read_from_second_poll);
+	ck_assert_int_eq(passed_on_count, 2);
+	ck_assert_uint_eq(passed_on[0], 1);
+	ck_assert_uint_eq(passed_on[1], 2);
+}
+
+TEST(an_unfinished_command_holds_no_finished_one_back)
+{
+	harvest_pair(read_never);
+	ck_assert_int_eq(passed_on_count, 1);
+	ck_assert_uint_eq(passed_on[0], 2);
 }
