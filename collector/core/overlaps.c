@@ -22,6 +22,16 @@ static double spare_ns_of(const struct xt_held *held, const struct xt_query_time
 	       (double)(held->ran.end - held->ran.start) / stamps_per_ns_of(held->command);
 }
 
+/* How long before its kernel the query began, by the clock of both. Negative if that is unknown. */
+static double lead_ns_of(const struct xt_command *command, const struct xt_query_times *times)
+{
+	double ns_per_tick = command->stream->device->clock.ns_per_tick;
+	uint64_t begin = (uint64_t)((double)times->begin_ns / ns_per_tick);
+	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
+
+	return times->begin_ns ? (double)lead * ns_per_tick : -1;
+}
+
 /* A query is longer than its kernel, by as long as the host took to submit the next part. Its own start says
  * how much of that lies before the kernel. If that start does not fit, all of it may lie on either side, and
  * the start still counts if it comes after the submission. */
@@ -29,25 +39,21 @@ static struct xt_span window_of(const struct xt_held *held, const struct xt_quer
 {
 	const struct xt_command *command = held->command;
 	struct xt_span kernel = held->ran;
-	const struct xt_device_clock *clock = &command->stream->device->clock;
-	double stamps_per_ns = stamps_per_ns_of(command), spare_ns = spare_ns_of(held, times);
-	uint64_t begin = (uint64_t)((double)times->begin_ns / clock->ns_per_tick);
-	uint64_t lead = (command->ticks[0].start - begin + 1) & ((UINT64_C(1) << COMMON_BITS) - 1);
-	double lead_ns = (double)lead * clock->ns_per_tick;
-	bool fits = command->tick_count == 1 && times->begin_ns && lead_ns <= spare_ns + TOLERANCE_NS;
-	bool is_possible =
-		times->begin_ns &&
-		lead_ns * stamps_per_ns <= (double)(kernel.start - command->pending.work.submitted);
-	/* Its own start is on the kernel's clock, and needs no tolerance. */
-	double before = fits ? lead_ns : (spare_ns > 0 ? spare_ns : 0) - TOLERANCE_NS;
-	double after = fits ? spare_ns - lead_ns : spare_ns;
+	double stamps_per_ns = stamps_per_ns_of(command), lead_ns = lead_ns_of(command, times);
+	double spare_ns = spare_ns_of(held, times), before = lead_ns, after = spare_ns - lead_ns;
 
-	if (is_possible && lead_ns > before)
-		before = lead_ns;
+	if (command->tick_count > 1 || lead_ns < 0 || after < -TOLERANCE_NS) {
+		bool is_possible =
+			lead_ns >= 0 &&
+			lead_ns * stamps_per_ns <= (double)(kernel.start - command->pending.work.submitted);
 
+		before = (spare_ns > 0 ? spare_ns : 0) - TOLERANCE_NS;
+		before = is_possible && lead_ns > before ? lead_ns : before;
+		after = spare_ns;
+	}
+	after = (after > 0 ? after : 0) - TOLERANCE_NS;
 	return (struct xt_span){kernel.start - (int64_t)(before * stamps_per_ns),
-				kernel.end +
-					(int64_t)(((after > 0 ? after : 0) - TOLERANCE_NS) * stamps_per_ns)};
+				kernel.end + (int64_t)(after * stamps_per_ns)};
 }
 
 static void raise_to(int64_t *bound, int64_t stamp)

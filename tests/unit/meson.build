@@ -17,6 +17,7 @@ unit_suites = {
   'locks': [],
   'message': [],
   'output_path': [],
+  'overlaps': [],
   'pace': [],
   'pageable': [],
   'patterns': [],
