@@ -138,8 +138,8 @@ XT_ONE_PIECE bool xt_probe_read(struct xt_command *base, unsigned flags)
 
 bool xt_command_ends_earlier(const struct xt_ze_command *command)
 {
-	return command->base.holds_up_stream && !command->probe.done && !command->pool->is_closed &&
-	       xt_event_poll(command->probe.timer->event) == ZE_RESULT_SUCCESS;
+	return command->base.holds_up_stream && !command->pool->is_closed &&
+	       xt_event_poll((command->probe.done ?: command->probe.timer)->event) == ZE_RESULT_SUCCESS;
 }
 
 struct xt_ze_command *xt_event_lock_command(struct xt_event *event, struct xt_ze_device **device)
