@@ -7,6 +7,17 @@
 
 enum { NUMBER_TEXT_SIZE = 32 };
 
+XT_APART const struct xt_value *xt_event_search(const struct xt_trace_event *event, struct xt_text key)
+{
+	if (!event)
+		return NULL;
+	for (const struct xt_value *value = event->values; value < event->values_end;
+	     value = xt_next_keyed(value))
+		if (xt_text_equals(xt_value_key(value), key))
+			return value;
+	return NULL;
+}
+
 XT_APART const struct xt_value *xt_object_member(const struct xt_value *object, struct xt_text key)
 {
 	for (XT_EACH_PART(member, object))

@@ -43,16 +43,18 @@ static inline const struct xt_value *xt_value_after(const struct xt_value *value
 	(value) < (end);                                                                                     \
 	(value) = xt_value_after(value)
 
-enum { XT_KEY_HASHES = 64 };
+enum { XT_KEY_HASHES = 128, XT_SEARCH_FOR_KEY = UINT8_MAX };
 
-/* For each hash of a key, one more than the place of the first value that has it, or 0. */
+/* For each hash of a key: 0 if no value has it, one more than the place of the only one that has, or else
+ * XT_SEARCH_FOR_KEY. */
 struct xt_key_index {
-	uint32_t first[XT_KEY_HASHES];
+	uint8_t places[XT_KEY_HASHES];
 };
 
+/* Tells apart the keys of a kernel. */
 static inline unsigned xt_key_hash(struct xt_text key)
 {
-	return key.length ? (*key.bytes + 5 * key.length) % XT_KEY_HASHES : 0;
+	return key.length ? (key.bytes[0] + 2 * key.bytes[key.length - 1] + key.length) % XT_KEY_HASHES : 0;
 }
 
 /* An array's elements have no key, so only objects need stepping over. */
@@ -67,30 +69,30 @@ static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event
 {
 	struct xt_trace_event indexed = *event;
 
+	if (event->values_end - event->values >= XT_SEARCH_FOR_KEY)
+		return indexed;
 	*keys = (struct xt_key_index){0};
 	for (const struct xt_value *value = event->values; value < event->values_end;
 	     value = xt_next_keyed(value)) {
-		uint32_t *first = &keys->first[xt_key_hash(xt_value_key(value))];
+		uint8_t *place = &keys->places[xt_key_hash(xt_value_key(value))];
 
-		*first = *first ?: (uint32_t)(value - event->values) + 1;
+		*place = *place ? XT_SEARCH_FOR_KEY : (uint8_t)(value - event->values + 1);
 	}
 	indexed.keys = keys;
 	return indexed;
 }
 
+const struct xt_value *xt_event_search(const struct xt_trace_event *event, struct xt_text key);
+
 static inline const struct xt_value *xt_event_arg(const struct xt_trace_event *event, struct xt_text key)
 {
-	uint32_t first = !event || !event->values ? 0
-			 : event->keys            ? event->keys->first[xt_key_hash(key)]
-						  : 1;
+	unsigned place = event && event->keys ? event->keys->places[xt_key_hash(key)] : XT_SEARCH_FOR_KEY;
 
-	if (!first)
-		return NULL;
-	for (const struct xt_value *value = event->values + first - 1; value < event->values_end;
-	     value = xt_next_keyed(value))
-		if (xt_text_equals(xt_value_key(value), key))
-			return value;
-	return NULL;
+	if (place == XT_SEARCH_FOR_KEY)
+		return xt_event_search(event, key);
+	return place && xt_text_equals(xt_value_key(&event->values[place - 1]), key)
+		       ? &event->values[place - 1]
+		       : NULL;
 }
 
 const struct xt_value *xt_object_member(const struct xt_value *object, struct xt_text key);

@@ -21,7 +21,8 @@ void xt_activity_add(struct xt_activity *activity, int64_t start, int64_t end)
 	end -= activity->origin;
 	while (end > activity->bucket_ns * XT_ACTIVITY_BUCKETS)
 		coarsen(activity);
-	for (int64_t bucket = start / activity->bucket_ns; start < end; bucket++) {
+	for (int64_t bucket = start >> __builtin_ctzll((uint64_t)activity->bucket_ns); start < end;
+	     bucket++) {
 		int64_t stop = xt_min(end, (bucket + 1) * activity->bucket_ns);
 
 		activity->busy_ns[bucket] += (float)(stop - start);

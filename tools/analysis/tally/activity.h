@@ -7,7 +7,7 @@ enum { XT_ACTIVITY_BUCKETS = 512 };
 
 /* All zero is empty. */
 struct xt_activity {
-	int64_t origin, bucket_ns;
+	int64_t origin, bucket_ns; /* the second is a power of two */
 	float busy_ns[XT_ACTIVITY_BUCKETS];
 };
 

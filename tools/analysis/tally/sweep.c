@@ -75,7 +75,9 @@ static void add_idle_cost(struct xt_sweep *sweep, enum xt_cost cost, int64_t ns,
  * earlier. */
 static void run_out_of_work(struct xt_sweep *sweep)
 {
-	for (int doing = 0; doing < XT_DEVICE_DOINGS; doing++) {
+	for (; sweep->has_worked_at; sweep->has_worked_at &= sweep->has_worked_at - 1) {
+		int doing = __builtin_ctz(sweep->has_worked_at);
+
 		if (accounts[doing].cost != XT_COSTS)
 			sweep->totals.costs[accounts[doing].cost].critical_ns +=
 				xt_min(sweep->working_ns[doing], sweep->held_ns);
@@ -88,6 +90,7 @@ static void spend_working(struct xt_sweep *sweep, enum xt_doing doing, int64_t n
 {
 	sweep->totals.parts[accounts[doing].part] += ns;
 	sweep->working_ns[doing] += ns;
+	sweep->has_worked_at |= BIT(doing);
 	if (sweep->going_on & HOLDING_CALLS)
 		sweep->held_ns = xt_sum(sweep->held_ns, ns);
 	if (accounts[doing].part == XT_PART_DEVICE && !(sweep->going_on & BIT(XT_DOING_TRANSFER)))
@@ -103,6 +106,7 @@ static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
 	if (!sweep->gap_ns && !(sweep->going_on & BIT(XT_DOING_QUEUED)))
 		run_out_of_work(sweep);
 	sweep->gap_ns += ns;
+	sweep->in_gap |= BIT(doing);
 	share->ns += ns;
 	if (ns <= share->longest_ns)
 		return;
@@ -260,12 +264,11 @@ static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 		share_out_gap(sweep, next);
 	else
 		add_idle_cost(sweep, XT_COST_SETUP, own->ns, own->places);
-	for (int doing = XT_DEVICE_DOINGS; doing < XT_DOINGS; doing++) {
+	for (; sweep->in_gap; sweep->in_gap &= sweep->in_gap - 1) {
+		int doing = __builtin_ctz(sweep->in_gap);
 		struct xt_gap_share *share = &sweep->gap[doing];
 		enum xt_part part = accounts[doing].part;
 
-		if (!share->ns)
-			continue;
 		if (!is_inner && !only_communicates && (part == XT_PART_HOST || part == XT_PART_WAITING))
 			part = sweep->has_worked ? XT_PART_SHUTDOWN : XT_PART_STARTUP;
 		sweep->totals.parts[part] += share->ns;

@@ -22,25 +22,30 @@ static void sort_lanes(struct xt_timeline *timeline)
 	}
 }
 
+static int64_t start_at(const struct xt_lane *lane, size_t index)
+{
+	return index < lane->count ? lane->spans[index].start : INT64_MAX;
+}
+
 /* Hands on all that starts no later than `time`. The lanes are sorted. */
 static XT_ONE_PIECE XT_APART void release(struct xt_timeline *timeline, int64_t time)
 {
 	size_t taken[XT_LANES] = {0};
+	int64_t starts[XT_LANES];
 
+	for (int i = 0; i < XT_LANES; i++)
+		starts[i] = start_at(&timeline->lanes[i], 0);
 	for (;;) {
-		const struct xt_span *earliest = NULL;
 		int from = 0;
 
-		for (int i = 0; i < XT_LANES; i++) {
-			const struct xt_lane *lane = &timeline->lanes[i];
-
-			if (taken[i] < lane->count &&
-			    (!earliest || lane->spans[taken[i]].start < earliest->start))
-				earliest = &lane->spans[taken[from = i]];
-		}
-		if (!earliest || earliest->start > time)
+		for (int i = 1; i < XT_LANES; i++)
+			from = starts[i] < starts[from] ? i : from;
+		if (starts[from] > time)
 			break;
-		taken[from]++;
+
+		const struct xt_span *earliest = &timeline->lanes[from].spans[taken[from]];
+
+		starts[from] = start_at(&timeline->lanes[from], ++taken[from]);
 		xt_sweep_add(&timeline->sweep, earliest);
 		if (earliest->doing <= XT_DOING_SPILLING_KERNEL)
 			xt_rhythm_add_kernel(&timeline->rhythm, earliest);
