@@ -15,7 +15,7 @@ struct xt_number {
 
 static inline struct xt_number xt_number_of(const zet_typed_value_t *value)
 {
-	switch (value->type) {
+	switch (__builtin_expect(value->type, ZET_VALUE_TYPE_UINT64)) {
 	case ZET_VALUE_TYPE_FLOAT32:
 		return (struct xt_number){.is_real = true, .real = value->value.fp32};
 	case ZET_VALUE_TYPE_FLOAT64:
@@ -24,6 +24,7 @@ static inline struct xt_number xt_number_of(const zet_typed_value_t *value)
 		return (struct xt_number){.whole = value->value.ui32};
 	case ZET_VALUE_TYPE_BOOL8:
 		return (struct xt_number){.whole = value->value.b8 != 0};
+	case ZET_VALUE_TYPE_UINT64:
 	default:
 		return (struct xt_number){.whole = value->value.ui64};
 	}

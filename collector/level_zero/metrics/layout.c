@@ -4,7 +4,6 @@
 
 #include "collector/core/intern.h"
 #include "common/message.h"
-#include "common/text.h"
 #include "writer/formats/event.h"
 #include "writer/region.h"
 
@@ -22,19 +21,12 @@ static uint8_t plain_length(const char *name)
 	return text.is_plain ? (uint8_t)text.length : 0;
 }
 
-static bool voids_report(const char *name)
+static int column_of(const struct xt_metric_group *group, const char *name)
 {
-	static const char *const flags[] = {"ReportError",
-					    "ReportLost",
-					    "ReportInconsistent",
-					    "ReportContextMismatch",
-					    "ReportQueryModeMismatch",
-					    "OverrunOccured"};
-
-	for (size_t i = 0; i < XT_COUNT(flags); i++)
-		if (!strcmp(name, flags[i]))
-			return true;
-	return false;
+	for (uint32_t i = 0; i < group->properties.metricCount; i++)
+		if (!strcmp(group->metrics[i].properties.name, name))
+			return (int)i;
+	return -1;
 }
 
 static void add_meaning(struct xt_metric_legend *legend, xt_ref name, const zet_metric_properties_t *metric)
@@ -65,8 +57,13 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group, uint32_t
 		.legend = legend,
 		.plain_length = plain_length(group->properties.name),
 		.samples_stalls = xt_metric_group_samples_stalls(group),
-		.duration_column = -1,
-		.timestamp_column = -1,
+		.duration_column = column_of(group, "GpuTime"),
+		.timestamp_column = column_of(group, "QueryBeginTime"),
+		.voiding_columns = {column_of(group, "ReportError"), column_of(group, "ReportLost"),
+				    column_of(group, "ReportInconsistent"),
+				    column_of(group, "ReportContextMismatch"),
+				    column_of(group, "ReportQueryModeMismatch"),
+				    column_of(group, "OverrunOccured")},
 		.ticks_per_second = group->ticks_per_second,
 		.timestamp_bits = group->timestamp_bits,
 		.count = count,
@@ -77,16 +74,20 @@ struct xt_layout *xt_layout_create(const struct xt_metric_group *group, uint32_t
 				 wanted++ < XT_MAX_WANTED;
 
 		layout->columns[i] = (struct xt_column){is_wanted ? xt_metric_name(metric->name) : 0,
-							plain_length(metric->name),
-							voids_report(metric->name), xt_total_rule(metric)};
+							plain_length(metric->name), xt_total_rule(metric)};
 		if (layout->columns[i].name)
 			add_meaning(xt_region_at(xt_region, legend), layout->columns[i].name, metric);
-		if (!strcmp(metric->name, "GpuTime"))
-			layout->duration_column = (int)i;
-		if (!strcmp(metric->name, "QueryBeginTime"))
-			layout->timestamp_column = (int)i;
 	}
 	if (wanted > XT_MAX_WANTED)
 		xt_warn("only the first %d metrics of %s are kept", XT_MAX_WANTED, group->properties.name);
 	return layout;
+}
+
+struct xt_metric_value *xt_layout_put_row(struct xt_metric_value *at, const struct xt_layout *layout,
+					  const zet_typed_value_t *row, int left_out)
+{
+	for (int i = 0, count = (int)layout->count; i < count; i++)
+		if (layout->columns[i].name && i != left_out)
+			*at++ = xt_metric_value_of(&layout->columns[i], -1, xt_number_of(&row[i]));
+	return at;
 }

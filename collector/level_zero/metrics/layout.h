@@ -5,12 +5,11 @@
 #include "common/metrics/total.h"
 #include "writer/metric_record.h"
 
-enum { XT_MAX_WANTED = 255 };
+enum { XT_MAX_WANTED = 255, XT_VOIDING_FLAGS = 6 };
 
 struct xt_column {
 	xt_ref name;          /* 0 if it is not wanted */
 	uint8_t plain_length; /* as in a value */
-	bool voids_report;    /* a flag that says that the other values are wrong */
 	enum xt_total total;
 };
 
@@ -21,6 +20,7 @@ struct xt_layout {
 	bool samples_stalls;                       /* the first column is the address */
 	int duration_column, timestamp_column;     /* -1 if there is none */
 	uint64_t ticks_per_second, timestamp_bits; /* as in the group */
+	int voiding_columns[XT_VOIDING_FLAGS];     /* flags that say that the other values are wrong, or -1 */
 	uint32_t count;
 	struct xt_column columns[];
 };
@@ -49,3 +49,7 @@ static inline struct xt_metric_value xt_metric_value_of(const struct xt_column *
 					.is_real = number.is_real,
 					.whole = number.whole};
 }
+
+/* The wanted values of a row, as those of a whole device. `left_out` is a column or -1. Returns their end. */
+struct xt_metric_value *xt_layout_put_row(struct xt_metric_value *at, const struct xt_layout *layout,
+					  const zet_typed_value_t *row, int left_out);

@@ -149,17 +149,6 @@ static struct xt_metric_value *put_tiles_and_total(struct xt_metric_value *at, c
 	return at;
 }
 
-static enum xt_metric_outcome judge(const struct rows *rows)
-{
-	if (!rows->tiles)
-		return XT_GAP_DRIVER_ERROR;
-	for (uint32_t i = 0; i < rows->layout->count; i++)
-		for (uint32_t tile = 0; rows->layout->columns[i].voids_report && tile < rows->tiles; tile++)
-			if (number_at(rows, tile, i).whole)
-				return XT_GAP_REPORT_LOST;
-	return XT_METRICS_MEASURED;
-}
-
 static uint64_t greatest_in(const struct rows *rows, int column)
 {
 	uint64_t greatest = 0;
@@ -171,6 +160,16 @@ static uint64_t greatest_in(const struct rows *rows, int column)
 			greatest = number.whole;
 	}
 	return greatest;
+}
+
+static enum xt_metric_outcome judge(const struct rows *rows)
+{
+	if (!rows->tiles)
+		return XT_GAP_DRIVER_ERROR;
+	for (int i = 0; i < XT_VOIDING_FLAGS; i++)
+		if (greatest_in(rows, rows->layout->voiding_columns[i]))
+			return XT_GAP_REPORT_LOST;
+	return XT_METRICS_MEASURED;
 }
 
 size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
@@ -188,11 +187,10 @@ size_t xt_sample_evaluate(const struct xt_sample *sample, struct xt_work *work,
 	*times = (struct xt_query_times){greatest_in(&rows, layout->timestamp_column),
 					 greatest_in(&rows, layout->duration_column)};
 	*at++ = xt_layout_heading(layout);
-	for (uint32_t i = 0; i < layout->count; i++) {
-		if (layout->columns[i].name && rows.tiles > 1)
+	if (rows.tiles == 1)
+		at = xt_layout_put_row(at, layout, rows.values, -1);
+	for (uint32_t i = 0; rows.tiles > 1 && i < layout->count; i++)
+		if (layout->columns[i].name)
 			at = put_tiles_and_total(at, &rows, i);
-		else if (layout->columns[i].name)
-			*at++ = xt_metric_value_of(&layout->columns[i], -1, number_at(&rows, 0, i));
-	}
 	return (size_t)(at - values);
 }

@@ -124,9 +124,7 @@ static void add_row(struct streamer *stream, struct xt_buffer *buffer, const str
 	if (stream->is_in_gap)
 		mark_gap(stream, buffer, false, stamp > stream->covered ? stamp : stream->covered + 1);
 	*at++ = xt_layout_heading(layout);
-	for (uint32_t i = 0; i < layout->count; i++)
-		if (layout->columns[i].name && (int)i != layout->timestamp_column)
-			*at++ = xt_metric_value_of(&layout->columns[i], -1, xt_number_of(&row[i]));
+	at = xt_layout_put_row(at, layout, row, layout->timestamp_column);
 	if (xt_record_counters(buffer, stream->tap.place, layout->name, stamp, values, (size_t)(at - values)))
 		stream->covered = stamp + (int64_t)((double)duration_ns * stream->stamps_per_ns);
 	else
