@@ -50,7 +50,7 @@ def run(command, variables, traced, machine):
         status, errors = done.returncode, done.stderr
         refuse_repeated_messages(command, errors)
         # A tracer that drops work must not look fast.
-        if status or (traced and errors and " 0 lost\n" not in errors and "not_kept" not in errors):
+        if status or (traced and errors and " 0 lost" not in errors and "not_kept" not in errors):
             raise SystemExit(f"{command}: status {status}: {errors}")
         return done.stdout, elapsed, sum(file.stat().st_size for file in Path(folder).iterdir())
 
