@@ -189,7 +189,12 @@ static inline const struct xt_metric_value *xt_work_record_metrics(const struct 
 
 /* XT_RECORD_STREAM_END is a header whose `small` is the stream. It follows the stream's last work. */
 
-enum xt_overhead_cause { XT_WAITED_FOR_WRITER, XT_WAITED_FOR_HARVESTER, XT_SET_UP_METRICS };
+enum xt_overhead_cause {
+	XT_WAITED_FOR_WRITER,
+	XT_WAITED_FOR_HARVESTER,
+	XT_SET_UP_METRICS,
+	XT_RELEASED_EVENTS
+};
 
 /* `small` is the cause. */
 struct xt_overhead_record {

@@ -1,6 +1,7 @@
 #include "collector/core/call.h"
 
 #include "collector/core/harvest.h"
+#include "collector/core/modes.h"
 #include "collector/core/ranges.h"
 #include "common/inlining.h"
 #include "writer/writer.h"
@@ -113,6 +114,19 @@ void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, ui
 	call->thread->has_polled |= result == xt_api_of(function)->not_ready;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
 	xt_call_submit(call);
+}
+
+XT_RARE void xt_call_add_overhead(struct xt_call *call, enum xt_overhead_cause cause, int64_t start)
+{
+	if (!(call->mode & XT_MODE_PAUSED))
+		xt_buffer_add_overhead(&call->thread->buffer, cause, start);
+}
+
+XT_RARE void xt_call_begin_after(struct xt_call *call, enum xt_overhead_cause cause)
+{
+	xt_call_add_overhead(call, cause, call->start);
+	call->start = xt_stamp();
+	call->thread->call->start = call->start;
 }
 
 void xt_call_await_log(void)

@@ -46,6 +46,12 @@ uint32_t xt_call_after_wait(uint32_t result);
 /* Hands the call's commands, if any, to the harvester. Recording the call does this too. */
 void xt_call_submit(struct xt_call *call);
 
+/* Records that the tracer has worked inside the call from `start` until now, unless recording is paused. */
+void xt_call_add_overhead(struct xt_call *call, enum xt_overhead_cause cause, int64_t start);
+
+/* For such work before the call is forwarded: the call begins only now. */
+void xt_call_begin_after(struct xt_call *call, enum xt_overhead_cause cause);
+
 /* Has the call logged as one that is about to be made, and waits for that. */
 void xt_call_announce(struct xt_call *call);
 

@@ -126,7 +126,7 @@ static XT_RARE void take_query(const struct xt_append *append)
 	step->probe.query =
 		xt_query_take(append->list, &step->work, append->recording && append->list->is_immediate);
 	if (sets_up) {
-		xt_set_up_precedes(append->call);
+		xt_call_begin_after(append->call, XT_SET_UP_METRICS);
 		step->work.appended = append->call->start;
 	}
 }

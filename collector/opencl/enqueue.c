@@ -61,7 +61,7 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 	cl_event **signal = argument(call, xt_functions[call->function].signal_offset), *given = *signal,
 		 own = NULL;
 
-	xt_cl_release_some(stream->owner);
+	xt_cl_release_some(call, stream->owner);
 	/* The work may get into the query of a kernel that Level Zero runs. */
 	if (xt_stream_may_be_counted(stream))
 		xt_submitters_enter(&call->submission, stream, false, false);

@@ -3,9 +3,12 @@
 #include "collector/core/harvest.h"
 #include "collector/core/pageable.h"
 
+enum { MOST_KEPT = 512 };
+
 void xt_cl_release_later(struct xt_cl_device *device, struct xt_cl_releases *queue, cl_event event)
 {
 	xt_stock_give(&queue->spent, &queue->settled, event);
+	queue->newly_settled++;
 	if (queue->is_listed)
 		return;
 	queue->is_listed = true;
@@ -20,18 +23,25 @@ static bool release_batch(struct xt_cl_releases *queue)
 
 	if (!xt_stock_fill(&queue->spent, &events))
 		return false;
+	queue->spent_count -= (int)events.count;
 	for (size_t i = 0; i < events.count; i++)
 		XT_REAL(clReleaseEvent)(events.items[i]);
 	return true;
 }
 
-void xt_cl_release_some(struct xt_cl_releases *queue)
+void xt_cl_release_some(struct xt_call *call, struct xt_cl_releases *queue)
 {
-	if (!atomic_load_explicit(&queue->has_spent, memory_order_relaxed))
+	bool has_finished = atomic_load_explicit(&queue->has_finished, memory_order_relaxed);
+	int batches = 0;
+
+	if (!has_finished && atomic_load_explicit(&queue->spent_count, memory_order_relaxed) <= MOST_KEPT)
 		return;
+	atomic_store_explicit(&queue->has_finished, false, memory_order_relaxed);
 	atomic_store_explicit(&queue->is_served, true, memory_order_relaxed);
-	if (!release_batch(queue))
-		atomic_store_explicit(&queue->has_spent, false, memory_order_relaxed);
+	while (batches < (has_finished ? MOST_KEPT / XT_CACHE_SIZE : 1) && release_batch(queue))
+		batches++;
+	if (batches > 1)
+		xt_call_begin_after(call, XT_RELEASED_EVENTS);
 }
 
 /* Returns false if a call of the program's has come in between. */
@@ -52,9 +62,10 @@ void xt_cl_release_events(struct xt_device *base, bool is_thorough)
 
 	xt_polls_end(); /* a release frees no pageable memory, so copies need not wait for it */
 	for (struct xt_cl_releases **link = &device->queues_with_spent, *queue; (queue = *link);) {
-		if (queue->settled.count) {
+		if (queue->newly_settled) {
 			xt_stock_return(&queue->spent, &queue->settled);
-			queue->has_spent = true;
+			queue->spent_count += queue->newly_settled;
+			queue->newly_settled = 0;
 		}
 		if (is_thorough && (!atomic_exchange(&queue->is_served, false) || xt_harvest_is_parked()) &&
 		    release_all(queue)) {

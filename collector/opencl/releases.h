@@ -1,10 +1,13 @@
 /* Gives up our references to the events of settled commands.
  *
  * Destroying an event takes its queue's lock, which the driver holds throughout each enqueue, and for as long
- * as a call waits for the queue. So the queue's next enqueue, which needs that lock anyway, destroys them.
- * The harvester does it only for a queue that has fallen silent. */
+ * as a call waits for the queue. So an enqueue, which needs that lock anyway, destroys them. The driver also
+ * yields the processor for each one unless the queue has finished, so they are kept for the enqueue that
+ * follows a clFinish, up to a limit. The harvester does it only for a queue whose enqueues have lately done
+ * none. */
 #pragma once
 
+#include "collector/core/call.h"
 #include "collector/opencl/devices.h"
 #include "collector/opencl/turns.h"
 #include "common/stock.h"
@@ -12,11 +15,14 @@
 /* One for each queue, in memory that is never freed. */
 struct xt_cl_releases {
 	struct xt_turns turns;
-	atomic_bool has_spent, is_served; /* `spent` may hold events; an enqueue has lately taken some */
+	atomic_bool has_finished; /* a clFinish has returned since the last enqueue */
+	atomic_bool is_served;    /* an enqueue has lately taken some */
+	atomic_int spent_count;   /* as of the harvester's last pass, less those taken since */
 	struct xt_stock spent;
 
 	/* The harvester's own. */
 	struct xt_stock_cache settled;
+	int newly_settled;
 	struct xt_cl_releases *next;
 	bool is_listed;
 };
@@ -26,4 +32,4 @@ void xt_cl_release_later(struct xt_cl_device *device, struct xt_cl_releases *que
 void xt_cl_release_events(struct xt_device *base, bool is_thorough);
 
 /* Right before an enqueue of the program's. */
-void xt_cl_release_some(struct xt_cl_releases *queue);
+void xt_cl_release_some(struct xt_call *call, struct xt_cl_releases *queue);

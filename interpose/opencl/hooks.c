@@ -170,6 +170,7 @@ static uintptr_t finish(struct xt_call *call)
 
 	uintptr_t result = wait(call);
 
+	atomic_store_explicit(&queue->releases.has_finished, true, memory_order_relaxed);
 	xt_turns_end_call(&queue->releases.turns);
 	return result;
 }

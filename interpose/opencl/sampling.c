@@ -18,5 +18,5 @@ void xt_cl_sample(struct xt_call *call, uintptr_t result, struct xt_cl_device *d
 	xt_level_zero_start();
 	xt_metrics_sample_device(call, device->base.label);
 	xt_session_on_driver_init(XT_API_LEVEL_ZERO);
-	xt_set_up_record(call, began);
+	xt_call_add_overhead(call, XT_SET_UP_METRICS, began);
 }

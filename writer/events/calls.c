@@ -166,14 +166,17 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		     const struct xt_overhead_record *record)
 {
+	static const char *const names[] = {
+		[XT_WAITED_FOR_WRITER] = "xputrace: waiting for the writer",
+		[XT_WAITED_FOR_HARVESTER] = "xputrace: waiting for the harvester",
+		[XT_SET_UP_METRICS] = "xputrace: setting up metrics and sensors",
+		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
+	};
+
 	xt_end_fold(trace, thread);
 
-	struct xt_text name = record->header.small == XT_WAITED_FOR_WRITER
-				      ? XT_PLAIN("xputrace: waiting for the writer")
-			      : record->header.small == XT_WAITED_FOR_HARVESTER
-				      ? XT_PLAIN("xputrace: waiting for the harvester")
-				      : XT_PLAIN("xputrace: setting up metrics and sensors");
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"), name,
+	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"),
+						      xt_text_of_string(names[record->header.small]),
 						      (struct xt_span){record->header.start, record->end});
 
 	xt_trace_add(trace, &event);

@@ -112,7 +112,7 @@ ze_result_t xt_metrics_initialise_driver(struct xt_call *call)
 		int64_t began = xt_set_up_follows(call, result, capacity);
 
 		is_starting = start(call->function == XT_zeInitDrivers);
-		xt_set_up_record(call, began);
+		xt_call_add_overhead(call, XT_SET_UP_METRICS, began);
 	}
 	return result;
 }

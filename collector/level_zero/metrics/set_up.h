@@ -7,22 +7,8 @@
 #include "collector/core/settings.h"
 #include "common/level_zero.h"
 
-static inline void xt_set_up_record(struct xt_call *call, int64_t start)
-{
-	if (!(call->mode & XT_MODE_PAUSED))
-		xt_buffer_add_overhead(&call->thread->buffer, XT_SET_UP_METRICS, start);
-}
-
-/* For what was set up before the call is forwarded: the call begins only now. */
-static inline void xt_set_up_precedes(struct xt_call *call)
-{
-	xt_set_up_record(call, call->start);
-	call->start = xt_stamp();
-	call->thread->call->start = call->start;
-}
-
 /* For what is about to be set up after it: the call ends here. `capacity` is from before it was forwarded.
- * Returns the start for xt_set_up_record. */
+ * Returns the start for xt_call_add_overhead. */
 static inline int64_t xt_set_up_follows(struct xt_call *call, uintptr_t result, uint64_t capacity)
 {
 	if (!(call->mode & XT_MODE_UNRECORDED))
@@ -38,5 +24,5 @@ static inline int64_t xt_set_up_follows(struct xt_call *call, uintptr_t result, 
 			xt_settings.sample.count ? xt_set_up_follows(call, ZE_RESULT_SUCCESS, 0) : 0;        \
 		(statement);                                                                                 \
 		if (began)                                                                                   \
-			xt_set_up_record(call, began);                                                       \
+			xt_call_add_overhead(call, XT_SET_UP_METRICS, began);                                \
 	})
