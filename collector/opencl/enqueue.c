@@ -99,6 +99,9 @@ uintptr_t xt_cl_enqueue(struct xt_call *call, struct xt_cl_queue *queue, struct 
 	uintptr_t result = call->mode & XT_MODE_PAUSED ? xt_call_forward(call)
 						       : enqueue(call, queue->stream, work, false);
 
+	if (work->kind == XT_WORK_COPY &&
+	    (work->transfer.to == XT_MEMORY_PAGEABLE || work->transfer.to == XT_MEMORY_PINNED))
+		xt_cl_release_next(&queue->releases); /* most reads and maps block */
 	xt_harvest_end_transfer(is_needed);
 	xt_turns_end_call(&queue->releases.turns);
 	call->may_have_waited = true;

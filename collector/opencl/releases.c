@@ -31,14 +31,14 @@ static bool release_batch(struct xt_cl_releases *queue)
 
 void xt_cl_release_some(struct xt_call *call, struct xt_cl_releases *queue)
 {
-	bool has_finished = atomic_load_explicit(&queue->has_finished, memory_order_relaxed);
+	bool was_awaited = atomic_load_explicit(&queue->was_awaited, memory_order_relaxed);
 	int batches = 0;
 
-	if (!has_finished && atomic_load_explicit(&queue->spent_count, memory_order_relaxed) <= MOST_KEPT)
+	if (!was_awaited && atomic_load_explicit(&queue->spent_count, memory_order_relaxed) <= MOST_KEPT)
 		return;
-	atomic_store_explicit(&queue->has_finished, false, memory_order_relaxed);
+	atomic_store_explicit(&queue->was_awaited, false, memory_order_relaxed);
 	atomic_store_explicit(&queue->is_served, true, memory_order_relaxed);
-	while (batches < (has_finished ? MOST_KEPT / XT_CACHE_SIZE : 1) && release_batch(queue))
+	while (batches < (was_awaited ? MOST_KEPT / XT_CACHE_SIZE : 1) && release_batch(queue))
 		batches++;
 	if (batches > 1)
 		xt_call_begin_after(call, XT_RELEASED_EVENTS);

@@ -2,9 +2,9 @@
  *
  * Destroying an event takes its queue's lock, which the driver holds throughout each enqueue, and for as long
  * as a call waits for the queue. So an enqueue, which needs that lock anyway, destroys them. The driver also
- * yields the processor for each one unless the queue has finished, so they are kept for the enqueue that
- * follows a clFinish, up to a limit. The harvester does it only for a queue whose enqueues have lately done
- * none. */
+ * yields the processor for each one unless the queue has finished, so up to a limit they are kept for the
+ * enqueue that follows a wait. The harvester does it only for a queue whose enqueues have lately done none.
+ */
 #pragma once
 
 #include "collector/core/call.h"
@@ -15,9 +15,9 @@
 /* One for each queue, in memory that is never freed. */
 struct xt_cl_releases {
 	struct xt_turns turns;
-	atomic_bool has_finished; /* a clFinish has returned since the last enqueue */
-	atomic_bool is_served;    /* an enqueue has lately taken some */
-	atomic_int spent_count;   /* as of the harvester's last pass, less those taken since */
+	atomic_bool was_awaited; /* since the last enqueue */
+	atomic_bool is_served;   /* an enqueue has lately taken some */
+	atomic_int spent_count;  /* as of the harvester's last pass, less those taken since */
 	struct xt_stock spent;
 
 	/* The harvester's own. */
@@ -30,6 +30,12 @@ struct xt_cl_releases {
 /* The harvester's. The second follows each pass. */
 void xt_cl_release_later(struct xt_cl_device *device, struct xt_cl_releases *queue, cl_event event);
 void xt_cl_release_events(struct xt_device *base, bool is_thorough);
+
+/* For a call that may leave the queue finished. */
+static inline void xt_cl_release_next(struct xt_cl_releases *queue)
+{
+	atomic_store_explicit(&queue->was_awaited, true, memory_order_relaxed);
+}
 
 /* Right before an enqueue of the program's. */
 void xt_cl_release_some(struct xt_call *call, struct xt_cl_releases *queue);

@@ -133,14 +133,18 @@ static uintptr_t describe_event(struct xt_call *call)
 	return call->is_in_vain ? CL_SUCCESS : xt_call_after_wait(CL_SUCCESS);
 }
 
+static struct xt_cl_queue *queue_of(cl_event event)
+{
+	cl_command_queue handle;
+
+	return XT_CL_ASK(clGetEventInfo, handle, event, CL_EVENT_COMMAND_QUEUE) ? xt_cl_queue_find(handle)
+										: NULL;
+}
+
 static uintptr_t read_event_times(struct xt_call *call)
 {
 	XT_ARGS(clGetEventProfilingInfo);
-	cl_command_queue handle;
-	const struct xt_cl_queue *queue =
-		XT_CL_ASK(clGetEventInfo, handle, args->event, CL_EVENT_COMMAND_QUEUE)
-			? xt_cl_queue_find(handle)
-			: NULL;
+	const struct xt_cl_queue *queue = queue_of(args->event);
 
 	if (queue && queue->hides_profiling)
 		return (uintptr_t)CL_PROFILING_INFO_NOT_AVAILABLE;
@@ -154,8 +158,13 @@ static uintptr_t add_callback(struct xt_call *call)
 	return (uintptr_t)xt_cl_event_add_callback(call, args->event);
 }
 
-static uintptr_t wait(struct xt_call *call)
+static uintptr_t wait_for_events(struct xt_call *call)
 {
+	XT_ARGS(clWaitForEvents);
+	struct xt_cl_queue *queue = args->num_events && args->event_list ? queue_of(*args->event_list) : NULL;
+
+	if (queue)
+		xt_cl_release_next(&queue->releases);
 	return xt_call_forward_wait(call);
 }
 
@@ -165,12 +174,12 @@ static uintptr_t finish(struct xt_call *call)
 	struct xt_cl_queue *queue = xt_cl_queue_find(args->command_queue);
 
 	if (!queue)
-		return wait(call);
+		return xt_call_forward_wait(call);
 	xt_turns_begin_call(&queue->releases.turns);
 
-	uintptr_t result = wait(call);
+	uintptr_t result = xt_call_forward_wait(call);
 
-	atomic_store_explicit(&queue->releases.has_finished, true, memory_order_relaxed);
+	xt_cl_release_next(&queue->releases);
 	xt_turns_end_call(&queue->releases.turns);
 	return result;
 }
@@ -179,7 +188,7 @@ xt_hook_fn *const xt_cl_hooks[XT_FUNCTION_COUNT] = {
 	[XT_clGetExtensionFunctionAddress] = xt_cl_hook_get_extension,
 	[XT_clGetExtensionFunctionAddressForPlatform] = xt_cl_hook_get_platform_extension,
 	[XT_clFinish] = finish,
-	[XT_clWaitForEvents] = wait,
+	[XT_clWaitForEvents] = wait_for_events,
 
 	[XT_clSetContextDestructorCallback] = add_context_destructor,
 	[XT_clReleaseContext] = release_context_or_queue,

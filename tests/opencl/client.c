@@ -262,6 +262,25 @@ static void long_run(void)
 	CL(clFinish(queue));
 }
 
+/* Each way of waiting has 20 batches. */
+static void batches(void)
+{
+	cl_command_queue queue = make_queue(0);
+	cl_event last;
+	float result;
+
+	for (int batch = 0; batch < 60; batch++) {
+		for (int i = 1; i <= 100; i++)
+			launch(queue, 1, NULL, i == 100 ? &last : NULL);
+		CL(batch < 20   ? clFinish(queue)
+		   : batch < 40 ? clWaitForEvents(1, &last)
+				: clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof result, &result, 0,
+						      NULL, NULL));
+		CL(clReleaseEvent(last));
+		usleep(5000);
+	}
+}
+
 static void annotated(void)
 {
 	cl_command_queue queue = make_queue(0);
@@ -467,7 +486,7 @@ int main(int count, char **words)
 		     CASE(destructor),   CASE(flushed_callbacks),
 		     CASE(maps),         CASE(staged),
 		     CASE(exit_handler), CASE(threads),
-		     CASE(annotated)};
+		     CASE(annotated),    CASE(batches)};
 
 	if (clGetPlatformIDs(1, &platform, NULL))
 		return 69;

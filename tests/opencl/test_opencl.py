@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import unittest
+from bisect import bisect
 from unittest import mock
 
 import truth
@@ -193,6 +194,18 @@ class OpenCL(ScenarioTest):
         (path,) = run.folder.glob("xputrace.*")
         kernels = self.report(path)["kernels"]
         self.assertEqual({row["name"]: row["count"] for row in kernels}, {"scale": 10, "saxpy": 10})
+
+    @real
+    def test_the_tracers_events_are_released_after_each_kind_of_wait_and_outside_the_call(self):
+        trace = self.run_case("batches", kernels=6000)
+        launches = trace.calls("clEnqueueNDRangeKernel")
+        starts = [launch["ts"] for launch in launches]
+        releases = [e for e in trace.events if e["name"] == "xputrace: releasing its OpenCL events"]
+        following = [bisect(starts, release["ts"]) for release in releases]
+        self.assertEqual({index % 100 for index in following}, {0})
+        self.assertEqual({(index - 1) // 2000 for index in following}, {0, 1, 2})
+        for release, index in zip(releases, following):
+            self.assertLessEqual(release["ts"] + release["dur"], starts[index])
 
     def counters(self, **variables):
         variables = {f"XPUTRACE_{name.upper()}": value for name, value in variables.items()}
