@@ -9,7 +9,7 @@ enum { XT_SUMMARIZER_ROOM = 8 << 20 };
 /* Both that return an int return 0 or a negative errno. */
 struct xt_summarizer {
 	int (*begin)(void);
-	void (*add)(const struct xt_trace_event *event);
+	void (*add)(struct xt_trace_event *event);
 	/* Writes all so far as JSON events, without the closing bracket. More events may be added afterwards.
 	 */
 	int (*write)(char *room, char **end);

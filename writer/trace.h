@@ -64,7 +64,7 @@ static inline void xt_trace_encode(struct xt_trace *trace, const struct xt_trace
 	trace->text_end = xt_format_encode(&trace->format, trace->text_end, event, is_first);
 }
 
-static inline void xt_trace_add(struct xt_trace *trace, const struct xt_trace_event *event)
+static inline void xt_trace_add(struct xt_trace *trace, struct xt_trace_event *event)
 {
 	if (trace->summarizer) {
 		trace->summarizer->add(event);

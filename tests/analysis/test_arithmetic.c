@@ -6,7 +6,9 @@
 #include "common/number_list.h"
 #include "common/text.h"
 #include "tests/unit/harness.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/base/table.h"
+#include "tools/analysis/base/values.h"
 #include "tools/analysis/support/census.h"
 #include "tools/analysis/tally/coverage.h"
 #include "tools/analysis/tally/durations.h"
@@ -77,6 +79,44 @@ TEST(activity_stays_where_it_was_as_it_coarsens)
 	ck_assert_double_eq_tol(xt_activity_between(&activity, 920000, 930000), 10000, 1);
 }
 
+/* A record is a key above its first place, so that sorting whole records gives the stable order of the keys.
+ */
+static int by_key(const void *a, const void *b)
+{
+	return XT_ORDER(*(const int64_t *)a >> 16, *(const int64_t *)b >> 16);
+}
+
+TEST_LOOP(sorting_is_stable_for_any_disorder, 300)
+{
+	int64_t records[700], expected[700];
+	size_t count = xt_test_random(1 + xt_test_random(XT_COUNT(records)));
+	unsigned lag = 1u << xt_test_random(12), step = xt_test_random(3);
+
+	for (size_t i = 0; i < count; i++)
+		records[i] = expected[i] = (int64_t)((i * step + xt_test_random(lag)) << 16 | i);
+	xt_sort(records, count, sizeof *records, by_key);
+	qsort(expected, count, sizeof *expected, ascending);
+	ck_assert(!memcmp(records, expected, count * sizeof *records));
+}
+
+TEST(a_table_tells_a_key_from_the_one_before_by_any_byte)
+{
+	for (size_t length = 1; length <= 80; length++) {
+		struct xt_table table = {0};
+		char key[80] = {0};
+		void *plain = xt_table_get(&table, key, length, 8);
+
+		for (size_t i = 0; i < length; i++) {
+			key[i] = 1;
+			ck_assert_ptr_ne(xt_table_get(&table, key, length, 8), plain);
+			key[i] = 0;
+			ck_assert_ptr_eq(xt_table_get(&table, key, length, 8), plain);
+		}
+		ck_assert_ptr_ne(xt_table_get(&table, key, length - 1, 8), plain);
+		xt_table_free(&table, NULL);
+	}
+}
+
 TEST(a_table_finds_each_key_as_it_grows)
 {
 	struct xt_table table = {0};
@@ -93,6 +133,28 @@ TEST(a_table_finds_each_key_as_it_grows)
 	}
 	ck_assert_ptr_null(xt_table_find(&table, "", 0));
 	xt_table_free(&table, NULL);
+}
+
+TEST(an_index_finds_the_arguments_on_both_sides_of_a_list_of_any_length)
+{
+	for (int length = 0; length < 600; length++) {
+		struct xt_value values[604], *at = xt_put(values, XT_PLAIN("device"), XT_VALUE_UNSIGNED, 1);
+		struct xt_key_index keys;
+
+		at = xt_put(at, XT_PLAIN("waited_for"), XT_VALUE_ARRAY, 0);
+		for (int i = 0; i < length; i++)
+			at = xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, 2);
+		at = xt_put_end(at, XT_VALUE_ARRAY);
+
+		struct xt_trace_event event = {
+			.values = values,
+			.values_end = xt_put(at, XT_PLAIN("serialised"), XT_VALUE_BOOL, true)};
+
+		xt_event_index(&event, &keys);
+		ck_assert_ptr_eq(XT_ARG(&event, "device"), values);
+		ck_assert_ptr_eq(XT_ARG(&event, "serialised"), at);
+		ck_assert_ptr_null(XT_ARG(&event, "range"));
+	}
 }
 
 TEST(the_missing_ranks_are_the_wanted_ones_without_a_trace)

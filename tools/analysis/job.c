@@ -116,7 +116,7 @@ static int add_summary(struct loader *loader, struct xt_reader *reader)
 /* Returns 0, or a negative errno after saying why. */
 static int tally_events(struct loader *loader, struct xt_reader *reader, bool is_alone)
 {
-	const struct xt_trace_event *event = &reader->current.event;
+	struct xt_trace_event *event = &reader->current.event;
 	struct xt_tally *tally = &loader->tally;
 	struct xt_waits *waits = loader->job->waits;
 	/* Closing the gaps between a range's runs moves each trace's times in its own way. */

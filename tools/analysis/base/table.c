@@ -18,6 +18,7 @@ static struct xt_table_entry *entry_of(const void *record)
 	return (struct xt_table_entry *)((const char *)record - offsetof(struct xt_table_entry, record));
 }
 
+/* Each word is mixed with its place alone, so that the multiplications for a long name overlap. */
 static uint64_t hash_of(const unsigned char *key, size_t length)
 {
 	uint64_t hash = length, word = 0;
@@ -29,10 +30,28 @@ static uint64_t hash_of(const unsigned char *key, size_t length)
 	}
 	for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
 		memcpy(&word, key + i, sizeof word);
-		hash = xt_hash_mix(hash, word);
+		hash += xt_hash_mix(i * UINT64_C(0xd6e8feb86659fd93), word);
 	}
 	memcpy(&word, key + length - sizeof word, sizeof word);
 	return xt_hash_mix(hash, word);
+}
+
+/* Short keys have often just been stored in words, and memcmp's wider loads would wait for those stores. */
+static bool are_equal(const char *a, const char *b, size_t length)
+{
+	enum { WORD = sizeof(uint64_t), SHORT = 8 * WORD };
+
+	if (length < WORD || length > SHORT)
+		return memcmp(a, b, length) == 0;
+	for (size_t i = 0; i + WORD < length; i += WORD)
+		if (memcmp(a + i, b + i, WORD) != 0)
+			return false;
+	return memcmp(a + length - WORD, b + length - WORD, WORD) == 0;
+}
+
+static bool has_key(const struct xt_table_entry *entry, const void *key, size_t length)
+{
+	return entry->key_length == length && are_equal(entry->key, key, length);
 }
 
 static struct xt_table_entry **slot_of(const struct xt_table *table, uint64_t hash, const void *key,
@@ -41,8 +60,7 @@ static struct xt_table_entry **slot_of(const struct xt_table *table, uint64_t ha
 	for (size_t i = hash;; i++) {
 		struct xt_table_entry **slot = &table->slots[i & (table->slot_count - 1)], *entry = *slot;
 
-		if (!entry || (entry->hash == hash && entry->key_length == length &&
-			       memcmp(entry->key, key, length) == 0))
+		if (!entry || (entry->hash == hash && has_key(entry, key, length)))
 			return slot;
 	}
 }
@@ -95,7 +113,9 @@ static XT_APART void *add(struct xt_table *table, const void *key, size_t length
 
 void *xt_table_get(struct xt_table *table, const void *key, size_t length, size_t record_size)
 {
-	return xt_table_find(table, key, length) ?: add(table, key, length, record_size);
+	if (!table->latest || !has_key(entry_of(table->latest), key, length))
+		table->latest = xt_table_find(table, key, length) ?: add(table, key, length, record_size);
+	return table->latest;
 }
 
 const char *xt_table_key(const void *record)

@@ -9,6 +9,7 @@ struct xt_table {
 	size_t count, capacity;
 	struct xt_table_entry **slots;
 	size_t slot_count;
+	void *latest; /* what xt_table_get gave last, and tries first */
 };
 
 /* The record of this key, or NULL. */

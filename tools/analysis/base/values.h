@@ -45,8 +45,8 @@ static inline const struct xt_value *xt_value_after(const struct xt_value *value
 
 enum { XT_KEY_HASHES = 128, XT_SEARCH_FOR_KEY = UINT8_MAX };
 
-/* For each hash of a key: 0 if no value has it, one more than the place of the only one that has, or else
- * XT_SEARCH_FOR_KEY. */
+/* For each hash of a key: 0 if no value has it, one more than the place of the only one that has if that
+ * fits, or else XT_SEARCH_FOR_KEY. */
 struct xt_key_index {
 	uint8_t places[XT_KEY_HASHES];
 };
@@ -63,23 +63,21 @@ static inline const struct xt_value *xt_next_keyed(const struct xt_value *value)
 	return XT_SELDOM(value->kind == XT_VALUE_OBJECT) ? xt_value_after(value) : value + 1;
 }
 
-/* The same event, in which looking for an argument is quick for as long as `keys` lasts. */
-static inline struct xt_trace_event xt_event_indexed(const struct xt_trace_event *event,
-						     struct xt_key_index *keys)
+/* Makes looking for an argument quick. The caller clears the event's `keys` before they go out of scope. */
+static inline void xt_event_index(struct xt_trace_event *event, struct xt_key_index *keys)
 {
-	struct xt_trace_event indexed = *event;
-
-	if (event->values_end - event->values >= XT_SEARCH_FOR_KEY)
-		return indexed;
 	*keys = (struct xt_key_index){0};
 	for (const struct xt_value *value = event->values; value < event->values_end;
 	     value = xt_next_keyed(value)) {
+		if (!value->key_length)
+			continue;
+
 		uint8_t *place = &keys->places[xt_key_hash(xt_value_key(value))];
 
-		*place = *place ? XT_SEARCH_FOR_KEY : (uint8_t)(value - event->values + 1);
+		*place = *place ? XT_SEARCH_FOR_KEY
+				: (uint8_t)xt_min(value - event->values + 1, XT_SEARCH_FOR_KEY);
 	}
-	indexed.keys = keys;
-	return indexed;
+	event->keys = keys;
 }
 
 const struct xt_value *xt_event_search(const struct xt_trace_event *event, struct xt_text key);

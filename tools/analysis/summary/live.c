@@ -24,7 +24,7 @@ static int begin(void)
 	return live.tally ? 0 : -ENOMEM;
 }
 
-static void add(const struct xt_trace_event *event)
+static void add(struct xt_trace_event *event)
 {
 	xt_tally_event(live.tally, event);
 }

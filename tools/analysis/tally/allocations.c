@@ -3,6 +3,7 @@
 #include "common/grow.h"
 #include "common/hash.h"
 #include "common/inlining.h"
+#include "tools/analysis/base/sort.h"
 
 enum { HELD_CALLS = 1 << 17, FIRST_CHAINS = 64 };
 
@@ -145,7 +146,7 @@ static void apply_all_but(struct xt_allocations *allocations, size_t kept)
 
 	if (!applied)
 		return;
-	qsort(allocations->held, allocations->count, sizeof *allocations->held, by_time);
+	xt_sort(allocations->held, allocations->count, sizeof *allocations->held, by_time);
 	for (size_t i = 0; i < applied; i++)
 		apply(allocations, &allocations->held[i]);
 	memmove(allocations->held, allocations->held + applied, kept * sizeof *allocations->held);

@@ -3,6 +3,7 @@
 #include "common/grow.h"
 #include "common/inlining.h"
 #include "tools/analysis/base/numbers.h"
+#include "tools/analysis/base/sort.h"
 
 static int by_start(const void *a, const void *b)
 {
@@ -16,7 +17,7 @@ static void unite(struct xt_coverage *coverage)
 
 	if (!coverage->is_unordered)
 		return;
-	qsort(held, coverage->count, sizeof *held, by_start);
+	xt_sort(held, coverage->count, sizeof *held, by_start);
 	for (size_t i = 1; i < coverage->count; i++) {
 		if (held[i].start <= held[last].end)
 			held[last].end = xt_max(held[last].end, held[i].end);

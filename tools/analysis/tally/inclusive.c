@@ -2,6 +2,7 @@
 
 #include "common/grow.h"
 #include "common/inlining.h"
+#include "tools/analysis/base/sort.h"
 
 /* Of a thread's submissions the latest EXACT stay as they are, and older ones are joined into at most twice
  * OLD_GROUPS. That rounds the start of a range that spans more than the exact ones. */
@@ -33,7 +34,7 @@ static void index_thread(struct thread *thread)
 	int64_t sum = 0;
 
 	if (thread->is_unordered)
-		qsort(thread->items, thread->count, sizeof *thread->items, by_time);
+		xt_sort(thread->items, thread->count, sizeof *thread->items, by_time);
 	for (size_t i = 0; i < thread->count; i++)
 		thread->items[i].ns_so_far = sum = xt_sum(sum, thread->items[i].ns);
 	thread->is_unordered = false;

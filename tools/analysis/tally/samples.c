@@ -4,6 +4,7 @@
 
 #include "common/grow.h"
 #include "common/inlining.h"
+#include "tools/analysis/base/sort.h"
 
 enum { HELD_WORK = 1 << 15, HELD_CELLS = 1 << 19 };
 enum { START, END, FIRST_VALUE }; /* the cells of a sample */
@@ -164,7 +165,7 @@ static int by_start(const void *a, const void *b)
 static void sort_work(struct xt_samples *samples)
 {
 	if (samples->work_count)
-		qsort(samples->work, samples->work_count, sizeof *samples->work, by_start);
+		xt_sort(samples->work, samples->work_count, sizeof *samples->work, by_start);
 }
 
 /* Settles the samples that start by then. With a negative time, it settles the older half of each stream. */

@@ -33,12 +33,12 @@ static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *
 	xt_tally_span(tally, event, XT_DOING_TRACER, NULL);
 }
 
-static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *slice)
+static void tally_slice(struct xt_tally *tally, struct xt_trace_event *event)
 {
 	struct xt_key_index keys;
-	const struct xt_trace_event indexed = xt_event_indexed(slice, &keys), *event = &indexed;
-	struct xt_text category = slice->category;
+	struct xt_text category = event->category;
 
+	xt_event_index(event, &keys);
 	if (XT_IS(category, "xpu_driver"))
 		xt_tally_call(tally, event);
 	else if (XT_IS(category, "kernel"))
@@ -58,6 +58,7 @@ static void tally_slice(struct xt_tally *tally, const struct xt_trace_event *sli
 		tally_overhead(tally, event);
 	else if (XT_IS(category, "xputrace_gap"))
 		xt_tally_span(tally, event, XT_DOING_UNRECORDED, NULL);
+	event->keys = NULL;
 }
 
 static void keep(struct xt_tally *tally, struct xt_trace_event **kept, const struct xt_trace_event *event)
@@ -81,7 +82,7 @@ static void tally_metadata(struct xt_tally *tally, const struct xt_trace_event *
 		xt_tally_metric_group(tally, event);
 }
 
-void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event)
+void xt_tally_event(struct xt_tally *tally, struct xt_trace_event *event)
 {
 	struct xt_process *process = &tally->process;
 

@@ -11,8 +11,9 @@
 /* `name_limit` is 0 for the default. */
 void xt_tally_begin(struct xt_tally *tally, size_t name_limit);
 
-/* Times are not negative and below XT_VALUE_LIMIT. The header may come at any point, but has to come. */
-void xt_tally_event(struct xt_tally *tally, const struct xt_trace_event *event);
+/* Times are not negative and below XT_VALUE_LIMIT. The header may come at any point, but has to come. The
+ * event is left as it was. */
+void xt_tally_event(struct xt_tally *tally, struct xt_trace_event *event);
 
 /* Adds the totals and the process to `sum`, and frees the rest. */
 void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum);

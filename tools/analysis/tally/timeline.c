@@ -2,8 +2,11 @@
 
 #include "common/grow.h"
 #include "common/inlining.h"
+#include "tools/analysis/base/sort.h"
 
 enum { HELD = XT_COVERAGE_HELD };
+
+_Static_assert(XT_PLACE_KINDS == 3, "xt_timeline_add copies each place");
 
 /* An outer range comes before an inner one that starts with it. */
 static int by_start(const void *a, const void *b)
@@ -13,11 +16,11 @@ static int by_start(const void *a, const void *b)
 	return XT_ORDER(x->start, y->start) ?: XT_ORDER(y->end, x->end);
 }
 
-static void sort_lanes(struct xt_timeline *timeline)
+static XT_ONE_PIECE XT_APART void sort_lanes(struct xt_timeline *timeline)
 {
 	for (struct xt_lane *lane = timeline->lanes; lane < timeline->lanes + XT_LANES; lane++) {
 		if (lane->is_unordered)
-			qsort(lane->spans, lane->count, sizeof *lane->spans, by_start);
+			xt_sort(lane->spans, lane->count, sizeof *lane->spans, by_start);
 		lane->is_unordered = false;
 	}
 }
@@ -112,8 +115,16 @@ void xt_timeline_add(struct xt_timeline *timeline, const struct xt_span *span)
 		timeline->lacks_memory = true;
 		return;
 	}
-	lane->is_unordered |= lane->count && by_start(span, &lane->spans[lane->count - 1]) < 0;
-	lane->spans[lane->count++] = *span;
+
+	struct xt_span *last = &lane->spans[lane->count++];
+
+	/* Member by member, since wider loads would wait for the stores that have just made the span. */
+	*last = (struct xt_span){span->start,
+				 span->end,
+				 {span->places[0], span->places[1], span->places[2]},
+				 span->doing,
+				 span->device};
+	lane->is_unordered |= last > lane->spans && by_start(last, last - 1) < 0;
 }
 
 /* A trace says how long recording was paused between launches, but not when. That time looks like the host's
