@@ -10,6 +10,8 @@ enum { XT_SUMMARIZER_ROOM = 8 << 20 };
 struct xt_summarizer {
 	int (*begin)(void);
 	void (*add)(struct xt_trace_event *event);
+	/* Takes a call without values, like one whose event has got these `rows`. */
+	void (*add_call_again)(const void *rows, int64_t start, int64_t end);
 	/* Writes all so far as JSON events, without the closing bracket. More events may be added afterwards.
 	 */
 	int (*write)(char *room, char **end);

@@ -34,7 +34,7 @@ struct xt_trace {
 	struct xt_compressor *gzip; /* or NULL */
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
-	struct xt_repeats *repeats; /* NULL unless only JSON is made of the events */
+	struct xt_repeats *repeats; /* NULL unless only JSON or only a summary is made of the events */
 	struct xt_log *log;         /* or NULL */
 	struct xt_trace *trial;     /* where the window's text is measured */
 	bool is_trial, has_told_of_barriers;

@@ -71,6 +71,21 @@ class Recording(AnalysisTest):
                 self.assertEqual(rows[1], rows[0])
             self.assertTrue(summary["complete"] and summary["simulated"])
 
+    def test_calls_and_launches_that_repeat_count_in_their_own_rows(self):
+        def counts(report):
+            return (
+                by_name(report["calls"], "count", "failures"),
+                by_name(report["kernels"], "count", "shapes", "simd"),
+                sorted((row["grid"], row["count"]) for row in report["shapes"]),
+            )
+
+        trace, summary = (
+            self.report(self.record(WORKLOADS, "polls", "0", "3001", name=f"run.{suffix}"))
+            for suffix in ("json", "summary")
+        )
+        self.assertEqual(counts(summary), counts(trace))
+        self.assertEqual(counts(summary)[2], [([1, 1, 1], 1500), ([2, 1, 1], 1501)])
+
     def test_no_tally_reads_the_parameters_that_the_tracer_skips(self):
         trace = self.record(DEMO, options=["--stacks"])
         whole = self.report(trace)

@@ -12,13 +12,18 @@ call_slice(struct xt_trace *trace, const struct xt_thread_slot *thread, enum xt_
 			       xt_name_text(xt_functions[function].name), stamps);
 }
 
+static bool reads_all_arguments(const struct xt_trace *trace, const struct xt_function *function)
+{
+	return !trace->summarizer || trace->log || function->api == XT_API_MPI ||
+	       trace->summarizer->parameter_kinds >> function->kind & 1;
+}
+
 static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
 	const struct xt_function *function = &xt_functions[call.function];
 
-	if (!trace->summarizer || trace->log || function->api == XT_API_MPI ||
-	    trace->summarizer->parameter_kinds >> function->kind & 1)
+	if (reads_all_arguments(trace, function))
 		return xt_decode_arguments(&trace->values, &call);
 	if (!function->wait_count_offset)
 		return trace->values.items;
@@ -48,7 +53,8 @@ static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_sl
 	event.written = xt_repeat_text(repeat);
 	if (!event.written) {
 		event.values_end = at = decode_what_is_read(trace, record);
-		xt_repeat_keep(repeat, &event, true, trace->text_end);
+		if (!trace->summarizer)
+			xt_repeat_keep(repeat, &event, true, trace->text_end);
 	}
 	if (trace->log) {
 		xt_decode_result(at, call.function, call.detail.result);
@@ -67,6 +73,8 @@ static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_sl
 	if (call.detail.stack)
 		at = xt_put_stack(trace, at, call.detail.stack);
 	event.values_end = at;
+	if (repeat && at == event.values && !reads_all_arguments(trace, &xt_functions[call.function]))
+		event.rows = &repeat->rows;
 	xt_trace_add(trace, &event);
 }
 
@@ -125,13 +133,18 @@ static XT_APART void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *
 
 /* The commonest record of all: a call like an earlier one, with nothing to tell but its times. */
 static inline void add_repeated(struct xt_trace *trace, const struct xt_call_view *call,
-				const struct xt_json_parts *written)
+				const struct xt_repeat *repeat)
 {
 	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY,
 						      (struct xt_span){call->start, call->detail.end});
 
-	event.written = written;
-	trace->text_end = xt_json_write(&trace->format.json, trace->text_end, &event, false);
+	if (repeat->rows) {
+		trace->summarizer->add_call_again(repeat->rows, event.start, event.end);
+		trace->summary.is_stale = true;
+	} else {
+		event.written = &repeat->parts;
+		trace->text_end = xt_json_write(&trace->format.json, trace->text_end, &event, false);
+	}
 }
 
 XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread,
@@ -152,12 +165,14 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 	if (was_folding)
 		xt_end_fold(trace, thread);
 
-	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function,
-						  call.args, (size_t)(call.end - call.args) / 8);
+	/* A summary's rows do not depend on the arguments. */
+	struct xt_repeat *repeat =
+		xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function, call.args,
+			       trace->summarizer ? 0 : (size_t)(call.end - call.args) / 8);
 
-	if (xt_repeat_text(repeat) && !(record->type & XT_RECORD_DETAILED) &&
+	if (repeat && (xt_repeat_text(repeat) || repeat->rows) && !(record->type & XT_RECORD_DETAILED) &&
 	    !xt_functions[call.function].fails_with_null)
-		add_repeated(trace, &call, &repeat->parts);
+		add_repeated(trace, &call, repeat);
 	else
 		add_slice(trace, thread, record, NULL, repeat);
 	return was_folding || call.detail.stack;

@@ -1,5 +1,5 @@
-/* The JSON of arguments that come again and again. Programs make the same calls and launch the same kernels
- * in loops, and copying their text costs a fraction of decoding and encoding it. */
+/* What was made of arguments that come again and again: their JSON, or their rows in a summary. Programs make
+ * the same calls and launch the same kernels in loops, and using that again costs a fraction of making it. */
 #pragma once
 
 #include "common/hash.h"
@@ -9,6 +9,7 @@ enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14 };
 
 struct xt_repeat {
 	uint64_t kind, words[XT_REPEAT_WORDS];
+	const void *rows; /* see xt_trace_event */
 	struct xt_json_parts parts;
 };
 
@@ -47,6 +48,7 @@ xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, siz
 	}
 	if (differences || repeat->kind != full_kind) {
 		repeat->kind = full_kind;
+		repeat->rows = NULL;
 		repeat->parts.members_length = 0;
 		memcpy(repeat->words, words, 8 * count);
 	}

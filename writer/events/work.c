@@ -117,7 +117,8 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 			: NULL;
 
 	slice->written = xt_repeat_text(repeat);
-	if (slice->written)
+	slice->rows = repeat && trace->summarizer ? &repeat->rows : NULL;
+	if (slice->written || (slice->rows && *slice->rows))
 		return at;
 	at = put_place(at, work, device);
 	if (work->kind == XT_WORK_KERNEL)
@@ -127,7 +128,8 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 	if (device->is_sub_device)
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
 	slice->values_end = at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
-	xt_repeat_keep(repeat, slice, false, trace->text_end);
+	if (!trace->summarizer)
+		xt_repeat_keep(repeat, slice, false, trace->text_end);
 	return at;
 }
 
@@ -180,6 +182,7 @@ bool xt_add_work(struct xt_trace *trace, const struct xt_work_record *record)
 
 	slice.flow = XT_FLOW_NONE;
 	slice.written = NULL;
+	slice.rows = NULL;
 	slice.category = XT_PLAIN("kernel_tile");
 	for (int tile = 0; tile < record->tile_count; tile++) {
 		slice.start = xt_trace_time(trace, tiles[tile].start) + shift;

@@ -67,6 +67,9 @@ struct xt_trace_event {
 	const struct xt_json_parts
 		*written;                /* NULL, or text that JSON gets in place of what `values` lacks */
 	const struct xt_key_index *keys; /* NULL, or where a reader finds each value by its key */
+	/* NULL, or where a tally may note the rows that such events go to. With a note, a kernel lacks the
+	 * values that are the same at each such launch. */
+	const void **rows;
 };
 
 /* Each of these fills one value and returns the place of the next. */

@@ -122,6 +122,7 @@ struct xt_trace_event *xt_event_copy(const struct xt_trace_event *event)
 	copy->name.bytes = copy_text(&room, event->name.bytes, event->name.length);
 	copy->values = to;
 	copy->keys = NULL;
+	copy->rows = NULL;
 	for (const struct xt_value *from = event->values; from < event->values_end; from++, to++) {
 		*to = *from;
 		if (from->key)

@@ -6,6 +6,7 @@
 #include "common/process_state.h"
 #include "tools/analysis/base/heap.h"
 #include "tools/analysis/summary/write.h"
+#include "tools/analysis/tally/calls.h"
 #include "tools/analysis/tally/tally.h"
 
 _Static_assert(XT_SUMMARY_ROOM(XT_SUMMARY_SIZE) <= XT_SUMMARIZER_ROOM, "the writer has the room");
@@ -29,6 +30,11 @@ static void add(struct xt_trace_event *event)
 	xt_tally_event(live.tally, event);
 }
 
+static void add_call_again(const void *rows, int64_t start, int64_t end)
+{
+	xt_tally_call_again(live.tally, rows, start, end);
+}
+
 static int write_so_far(char *room, char **end)
 {
 	struct xt_profile profile = {0};
@@ -42,4 +48,5 @@ static int write_so_far(char *room, char **end)
 	return profile.lacks_memory ? -ENOMEM : *end ? 0 : -EFBIG;
 }
 
-const struct xt_summarizer xt_live_summarizer = {begin, add, write_so_far, XT_TALLY_READS_PARAMETERS_OF};
+const struct xt_summarizer xt_live_summarizer = {begin, add, add_call_again, write_so_far,
+						 XT_TALLY_READS_PARAMETERS_OF};

@@ -11,6 +11,23 @@
 
 enum { THREAD_LIMIT = 1 << 16, MODULE_LIMIT = 1 << 16 };
 
+struct call_rows {
+	struct xt_call_totals *call;
+	struct xt_thread_calls *thread;
+};
+
+static void keep_if_last(struct xt_thread_calls *thread, const struct xt_trace_event *event)
+{
+	if (event->start < thread->last_call_start)
+		return;
+
+	size_t length = (size_t)xt_min(event->name.length, sizeof thread->last_call - 1);
+
+	*(char *)mempcpy(thread->last_call, event->name.bytes, length) = '\0';
+	thread->last_call_start = event->start;
+	thread->is_in_call = XT_ARG(event, "never_returned");
+}
+
 struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt_process *process,
 					   const struct xt_trace_event *event)
 {
@@ -23,13 +40,8 @@ struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt
 	struct xt_thread_calls *thread =
 		xt_profile_record(profile, threads, &tid, sizeof tid, sizeof *thread);
 
-	if (thread && event->start >= thread->last_call_start) {
-		size_t length = (size_t)xt_min(event->name.length, sizeof thread->last_call - 1);
-
-		*(char *)mempcpy(thread->last_call, event->name.bytes, length) = '\0';
-		thread->last_call_start = event->start;
-		thread->is_in_call = XT_ARG(event, "never_returned");
-	}
+	if (thread)
+		keep_if_last(thread, event);
 	return thread;
 }
 
@@ -126,21 +138,16 @@ static bool says_not_ready(struct xt_text result)
 	return result.length > length && !memcmp(result.bytes + result.length - length, "_NOT_READY", length);
 }
 
-XT_ONE_PIECE void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
+static void add_call(struct xt_tally *tally, const struct xt_trace_event *event, struct xt_call_totals *call,
+		     struct xt_thread_calls *thread)
 {
 	struct xt_profile *profile = &tally->profile;
-	struct xt_call_totals *call = xt_profile_row(profile, &profile->calls, event->name, sizeof *call);
-	struct xt_thread_calls *thread = xt_tally_last_call(profile, &tally->process, event);
 	struct xt_place_totals *call_site =
 		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
 	const struct xt_value *result = XT_ARG(event, "result");
 	bool is_poll = says_not_ready(xt_as_text(result));
 	int64_t ns = event->end - event->start, count = 1;
 
-	if (!call || !thread)
-		return;
-	if (!call->durations.count)
-		call->kind = xt_call_kind_of(xt_table_key(call));
 	/* A folded run of polls also spans the time between them. Another call may have a parameter named
 	 * count. */
 	if (is_poll) {
@@ -161,6 +168,36 @@ XT_ONE_PIECE void xt_tally_call(struct xt_tally *tally, const struct xt_trace_ev
 		note_success(tally, event, call->kind, thread, call_site);
 	else if (!is_poll)
 		note_failure(profile, call, result);
+}
+
+XT_ONE_PIECE void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct call_rows rows = {xt_profile_row(profile, &profile->calls, event->name, sizeof *rows.call),
+				 xt_tally_last_call(profile, &tally->process, event)};
+
+	if (!rows.call || !rows.thread)
+		return;
+	if (!rows.call->durations.count)
+		rows.call->kind = xt_call_kind_of(xt_table_key(rows.call));
+	xt_tally_note_rows(tally, event, &rows, sizeof rows);
+	add_call(tally, event, rows.call, rows.thread);
+}
+
+/* Compiled in one piece, this loses every branch of add_call that needs a value. */
+XT_ONE_PIECE void xt_tally_call_again(struct xt_tally *tally, const void *noted, int64_t start, int64_t end)
+{
+	static const struct xt_key_index no_keys;
+	const struct call_rows *rows = noted;
+	const struct xt_trace_event event = {
+		.name = {xt_table_key(rows->call), (uint32_t)xt_table_key_length(rows->call), false},
+		.start = start,
+		.end = end,
+		.keys = &no_keys};
+
+	xt_tally_note_time(tally, start, end);
+	keep_if_last(rows->thread, &event);
+	add_call(tally, &event, rows->call, rows->thread);
 }
 
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event)

@@ -5,6 +5,9 @@
 
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
+/* In place of xt_tally_event, for a call without values that is like one whose event got these `rows`. */
+void xt_tally_call_again(struct xt_tally *tally, const void *rows, int64_t start, int64_t end);
+
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
 /* Keeps the call if it is the latest of its thread. Returns the thread, or NULL without memory. */

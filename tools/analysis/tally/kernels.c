@@ -5,7 +5,6 @@
 #include "common/inlining.h"
 #include "tools/analysis/base/communication.h"
 #include "tools/analysis/tally/launches.h"
-#include "tools/analysis/tally/spans.h"
 #include "tools/analysis/tally/work.h"
 
 static void read_triple(const struct xt_value *array, int64_t triple[3])
@@ -30,49 +29,67 @@ static XT_APART void tally_metrics(struct xt_profile *profile, struct xt_kernel_
 							   value != (double)xt_as_count(metric, 0)});
 }
 
-XT_ONE_PIECE void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
+/* Reads what is the same each time that a kernel is launched alike. False without memory. */
+static bool find_rows(struct xt_tally *tally, const struct xt_trace_event *event, struct xt_launch_rows *rows)
 {
 	struct xt_profile *profile = &tally->profile;
-	struct xt_kernel_totals *kernel =
-		xt_profile_row(profile, &profile->kernels, event->name, sizeof *kernel);
-	struct xt_text range = xt_as_text(XT_ARG(event, "range"));
-	int64_t ns = event->end - event->start;
+
+	if (!xt_tally_work_rows(tally, event, &profile->kernels, sizeof(struct xt_kernel_totals),
+				&rows->work))
+		return false;
+
+	struct xt_kernel_totals *kernel = rows->work.totals;
+	const struct xt_value *aot = XT_ARG(event, "aot");
 	struct xt_shape shape = {0};
 
-	if (!kernel)
-		return;
 	if (!kernel->durations.count)
 		kernel->is_collective = xt_kernel_is_collective(xt_text_of_string(xt_table_key(kernel)));
 	read_triple(XT_ARG(event, "grid"), shape.grid);
 	read_triple(XT_ARG(event, "block"), shape.block);
+	rows->runs = xt_profile_shape(profile, kernel, &shape);
+	if (!rows->runs)
+		return false;
+	rows->simd = xt_as_count(XT_ARG(event, "simd"), 0);
+	rows->slm_bytes = xt_as_count(XT_ARG(event, "slm_bytes"), 0);
+	rows->spill_bytes = xt_as_count(XT_ARG(event, "spill_bytes"), 0);
+	rows->registers = xt_as_count(XT_ARG(event, "registers"), 0);
+	kernel->simd = xt_max(kernel->simd, rows->simd);
+	kernel->slm_bytes = xt_max(kernel->slm_bytes, rows->slm_bytes);
+	kernel->private_bytes = xt_max(kernel->private_bytes, xt_as_count(XT_ARG(event, "private_bytes"), 0));
+	kernel->spill_bytes = xt_max(kernel->spill_bytes, rows->spill_bytes);
+	kernel->registers = xt_max(kernel->registers, rows->registers);
+	if (aot)
+		*(xt_is_true(aot) ? &kernel->has_aot_runs : &kernel->has_jit_runs) = true;
+	xt_tally_note_rows(tally, event, rows, sizeof *rows);
+	return true;
+}
 
-	struct xt_durations *runs = xt_profile_shape(profile, kernel, &shape);
-	bool is_collective = kernel->is_collective || xt_range_is_collective(range);
-	struct xt_device_use *device = xt_tally_work(tally, event, XT_ARG(event, "kernel_id"), is_collective);
-	int64_t spill_bytes = xt_as_count(XT_ARG(event, "spill_bytes"), 0);
-	const struct xt_value *aot = XT_ARG(event, "aot");
+XT_ONE_PIECE void xt_tally_kernel(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	struct xt_profile *profile = &tally->profile;
+	struct xt_launch_rows found;
+	const struct xt_launch_rows *rows = event->rows && *event->rows ? *event->rows : &found;
 
-	if (!runs || !device)
+	if (rows == &found && !find_rows(tally, event, &found))
 		return;
-	xt_samples_add_work(&tally->samples, profile, event, kernel);
-	xt_tally_work_span(tally, event,
-			   is_collective ? XT_DOING_COLLECTIVE
-			   : spill_bytes ? XT_DOING_SPILLING_KERNEL
-					 : XT_DOING_KERNEL,
-			   kernel);
+
+	struct xt_kernel_totals *kernel = rows->work.totals;
+	struct xt_device_use *device = rows->work.device;
+	int64_t ns = event->end - event->start;
+	bool is_collective =
+		kernel->is_collective || xt_range_is_collective(xt_as_text(XT_ARG(event, "range")));
+
+	xt_tally_work(tally, event, &rows->work, XT_ARG(event, "kernel_id"),
+		      is_collective       ? XT_DOING_COLLECTIVE
+		      : rows->spill_bytes ? XT_DOING_SPILLING_KERNEL
+					  : XT_DOING_KERNEL);
 	device->kernel_count++;
 	device->kernel_ns = xt_sum(device->kernel_ns, ns);
 	profile->lacks_memory |=
-		!xt_durations_add(&kernel->durations, ns, 1) || !xt_durations_add(runs, ns, 1);
-	kernel->simd = xt_max(kernel->simd, xt_as_count(XT_ARG(event, "simd"), 0));
-	kernel->slm_bytes = xt_max(kernel->slm_bytes, xt_as_count(XT_ARG(event, "slm_bytes"), 0));
-	kernel->private_bytes = xt_max(kernel->private_bytes, xt_as_count(XT_ARG(event, "private_bytes"), 0));
-	kernel->spill_bytes = xt_max(kernel->spill_bytes, spill_bytes);
-	kernel->registers = xt_max(kernel->registers, xt_as_count(XT_ARG(event, "registers"), 0));
-	if (aot)
-		*(xt_is_true(aot) ? &kernel->has_aot_runs : &kernel->has_jit_runs) = true;
-	xt_tally_launch(profile, kernel, (const void *)xt_table_key(runs), device, event);
-	tally_metrics(profile, kernel, XT_ARG(event, "metrics"), (double)ns);
+		!xt_durations_add(&kernel->durations, ns, 1) || !xt_durations_add(rows->runs, ns, 1);
+	xt_tally_launch(profile, rows, event);
+	if (XT_ARG(event, "metrics"))
+		tally_metrics(profile, kernel, XT_ARG(event, "metrics"), (double)ns);
 }
 
 static void copy_text(char *to, size_t size, const struct xt_value *value)

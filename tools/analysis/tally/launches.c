@@ -124,17 +124,18 @@ static XT_APART void add_counters(struct xt_profile *profile, struct xt_launch_t
 	}
 }
 
-void xt_tally_launch(struct xt_profile *profile, struct xt_kernel_totals *kernel,
-		     const struct xt_shape *shape, struct xt_device_use *device,
+void xt_tally_launch(struct xt_profile *profile, const struct xt_launch_rows *rows,
 		     const struct xt_trace_event *event)
 {
+	struct xt_kernel_totals *kernel = rows->work.totals;
 	const struct xt_value *metrics = XT_ARG(event, "metrics");
 
 	if (!metrics && !kernel->launches.count && !XT_ARG(event, "metric_gap"))
 		return;
 
-	struct xt_launch_key key = {.gpu = gpu_key(profile, device),
-				    .is_sub_device = !!XT_ARG(event, "tile")};
+	const struct xt_shape *shape = (const void *)xt_table_key(rows->runs);
+	struct xt_launch_key key = {.gpu = gpu_key(profile, rows->work.device),
+				    .is_sub_device = rows->work.tile != XT_ALL_TILES};
 
 	memcpy(key.grid, shape->grid, sizeof key.grid);
 	memcpy(key.block, shape->block, sizeof key.block);
@@ -146,10 +147,10 @@ void xt_tally_launch(struct xt_profile *profile, struct xt_kernel_totals *kernel
 		return;
 	launches->total_ns = xt_sum(launches->total_ns, event->end - event->start);
 	launches->count++;
-	launches->simd = xt_max(launches->simd, xt_as_count(XT_ARG(event, "simd"), 0));
-	launches->slm_bytes = xt_max(launches->slm_bytes, xt_as_count(XT_ARG(event, "slm_bytes"), 0));
-	launches->spill_bytes = xt_max(launches->spill_bytes, xt_as_count(XT_ARG(event, "spill_bytes"), 0));
-	launches->registers = xt_max(launches->registers, xt_as_count(XT_ARG(event, "registers"), 0));
+	launches->simd = xt_max(launches->simd, rows->simd);
+	launches->slm_bytes = xt_max(launches->slm_bytes, rows->slm_bytes);
+	launches->spill_bytes = xt_max(launches->spill_bytes, rows->spill_bytes);
+	launches->registers = xt_max(launches->registers, rows->registers);
 	if (metrics)
 		add_counters(profile, launches, metrics, event->end - event->start);
 }

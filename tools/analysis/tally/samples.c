@@ -207,7 +207,8 @@ static XT_APART void make_room_for_work(struct xt_samples *samples, struct xt_pr
 }
 
 void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
-			 const struct xt_trace_event *work, const void *row)
+			 const struct xt_trace_event *work, const void *row,
+			 const struct xt_place_totals *range, int32_t tile)
 {
 	/* Most traces have no samples, and should not pay for them. */
 	if (!samples->streams.count && samples->work_count >= HELD_WORK) {
@@ -216,12 +217,6 @@ void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
 	}
 	if (samples->work_count == 2 * HELD_WORK)
 		make_room_for_work(samples, profile);
-
-	const struct xt_value *name = XT_ARG(work, "range");
-	const void *range = xt_is_text(name) ? xt_profile_row(profile, &profile->ranges, xt_as_text(name),
-							      sizeof(struct xt_place_totals))
-					     : NULL;
-
 	if (!XT_GROW(samples->work, samples->work_capacity, samples->work_count + 1))
 		profile->lacks_memory = true;
 	else if (work->end > work->start)
@@ -230,7 +225,7 @@ void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
 			work->end,
 			{xt_table_key(row), range ? xt_table_key(range) : XT_NO_RANGE_NAME},
 			work->pid,
-			(int32_t)xt_min(xt_as_count(XT_ARG(work, "tile"), XT_ALL_TILES), INT32_MAX)};
+			tile};
 }
 
 /* The latest sample's cells, unless it has ended. */

@@ -32,9 +32,10 @@ struct xt_samples {
 	int64_t forgotten_until; /* work that ended by then may be gone */
 };
 
-/* Takes a kernel, copy or fill and its row in the profile. */
+/* Takes a kernel, copy or fill and its rows in the profile. `range` may be NULL. */
 void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
-			 const struct xt_trace_event *work, const void *row);
+			 const struct xt_trace_event *work, const void *row,
+			 const struct xt_place_totals *range, int32_t tile);
 
 /* A sample begins, gets its values, and ends. Only its first end counts. */
 void xt_sample_begin(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,

@@ -103,14 +103,12 @@ static const char *kept_text(struct xt_tally *tally, struct xt_table *table, con
 }
 
 void xt_tally_work_span(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_doing doing,
-			const void *row)
+			const void *row, const struct xt_place_totals *range, int32_t device)
 {
 	static const struct xt_recent unknown;
 	const struct xt_recent *call =
 		xt_submissions_find(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1))
 			?: &unknown;
-	const struct xt_place_totals *range =
-		xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
 	const char *source = kept_text(tally, &tally->timeline.sources, XT_ARG(event, "source"));
 	int64_t since_submit = xt_as_ns(XT_ARG(event, "since_submit"), -1);
 	int64_t submitted =
@@ -133,7 +131,7 @@ void xt_tally_work_span(struct xt_tally *tally, const struct xt_trace_event *eve
 				.places = {name_of(row), name_of(range ?: call->operator_totals),
 					   source ?: name_of(call->call_site)},
 				.doing = doing,
-				.device = (int32_t)xt_min(xt_as_count(XT_ARG(event, "device"), 0), INT32_MAX),
+				.device = device,
 			});
 	if (doing == XT_DOING_SMALL_COPY)
 		tally->timeline.sweep.totals.small_copy_bytes += xt_as_count(XT_ARG(event, "bytes"), 0);

@@ -11,7 +11,7 @@ void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *eve
 
 /* Takes a kernel, copy or fill whose submission has been tallied. */
 void xt_tally_work_span(struct xt_tally *tally, const struct xt_trace_event *event, enum xt_doing doing,
-			const void *row);
+			const void *row, const struct xt_place_totals *range, int32_t device);
 
 enum xt_doing xt_copy_doing(const struct xt_trace_event *event);
 

@@ -16,6 +16,7 @@ struct xt_tally {
 	struct xt_allocations allocations;
 	struct xt_coverage compiling;
 	struct xt_table modules;
+	struct xt_table noted_rows; /* its keys are what events' `rows` point to */
 	struct xt_timeline timeline;
 	struct xt_table counters;
 	struct xt_samples samples;
@@ -29,6 +30,27 @@ static inline struct xt_place_totals *xt_tally_place(struct xt_tally *tally, str
 	return xt_is_text(name) ? xt_profile_row(&tally->profile, table, xt_value_text(name),
 						 sizeof(struct xt_place_totals))
 				: NULL;
+}
+
+static inline void xt_tally_note_time(struct xt_tally *tally, int64_t start, int64_t end)
+{
+	tally->process.first = xt_min(tally->process.first, start);
+	tally->process.last = xt_max(tally->process.last, end);
+}
+
+/* Gives the event's `rows`, if it has them, a lasting copy of a struct without padding. Past a limit, events
+ * are looked up each time. */
+static inline void xt_tally_note_rows(struct xt_tally *tally, const struct xt_trace_event *event,
+				      const void *rows, size_t size)
+{
+	if (!event->rows)
+		return;
+
+	const void *noted = tally->noted_rows.count < XT_NAME_LIMIT
+				    ? xt_table_get(&tally->noted_rows, rows, size, 0)
+				    : xt_table_find(&tally->noted_rows, rows, size);
+
+	*event->rows = noted ? xt_table_key(noted) : NULL;
 }
 
 static inline void xt_tally_cover(struct xt_tally *tally, struct xt_coverage *coverage, int64_t start,

@@ -84,14 +84,11 @@ static void tally_metadata(struct xt_tally *tally, const struct xt_trace_event *
 
 void xt_tally_event(struct xt_tally *tally, struct xt_trace_event *event)
 {
-	struct xt_process *process = &tally->process;
-
 	if (event->phase == XT_PHASE_METADATA) {
 		tally_metadata(tally, event);
 		return;
 	}
-	process->first = xt_min(process->first, event->start);
-	process->last = xt_max(process->last, event->phase == XT_PHASE_SLICE ? event->end : event->start);
+	xt_tally_note_time(tally, event->start, event->phase == XT_PHASE_SLICE ? event->end : event->start);
 	if (event->phase == XT_PHASE_SLICE)
 		tally_slice(tally, event);
 	else if (event->phase == XT_PHASE_COUNTER)
@@ -133,6 +130,7 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	xt_submissions_finish(&tally->submissions);
 	xt_allocations_finish(&tally->allocations);
 	xt_table_free(&tally->modules, NULL);
+	xt_table_free(&tally->noted_rows, NULL);
 	memcpy(process->memory, tally->allocations.uses, sizeof process->memory);
 	process->origin.is_excerpt |= xt_is_true(XT_ARG(process->summary, "paused"));
 	profile->lacks_memory |= tally->submissions.lacks_memory || tally->allocations.lacks_memory;

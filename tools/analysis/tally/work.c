@@ -42,10 +42,19 @@ void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int
 		xt_submissions_add_end(&tally->submissions, xt_as_count(id, 0), end);
 }
 
-struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
-				    const struct xt_value *id, bool is_collective)
+bool xt_tally_work_rows(struct xt_tally *tally, const struct xt_trace_event *event, struct xt_table *table,
+			size_t record_size, struct xt_work_rows *rows)
 {
-	struct xt_device_use *device = xt_tally_device(tally, event);
+	rows->totals = xt_profile_row(&tally->profile, table, event->name, record_size);
+	rows->device = xt_tally_device(tally, event);
+	rows->tile = xt_min(xt_as_count(XT_ARG(event, "tile"), XT_ALL_TILES), INT32_MAX);
+	return rows->totals && rows->device;
+}
+
+void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
+		   const struct xt_work_rows *rows, const struct xt_value *id, enum xt_doing doing)
+{
+	struct xt_device_use *device = rows->device;
 	struct xt_place_totals *range = xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
 	int64_t start = event->start, end = event->end;
 	int64_t submitted = xt_max(start - xt_as_ns(XT_ARG(event, "since_submit"), 0), 0);
@@ -53,12 +62,10 @@ struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trac
 		xt_submissions_add_work(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1),
 					submitted, end - start, range);
 
-	if (!device)
-		return NULL;
 	xt_place_add_device_time(range, end - start, 1);
 	xt_place_add_device_time(xt_tally_place(tally, &tally->profile.sources, XT_ARG(event, "source")),
 				 end - start, 1);
-	if (is_collective) {
+	if (doing == XT_DOING_COLLECTIVE) {
 		device->collective_count++;
 		device->collective_ns = xt_sum(device->collective_ns, end - start);
 	} else {
@@ -71,21 +78,24 @@ struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trac
 	xt_tally_cover(tally, &device->levels[XT_QUEUED], submitted, end);
 	xt_tally_cover(tally, &device->levels[XT_COMPILING], submitted, end);
 	xt_tally_command_end(tally, id, end);
-	return device;
+	xt_samples_add_work(&tally->samples, &tally->profile, event, rows->totals, range,
+			    (int32_t)rows->tile);
+	xt_tally_work_span(tally, event, doing, rows->totals, range, (int32_t)device->index);
 }
 
 void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
-	struct xt_copy_totals *copy = xt_profile_row(profile, &profile->copies, event->name, sizeof *copy);
+	struct xt_work_rows rows;
+
+	if (!xt_tally_work_rows(tally, event, &profile->copies, sizeof(struct xt_copy_totals), &rows))
+		return;
+
+	struct xt_copy_totals *copy = rows.totals;
 	int64_t bytes = xt_as_count(XT_ARG(event, "bytes"), 0), ns = event->end - event->start;
 
-	xt_tally_work(tally, event, XT_ARG(event, "command_id"), false);
-	if (!copy)
-		return;
-	xt_samples_add_work(&tally->samples, profile, event, copy);
+	xt_tally_work(tally, event, &rows, XT_ARG(event, "command_id"), xt_copy_doing(event));
 	profile->lacks_memory |= !xt_durations_add(&copy->durations, ns, 1);
-	xt_tally_work_span(tally, event, xt_copy_doing(event), copy);
 	copy->bytes = xt_sum(copy->bytes, bytes);
 	copy->sized_ns = xt_sum(copy->sized_ns, bytes ? ns : 0);
 }

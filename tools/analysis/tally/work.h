@@ -3,12 +3,23 @@
 
 #include "tools/analysis/tally/state.h"
 
-/* The device that the event names. This and the next return NULL without memory. */
+/* Where a kernel, copy or fill counts. */
+struct xt_work_rows {
+	void *totals; /* its row in the table of kernels or of copies */
+	struct xt_device_use *device;
+	int64_t tile; /* XT_ALL_TILES unless it ran on a sub-device */
+};
+
+/* The device that the event names, or NULL without memory. */
 struct xt_device_use *xt_tally_device(struct xt_tally *tally, const struct xt_trace_event *event);
 
+/* Finds or adds them, with `totals` in this table. False without memory. */
+bool xt_tally_work_rows(struct xt_tally *tally, const struct xt_trace_event *event, struct xt_table *table,
+			size_t record_size, struct xt_work_rows *rows);
+
 /* What kernels, copies and fills have in common. */
-struct xt_device_use *xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
-				    const struct xt_value *id, bool is_collective);
+void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
+		   const struct xt_work_rows *rows, const struct xt_value *id, enum xt_doing doing);
 
 void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event);
 
