@@ -138,7 +138,7 @@ static inline void add_repeated(struct xt_trace *trace, const struct xt_call_vie
 	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY,
 						      (struct xt_span){call->start, call->detail.end});
 
-	if (repeat->rows) {
+	if (trace->summarizer) {
 		trace->summarizer->add_call_again(repeat->rows, event.start, event.end);
 		trace->summary.is_stale = true;
 	} else {

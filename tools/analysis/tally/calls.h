@@ -5,8 +5,8 @@
 
 void xt_tally_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
-/* In place of xt_tally_event, for a call without values that is like one whose event got these `rows`. */
-void xt_tally_call_again(struct xt_tally *tally, const void *rows, int64_t start, int64_t end);
+/* In place of xt_tally_event, for a call without values, like one whose rows were `noted`. */
+void xt_tally_call_again(struct xt_tally *tally, const void *noted, int64_t start, int64_t end);
 
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
