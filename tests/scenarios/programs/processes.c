@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -373,6 +374,28 @@ SCENARIO(closed_descriptors)
 	burst(&gpu, 50);
 }
 
+/* Counts the calling thread too. The tracer and the simulated GPUs give their threads names of their own. */
+static size_t count_threads_named_as_program(void)
+{
+	char own[16] = "";
+	glob_t files;
+	size_t count = 0;
+
+	REQUIRE(!pthread_getname_np(pthread_self(), own, sizeof own));
+	REQUIRE(!glob("/proc/self/task/*/comm", 0, NULL, &files));
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		FILE *file = fopen(files.gl_pathv[i], "r");
+		char name[16];
+
+		if (!file)
+			continue;
+		count += fscanf(file, "%15s", name) == 1 && !strcmp(name, own);
+		fclose(file);
+	}
+	globfree(&files);
+	return count;
+}
+
 /* Prints what a process can see of itself that tracing must leave alone. */
 SCENARIO(surroundings)
 {
@@ -388,6 +411,11 @@ SCENARIO(surroundings)
 	}
 	printf("children: %d\n", waitpid(-1, NULL, WNOHANG));
 	printf("ZET_ENABLE_METRICS: %d\n", getenv("ZET_ENABLE_METRICS") != NULL);
+	/* Intel's driver starts short-lived threads that take any signal. */
+	for (int waited_ms = 0; count_threads_named_as_program() > 1; waited_ms++) {
+		REQUIRE(waited_ms < 10000);
+		usleep(1000);
+	}
 	/* A signal that this thread blocks would kill the process if a thread of the tracer's took it. */
 	sigemptyset(&set);
 	sigaddset(&set, SIGUSR1);
