@@ -1,10 +1,12 @@
-"""The .pftrace format and the window of XPUTRACE_KEEP, against the plain JSON of the same program."""
+"""The .pftrace format, summaries and the window of XPUTRACE_KEEP, against the plain JSON of the same program."""
 
 import json
+import subprocess
 from collections import Counter
 
 import pftrace
 from harness import ScenarioTest, once, simulated_once
+from machines import BUILD
 from tracefile import check_import
 
 PFTRACE = {"XPUTRACE_OUTPUT": "trace.PFTRACE"}
@@ -103,3 +105,19 @@ class Window(ScenarioTest):
     @simulated_once
     def test_a_number_without_a_unit_is_refused_and_all_is_kept(self):
         self.verify("plain", variables={"XPUTRACE_KEEP": "30"}, warnings=["with its unit"])
+
+
+class Summary(ScenarioTest):
+    @once
+    def test_calls_and_launches_that_repeat_are_counted_as_in_the_json(self):
+        trace = self.verify("plain", 5000).trace
+        path = (
+            self.compare("plain", 5000, variables={"XPUTRACE_OUTPUT": "run.summary"}).folder / "run.summary"
+        )
+        report = json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", path]))
+        calls = Counter(event["name"] for event in trace.slices if event["name"].startswith("ze"))
+        self.assertEqual({row["name"]: row["count"] for row in report["calls"]}, calls)
+        self.assertEqual(
+            {row["name"]: row["count"] for row in report["kernels"]},
+            Counter(kernel["name"] for kernel in trace.kernels),
+        )
