@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "writer/formats/event.h"
+
 /* All zero is an empty table. All its records have one size. */
 struct xt_table {
 	void **records;
@@ -21,6 +23,11 @@ void *xt_table_get(struct xt_table *table, const void *key, size_t length, size_
 /* A record's key, followed by a zero byte. */
 const char *xt_table_key(const void *record);
 size_t xt_table_key_length(const void *record);
+
+static inline struct xt_text xt_table_key_text(const void *record)
+{
+	return (struct xt_text){xt_table_key(record), (uint32_t)xt_table_key_length(record), false};
+}
 
 /* Leaves the table empty. `release` may be NULL, and otherwise frees what a record owns. */
 void xt_table_free(struct xt_table *table, void (*release)(void *record));

@@ -49,8 +49,7 @@ static void *keep_heaviest(struct xt_profile *profile, const struct xt_member *f
 	struct xt_profile limits = {0};
 
 	for (const struct row *row = rows; row < rows + table->count; row++) {
-		struct xt_text key = {xt_table_key(row->record), (uint32_t)xt_table_key_length(row->record),
-				      false};
+		struct xt_text key = xt_table_key_text(row->record);
 		size_t known = kept.count;
 
 		if (row->size > room)

@@ -37,9 +37,7 @@ static void add_table(const struct xt_member *field, struct xt_profile *profile,
 	for (size_t i = 0; i < part->count; i++) {
 		void *from = part->records[i];
 		size_t known = sum->count;
-		void *to = xt_field_row(
-			field, profile, owner,
-			(struct xt_text){xt_table_key(from), (uint32_t)xt_table_key_length(from), false});
+		void *to = xt_field_row(field, profile, owner, xt_table_key_text(from));
 
 		if (to)
 			xt_fields_add(field->of, profile, to, from, sum->count > known);

@@ -190,13 +190,12 @@ XT_ONE_PIECE void xt_tally_call_again(struct xt_tally *tally, const void *noted,
 	static const struct xt_key_index no_keys;
 	static const struct xt_value no_values[1];
 	const struct call_rows *rows = noted;
-	const struct xt_trace_event event = {
-		.name = {xt_table_key(rows->call), (uint32_t)xt_table_key_length(rows->call), false},
-		.start = start,
-		.end = end,
-		.values = no_values,
-		.values_end = no_values,
-		.keys = &no_keys};
+	const struct xt_trace_event event = {.name = xt_table_key_text(rows->call),
+					     .start = start,
+					     .end = end,
+					     .values = no_values,
+					     .values_end = no_values,
+					     .keys = &no_keys};
 
 	xt_tally_note_time(tally, start, end);
 	keep_if_last(rows->thread, &event);

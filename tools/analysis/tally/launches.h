@@ -11,6 +11,9 @@ struct xt_launch_rows {
 	int64_t simd, slm_bytes, spill_bytes, registers;
 };
 
+_Static_assert(sizeof(struct xt_launch_rows) == 8 * sizeof(int64_t),
+	       "it is a table's key, so has no padding");
+
 /* Takes every launch, and keeps those of kernels that were to be measured. */
 void xt_tally_launch(struct xt_profile *profile, const struct xt_launch_rows *rows,
 		     const struct xt_trace_event *event);

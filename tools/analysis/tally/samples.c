@@ -98,8 +98,7 @@ static void add_interval(struct xt_profile *profile, const struct interval *inte
 		double value = interval->cells[FIRST_VALUE + i].value;
 		bool is_whole = value >= 0 && (value >= 0x1p53 || value == (double)(int64_t)value);
 		struct xt_metric_totals part = {1, value, value, value, value * weight, weight, !is_whole};
-		struct xt_text metric = {xt_table_key(metrics->records[i]),
-					 (uint32_t)xt_table_key_length(metrics->records[i]), false};
+		struct xt_text metric = xt_table_key_text(metrics->records[i]);
 		struct xt_metric_totals *sum =
 			isnan(value) ? NULL : xt_profile_metric(profile, &owner->metrics, metric);
 
