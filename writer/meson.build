@@ -35,6 +35,7 @@ writer_sources = files(
   'formats/protobuf.c',
 )
 
-zlib_headers = dependency('zlib').partial_dependency(compile_args: true, includes: true)
-writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers, zlib_headers], c_args: whole_program_args, pic: true)
+isal = dependency('libisal', version: '>=2.30')
+isal_headers = isal.partial_dependency(compile_args: true, includes: true)
+writer_lib = static_library('writer', writer_sources, dependencies: [common_dep, metrics_headers, isal_headers], c_args: whole_program_args, pic: true)
 writer_dep = declare_dependency(link_with: writer_lib, dependencies: common_dep)

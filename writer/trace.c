@@ -31,7 +31,7 @@ int xt_trace_open_format(struct xt_trace *trace, uint32_t sequence)
 {
 	const struct xt_region *region = trace->region;
 
-	if (xt_format_is_gzipped(region->path) && !(trace->gzip = xt_compressor_create(XT_GZIP_FILE)))
+	if (xt_format_is_gzipped(region->path) && !(trace->gzip = xt_compressor_create()))
 		return -ELIBACC;
 	return xt_format_open(&trace->format, region->format, region->path, sequence);
 }

@@ -141,7 +141,7 @@ analysis_sources = files(
   'export/sqlite.c',
   'export/tracks.c',
 )
-analysis_deps = [tally_dep, jansson, dependency('zlib'), dependency('libdeflate'), dependency('sqlite3'), cc.find_library('m')]
+analysis_deps = [tally_dep, jansson, dependency('zlib'), isal, dependency('sqlite3'), cc.find_library('m')]
 otf2 = dependency('otf2', version: '>=3.0', required: get_option('otf2'))
 if otf2.found()
   analysis_sources += files('export/otf2/archive.c', 'export/otf2/definitions.c', 'export/otf2/folder.c', 'export/otf2/mpi.c')

@@ -1,11 +1,9 @@
-/* Compresses one buffer-load at a time, with the system's zlib. */
+/* Compresses one buffer-load at a time, with the system's ISA-L, which takes a quarter of zlib's time. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum xt_framing { XT_ZLIB_STREAMS, XT_GZIP_FILE };
 
 enum {
 	XT_COMPRESSOR_MARGIN = 32, /* what the caller may write before a result */
@@ -17,8 +15,8 @@ struct xt_gzip_sum {
 	uint32_t crc, size;
 };
 
-/* Loads zlib, so it is not for the writer thread. Returns NULL after a message. */
-struct xt_compressor *xt_compressor_create(enum xt_framing framing);
+/* Loads the library, so it is not for the writer thread. Returns NULL after a message. */
+struct xt_compressor *xt_compressor_create(void);
 
 /* Accepts NULL. */
 void xt_compressor_free(struct xt_compressor *compressor);

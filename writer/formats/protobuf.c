@@ -33,7 +33,7 @@ int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence)
 	if (!*protobuf)
 		return -ENOMEM;
 	(*protobuf)->sequence = sequence;
-	(*protobuf)->compressor = xt_compressor_create(XT_ZLIB_STREAMS);
+	(*protobuf)->compressor = xt_compressor_create();
 	return (*protobuf)->compressor ? 0 : -ELIBACC;
 }
 

@@ -5,7 +5,7 @@
 
 struct xt_protobuf;
 
-/* Loads zlib, so it is not for the writer thread. Returns 0, or a negative errno. */
+/* Loads a library, so it is not for the writer thread. Returns 0, or a negative errno. */
 int xt_protobuf_create(struct xt_protobuf **protobuf, uint32_t sequence);
 
 /* Accepts NULL. */

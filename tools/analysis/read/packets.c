@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libdeflate.h>
+#include <isa-l/igzip_lib.h>
 
 #include "common/message.h"
 #include "tools/analysis/support/progress.h"
 #include "writer/formats/protobuf_fields.h"
 
-enum { SIZE_LIMIT = 64 << 20, LONGEST_HEAD = 32, FIRST_ROOM = 2 * XT_READ_SIZE };
+enum { SIZE_LIMIT = 64 << 20, LONGEST_HEAD = 32, UNPACKED_AT_ONCE = 2 * XT_READ_SIZE };
 
 int xt_packets_fault(const struct xt_packets *packets, const struct xt_trace_file *file, const char *cause)
 {
@@ -44,41 +44,27 @@ static int end_at_zeros(const struct xt_packets *packets, struct xt_trace_file *
 	return error;
 }
 
-/* libdeflate takes a third of zlib's time, but gives nothing of a stream that is cut. */
-static enum libdeflate_result inflate_into(struct xt_packets *packets, struct xt_message stream, bool is_cut,
-					   size_t room)
-{
-	struct xt_bytes *out = &packets->unpacked;
-	size_t size = (size_t)(stream.end - stream.at);
-
-	out->length = 0;
-	xt_bytes_room(out, room + XT_WINDOW_PADDING);
-	if (!is_cut) {
-		packets->decompressor = packets->decompressor ?: xt_must(libdeflate_alloc_decompressor());
-		return libdeflate_zlib_decompress(packets->decompressor, stream.at, size, out->data, room,
-						  &out->length);
-	}
-
-	uLongf length = room;
-
-	uncompress((Bytef *)out->data, &length, stream.at, size);
-	out->length = length;
-	return length < room ? LIBDEFLATE_SUCCESS : LIBDEFLATE_INSUFFICIENT_SPACE;
-}
-
-/* Returns why it cannot, or NULL. */
+/* Returns why it cannot, or NULL. A stream that is cut gives as much as can be made of it. */
 static const char *unpack(struct xt_packets *packets, struct xt_message stream, bool is_cut)
 {
 	struct xt_bytes *out = &packets->unpacked;
-	size_t room = (size_t)xt_max(FIRST_ROOM, (int64_t)out->length * 3 / 2);
-	enum libdeflate_result result;
+	struct inflate_state state;
+	int error;
 
-	while ((result = inflate_into(packets, stream, is_cut, room)) == LIBDEFLATE_INSUFFICIENT_SPACE) {
-		if (room >= SIZE_LIMIT)
+	isal_inflate_init(&state);
+	state.crc_flag = ISAL_ZLIB;
+	state.next_in = (uint8_t *)stream.at;
+	state.avail_in = (uint32_t)(stream.end - stream.at);
+	out->length = 0;
+	do {
+		state.next_out = (uint8_t *)xt_bytes_room(out, UNPACKED_AT_ONCE + XT_WINDOW_PADDING);
+		state.avail_out = UNPACKED_AT_ONCE;
+		error = isal_inflate(&state);
+		out->length += UNPACKED_AT_ONCE - state.avail_out;
+		if (out->length > SIZE_LIMIT)
 			return "it unpacks to more than the limit of 64 MiB";
-		room = (size_t)xt_min(4 * (int64_t)room, SIZE_LIMIT);
-	}
-	if (result != LIBDEFLATE_SUCCESS)
+	} while (!error && !state.avail_out && state.block_state != ISAL_BLOCK_FINISH);
+	if (!is_cut && (error || state.block_state != ISAL_BLOCK_FINISH))
 		return "its compressed data is not valid";
 	memset(out->data + out->length, 0, XT_WINDOW_PADDING);
 	packets->left = (struct xt_message){(uint8_t *)out->data, (uint8_t *)out->data + out->length};
@@ -154,6 +140,5 @@ int xt_packets_read_on(struct xt_packets *packets, struct xt_trace_file *file, s
 
 void xt_packets_free(struct xt_packets *packets)
 {
-	libdeflate_free_decompressor(packets->decompressor);
 	free(packets->unpacked.data);
 }

@@ -6,7 +6,6 @@
 
 /* All zero to begin with. */
 struct xt_packets {
-	struct libdeflate_decompressor *decompressor;
 	struct xt_bytes unpacked;
 	struct xt_message left; /* of those that are unpacked */
 	uint64_t offset;        /* of the file's packet that is or holds the latest one */

@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "common/message.h"
 #include "common/text.h"
 #include "tools/analysis/support/alloc.h"
 #include "tools/analysis/support/progress.h"
+#include "writer/formats/compressor.h"
 
 enum { BUFFER_SIZE = 256 << 10 };
 
@@ -34,21 +34,47 @@ static void remove_if_interrupted(const char *path)
 			signal(signals[i], SIG_IGN);
 }
 
-static ssize_t write_compressed(void *file, const char *bytes, size_t size)
+struct gzip_file {
+	FILE *file;
+	struct xt_compressor *compressor;
+	struct xt_gzip_sum sum;
+	bool has_begun;
+};
+
+static bool write_piece(struct gzip_file *gzip, const char *bytes, size_t size, size_t ending)
 {
-	return (ssize_t)gzfwrite(bytes, 1, size, file);
+	bytes = xt_must(xt_compress_gzip_piece(gzip->compressor, bytes, &size, !gzip->has_begun, &gzip->sum));
+	gzip->has_begun = true;
+	return fwrite(bytes, 1, size + ending, gzip->file) == size + ending;
 }
 
-static int close_compressed(void *file)
+static ssize_t write_compressed(void *gzip, const char *bytes, size_t size)
 {
-	return gzclose(file) == Z_OK ? 0 : EOF;
+	return write_piece(gzip, bytes, size, 0) ? (ssize_t)size : 0;
+}
+
+static int close_compressed(void *cookie)
+{
+	struct gzip_file *gzip = cookie;
+	bool has_failed = !write_piece(gzip, "", 0, XT_GZIP_ENDING);
+
+	has_failed |= fclose(gzip->file) != 0;
+	xt_compressor_free(gzip->compressor);
+	free(gzip);
+	return has_failed ? EOF : 0;
 }
 
 static FILE *open_stream(int fd, bool is_compressed)
 {
-	if (!is_compressed)
-		return fdopen(fd, "w");
-	return fopencookie(xt_must(gzdopen(fd, "wb1")), "w",
+	FILE *file = fdopen(fd, "w");
+
+	if (!file || !is_compressed)
+		return file;
+
+	struct gzip_file *gzip = xt_must(malloc(sizeof *gzip));
+
+	*gzip = (struct gzip_file){.file = file, .compressor = xt_must(xt_compressor_create())};
+	return fopencookie(gzip, "w",
 			   (cookie_io_functions_t){.write = write_compressed, .close = close_compressed});
 }
 
