@@ -21,7 +21,6 @@ writer_sources = files(
   'events/metrics.c',
   'events/names.c',
   'events/ranges.c',
-  'events/repeats.c',
   'events/runtime_calls.c',
   'events/stacks.c',
   'events/tracks.c',

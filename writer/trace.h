@@ -34,7 +34,7 @@ struct xt_trace {
 	struct xt_compressor *gzip; /* or NULL */
 	struct xt_handle_map devices, streams, kernel_names, ranges, kept_threads;
 	struct xt_range *newest_range;
-	struct xt_repeats *repeats; /* NULL unless only JSON or only a summary is made of the events */
+	struct xt_repeats *repeats; /* NULL with a log, which needs all arguments decoded */
 	struct xt_log *log;         /* or NULL */
 	struct xt_trace *trial;     /* where the window's text is measured */
 	bool is_trial, has_told_of_barriers;
@@ -62,6 +62,14 @@ static inline void xt_trace_encode(struct xt_trace *trace, const struct xt_trace
 	bool is_first = trace->text_end == trace->region->text && !trace->cursor.file_size;
 
 	trace->text_end = xt_format_encode(&trace->format, trace->text_end, event, is_first);
+}
+
+/* Keeps what the event, which is added next, will have in common with others. Accepts NULL for the place. */
+static inline void xt_trace_keep_parts(struct xt_trace *trace, struct xt_repeat *repeat,
+				       const struct xt_trace_event *event, bool with_opening)
+{
+	if (repeat && !trace->summarizer)
+		xt_format_encode_parts(&trace->format, &repeat->parts, event, with_opening, trace->text_end);
 }
 
 static inline void xt_trace_add(struct xt_trace *trace, struct xt_trace_event *event)

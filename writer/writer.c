@@ -229,7 +229,7 @@ int xt_writer_start(const struct xt_settings *settings, const struct xt_trace_cl
 	if (!error) {
 		add_header(trace, clock, start_clock(xt_region, clock), settings);
 		trace->log = xt_log_open(settings, directory, xt_trace_time(trace, clock->first.stamp));
-		if (!trace->log && !trace->format.protobuf)
+		if (!trace->log)
 			trace->repeats = calloc(1, sizeof *trace->repeats);
 		xt_launcher_announce(region_fd >= 0 ? writer.region_file.fd : -1, xt_region->segment);
 		error = xt_worker_start(&xt_writer_thread, "xputrace-write", write_pass);

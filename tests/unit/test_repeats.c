@@ -3,17 +3,22 @@
 #include <stdio.h>
 
 #include "tests/unit/harness.h"
+#include "writer/formats/format.h"
 
 static struct xt_repeats repeats;
 static char room[1 << 16], plain_text[1 << 16], repeated_text[1 << 16];
 
-/* Small numbers of few kinds come again and again, and there are more of them than places. */
-TEST(a_kept_text_is_what_the_encoder_would_write)
+/* Small numbers of few kinds come again and again, and there are more of them than places. Every other event
+ * has a text of its own, so that Perfetto's format runs out of ids. Returns how often it did. */
+static uint64_t compare_with_and_without(enum xt_format_kind format)
 {
-	struct xt_json plain = {0}, repeated = {0};
+	struct xt_format plain, repeated;
 	int64_t start = 0, used = 0;
 
-	for (int round = 0; round < 200000; round++) {
+	memset(&repeats, 0, sizeof repeats);
+	ck_assert_int_eq(xt_format_open(&plain, format, "", 1), 0);
+	ck_assert_int_eq(xt_format_open(&repeated, format, "", 1), 0);
+	for (int round = 0; round < 300000; round++) {
 		uint64_t words[XT_REPEAT_WORDS + 1];
 		size_t count = xt_test_random(8) ? xt_test_random(4) : xt_test_random(XT_COUNT(words) + 1);
 		uint32_t kind = xt_test_random(4);
@@ -33,22 +38,42 @@ TEST(a_kept_text_is_what_the_encoder_would_write)
 					       .end = start + 5,
 					       .values = values,
 					       .values_end = at};
-		struct xt_repeat *repeat = xt_repeat_find(&repeats, kind, words, count);
-		const struct xt_json_parts *written = xt_repeat_text(repeat);
+		struct xt_repeat *repeat = xt_repeat_find(&repeats, repeated.restarts, kind, words, count);
+		const struct xt_encoded_parts *written = xt_repeat_text(repeat);
+		char own[16];
 
-		if (!written)
-			xt_repeat_keep(repeat, &event, kind >= 2, room);
+		snprintf(own, sizeof own, "%d", round);
+		if (repeat && !written)
+			xt_format_encode_parts(&repeated, &repeat->parts, &event, kind >= 2, room);
 		if (round % 2)
-			event.values_end = xt_put(at, XT_PLAIN("own"), XT_VALUE_UNSIGNED, (uint64_t)round);
-		*xt_json_write(&plain, plain_text, &event, false) = '\0';
+			event.values_end = xt_put_text(at, XT_PLAIN("own"), xt_text_of_string(own));
+
+		char *plain_end = xt_format_encode(&plain, plain_text, &event, false);
+
 		event.written = written;
 		event.values = written ? at : values;
-		*xt_json_write(&repeated, repeated_text, &event, false) = '\0';
-		if (strcmp(plain_text, repeated_text) != 0)
-			ck_abort_msg("%s is not %s", repeated_text, plain_text);
+
+		char *repeated_end = xt_format_encode(&repeated, repeated_text, &event, false);
+
+		if (plain_end - plain_text != repeated_end - repeated_text ||
+		    memcmp(plain_text, repeated_text, (size_t)(plain_end - plain_text)) != 0)
+			ck_abort_msg("event %d differs", round);
 		used += written != NULL;
 	}
 	ck_assert_int_gt(used, 50000);
+	xt_format_close(&plain);
+	xt_format_close(&repeated);
+	return repeated.restarts;
+}
+
+TEST(kept_json_is_what_the_encoder_would_write)
+{
+	ck_assert_uint_eq(compare_with_and_without(XT_FORMAT_JSON), 0);
+}
+
+TEST(kept_protobuf_is_what_the_encoder_would_write_also_after_a_restart)
+{
+	ck_assert_uint_eq(compare_with_and_without(XT_FORMAT_PERFETTO), 2);
 }
 
 TEST(times_share_their_first_digits_only_where_those_are_the_same)

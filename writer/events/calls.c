@@ -53,8 +53,7 @@ static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_sl
 	event.written = xt_repeat_text(repeat);
 	if (!event.written) {
 		event.values_end = at = decode_what_is_read(trace, record);
-		if (!trace->summarizer)
-			xt_repeat_keep(repeat, &event, true, trace->text_end);
+		xt_trace_keep_parts(trace, repeat, &event, true);
 	}
 	if (trace->log) {
 		xt_decode_result(at, call.function, call.detail.result);
@@ -132,10 +131,10 @@ static XT_APART void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *
 }
 
 /* The commonest record of all: a call like an earlier one, with nothing to tell but its times. */
-static inline void add_repeated(struct xt_trace *trace, const struct xt_call_view *call,
+static inline void add_repeated(struct xt_trace *trace, uint32_t tid, const struct xt_call_view *call,
 				const struct xt_repeat *repeat)
 {
-	struct xt_trace_event event = xt_thread_slice(trace, 0, XT_NO_KEY, XT_NO_KEY,
+	struct xt_trace_event event = xt_thread_slice(trace, tid, XT_NO_KEY, XT_NO_KEY,
 						      (struct xt_span){call->start, call->detail.end});
 
 	if (trace->summarizer) {
@@ -143,7 +142,7 @@ static inline void add_repeated(struct xt_trace *trace, const struct xt_call_vie
 		trace->summary.is_stale = true;
 	} else {
 		event.written = &repeat->parts;
-		trace->text_end = xt_json_write(&trace->format.json, trace->text_end, &event, false);
+		trace->text_end = xt_format_encode(&trace->format, trace->text_end, &event, false);
 	}
 }
 
@@ -166,13 +165,13 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 		xt_end_fold(trace, thread);
 
 	/* A summary's rows do not depend on the arguments. */
-	struct xt_repeat *repeat =
-		xt_repeat_find(trace->repeats, (uint64_t)thread->tid << 16 | call.function, call.args,
-			       trace->summarizer ? 0 : (size_t)(call.end - call.args) / 8);
+	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, trace->format.restarts,
+						  (uint64_t)thread->tid << 16 | call.function, call.args,
+						  trace->summarizer ? 0 : (size_t)(call.end - call.args) / 8);
 
 	if (repeat && (xt_repeat_text(repeat) || repeat->rows) && !(record->type & XT_RECORD_DETAILED) &&
 	    !xt_functions[call.function].fails_with_null)
-		add_repeated(trace, &call, repeat);
+		add_repeated(trace, thread->tid, &call, repeat);
 	else
 		add_slice(trace, thread, record, NULL, repeat);
 	return was_folding || call.detail.stack;

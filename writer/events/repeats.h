@@ -1,16 +1,17 @@
-/* What was made of arguments that come again and again: their JSON, or their rows in a summary. Programs make
- * the same calls and launch the same kernels in loops, and using that again costs a fraction of making it. */
+/* What was made of arguments that come again and again: their encoding, or their rows in a summary. Programs
+ * make the same calls and launch the same kernels in loops, and using that again costs a fraction of making
+ * it. */
 #pragma once
 
 #include "common/hash.h"
-#include "writer/formats/json.h"
+#include "writer/formats/event.h"
 
 enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14 };
 
 struct xt_repeat {
-	uint64_t kind, words[XT_REPEAT_WORDS];
+	uint64_t kind, restarts, words[XT_REPEAT_WORDS];
 	const void *rows; /* see xt_trace_event */
-	struct xt_json_parts parts;
+	struct xt_encoded_parts parts;
 };
 
 /* All zero is empty. Arguments get their place only when they come a second time, so those that never do
@@ -21,9 +22,10 @@ struct xt_repeats {
 };
 
 /* The place for the text of these raw words, which may have none yet; or NULL if they have no
- * place. `kind` tells apart equal words that mean different things. Accepts NULL for `repeats`. */
+ * place. `kind` tells apart equal words that mean different things. `restarts` is the format's. Accepts NULL
+ * for `repeats`. */
 static inline __attribute__((always_inline)) struct xt_repeat *
-xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, size_t count)
+xt_repeat_find(struct xt_repeats *repeats, uint64_t restarts, uint64_t kind, const void *words, size_t count)
 {
 	if (!repeats || count > XT_REPEAT_WORDS)
 		return NULL;
@@ -46,7 +48,8 @@ xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, siz
 		memcpy(&word, (const char *)words + 8 * i, 8);
 		differences |= word ^ repeat->words[i];
 	}
-	if (differences || repeat->kind != full_kind) {
+	if (differences || repeat->kind != full_kind || repeat->restarts != restarts) {
+		repeat->restarts = restarts;
 		repeat->kind = full_kind;
 		repeat->rows = NULL;
 		repeat->parts.members_length = 0;
@@ -56,12 +59,7 @@ xt_repeat_find(struct xt_repeats *repeats, uint64_t kind, const void *words, siz
 }
 
 /* The text in the place, or NULL. Accepts NULL. */
-static inline const struct xt_json_parts *xt_repeat_text(const struct xt_repeat *repeat)
+static inline const struct xt_encoded_parts *xt_repeat_text(const struct xt_repeat *repeat)
 {
 	return repeat && repeat->parts.members_length ? &repeat->parts : NULL;
 }
-
-/* Keeps the text of the event's values, and perhaps of its opening, if that fits. `room` is scribbled on, and
- * is as large as an encoder needs. Accepts NULL for the place. */
-void xt_repeat_keep(struct xt_repeat *repeat, const struct xt_trace_event *event, bool with_opening,
-		    char *room);

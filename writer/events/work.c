@@ -110,11 +110,11 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
 	struct xt_value *at = trace->values.items;
 	/* A stream has one device. */
-	struct xt_repeat *repeat =
-		work->kind == XT_WORK_KERNEL
-			? xt_repeat_find(trace->repeats, (uint64_t)work->stream << 16 | XT_RECORD_WORK,
-					 &work->launch, sizeof work->launch / 8)
-			: NULL;
+	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL
+					   ? xt_repeat_find(trace->repeats, trace->format.restarts,
+							    (uint64_t)work->stream << 16 | XT_RECORD_WORK,
+							    &work->launch, sizeof work->launch / 8)
+					   : NULL;
 
 	slice->written = xt_repeat_text(repeat);
 	slice->rows = repeat && trace->summarizer ? &repeat->rows : NULL;
@@ -128,8 +128,7 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 	if (device->is_sub_device)
 		at = xt_put(at, XT_PLAIN("tile"), XT_VALUE_UNSIGNED, (uint64_t)device->tile);
 	slice->values_end = at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, work->stream);
-	if (!trace->summarizer)
-		xt_repeat_keep(repeat, slice, false, trace->text_end);
+	xt_trace_keep_parts(trace, repeat, slice, false);
 	return at;
 }
 

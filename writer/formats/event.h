@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct xt_text {
 	const char *bytes;
@@ -52,6 +53,23 @@ enum xt_phase {
 
 enum xt_flow { XT_FLOW_NONE, XT_FLOW_OUT, XT_FLOW_IN };
 
+enum { XT_PARTS_PIECE = 64, XT_PARTS_ROOM = 512 };
+
+/* What events that are alike have in common, as their format encodes it: their opening, if its length is not
+ * 0, and then their first members. */
+struct xt_encoded_parts {
+	uint16_t opening_length, members_length;
+	char text[XT_PARTS_ROOM + XT_PARTS_PIECE];
+};
+
+/* Copies some of that text in whole pieces, so it scribbles beyond the end that it returns. */
+static inline char *xt_copy_part(char *out, const char *text, size_t length)
+{
+	for (size_t at = 0; at < length; at += XT_PARTS_PIECE)
+		memcpy(out + at, text + at, XT_PARTS_PIECE);
+	return out + length;
+}
+
 struct xt_trace_event {
 	enum xt_phase phase;
 	enum xt_flow flow;
@@ -64,9 +82,8 @@ struct xt_trace_event {
 		uint32_t flow_index; /* of a target: which of them it is */
 	};
 	const struct xt_value *values, *values_end;
-	const struct xt_json_parts
-		*written;                /* NULL, or text that JSON gets in place of what `values` lacks */
-	const struct xt_key_index *keys; /* NULL, or where a reader finds each value by its key */
+	const struct xt_encoded_parts *written; /* NULL, or what takes the place of what `values` lacks */
+	const struct xt_key_index *keys;        /* NULL, or where a reader finds each value by its key */
 	/* NULL, or where a tally may note the rows that such events go to. With a note, a kernel lacks the
 	 * values that are the same at each such launch. */
 	const void **rows;

@@ -171,18 +171,11 @@ XT_APART char *xt_json_write_opening(struct xt_json *json, char *out, const stru
 			   event);
 }
 
-static inline char *copy_pieces(char *out, const char *text, size_t length)
-{
-	for (size_t at = 0; at < length; at += XT_JSON_PIECE)
-		memcpy(out + at, text + at, XT_JSON_PIECE);
-	return out + length;
-}
-
 char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event *event, bool is_first)
 {
-	const struct xt_json_parts *written = event->written;
+	const struct xt_encoded_parts *written = event->written;
 
-	out = written && written->opening_length ? copy_pieces(out, written->text, written->opening_length)
+	out = written && written->opening_length ? xt_copy_part(out, written->text, written->opening_length)
 						 : xt_json_write_opening(json, out, event, is_first);
 	if (event->phase != XT_PHASE_METADATA)
 		out = write_start(json, XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
@@ -198,7 +191,7 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 	char *first = out = XT_WRITE_LITERAL(out, ",\"args\":{");
 
 	if (written)
-		out = copy_pieces(out, written->text + written->opening_length, written->members_length);
+		out = xt_copy_part(out, written->text + written->opening_length, written->members_length);
 	if (event->values < event->values_end)
 		out = xt_json_write_members(out, event->values, event->values_end);
 	return XT_WRITE_LITERAL(out - (out > first), "}}");

@@ -3,15 +3,6 @@
 
 #include "writer/formats/event.h"
 
-enum { XT_JSON_PIECE = 64, XT_JSON_PARTS_ROOM = 512 };
-
-/* What events that are alike have in common, as text: their opening, if its length is not 0, and then their
- * first members. */
-struct xt_json_parts {
-	uint16_t opening_length, members_length;
-	char text[XT_JSON_PARTS_ROOM + XT_JSON_PIECE]; /* it is copied in whole pieces */
-};
-
 /* What the next event is likely to share with the last: its track, and the first digits of its time. All zero
  * to begin with. */
 struct xt_json {

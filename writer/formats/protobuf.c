@@ -100,8 +100,12 @@ static char *end_packet(struct xt_protobuf *protobuf, char *packet, char *out)
 	return xt_wire_end(packet, out);
 }
 
-/* Forgets all that is interned, which bounds the memory. */
-static char *restart(struct xt_protobuf *protobuf, char *out)
+bool xt_protobuf_is_full(const struct xt_protobuf *protobuf)
+{
+	return protobuf->known_count >= RESTART_AT;
+}
+
+char *xt_protobuf_restart(struct xt_protobuf *protobuf, char *out)
 {
 	char *packet = xt_wire_begin(out, TRACE_PACKET);
 
@@ -211,13 +215,17 @@ static char *write_flows(char *out, const struct xt_trace_event *event)
 	return out;
 }
 
-/* Returns where the rest of the event goes. `open` is for end_event. */
-static char *begin_event(char *out, char *open[2], int64_t time, unsigned type, uint64_t track)
+/* Returns where the event's fields go. `open` is for end_event. */
+static char *begin_event(char *out, char *open[2], int64_t time)
 {
 	open[0] = xt_wire_begin(out, TRACE_PACKET);
-	open[1] =
-		xt_wire_begin(xt_wire_number(open[0], PACKET_TIMESTAMP, (uint64_t)time), PACKET_TRACK_EVENT);
-	return xt_wire_number(xt_wire_number(open[1], EVENT_TYPE, type), EVENT_TRACK, track);
+	return open[1] = xt_wire_begin(xt_wire_number(open[0], PACKET_TIMESTAMP, (uint64_t)time),
+				       PACKET_TRACK_EVENT);
+}
+
+static char *write_type(char *out, unsigned type, uint64_t track)
+{
+	return xt_wire_number(xt_wire_number(out, EVENT_TYPE, type), EVENT_TRACK, track);
 }
 
 static char *end_event(struct xt_protobuf *protobuf, char *open[2], char *out)
@@ -225,25 +233,49 @@ static char *end_event(struct xt_protobuf *protobuf, char *open[2], char *out)
 	return end_packet(protobuf, open[0], xt_wire_end(open[1], out));
 }
 
-static char *write_slice(struct xt_protobuf *protobuf, char *out, const struct xt_trace_event *event)
+static uint32_t thread_of(const struct xt_trace_event *event)
 {
-	uint32_t tid = event->tid ? event->tid : event->pid;
-	uint64_t track = track_uuid(event->pid, tid);
-	const struct xt_value *next = event->values;
-	char *open[2];
+	return event->tid ? event->tid : event->pid;
+}
 
-	out = describe_track(protobuf, out, event->pid, tid, NULL);
-	out = begin_event(out, open, event->start, event->phase == XT_PHASE_SLICE ? TYPE_BEGIN : TYPE_INSTANT,
-			  track);
+char *xt_protobuf_write_opening(struct xt_protobuf *protobuf, char *out, const struct xt_trace_event *event)
+{
+	out = write_type(out, event->phase == XT_PHASE_SLICE ? TYPE_BEGIN : TYPE_INSTANT,
+			 track_uuid(event->pid, thread_of(event)));
 	if (event->category.length)
 		out = xt_wire_number(out, EVENT_CATEGORY,
 				     intern(protobuf, INTERNED_CATEGORY, event->category));
-	out = xt_wire_number(out, EVENT_NAME, intern(protobuf, INTERNED_NAME, event->name));
-	out = write_annotations(protobuf, out, EVENT_ANNOTATION, &next, event->values_end);
+	return xt_wire_number(out, EVENT_NAME, intern(protobuf, INTERNED_NAME, event->name));
+}
+
+char *xt_protobuf_write_members(struct xt_protobuf *protobuf, char *out, const struct xt_value *values,
+				const struct xt_value *end)
+{
+	return write_annotations(protobuf, out, EVENT_ANNOTATION, &values, end);
+}
+
+/* An opening is kept only of an event that is then written, so its track has been described. */
+static char *write_slice(struct xt_protobuf *protobuf, char *out, const struct xt_trace_event *event)
+{
+	const struct xt_encoded_parts *written = event->written;
+	bool has_opening = written && written->opening_length;
+	char *open[2];
+
+	if (!has_opening)
+		out = describe_track(protobuf, out, event->pid, thread_of(event), NULL);
+	out = begin_event(out, open, event->start);
+	if (!has_opening)
+		out = xt_protobuf_write_opening(protobuf, out, event);
+	if (written)
+		out = xt_copy_part(out, written->text,
+				   (size_t)written->opening_length + written->members_length);
+	if (event->values < event->values_end)
+		out = xt_protobuf_write_members(protobuf, out, event->values, event->values_end);
 	out = end_event(protobuf, open, write_flows(out, event));
 	if (event->phase != XT_PHASE_SLICE)
 		return out;
-	out = begin_event(out, open, event->end, TYPE_END, track);
+	out = write_type(begin_event(out, open, event->end), TYPE_END,
+			 track_uuid(event->pid, thread_of(event)));
 	return end_event(protobuf, open, out);
 }
 
@@ -271,7 +303,7 @@ static char *write_counter(struct xt_protobuf *protobuf, char *out, const struct
 				    TRACK_COUNTER);
 		out = end_packet(protobuf, packet, xt_wire_end(track, xt_wire_end(out, out)));
 	}
-	out = begin_event(out, open, event->start, TYPE_COUNTER, uuid);
+	out = write_type(begin_event(out, open, event->start), TYPE_COUNTER, uuid);
 	return end_event(protobuf, open, xt_wire_fixed(out, EVENT_COUNTER_VALUE, &(double){real_of(value)}));
 }
 
@@ -288,7 +320,7 @@ static char *write_metadata(struct xt_protobuf *protobuf, char *out, const struc
 	if (is_named(event, "thread_sort_index") || is_named(event, "process_sort_index"))
 		return out;
 	if (names_thread || is_named(event, "process_name")) {
-		uint32_t tid = !names_thread ? 0 : event->tid ? event->tid : event->pid;
+		uint32_t tid = names_thread ? thread_of(event) : 0;
 
 		return event->values < event->values_end && event->values->kind == XT_VALUE_TEXT
 			       ? describe_track(protobuf, out, event->pid, tid, event->values)
@@ -306,8 +338,8 @@ static char *write_metadata(struct xt_protobuf *protobuf, char *out, const struc
 
 char *xt_protobuf_write(struct xt_protobuf *protobuf, char *out, const struct xt_trace_event *event)
 {
-	if (!protobuf->has_started || protobuf->known_count >= RESTART_AT)
-		out = restart(protobuf, out);
+	if (!protobuf->has_started)
+		out = xt_protobuf_restart(protobuf, out);
 	if (event->phase == XT_PHASE_METADATA)
 		return write_metadata(protobuf, out, event);
 	if (event->phase != XT_PHASE_COUNTER)
