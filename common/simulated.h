@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/words.h"
 
@@ -12,6 +13,10 @@
 #define XT_SIMULATOR_LIBRARY "libxputrace-sim.so"
 #define XT_SIMULATOR_SYMBOL "xputrace_simulator"
 #define XT_SIMULATED_MARK "(simulated)"
+
+/* Intel's driver is several times as large. Loading it only to look would take milliseconds, and would run
+ * its constructors and destructors once more than the program does. */
+enum { XT_LARGEST_SIMULATOR = 8 << 20 };
 
 /* Whether the loader is told to use it, by --simulate or by the user, under whatever file name. For what
  * comes before any device. Takes the dynamic linker's lock. */
@@ -22,6 +27,11 @@ static inline bool xt_driver_is_simulated(void)
 
 	xt_words_split_paths(&drivers, getenv(XT_DRIVERS_VARIABLE) ?: "");
 	for (size_t i = 0; i < drivers.count && !is_simulated; i++) {
+		struct stat file;
+
+		if (!stat(drivers.items[i], &file) && file.st_size > XT_LARGEST_SIMULATOR)
+			continue;
+
 		void *driver = dlopen(drivers.items[i], RTLD_LAZY | RTLD_LOCAL);
 
 		is_simulated = driver && dlsym(driver, XT_SIMULATOR_SYMBOL);

@@ -9,6 +9,7 @@ from harness import (
     ScenarioTest,
     everywhere,
     forks_among_threads,
+    on,
     once,
     simulated,
     simulated_once,
@@ -122,3 +123,16 @@ class Surroundings(ScenarioTest):
     @everywhere
     def test_signals_children_and_environment_are_left_alone(self):
         self.assertIn(b"signal: 10", self.verify("surroundings").stdout)
+
+    @on(lambda machine: not machine.is_simulated, once=True)
+    def test_intels_driver_is_loaded_no_more_often_than_untraced(self):
+        run = self.verify("plain", 1, variables={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": "linker"})
+        traced, untraced = (
+            sum(
+                "calling init" in line and "libze_intel_gpu" in line
+                for log in each.folder.glob("linker.*")
+                for line in log.read_text().splitlines()
+            )
+            for each in (run, run.untraced)
+        )
+        self.assertEqual((traced, untraced), (1, 1))
