@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/message.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/export/encoder.h"
 #include "tools/analysis/export/export.h"
 #include "tools/analysis/support/output.h"
@@ -84,8 +85,7 @@ static int outer_first(const void *a, const void *b)
 /* After an `error` it only frees the batch. */
 static int write_batch(struct writer *writer, int error)
 {
-	if (writer->held_count)
-		qsort(writer->held, writer->held_count, sizeof *writer->held, outer_first);
+	xt_sort(writer->held, writer->held_count, sizeof *writer->held, outer_first);
 	for (size_t i = 0; i < writer->held_count; i++) {
 		error = error ?: encode(writer, writer->held[i].copy);
 		free(writer->held[i].copy);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/analysis/base/numbers.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/ranks/clock_line.h"
 #include "tools/analysis/support/alloc.h"
 
@@ -201,7 +202,7 @@ size_t xt_clocks_fit(struct xt_host_clock *clocks, size_t host_count, const stru
 	struct xt_sighting *sorted =
 		memcpy(xt_must(calloc(count, sizeof *sorted)), sightings, count * sizeof *sorted);
 
-	qsort(sorted, count, sizeof *sorted, by_host_and_time);
+	xt_sort(sorted, count, sizeof *sorted, by_host_and_time);
 	for (size_t i = count; i--;) {
 		struct meeting *meeting = &fit.meetings[sightings[i].meeting];
 		struct host *host = &fit.hosts[sorted[i].host];

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/ranks/match.h"
 #include "tools/analysis/support/alloc.h"
 
@@ -103,7 +104,7 @@ static void wait_in_collective(const struct xt_exchange *exchange, struct xt_sid
 		    sides[i]->peer == exchange->parties[sides[i]->party].rank)
 			root = sides[i];
 	}
-	qsort(entries, entry_count, sizeof *entries, by_time);
+	xt_sort(entries, entry_count, sizeof *entries, by_time);
 	for (size_t i = 0; i < count; i++) {
 		if (sides[i]->ended_in == XT_NO_CALL)
 			continue;
@@ -203,8 +204,7 @@ static void follow_to_causes(const struct xt_exchange *exchange)
 			waits[count++] = (struct wait){from, from + call->waiting_ns, call, number};
 		}
 	}
-	if (count)
-		qsort(waits, count, sizeof *waits, by_end);
+	xt_sort(waits, count, sizeof *waits, by_end);
 	for (size_t i = 0; i < count; i++) {
 		struct recent_waits *own = &recent[waits[i].party];
 

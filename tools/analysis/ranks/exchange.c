@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "tools/analysis/base/communication.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/support/alloc.h"
 
 /* A thread's latest polls that found nothing. */
@@ -273,8 +274,7 @@ void xt_exchange_end(struct xt_exchange *exchange)
 	struct xt_side *completions = exchange->completions, *completion;
 	size_t count = exchange->completion_count;
 
-	if (count)
-		qsort(completions, count, sizeof *completions, by_request);
+	xt_sort(completions, count, sizeof *completions, by_request);
 	for (size_t i = 0; i < party->side_count; i++) {
 		struct xt_side *side = &party->sides[i];
 

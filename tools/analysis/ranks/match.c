@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/support/alloc.h"
 
 /* A call that is held up this long by so few bytes was waiting, and ends as soon as they come. */
@@ -95,8 +96,7 @@ static void match_messages(struct xt_exchange *exchange)
 						     side};
 		}
 	}
-	if (count)
-		qsort(ends, count, sizeof *ends, in_matching_order);
+	xt_sort(ends, count, sizeof *ends, in_matching_order);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && !by_channel(&ends[first], &ends[end]))
 			end++;
@@ -129,8 +129,7 @@ static void group_collectives(struct xt_exchange *exchange)
 			exchange->collectives[exchange->collective_count++] = side;
 		}
 	}
-	if (exchange->collective_count)
-		qsort(exchange->collectives, exchange->collective_count, sizeof(void *), by_collective);
+	xt_sort(exchange->collectives, exchange->collective_count, sizeof(void *), by_collective);
 }
 
 size_t xt_collective_length(const struct xt_exchange *exchange, size_t first)

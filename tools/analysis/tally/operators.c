@@ -1,6 +1,7 @@
 #include "tools/analysis/tally/operators.h"
 
 #include "common/grow.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/tally/submissions.h"
 
 struct span {
@@ -80,7 +81,7 @@ static const struct span *innermost_lasting(const struct span *span, int64_t unt
 
 static void index_thread(struct thread *thread)
 {
-	qsort(thread->spans, thread->count, sizeof *thread->spans, outer_first);
+	xt_sort(thread->spans, thread->count, sizeof *thread->spans, outer_first);
 	for (size_t i = 0; i < thread->count; i++)
 		thread->spans[i].outer =
 			i ? innermost_lasting(&thread->spans[i - 1], thread->spans[i].end) : NULL;

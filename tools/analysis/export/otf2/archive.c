@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "common/message.h"
+#include "tools/analysis/base/sort.h"
 #include "tools/analysis/export/messages.h"
 #include "tools/analysis/export/otf2/folder.h"
 #include "tools/analysis/export/otf2/mpi.h"
@@ -157,7 +158,7 @@ static void write_process(struct writer *writer)
 
 	xt_exchange_end(&writer->exchange);
 	xt_otf2_calls_init(&calls, party, &writer->definitions);
-	qsort(writer->slices, writer->count, sizeof *writer->slices, outer_first);
+	xt_sort(writer->slices, writer->count, sizeof *writer->slices, outer_first);
 	for (struct slice *first = writer->slices, *next = first; first < end; first = next) {
 		bool is_of_rank = is_rank && first->pid == writer->mpi_thread.pid &&
 				  first->tid == writer->mpi_thread.tid;
