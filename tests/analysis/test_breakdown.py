@@ -121,13 +121,16 @@ class Breakdown(AnalysisTest):
         self.assertIn("would not shorten", self.report(self.write(events))["verdict"])
 
     def test_work_that_waits_for_the_hosts_event_is_the_hosts_time(self):
-        def stakes(**args):
+        def stakes(launch, **args):
             held = kernel("k", 2000, 100, correlation=1, since_submit=1990, **args)
-            launch = call(LAUNCH, 10, correlation=1, numWaitEvents=1)
             return self.stakes(self.write([kernel("k", 0, 100, kernel_id=1), launch, held]))
 
-        self.assertEqual(stakes(), {"host_bound": 1900})
-        self.assertEqual(stakes(waited_for=[1]), {})
+        for launch in (
+            call(LAUNCH, 10, correlation=1, numWaitEvents=1),
+            call("clEnqueueNDRangeKernel", 10, correlation=1, num_events_in_wait_list=1),
+        ):
+            self.assertEqual(stakes(launch), {"host_bound": 1900})
+            self.assertEqual(stakes(launch, waited_for=[1]), {})
 
     def test_a_job_gains_only_what_its_slowest_rank_does(self):
         compiling = [call("zeModuleCreate", 0, 3000), kernel("k", 3000, 6000)]

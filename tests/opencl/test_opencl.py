@@ -195,6 +195,13 @@ class OpenCL(ScenarioTest):
         kernels = self.report(path)["kernels"]
         self.assertEqual({row["name"]: row["count"] for row in kernels}, {"scale": 10, "saxpy": 10})
 
+    @on_arc
+    def test_a_blocking_copy_is_a_wait_in_a_summary_too(self):
+        for kind in "json", "summary":
+            variables = {"XPUTRACE_FORMAT": kind, "XPUTRACE_STACKS": "on"}
+            (path,) = self.compare("batches", program=CLIENT, variables=variables).folder.glob("xputrace.*")
+            self.assertEqual(sum(row["after_launch"] for row in self.report(path)["waits"]), 60, kind)
+
     @real
     def test_the_tracers_events_are_released_after_each_kind_of_wait_and_outside_the_call(self):
         trace = self.run_case("batches", kernels=6000)

@@ -82,7 +82,8 @@ void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correla
 	if (!recent)
 		return;
 	recent->has_call = true;
-	recent->call_has_waits = xt_as_count(XT_ARG(call, "numWaitEvents"), 0);
+	recent->call_has_waits =
+		xt_as_count(XT_ARG(call, "numWaitEvents") ?: XT_ARG(call, "num_events_in_wait_list"), 0);
 	recent->call_site = call_site;
 	recent->stack = stack;
 	recent->operator_totals = operator_totals;

@@ -4,9 +4,10 @@
 
 #include "tools/analysis/tally/state.h"
 
-/* The kinds of call whose parameters a tally reads, beyond numWaitEvents. For a summary the tracer decodes no
- * others. */
-#define XT_TALLY_READS_PARAMETERS_OF (1u << XT_CALL_BUILD | 1u << XT_CALL_ALLOCATE | 1u << XT_CALL_FREE)
+/* The kinds of call whose parameters a tally reads, beyond the length of a wait list. For a summary the
+ * tracer decodes no others. */
+#define XT_TALLY_READS_PARAMETERS_OF                                                                         \
+	(1u << XT_CALL_BUILD | 1u << XT_CALL_COPY | 1u << XT_CALL_ALLOCATE | 1u << XT_CALL_FREE)
 
 /* `name_limit` is 0 for the default. */
 void xt_tally_begin(struct xt_tally *tally, size_t name_limit);
