@@ -1,6 +1,7 @@
 """The .pftrace format, summaries and the window of XPUTRACE_KEEP, against the plain JSON of the same program."""
 
 import json
+import os
 import subprocess
 from collections import Counter
 
@@ -73,6 +74,13 @@ class Protobuf(ScenarioTest):
         whole = len(self.read(run)[0])
         path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
         self.assertIn(len(self.read(run)[0]), range(1, whole))
+
+    @simulated_once
+    def test_without_its_compressor_the_program_runs_and_a_message_says_what_to_install(self):
+        (self.folder / "libisal.so.2").touch()
+        search = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        variables = PFTRACE | {"LD_LIBRARY_PATH": search}
+        self.compare("plain", variables=variables, warnings=["install ISA-L", "runs untraced"])
 
 
 class Window(ScenarioTest):

@@ -39,7 +39,12 @@ struct xt_compressor *xt_compressor_create(void)
 
 	if (compressor && bind(&compressor->isal))
 		return compressor;
-	xt_warn("cannot compress the trace: %s", compressor ? dlerror() : "out of memory");
+	if (!compressor)
+		xt_warn("cannot compress the trace: out of memory");
+	else
+		xt_warn("cannot compress the trace: %s; install ISA-L (libisal2 or isa-l), or write plain "
+			".json",
+			dlerror());
 	free(compressor);
 	return NULL;
 }
