@@ -90,7 +90,7 @@ static void create_queries(zet_metric_group_handle_t group, zet_metric_query_han
 		ZE(zetMetricQueryCreate(pool, i, &queries[i]));
 }
 
-/* All in one calculation. A few queries fail on the rig. */
+/* All in one calculation. The driver loses a few queries. */
 static void read_queries(zet_metric_group_handle_t group, const zet_metric_query_handle_t *queries,
 			 const ze_event_handle_t *timers, const ze_event_handle_t *ends)
 {

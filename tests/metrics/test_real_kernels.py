@@ -14,7 +14,7 @@ class Kernels(RealMetricTest):
         return super().start(steps, metrics_locks=self.folder, **options)
 
     def measure(self, steps, share=0.99, metrics="ComputeBasic", **options):
-        """About one query in 1,600 fails in the driver, with a warning."""
+        """The driver loses a query at the end of each command buffer, with a warning."""
         trace = self.trace(steps, None, metrics=metrics, **options)
         measured = [launch for launch in trace.launches if "metrics" in launch]
         self.assertEqual([k for k in measured if k["metrics"][COUNT] != k["grid"][0]], [])
@@ -43,6 +43,12 @@ class Kernels(RealMetricTest):
                 "device 0 launch 30 100", 0.8, metrics, env={"STUBGPU_LOSE_REPORT_EVERY": 21}
             )
             self.assertGreaterEqual(trace.outcomes["report_lost"], 9)
+
+    def test_a_query_that_is_split_by_a_new_command_buffer_gives_no_wrong_count(self):
+        for kilobytes in 8, 64, 128, 192:
+            env = {"OverrideCmdListCmdBufferSizeInKb": kilobytes}
+            trace = self.measure("device 0 launch 30 400 launch 31 400", 0.9, env=env)
+            self.assertIn("driver_error", trace.outcomes)
 
     def test_threads_keep_out_of_each_others_queries(self):
         self.measure("device 0 device 0 device 0 threads 300", 0.9)
