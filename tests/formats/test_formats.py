@@ -1,4 +1,4 @@
-"""The .pftrace format, summaries and the window of XPUTRACE_KEEP, against the plain JSON of the same program."""
+"""The .pftrace format, summaries and the window of XPUTRACE_KEEP, against the same program's JSON."""
 
 import json
 import os

@@ -25,10 +25,14 @@ xt_merge_runs(const char *first, char *second, const char *end, size_t size, xt_
 	}
 }
 
-/* As qsort, which can also do without memory. Inlined, so that `order` is too. */
+/* As qsort, which can also do without memory. Accepts NULL for no records. Inlined, so that `order` is too.
+ */
 static inline __attribute__((always_inline)) void xt_sort(void *records, size_t count, size_t size,
 							  xt_order_fn *order)
 {
+	if (count < 2)
+		return;
+
 	char *bytes = records, *room = malloc((count / 2 + 1) * size);
 	size_t total = count * size;
 

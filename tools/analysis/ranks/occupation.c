@@ -4,7 +4,6 @@
 
 #include "common/api.h"
 #include "tools/analysis/base/communication.h"
-#include "tools/analysis/base/sort.h"
 #include "tools/analysis/support/alloc.h"
 
 enum { SHORT_CALL_NS = 10000, NAME_LIMIT = 100000, DEPTH_LIMIT = 64 };
@@ -178,7 +177,7 @@ static void follow_main_thread(struct xt_observer *observer)
 					  *best_end = NULL;
 	size_t most = 0;
 
-	xt_sort(observer->stretches, observer->count, sizeof *end, outer_first);
+	qsort(observer->stretches, observer->count, sizeof *end, outer_first);
 	for (const struct xt_stretch_of_thread *first = observer->stretches, *next = first; first < end;
 	     first = next) {
 		size_t count = 0;
@@ -203,7 +202,7 @@ struct xt_occupations xt_observer_end_process(struct xt_observer *observer)
 	struct xt_occupations *found = &observer->found;
 
 	if (found->collective_count) {
-		xt_sort(found->collectives, found->collective_count, sizeof *found->collectives, by_start);
+		qsort(found->collectives, found->collective_count, sizeof *found->collectives, by_start);
 		spend(found, (struct xt_occupation){NULL, XT_IN_DEVICE_WORK}, observer->kernel_ns);
 	}
 	if (observer->count)

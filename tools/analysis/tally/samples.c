@@ -163,8 +163,7 @@ static int by_start(const void *a, const void *b)
 
 static void sort_work(struct xt_samples *samples)
 {
-	if (samples->work_count)
-		xt_sort(samples->work, samples->work_count, sizeof *samples->work, by_start);
+	xt_sort(samples->work, samples->work_count, sizeof *samples->work, by_start);
 }
 
 /* Settles the samples that start by then. With a negative time, it settles the older half of each stream. */
