@@ -374,6 +374,12 @@ SCENARIO(closed_descriptors)
 	burst(&gpu, 50);
 }
 
+#ifdef __SANITIZE_THREAD__
+enum { LASTING_THREADS = 2 }; /* the sanitizer has one, which blocks every signal */
+#else
+enum { LASTING_THREADS = 1 };
+#endif
+
 /* Counts the calling thread too. The tracer and the simulated GPUs give their threads names of their own. */
 static size_t count_threads_named_as_program(void)
 {
@@ -412,7 +418,7 @@ SCENARIO(surroundings)
 	printf("children: %d\n", waitpid(-1, NULL, WNOHANG));
 	printf("ZET_ENABLE_METRICS: %d\n", getenv("ZET_ENABLE_METRICS") != NULL);
 	/* Intel's driver starts short-lived threads that take any signal. */
-	for (int waited_ms = 0; count_threads_named_as_program() > 1; waited_ms++) {
+	for (int waited_ms = 0; count_threads_named_as_program() > LASTING_THREADS; waited_ms++) {
 		REQUIRE(waited_ms < 10000);
 		usleep(1000);
 	}
