@@ -1,6 +1,5 @@
 """Pausing, resuming, flushing and filtering."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -40,7 +39,7 @@ class Windows(ApiTest):
     @once
     def test_a_report_claims_no_leak_after_a_pause(self):
         trace = self.verify_part("events_across_pauses", sizes=[100, 102, 104] * 5).trace
-        report = json.loads(subprocess.check_output([XPUTRACE, "report", "--json", trace.path]))
+        report = self.report(trace.path)
         self.assertEqual({row["leaked_bytes"] for row in report["memory"]}, {None})
 
     @once

@@ -4,14 +4,13 @@ import functools
 import json
 import os
 import re
-import subprocess
 import sys
 import unittest
 from pathlib import Path
 
 from api_support import SOURCES, ApiTest
 from harness import on, simulated_once
-from machines import BUILD, SANITIZER
+from machines import SANITIZER
 
 ENVIRONMENTS = Path(os.environ.get("XT_PYTHONS", "/nonexistent"))
 KNOWN = sorted(ENVIRONMENTS.glob("3.1[0-4]/bin/python")) + [sys.executable] * (
@@ -113,8 +112,7 @@ class Frames(ApiTest):
         ).trace
         sites = [trace.sources[kernel["bind_id"]]["args"]["call_site"] for kernel in trace.kernels]
         self.assertEqual(sites, ["step (train.py:8)", "<module> (train.py:10)"])
-        command = [BUILD / "xputrace", "report", "--json", trace.path]
-        report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        report = self.report(trace.path)
         self.assertEqual([row["name"] for row in report["call_sites"][:2]], sites[::-1])
         self.assertEqual(report["peak_memory"][0]["name"], "<module> (train.py:6)")
         self.assertIn("<module> (train.py:11)", [row["name"] for row in report["waits"]])

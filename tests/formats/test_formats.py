@@ -2,12 +2,10 @@
 
 import json
 import os
-import subprocess
 from collections import Counter
 
 import pftrace
 from harness import ScenarioTest, once, simulated_once
-from machines import BUILD
 from tracefile import check_import
 
 PFTRACE = {"XPUTRACE_OUTPUT": "trace.PFTRACE"}
@@ -119,10 +117,8 @@ class Summary(ScenarioTest):
     @once
     def test_calls_and_launches_that_repeat_are_counted_as_in_the_json(self):
         trace = self.verify("plain", 5000).trace
-        path = (
-            self.compare("plain", 5000, variables={"XPUTRACE_OUTPUT": "run.summary"}).folder / "run.summary"
-        )
-        report = json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", path]))
+        run = self.compare("plain", 5000, variables={"XPUTRACE_OUTPUT": "run.summary"})
+        report = self.report(run.folder / "run.summary")
         calls = Counter(event["name"] for event in trace.slices if event["name"].startswith("ze"))
         self.assertEqual({row["name"]: row["count"] for row in report["calls"]}, calls)
         self.assertEqual(

@@ -1,9 +1,7 @@
 """OpenCL on Intel's real driver."""
 
-import json
 import os
 import signal
-import subprocess
 import unittest
 from bisect import bisect
 from unittest import mock
@@ -21,9 +19,6 @@ on_max = on(lambda machine: machine.name == "pvc")
 class OpenCL(ScenarioTest):
     def run_case(self, case, **options):
         return self.verify(case, program=CLIENT, **options).trace
-
-    def report(self, path):
-        return json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", path]))
 
     @on_max
     def test_devices_have_the_indices_of_level_zero(self):

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import re
 import shlex
@@ -13,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 import truth
-from machines import PROGRAMS, SANITIZER, SELECTED, TRACER
+from machines import BUILD, PROGRAMS, SANITIZER, SELECTED, TRACER
 from tracefile import Trace, require
 
 SCENARIOS = PROGRAMS / "scenarios"
@@ -251,6 +252,9 @@ class ScenarioTest(unittest.TestCase):
                 f"{count} kernels, expected {kernels or 'some'}",
             )
         return run
+
+    def report(self, path):
+        return json.loads(subprocess.check_output([BUILD / "xputrace", "report", "--json", path]))
 
     def assert_has(self, got, **expected):
         self.assertEqual({key: got.get(key) for key in expected}, expected)
