@@ -79,6 +79,18 @@ TEST(activity_stays_where_it_was_as_it_coarsens)
 	ck_assert_double_eq_tol(xt_activity_between(&activity, 920000, 930000), 10000, 1);
 }
 
+TEST(activity_keeps_short_kernels_after_ten_hours)
+{
+	const int64_t late = INT64_C(1) << 45, minute = INT64_C(60000000000);
+	struct xt_activity activity = {0};
+
+	xt_activity_add(&activity, 0, 1);
+	xt_activity_add(&activity, late, late + minute);
+	for (int64_t start = late + minute; start < late + minute + 4000000000; start += 4000)
+		xt_activity_add(&activity, start, start + 2000);
+	ck_assert_double_eq_tol(xt_activity_between(&activity, 0, 1e18), (double)minute + 2e9, 1e4);
+}
+
 /* A record is a key above its first place, so that sorting whole records gives the stable order of the keys.
  */
 static int by_key(const void *a, const void *b)

@@ -9,6 +9,7 @@ static void coarsen(struct xt_activity *activity)
 	for (int i = 0; i < XT_ACTIVITY_BUCKETS; i++)
 		busy[i] = i < XT_ACTIVITY_BUCKETS / 2 ? busy[2 * i] + busy[2 * i + 1] : 0;
 	activity->bucket_ns *= 2;
+	activity->last_bucket = -1;
 }
 
 void xt_activity_add(struct xt_activity *activity, int64_t start, int64_t end)
@@ -25,7 +26,11 @@ void xt_activity_add(struct xt_activity *activity, int64_t start, int64_t end)
 	     bucket++) {
 		int64_t stop = xt_min(end, (bucket + 1) * activity->bucket_ns);
 
-		activity->busy_ns[bucket] += (float)(stop - start);
+		if (bucket != activity->last_bucket)
+			activity->last_ns = (int64_t)activity->busy_ns[bucket];
+		activity->last_bucket = bucket;
+		activity->last_ns += stop - start;
+		activity->busy_ns[bucket] = (float)activity->last_ns;
 		start = stop;
 	}
 }

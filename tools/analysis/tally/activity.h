@@ -9,6 +9,7 @@ enum { XT_ACTIVITY_BUCKETS = 512 };
 struct xt_activity {
 	int64_t origin, bucket_ns; /* the second is a power of two */
 	float busy_ns[XT_ACTIVITY_BUCKETS];
+	int64_t last_bucket, last_ns; /* its sum, from which a float would round a short interval away */
 };
 
 /* Intervals come in order and do not overlap. */
