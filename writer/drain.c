@@ -27,13 +27,14 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 {
 	struct xt_region *region = trace->region;
 	const uint32_t *consumed = &region->chunks[index].consumed;
+	const char *data = region->chunk_data[index];
 	uint32_t offset = *consumed;
 
 	if (offset >= end)
 		return false;
 	xt_trace_update_clock(trace);
 	if (xt_window_is_on(region)) {
-		xt_window_add(trace, thread, &region->chunk_data[index][offset], end - offset);
+		xt_window_add(trace, thread, data + offset, end - offset);
 		xt_trace_plan_store(trace, 0, consumed, offset = end);
 	} else if (!thread->is_named && !thread->holds_device_records) {
 		xt_trace_name_track(trace, (uint32_t)region->pid, thread->tid, thread->name, 0);
@@ -41,10 +42,13 @@ static bool drain_chunk(struct xt_trace *trace, struct xt_thread_slot *thread, u
 		thread->is_named = true;
 	}
 	while (offset < end) {
-		const struct xt_record *record = (const struct xt_record *)&region->chunk_data[index][offset];
+		const struct xt_record *record = (const struct xt_record *)(data + offset);
 		bool needs_commit = xt_add_record(trace, thread, record);
 
 		offset += 8u * record->words;
+		if (record->type < XT_FUNCTION_COUNT && !needs_commit)
+			offset = (uint32_t)(xt_add_repeated_calls(trace, thread, data + offset, data + end) -
+					    data);
 		xt_trace_plan_store(trace, 0, consumed, offset);
 		if (needs_commit)
 			xt_trace_commit(trace);

@@ -38,7 +38,8 @@ static uint64_t compare_with_and_without(enum xt_format_kind format)
 					       .end = start + 5,
 					       .values = values,
 					       .values_end = at};
-		struct xt_repeat *repeat = xt_repeat_find(&repeats, repeated.restarts, kind, words, count);
+		struct xt_repeat *repeat = xt_repeat_find(
+			&repeats, (struct xt_repeat_key){repeated.restarts, kind, words, count});
 		const struct xt_encoded_parts *written = xt_repeat_text(repeat);
 		char own[16];
 

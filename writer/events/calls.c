@@ -130,7 +130,21 @@ static XT_APART void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *
 	fold->count++;
 }
 
-/* The commonest record of all: a call like an earlier one, with nothing to tell but its times. */
+/* A summary's rows do not depend on the arguments. */
+static inline struct xt_repeat_key key_of(const struct xt_trace *trace, uint32_t tid,
+					  const struct xt_call_view *call)
+{
+	return (struct xt_repeat_key){trace->format.restarts, (uint64_t)tid << 16 | call->function,
+				      call->args,
+				      trace->summarizer ? 0 : (size_t)(call->end - call->args) / 8};
+}
+
+/* Whether the place has all that there is to tell of a call without details, but for its times. */
+static inline bool tells_all(const struct xt_repeat *repeat, enum xt_function_id function)
+{
+	return repeat && (xt_repeat_text(repeat) || repeat->rows) && !xt_functions[function].fails_with_null;
+}
+
 static inline void add_repeated(struct xt_trace *trace, uint32_t tid, const struct xt_call_view *call,
 				const struct xt_repeat *repeat)
 {
@@ -144,6 +158,30 @@ static inline void add_repeated(struct xt_trace *trace, uint32_t tid, const stru
 		event.written = &repeat->parts;
 		trace->text_end = xt_format_encode(&trace->format, trace->text_end, &event, false);
 	}
+}
+
+XT_ONE_PIECE XT_APART const char *xt_add_repeated_calls(struct xt_trace *trace,
+							const struct xt_thread_slot *thread, const char *at,
+							const char *end)
+{
+	if (!trace->repeats || thread->fold.count)
+		return at;
+
+	struct xt_repeat *latest = trace->repeats->latest;
+	uint32_t tid = thread->tid;
+
+	while (at < end && ((const struct xt_record *)at)->type < XT_FUNCTION_COUNT) {
+		const struct xt_call_view call = xt_call_view((const struct xt_record *)at);
+		struct xt_repeat *repeat = xt_repeat_follow(latest, key_of(trace, tid, &call));
+
+		if (!tells_all(repeat, call.function))
+			break;
+		add_repeated(trace, tid, &call, repeat);
+		latest = repeat;
+		at = call.end;
+	}
+	trace->repeats->latest = latest;
+	return at;
 }
 
 XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread,
@@ -164,13 +202,9 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 	if (was_folding)
 		xt_end_fold(trace, thread);
 
-	/* A summary's rows do not depend on the arguments. */
-	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, trace->format.restarts,
-						  (uint64_t)thread->tid << 16 | call.function, call.args,
-						  trace->summarizer ? 0 : (size_t)(call.end - call.args) / 8);
+	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, key_of(trace, thread->tid, &call));
 
-	if (repeat && (xt_repeat_text(repeat) || repeat->rows) && !(record->type & XT_RECORD_DETAILED) &&
-	    !xt_functions[call.function].fails_with_null)
+	if (!(record->type & XT_RECORD_DETAILED) && tells_all(repeat, call.function))
 		add_repeated(trace, thread->tid, &call, repeat);
 	else
 		add_slice(trace, thread, record, NULL, repeat);

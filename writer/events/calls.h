@@ -26,6 +26,11 @@ xt_thread_slice(struct xt_trace *trace, uint32_t tid, struct xt_text category, s
  * xt_add_record does. */
 bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
 
+/* Adds the records from `at` on for as long as they are calls that follow each other as they have before,
+ * which is what most records are. None of them needs a commit. Returns where it stopped. */
+const char *xt_add_repeated_calls(struct xt_trace *trace, const struct xt_thread_slot *thread, const char *at,
+				  const char *end);
+
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		     const struct xt_overhead_record *record);
 

@@ -9,8 +9,9 @@
 enum { XT_REPEATS = 2048, XT_REPEAT_WORDS = 14 };
 
 struct xt_repeat {
-	uint64_t kind, restarts, words[XT_REPEAT_WORDS];
-	const void *rows; /* see xt_trace_event */
+	uint64_t kind, count, restarts, words[XT_REPEAT_WORDS];
+	struct xt_repeat *next; /* the place that was found after this one last time, or NULL */
+	const void *rows;       /* see xt_trace_event */
 	struct xt_encoded_parts parts;
 };
 
@@ -19,21 +20,35 @@ struct xt_repeat {
 struct xt_repeats {
 	struct xt_repeat places[XT_REPEATS];
 	uint64_t hashes[XT_REPEATS];
+	struct xt_repeat *latest;
 };
 
-/* The place for the text of these raw words, which may have none yet; or NULL if they have no
- * place. `kind` tells apart equal words that mean different things. `restarts` is the format's. Accepts NULL
- * for `repeats`. */
-static inline __attribute__((always_inline)) struct xt_repeat *
-xt_repeat_find(struct xt_repeats *repeats, uint64_t restarts, uint64_t kind, const void *words, size_t count)
+/* `kind` tells apart equal words that mean different things. `restarts` is the format's. */
+struct xt_repeat_key {
+	uint64_t restarts, kind;
+	const void *words;
+	size_t count;
+};
+
+/* Accepts NULL. */
+static inline bool xt_repeat_is_for(const struct xt_repeat *repeat, struct xt_repeat_key key)
 {
-	if (!repeats || count > XT_REPEAT_WORDS)
-		return NULL;
+	return repeat && repeat->kind == key.kind && repeat->count == key.count &&
+	       repeat->restarts == key.restarts && !memcmp(repeat->words, key.words, 8 * key.count);
+}
 
-	uint64_t full_kind = kind * (XT_REPEAT_WORDS + 1) + count, sum = full_kind, differences = 0, word;
+/* The key's place if it follows the latest one as it did last time; else NULL. Accepts NULL. */
+static inline struct xt_repeat *xt_repeat_follow(const struct xt_repeat *latest, struct xt_repeat_key key)
+{
+	return latest && xt_repeat_is_for(latest->next, key) ? latest->next : NULL;
+}
 
-	for (size_t i = 0; i < count; i++) {
-		memcpy(&word, (const char *)words + 8 * i, 8);
+static inline struct xt_repeat *xt_repeat_search(struct xt_repeats *repeats, struct xt_repeat_key key)
+{
+	uint64_t sum = key.kind * (XT_REPEAT_WORDS + 1) + key.count, word;
+
+	for (size_t i = 0; i < key.count; i++) {
+		memcpy(&word, (const char *)key.words + 8 * i, 8);
 		sum = (sum << 13 | sum >> 51) + word;
 	}
 
@@ -44,17 +59,30 @@ xt_repeat_find(struct xt_repeats *repeats, uint64_t restarts, uint64_t kind, con
 		repeats->hashes[hash % XT_REPEATS] = hash;
 		return NULL;
 	}
-	for (size_t i = 0; i < count; i++) {
-		memcpy(&word, (const char *)words + 8 * i, 8);
-		differences |= word ^ repeat->words[i];
-	}
-	if (differences || repeat->kind != full_kind || repeat->restarts != restarts) {
-		repeat->restarts = restarts;
-		repeat->kind = full_kind;
+	if (!xt_repeat_is_for(repeat, key)) {
+		repeat->restarts = key.restarts;
+		repeat->kind = key.kind;
+		repeat->count = key.count;
 		repeat->rows = NULL;
 		repeat->parts.members_length = 0;
-		memcpy(repeat->words, words, 8 * count);
+		memcpy(repeat->words, key.words, 8 * key.count);
 	}
+	if (repeats->latest)
+		repeats->latest->next = repeat;
+	return repeat;
+}
+
+/* The place for the text of the key's raw words, which may have none yet; or NULL if they have no place.
+ * Accepts NULL for `repeats`. */
+static inline __attribute__((always_inline)) struct xt_repeat *xt_repeat_find(struct xt_repeats *repeats,
+									      struct xt_repeat_key key)
+{
+	if (!repeats || key.count > XT_REPEAT_WORDS)
+		return NULL;
+
+	struct xt_repeat *repeat = xt_repeat_follow(repeats->latest, key) ?: xt_repeat_search(repeats, key);
+
+	repeats->latest = repeat ?: repeats->latest;
 	return repeat;
 }
 

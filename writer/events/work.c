@@ -110,11 +110,9 @@ static struct xt_value *put_description(struct xt_trace *trace, struct xt_trace_
 	const struct xt_device_label *device = xt_region_at(trace->region, work->device);
 	struct xt_value *at = trace->values.items;
 	/* A stream has one device. */
-	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL
-					   ? xt_repeat_find(trace->repeats, trace->format.restarts,
-							    (uint64_t)work->stream << 16 | XT_RECORD_WORK,
-							    &work->launch, sizeof work->launch / 8)
-					   : NULL;
+	struct xt_repeat_key key = {trace->format.restarts, (uint64_t)work->stream << 16 | XT_RECORD_WORK,
+				    &work->launch, sizeof work->launch / 8};
+	struct xt_repeat *repeat = work->kind == XT_WORK_KERNEL ? xt_repeat_find(trace->repeats, key) : NULL;
 
 	slice->written = xt_repeat_text(repeat);
 	slice->rows = repeat && trace->summarizer ? &repeat->rows : NULL;
