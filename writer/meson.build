@@ -6,6 +6,7 @@ writer_sources = files(
   'demangler.c',
   'drain.c',
   'file.c',
+  'fold.c',
   'log.c',
   'pace.c',
   'region.c',

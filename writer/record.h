@@ -27,6 +27,7 @@ enum xt_record_type {
 	XT_RECORD_SOURCE, /* these two are laid out as a range's */
 	XT_RECORD_SOURCE_OPEN,
 	XT_RECORD_RUNTIME_CALL,
+	XT_RECORD_POLLS,
 	XT_RECORD_POLLS_END,          /* a header alone: the polls so far make a slice of their own */
 	XT_RECORD_ANNOUNCED = 0x4000, /* with a function's id: the call is about to be made */
 	XT_RECORD_DETAILED = 0x8000,
@@ -47,6 +48,18 @@ struct xt_call_detail {
 	uint64_t correlation; /* 0 if the call led to no device work */
 	uint32_t command_count;
 	xt_ref stack; /* an xt_stack, or 0 */
+};
+
+enum { XT_POLL_WORDS = 16 };
+
+/* Unsuccessful polls with one function, as the writer folds them. */
+struct xt_polls_record {
+	struct xt_record header;
+	int64_t length, in_calls; /* in stamps; the first has the time before each poll too */
+	uint64_t count;
+	bool is_in_turn; /* with different ones, so their order is not known */
+	bool arguments_differ;
+	uint64_t first[XT_POLL_WORDS]; /* the record of the first */
 };
 
 /* Followed by the elements, padded to 8 bytes, and then by what each of them points to. */

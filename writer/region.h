@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "common/clock_map.h"
+#include "writer/fold.h"
 #include "writer/formats/compressor.h"
 #include "writer/metric_record.h"
 
@@ -26,7 +27,6 @@ enum {
 	XT_MAX_NAME = 512 << 10,
 	XT_TEXT_BYTES = 32 << 20, /* room for the text of the largest record */
 	XT_SHOWN_WAITS = 4,
-	XT_FOLD_WORDS = 16,
 };
 
 struct xt_chunk {
@@ -36,13 +36,6 @@ struct xt_chunk {
 };
 
 enum xt_thread_state { XT_THREAD_FREE, XT_THREAD_STARTING, XT_THREAD_LIVE, XT_THREAD_ENDED };
-
-/* A run of identical unsuccessful polls that is not yet over. */
-struct xt_fold {
-	uint64_t count;
-	int64_t end, in_calls;         /* stamps */
-	uint64_t first[XT_FOLD_WORDS]; /* the record of the first */
-};
 
 struct xt_open_call {
 	_Atomic int32_t function; /* -1 outside any call */

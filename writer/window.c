@@ -5,7 +5,6 @@
 #include "common/message.h"
 #include "common/stamp.h"
 #include "writer/chunks.h"
-#include "writer/events/calls.h"
 #include "writer/events/dispatch.h"
 #include "writer/events/ranges.h"
 
@@ -216,6 +215,8 @@ static int64_t moment_of(const struct xt_record *record)
 		return ((const struct xt_overhead_record *)record)->end;
 	case XT_RECORD_RUNTIME_CALL:
 		return ((const struct xt_runtime_call_record *)record)->end;
+	case XT_RECORD_POLLS:
+		return record->start + ((const struct xt_polls_record *)record)->length;
 	case XT_RECORD_RANGE:
 		return record->start + record->small;
 	case XT_RECORD_RANGE | XT_RECORD_DETAILED:
@@ -239,7 +240,6 @@ static void switch_thread(struct xt_trace *trace, struct xt_thread_slot *thread,
 
 	if (!segment->tid || segment->tid == thread->tid)
 		return;
-	xt_end_fold(trace, thread);
 	thread->tid = segment->tid;
 	if (xt_handle_map_find(&trace->kept_threads, key))
 		return;
@@ -261,8 +261,6 @@ static void write_record(struct xt_trace *trace, struct xt_thread_slot *thread,
 	} else if (record->type == (XT_RECORD_RANGE | XT_RECORD_DETAILED)) {
 		/* It must not be taken for one that is still open. Only JSON can do without some of its text.
 		 */
-		xt_end_fold(trace, thread);
-
 		char *before = trace->text_end;
 
 		xt_add_record(trace, thread, record);
@@ -378,6 +376,4 @@ void xt_window_write(struct xt_trace *trace)
 		add_text(trace, &thread, block_at(trace, window->oldest), NULL);
 		remove_oldest(trace);
 	}
-	xt_end_fold(trace, &thread);
-	xt_trace_commit(trace);
 }

@@ -20,7 +20,6 @@
 #include "writer/closing.h"
 #include "writer/drain.h"
 #include "writer/summary.h"
-#include "writer/window.h"
 
 enum { CLOCK_TOLERANCE_NS = 40, FLUSH_PERIOD = 25 * XT_MILLISECOND };
 
@@ -155,10 +154,8 @@ static bool write_records(void)
 
 	trace->region->window.end = xt_stamp();
 
-	bool found = xt_drain(trace, closing);
+	bool found = xt_drain(trace, is_awaited, closing);
 
-	if (is_awaited && xt_window_is_on(trace->region))
-		xt_window_write(trace);
 	add_notes(trace);
 	if (closing)
 		xt_trace_close(trace, NULL);

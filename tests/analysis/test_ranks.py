@@ -270,6 +270,19 @@ class Tables(JobTest):
         job.call(0, "MPI_Test", completed=[{"request": request, "peer": 1, "tag": 0}])
         self.assertEqual(column(self.report(self.save(job)), "waiting_ns"), [8000 * US, 0])
 
+    def test_polls_with_two_functions_in_turn_are_one_wait(self):
+        job = Job(2)
+        request = job.start(0, "MPI_Irecv", "receive", peer=1, tag=0)
+        polls = {"result": "MPI_NOT_READY", "count": 9000, "in_calls_ns": 10**6, "in_turn": True}
+        job.call(0, "MPI_Iprobe", job.now[0] + 6000, **polls)
+        job.call(0, "MPI_Test", job.now[0] + 3000, **polls)
+        job.now[1] += 8001
+        job.call(1, "MPI_Send", operation="send", communicator=0, peer=0, tag=0)
+        job.call(0, "MPI_Test", completed=[{"request": request, "peer": 1, "tag": 0}])
+        report = self.report(self.save(job))
+        self.assertEqual(column(report, "waiting_ns"), [8000 * US, 0])
+        self.assertTrue(all(row["waiting_ns"] <= row["total_ns"] for row in report["mpi"]), report["mpi"])
+
     def test_a_selection_matches_as_the_whole_job_does(self):
         self.save(stepped(2, lambda job: job.message(1, 0), late=[1]))
         report = self.report("job", "--from", "15.106ms")

@@ -15,7 +15,7 @@ static void work(const char *name, useconds_t duration)
 	xputrace_range_pop();
 }
 
-static void exchange_halos(int rank, int size, int polls)
+static void exchange_halos(int rank, int size, const char *pattern)
 {
 	static double out[COUNT], in[2][COUNT];
 	MPI_Request requests[4];
@@ -26,8 +26,11 @@ static void exchange_halos(int rank, int size, int polls)
 		MPI_Isend(out, COUNT, MPI_DOUBLE, (rank + (side ? 1 : size - 1)) % size, side, MPI_COMM_WORLD,
 			  &requests[2 + side]);
 	}
-	for (int is_done = 0; polls && !is_done;)
+	for (int is_done = 0, is_there; strstr(pattern, "polls") && !is_done;) {
+		if (strcmp(pattern, "two_polls") == 0)
+			MPI_Iprobe(MPI_ANY_SOURCE, 99, MPI_COMM_WORLD, &is_there, MPI_STATUS_IGNORE);
 		MPI_Testall(4, requests, &is_done, statuses);
+	}
 	MPI_Waitall(4, requests, statuses);
 }
 
@@ -45,7 +48,7 @@ int main(int argc, char **argv)
 		if (strcmp(argv[1], "allreduce") == 0)
 			MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 		else
-			exchange_halos(rank, size, strcmp(argv[1], "polls") == 0);
+			exchange_halos(rank, size, argv[1]);
 	}
 	return MPI_Finalize();
 }

@@ -24,7 +24,7 @@ class Library:
         return json.loads(run([XPUTRACE, "report", "--json", "job"], self.folder)[0])
 
     def test_the_late_rank_is_the_first_finding(self):
-        for pattern, rank in ("allreduce", 2), ("halos", 0), ("polls", 1):
+        for pattern, rank in ("allreduce", 2), ("halos", 0), ("polls", 1), ("two_polls", 2):
             with self.subTest(pattern):
                 report = self.report(pattern, rank)
                 finding = report["findings"][0]

@@ -1,7 +1,8 @@
 """The slices of host calls."""
 
-from harness import ScenarioTest, everywhere, once
-from machines import SANITIZER
+from harness import SCENARIOS, Run, ScenarioTest, everywhere, once, simulated_once
+from machines import BUILD, SANITIZER
+from tracefile import Trace
 
 
 def arguments(trace, name):
@@ -85,6 +86,43 @@ class Polls(ScenarioTest):
         self.assertEqual(arguments(trace, "zeEventHostSynchronize")[-1]["count"], 7)
         folded = trace.calls("zeEventQueryStatus")[0]
         self.assertIn(folded["args"]["in_calls_ns"], range(1, folded["end_ns"] - folded["start_ns"]))
+
+    def check_turns(self, trace, rounds):
+        queries = arguments(trace, "zeEventQueryStatus")
+        waits = [wait for wait in arguments(trace, "zeEventHostSynchronize") if "result" in wait]
+        self.assertEqual(
+            [sum(poll.get("count", 1) for poll in polls) for polls in (queries, waits)], [20 * rounds, rounds]
+        )
+        self.assertLess(len(queries), 100)
+        self.assertEqual(len({poll["hEvent"] for poll in queries[:-1]}), 20)
+        self.assertEqual(set(queries[-1]), {"result", "count", "in_calls_ns", "in_turn"})
+        self.assert_has(waits[-1], hEvent=queries[0]["hEvent"], timeout=0, in_turn=True)
+
+    @everywhere
+    def test_polls_that_go_round_are_counted_for_each_function(self):
+        self.check_turns(self.verify("polls_in_turn", 1000, kernels=1).trace, 1000)
+
+    @once
+    def test_polls_do_not_push_work_out_of_a_window(self):
+        run = self.verify("polls_in_turn", 5000, kernels=1, variables={"XPUTRACE_KEEP": "1MB"})
+        self.check_turns(run.trace, 5000)
+
+    @simulated_once
+    def test_polls_outlive_the_process(self):
+        for options in [], ["--keep", "1MB"]:
+            command = [BUILD / "xputrace", "run", "--no-report", "--output", "trace.json", *options, "--"]
+            run = Run(
+                self.machine,
+                self.folder,
+                [*command, SCENARIOS, "polls_in_turn", 50000, "killed"],
+                [],
+                {},
+                False,
+            )
+            self.check_turns(Trace(run.folder / "trace.json", False), 50000)
+            self.assertRegex(
+                "\n".join(run.stderr), r"polling zeEvent\w+\(hEvent=0x\w+\) for [\d.]+ s, in turn with others"
+            )
 
     @once
     def test_millions_of_polls_take_bounded_memory_and_space(self):

@@ -11,6 +11,7 @@ unit_suites = {
   'device_clock': [],
   'devices': files('fake_machine.c'),
   'digits': [],
+  'fold': [],
   'handle_map': [],
   'harvest': [],
   'json': [],

@@ -47,19 +47,35 @@ static void print_call(const struct scene *scene, enum xt_function_id function, 
 	fprintf(scene->out, " for %.3f s", seconds_since(scene, start));
 }
 
+/* 0 unless the thread is polling, inside `function` or between calls. A live process may change the fold
+ * while it is copied. */
+static uint64_t count_polls(const struct xt_fold *fold, int32_t function)
+{
+	uint64_t count = 0;
+
+	if (fold->run_count > XT_FOLD_FUNCTIONS || xt_first_poll(fold->runs).function >= XT_FUNCTION_COUNT ||
+	    (function >= 0 && xt_fold_find(fold, function) == fold->run_count))
+		return 0;
+	for (uint32_t i = 0; i < fold->run_count; i++)
+		count += fold->runs[i].count;
+	return count;
+}
+
 static void print_thread(const struct scene *scene, const struct xt_thread_slot *thread)
 {
 	struct xt_fold fold = thread->fold;
-	struct xt_call_view poll = xt_call_view((const struct xt_record *)fold.first);
 	int32_t function = thread->call.function;
+	uint64_t count = count_polls(&fold, function);
 
 	fprintf(scene->out, "  thread %u (", thread->tid);
 	print_text(scene->out, xt_text_of(thread->name, strnlen(thread->name, sizeof thread->name)));
-	if (fold.count > 1 && poll.function < XT_FUNCTION_COUNT &&
-	    (function < 0 || function == (int32_t)poll.function)) {
+	if (count > 1) {
+		struct xt_call_view poll = xt_first_poll(fold.runs);
+
 		fputs("): polling ", scene->out);
-		print_call(scene, poll.function, xt_load_unsigned(poll.args, 8), poll.start);
-		fprintf(scene->out, ", %" PRIu64 " times", fold.count);
+		print_call(scene, poll.function, xt_load_unsigned(poll.args, 8), fold.start);
+		fprintf(scene->out, "%s, %" PRIu64 " times", fold.goes_round ? ", in turn with others" : "",
+			count);
 	} else if (function >= 0 && function < XT_FUNCTION_COUNT) {
 		fputs("): in ", scene->out);
 		print_call(scene, function, thread->call.first_argument, thread->call.start);

@@ -59,7 +59,7 @@ static void finish_file(struct xt_region *region, const char *ending)
 	if (region->format == XT_FORMAT_SUMMARY)
 		xt_summary_abandon(&trace);
 	else
-		xt_drain(&trace, true);
+		xt_drain(&trace, false, true);
 	xt_trace_update_clock(&trace);
 	for (uint32_t i = 0; i < region->thread_count && !is_empty; i++)
 		if (region->threads[i].state == XT_THREAD_LIVE)

@@ -31,33 +31,35 @@ static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct
 		      xt_load_unsigned(call.args + function->wait_count_offset, sizeof(uint32_t)));
 }
 
-static struct xt_value *put_fold(struct xt_value *at, const struct xt_fold *fold, int64_t start, int64_t ns)
+static struct xt_value *put_polls(struct xt_value *at, const struct xt_polls_record *polls, int64_t ns)
 {
-	double share = fold->end > start ? (double)fold->in_calls / (double)(fold->end - start) : 0;
+	double share = polls->length ? (double)polls->in_calls / (double)polls->length : 0;
 
-	at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, fold->count);
-	return xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED, (uint64_t)(share * (double)ns));
+	at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, polls->count);
+	at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED, (uint64_t)(share * (double)ns));
+	return polls->is_in_turn ? xt_put(at, XT_PLAIN("in_turn"), XT_VALUE_BOOL, true) : at;
 }
 
-/* `repeat` is the place of its arguments, or NULL. */
+/* `polls` are those that it stands for, and `repeat` is the place of its arguments. Either may be NULL. */
 static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_slot *thread,
-			       const struct xt_record *record, const struct xt_fold *fold,
+			       const struct xt_record *record, const struct xt_polls_record *polls,
 			       struct xt_repeat *repeat)
 {
 	const struct xt_call_view call = xt_call_view(record);
 	struct xt_trace_event event =
 		call_slice(trace, thread, call.function,
-			   (struct xt_span){call.start, fold ? fold->end : call.detail.end});
+			   polls ? (struct xt_span){polls->header.start, polls->header.start + polls->length}
+				 : (struct xt_span){call.start, call.detail.end});
 	struct xt_value *at = trace->values.items;
 
 	event.written = xt_repeat_text(repeat);
-	if (!event.written) {
+	if (!event.written && !(polls && polls->arguments_differ)) {
 		event.values_end = at = decode_what_is_read(trace, record);
 		xt_trace_keep_parts(trace, repeat, &event, true);
 	}
 	if (trace->log) {
 		xt_decode_result(at, call.function, call.detail.result);
-		xt_log_call(trace->log, &event, at, fold ? fold->count : 1);
+		xt_log_call(trace->log, &event, at, polls ? polls->count : 1);
 	}
 	if (call.detail.result || xt_functions[call.function].fails_with_null)
 		at = xt_decode_result(at, call.function, call.detail.result);
@@ -67,8 +69,8 @@ static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_sl
 		event.flow_count = (uint32_t)call.detail.command_count;
 		at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, call.detail.correlation);
 	}
-	if (fold && fold->count > 1)
-		at = put_fold(at, fold, call.start, event.end - event.start);
+	if (polls)
+		at = put_polls(at, polls, event.end - event.start);
 	if (call.detail.stack)
 		at = xt_put_stack(trace, at, call.detail.stack);
 	event.values_end = at;
@@ -77,57 +79,22 @@ static XT_APART void add_slice(struct xt_trace *trace, const struct xt_thread_sl
 	xt_trace_add(trace, &event);
 }
 
-XT_APART void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread)
+void xt_add_polls(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		  const struct xt_polls_record *polls)
 {
-	struct xt_fold *fold = &thread->fold;
-
-	if (!fold->count)
-		return;
-	add_slice(trace, thread, (const struct xt_record *)fold->first, fold, NULL);
-	fold->count = 0;
-}
-
-static bool continues(const struct xt_fold *fold, const struct xt_call_view *call)
-{
-	struct xt_call_view first = xt_call_view((const struct xt_record *)fold->first);
-
-	return fold->count && first.function == call->function &&
-	       first.end - first.args == call->end - call->args &&
-	       !memcmp(first.args, call->args, (size_t)(call->end - call->args));
+	add_slice(trace, thread, (const struct xt_record *)polls->first, polls, NULL);
 }
 
 static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread,
 				     const struct xt_record *record)
 {
 	struct xt_call_view call = xt_call_view(record);
-
-	if (thread->fold.count &&
-	    xt_call_view((const struct xt_record *)thread->fold.first).function == call.function)
-		return;
-	xt_end_fold(trace, thread);
-
 	struct xt_trace_event event =
 		call_slice(trace, thread, call.function, (struct xt_span){call.start, call.start});
 
 	event.values_end = xt_decode_arguments(&trace->values, &call);
 	if (trace->log)
 		xt_log_call(trace->log, &event, NULL, 0);
-}
-
-static XT_APART void add_to_fold(struct xt_trace *trace, struct xt_thread_slot *thread,
-				 const struct xt_record *record)
-{
-	struct xt_call_view call = xt_call_view(record);
-	struct xt_fold *fold = &thread->fold;
-
-	if (!continues(fold, &call) || xt_fold_is_over(trace, fold, call.start)) {
-		xt_end_fold(trace, thread);
-		memcpy(fold->first, record, (size_t)8 * record->words);
-		fold->in_calls = 0;
-	}
-	fold->in_calls += call.detail.end > call.start ? call.detail.end - call.start : 0;
-	fold->end = call.detail.end;
-	fold->count++;
 }
 
 /* A summary's rows do not depend on the arguments. */
@@ -164,7 +131,7 @@ XT_ONE_PIECE XT_APART const char *xt_add_repeated_calls(struct xt_trace *trace,
 							const struct xt_thread_slot *thread, const char *at,
 							const char *end)
 {
-	if (!trace->repeats || thread->fold.count)
+	if (!trace->repeats)
 		return at;
 
 	struct xt_repeat *latest = trace->repeats->latest;
@@ -188,19 +155,11 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 			      const struct xt_record *record)
 {
 	const struct xt_call_view call = xt_call_view(record);
-	bool was_folding = thread->fold.count;
 
 	if (record->type & XT_RECORD_ANNOUNCED) {
 		add_announcement(trace, thread, record);
 		return true;
 	}
-	if (call.detail.result && call.detail.result == xt_api_of(call.function)->not_ready &&
-	    record->words <= XT_FOLD_WORDS) {
-		add_to_fold(trace, thread, record);
-		return true;
-	}
-	if (was_folding)
-		xt_end_fold(trace, thread);
 
 	struct xt_repeat *repeat = xt_repeat_find(trace->repeats, key_of(trace, thread->tid, &call));
 
@@ -208,7 +167,7 @@ XT_ONE_PIECE bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thr
 		add_repeated(trace, thread->tid, &call, repeat);
 	else
 		add_slice(trace, thread, record, NULL, repeat);
-	return was_folding || call.detail.stack;
+	return call.detail.stack;
 }
 
 void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
@@ -220,8 +179,6 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_SET_UP_METRICS] = "xputrace: setting up metrics and sensors",
 		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
 	};
-
-	xt_end_fold(trace, thread);
 
 	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"),
 						      xt_text_of_string(names[record->header.small]),

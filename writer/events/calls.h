@@ -1,7 +1,6 @@
 /* The slices on a program's threads. */
 #pragma once
 
-#include "common/stamp.h"
 #include "writer/trace.h"
 
 /* A slice between these stamps, without values so far. */
@@ -22,9 +21,11 @@ xt_thread_slice(struct xt_trace *trace, uint32_t tid, struct xt_text category, s
 	};
 }
 
-/* An unsuccessful poll is held back in the thread's fold, for as long as identical ones follow. Returns as
- * xt_add_record does. */
+/* Returns as xt_add_record does. */
 bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const struct xt_record *record);
+
+void xt_add_polls(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		  const struct xt_polls_record *polls);
 
 /* Adds the records from `at` on for as long as they are calls that follow each other as they have before,
  * which is what most records are. None of them needs a commit. Returns where it stopped. */
@@ -36,12 +37,3 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 
 /* For a process that has died: writes the call that the thread was in, if any, as lasting until `end`. */
 void xt_add_open_call(struct xt_trace *trace, struct xt_thread_slot *thread, int64_t end);
-
-/* A run of polls is over once its thread has been silent for a while before this stamp. */
-static inline bool xt_fold_is_over(const struct xt_trace *trace, const struct xt_fold *fold, int64_t stamp)
-{
-	return (double)(stamp - fold->end) * trace->region->clock.slope > 100 * XT_MILLISECOND;
-}
-
-/* Writes the polls that are held back, if any. */
-void xt_end_fold(struct xt_trace *trace, struct xt_thread_slot *thread);

@@ -37,6 +37,11 @@ static inline struct xt_call_view xt_call_view(const struct xt_record *record)
 	return call;
 }
 
+static inline struct xt_call_view xt_first_poll(const struct xt_polls_record *polls)
+{
+	return xt_call_view((const struct xt_record *)polls->first);
+}
+
 static inline struct xt_text xt_name_text(struct xt_name name)
 {
 	return (struct xt_text){xt_names + name.offset, name.length, true};

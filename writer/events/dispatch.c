@@ -32,7 +32,6 @@ bool xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 	case XT_RECORD_SOURCE:
 	case XT_RECORD_SOURCE_OPEN:
 	case XT_RECORD_MARK:
-		xt_end_fold(trace, thread);
 		xt_add_range(trace, thread, record);
 		break;
 	case XT_RECORD_RANGE_LOSS:
@@ -43,8 +42,10 @@ bool xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 	case XT_RECORD_RUNTIME_CALL:
 		xt_add_runtime_call(trace, thread, record);
 		break;
+	case XT_RECORD_POLLS:
+		xt_add_polls(trace, thread, (const struct xt_polls_record *)record);
+		break;
 	case XT_RECORD_POLLS_END:
-		xt_end_fold(trace, thread);
 		break;
 	default:
 		return xt_add_call(trace, thread, record);

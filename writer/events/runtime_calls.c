@@ -40,9 +40,6 @@ void xt_add_runtime_call(struct xt_trace *trace, struct xt_thread_slot *thread,
 			 const struct xt_record *record)
 {
 	const struct xt_runtime_call_record *call = (const struct xt_runtime_call_record *)record;
-
-	xt_end_fold(trace, thread);
-
 	struct xt_trace_event event =
 		xt_thread_slice(trace, thread->tid, XT_PLAIN("xpu_runtime"), xt_text_of_string(call->texts),
 				(struct xt_span){record->start, call->end});

@@ -1,6 +1,7 @@
 /* Host calls: their arguments, their failures and their times. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -144,6 +145,24 @@ SCENARIO(polls)
 		REQUIRE(zeEventHostSynchronize(first, 0) == ZE_RESULT_NOT_READY);
 	getrusage(RUSAGE_SELF, &usage);
 	fact("memory", "\"kib\":%ld", usage.ru_maxrss);
+}
+
+/* polls_in_turn ROUNDS [killed]: a kernel, and then polls in vain of 20 events with one function and of one
+ * with another. */
+SCENARIO(polls_in_turn)
+{
+	ze_event_handle_t events[20];
+
+	for (size_t i = 0; i < COUNT(events); i++)
+		events[i] = plain_event();
+	burst(&gpu, 1);
+	for (long round = strtol(argument(0), NULL, 10); round > 0; round--) {
+		for (size_t i = 0; i < COUNT(events); i++)
+			REQUIRE(zeEventQueryStatus(events[i]) == ZE_RESULT_NOT_READY);
+		REQUIRE(zeEventHostSynchronize(events[0], 0) == ZE_RESULT_NOT_READY);
+	}
+	if (*argument(1))
+		raise(SIGKILL);
 }
 
 static void report_clock(clockid_t clock)

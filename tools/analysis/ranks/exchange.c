@@ -10,7 +10,7 @@
 /* A thread's latest polls that found nothing. */
 struct spin {
 	const struct xt_function_waits *function;
-	int64_t start, end, ns;
+	int64_t start, end, ns, others_ns;
 };
 
 /* The arguments of a call, or the members of an entry in one of its lists. */
@@ -163,12 +163,12 @@ static struct xt_function_waits *function_of(struct xt_exchange *exchange, struc
 	return function;
 }
 
-/* Returns the polls with this function that lead up to the call. A thread that spins often loses its core, so
- * a gap ends them only if it is longer than they have been. */
+/* Returns the polls that lead up to the call, the last of which are with its function. A thread that spins
+ * often loses its core, so a gap ends them only if it is longer than they have been. */
 static struct spin follow_spin(struct xt_exchange *exchange, const struct xt_trace_event *event,
 			       const struct xt_function_waits *function)
 {
-	struct spin before = {function, event->start, event->start, 0};
+	struct spin before = {function, event->start, event->start, 0, 0};
 	bool is_poll = xt_mpi_found_nothing(event);
 
 	if (!is_poll && !exchange->spins.count)
@@ -178,11 +178,12 @@ static struct spin follow_spin(struct xt_exchange *exchange, const struct xt_tra
 		xt_must(xt_table_get(&exchange->spins, &event->tid, sizeof event->tid, sizeof *spin));
 	int64_t ns = event->end - event->start;
 
-	if (spin->function == function && event->start >= spin->end &&
+	if ((is_poll ? spin->function != NULL : spin->function == function) && event->start >= spin->end &&
 	    event->start - spin->end < xt_max(XT_SPIN_GAP_NS, spin->ns))
 		before = *spin;
 	*spin = (struct spin){is_poll && xt_mpi_held_ns(event) == ns ? function : NULL, before.start,
-			      event->end, before.ns + ns};
+			      event->end, before.ns + ns,
+			      before.function == function ? before.others_ns : before.ns};
 	return before;
 }
 
@@ -221,6 +222,7 @@ static struct xt_mpi_call *add_call(struct xt_exchange *exchange, const struct x
 		.end = event->end,
 		.spin_ns = event->start - spin.start,
 		.polled_ns = spin.ns,
+		.others_ns = spin.others_ns,
 		.function = function,
 		.tid = event->tid,
 		.is_unknown = args.never_returned,

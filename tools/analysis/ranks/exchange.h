@@ -32,6 +32,7 @@ struct xt_mpi_call {
 	int64_t start, end;
 	int64_t spin_ns;    /* since the polls began that lead up to it */
 	int64_t polled_ns;  /* of that, the time that they cover */
+	int64_t others_ns;  /* of that, in polls with other functions */
 	int64_t counted_ns; /* of them and the call, what a report selects */
 	int64_t waiting_ns;
 	struct xt_function_waits *function;

@@ -89,9 +89,10 @@ static void add_up_calls(struct xt_waits *waits, size_t index)
 					 xt_max(call->end - call->start + call->spin_ns - unselected, 0));
 		int64_t waiting = xt_min(xt_max(call->waiting_ns - unselected, 0), counted);
 		int64_t unknown = call->is_unknown ? counted - waiting : 0;
+		int64_t own = xt_max(counted - call->others_ns, 0), own_waiting = xt_min(waiting, own);
 
-		function->waiting_ns = xt_sum(function->waiting_ns, waiting);
-		function->unknown_ns = xt_sum(function->unknown_ns, unknown);
+		function->waiting_ns = xt_sum(function->waiting_ns, own_waiting);
+		function->unknown_ns = xt_sum(function->unknown_ns, xt_min(unknown, own - own_waiting));
 		charge(waits, index, call->awaited, waiting, function->is_set_up ? 0 : unknown);
 		if (function->is_set_up)
 			totals->total_ns = xt_sum(totals->total_ns, waiting);

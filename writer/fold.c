@@ -1,0 +1,90 @@
+#include "writer/fold.h"
+
+#include "common/hash.h"
+#include "common/stamp.h"
+
+enum { LONGEST_GAP = 100 * XT_MILLISECOND, LEAST_TURNS = 8 };
+
+bool xt_fold_is_over(const struct xt_fold *fold, int64_t stamp, double ns_per_stamp)
+{
+	return (double)(stamp - fold->end) * ns_per_stamp > LONGEST_GAP;
+}
+
+uint32_t xt_fold_find(const struct xt_fold *fold, enum xt_function_id function)
+{
+	uint32_t index = 0;
+
+	while (index < fold->run_count && xt_first_poll(&fold->runs[index]).function != function)
+		index++;
+	return index;
+}
+
+static bool is_like_first(const struct xt_polls_record *run, const struct xt_call_view *poll)
+{
+	struct xt_call_view first = xt_first_poll(run);
+
+	return first.end - first.args == poll->end - poll->args &&
+	       !memcmp(first.args, poll->args, (size_t)(poll->end - poll->args));
+}
+
+/* Brent's method, which finds a loop of any length within three rounds. Each poll of the loop has then been
+ * written once with its arguments. */
+static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	uint64_t hash = xt_hash(poll->args, (size_t)(poll->end - poll->args), poll->function);
+
+	fold->goes_round |= fold->turns >= LEAST_TURNS && hash == fold->earlier_poll;
+	fold->turns++;
+	if (!(fold->turns & (fold->turns - 1)))
+		fold->earlier_poll = hash;
+}
+
+bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record)
+{
+	const struct xt_call_view poll = xt_call_view(record);
+	uint32_t index = xt_fold_find(fold, poll.function);
+	struct xt_polls_record *run = &fold->runs[index];
+	bool is_alike = index < fold->run_count && is_like_first(run, &poll);
+
+	if (!fold->run_count) {
+		note_turn(fold, &poll);
+		fold->start = fold->end = poll.start;
+	} else if (index == XT_FOLD_FUNCTIONS || !(is_alike || fold->goes_round)) {
+		return false;
+	}
+	if (index == fold->run_count) {
+		*run = (struct xt_polls_record){0};
+		memcpy(run->first, record, (size_t)8 * record->words);
+		fold->run_count++;
+	} else if (!is_alike) {
+		run->arguments_differ = true;
+	}
+
+	int64_t start = poll.start > fold->end ? poll.start : fold->end;
+	int64_t end = poll.detail.end > start ? poll.detail.end : start;
+
+	run->count++;
+	run->in_calls += end - start;
+	run->length += end - fold->end;
+	fold->end = end;
+	return true;
+}
+
+char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_function, char *out)
+{
+	const struct xt_record *first = (const struct xt_record *)fold->runs[0].first;
+	uint32_t count = fold->run_count, last = xt_fold_find(fold, next_function);
+	int64_t start = fold->start;
+
+	if (count == 1 && fold->runs[0].count == 1)
+		return mempcpy(out, first, (size_t)8 * first->words);
+	for (uint32_t i = 0; i < count; i++) {
+		struct xt_polls_record run = fold->runs[last < count ? (last + 1 + i) % count : i];
+
+		run.header = (struct xt_record){sizeof run / 8, XT_RECORD_POLLS, .start = start};
+		run.is_in_turn = count > 1 || run.arguments_differ;
+		start += run.length;
+		out = mempcpy(out, &run, sizeof run);
+	}
+	return out;
+}
