@@ -93,8 +93,6 @@ static uintptr_t enqueue(struct xt_call *call, struct xt_stream *stream, struct 
 
 uintptr_t xt_cl_enqueue(struct xt_call *call, struct xt_cl_queue *queue, struct xt_work *work)
 {
-	xt_turns_begin_call(&queue->releases.turns);
-
 	bool is_needed = xt_harvest_begin_transfer(work);
 	uintptr_t result = call->mode & XT_MODE_PAUSED ? xt_call_forward(call)
 						       : enqueue(call, queue->stream, work, false);
@@ -103,7 +101,6 @@ uintptr_t xt_cl_enqueue(struct xt_call *call, struct xt_cl_queue *queue, struct 
 	    (work->transfer.to == XT_MEMORY_PAGEABLE || work->transfer.to == XT_MEMORY_PINNED))
 		xt_cl_release_next(&queue->releases); /* most reads and maps block */
 	xt_harvest_end_transfer(is_needed);
-	xt_turns_end_call(&queue->releases.turns);
 	call->may_have_waited = true;
 	return result;
 }

@@ -87,6 +87,7 @@ static bool read_command(struct xt_command *base, unsigned flags)
 
 const struct xt_device_ops xt_cl_device_ops = {.api = XT_API_OPENCL,
 					       .command_size = sizeof(struct xt_cl_command),
+					       .clear_stream = xt_cl_release_ended,
 					       .after_pass = xt_cl_release_events};
 
 static struct xt_cl_event *share(cl_event handle, uint64_t command)

@@ -140,13 +140,12 @@ cl_int xt_cl_queue_describe(struct xt_call *call)
 	return CL_SUCCESS;
 }
 
-void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle)
+void xt_cl_queue_releasing(struct xt_call *call, struct xt_cl_queue *queue)
 {
-	struct xt_cl_queue *queue = xt_handle_map_find(&queues, handle);
+	cl_command_queue handle = (cl_command_queue)queue->handle.key;
 	cl_uint references;
 
-	if (!queue || !XT_CL_ASK(clGetCommandQueueInfo, references, handle, CL_QUEUE_REFERENCE_COUNT) ||
-	    references > 1)
+	if (!XT_CL_ASK(clGetCommandQueueInfo, references, handle, CL_QUEUE_REFERENCE_COUNT) || references > 1)
 		return;
 	xt_harvest_end_stream(queue->stream, call->thread->commands);
 	queue->stream = NULL;

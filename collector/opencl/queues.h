@@ -29,7 +29,7 @@ cl_command_queue xt_cl_queue_create_with_list(struct xt_call *call, cl_context c
 cl_int xt_cl_queue_describe(struct xt_call *call);
 
 /* The program is about to give a reference up. */
-void xt_cl_queue_releasing(struct xt_call *call, cl_command_queue handle);
+void xt_cl_queue_releasing(struct xt_call *call, struct xt_cl_queue *queue);
 
 /* NULL if its work is not timed. A record outlives its queue, whose events may still be asked for their
  * times. */

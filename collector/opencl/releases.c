@@ -56,6 +56,13 @@ static bool release_all(struct xt_cl_releases *queue)
 	return !is_left;
 }
 
+void xt_cl_release_ended(struct xt_stream *stream)
+{
+	struct xt_cl_releases *queue = stream->owner;
+
+	queue->has_ended = queue->is_listed;
+}
+
 void xt_cl_release_events(struct xt_device *base, bool is_thorough)
 {
 	struct xt_cl_device *device = (struct xt_cl_device *)base;
@@ -67,9 +74,12 @@ void xt_cl_release_events(struct xt_device *base, bool is_thorough)
 			queue->spent_count += queue->newly_settled;
 			queue->newly_settled = 0;
 		}
-		if (is_thorough && (!atomic_exchange(&queue->is_served, false) || xt_harvest_is_parked()) &&
-		    release_all(queue)) {
-			queue->is_listed = false;
+
+		bool is_unserved =
+			is_thorough && (!atomic_exchange(&queue->is_served, false) || xt_harvest_is_parked());
+
+		if ((is_unserved || queue->has_ended) && release_all(queue)) {
+			queue->is_listed = queue->has_ended = false;
 			*link = queue->next;
 		} else {
 			link = &queue->next;

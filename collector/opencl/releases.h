@@ -3,7 +3,8 @@
  * Destroying an event takes its queue's lock, which the driver holds throughout each enqueue, and for as long
  * as a call waits for the queue. So an enqueue, which needs that lock anyway, destroys them. The driver also
  * yields the processor for each one unless the queue has finished, so up to a limit they are kept for the
- * enqueue that follows a wait. The harvester does it only for a queue whose enqueues have lately done none.
+ * enqueue that follows a wait. The harvester does it only for a queue that has ended, or whose enqueues have
+ * lately done none.
  */
 #pragma once
 
@@ -25,10 +26,12 @@ struct xt_cl_releases {
 	int newly_settled;
 	struct xt_cl_releases *next;
 	bool is_listed;
+	bool has_ended; /* the program has let go of the queue, which our events keep alive */
 };
 
-/* The harvester's. The second follows each pass. */
+/* The harvester's. The last follows each pass. */
 void xt_cl_release_later(struct xt_cl_device *device, struct xt_cl_releases *queue, cl_event event);
+void xt_cl_release_ended(struct xt_stream *stream);
 void xt_cl_release_events(struct xt_device *base, bool is_thorough);
 
 /* For a call that may leave the queue finished. */

@@ -2,13 +2,19 @@
 #include "collector/opencl/enqueue.h"
 #include "interpose/opencl/hooks.h"
 
-/* `expression` has `queue` and `args`, and is evaluated only for a queue whose work is timed. */
+/* `expression` has `queue` and `args`, and is evaluated only for a queue whose work is timed. Any enqueue may
+ * wait for the device while it holds the queue's lock, as one of a kernel with a printf does. */
 #define HOOK(name, function, expression)                                                                     \
 	uintptr_t xt_cl_hook_##name(struct xt_call *call)                                                    \
 	{                                                                                                    \
 		__attribute__((unused)) XT_ARGS(function);                                                   \
 		struct xt_cl_queue *queue = xt_cl_queue_of(call);                                            \
-		return queue ? (expression) : xt_call_forward(call);                                         \
+		if (!queue)                                                                                  \
+			return xt_call_forward(call);                                                        \
+		xt_turns_begin_call(&queue->releases.turns);                                                 \
+		uintptr_t result = (expression);                                                             \
+		xt_turns_end_call(&queue->releases.turns);                                                   \
+		return result;                                                                               \
 	}
 
 #define TRANSFER(work_kind, ...)                                                                             \

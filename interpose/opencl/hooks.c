@@ -51,19 +51,34 @@ static uintptr_t add_context_destructor(struct xt_call *call)
 }
 
 /* Our events keep their context alive. If they go first, its destructor runs where it would untraced. */
-static uintptr_t release_context_or_queue(struct xt_call *call)
+static void release_our_events(void)
 {
 	if (has_context_destructor && !xt_harvest_is_parked())
 		xt_harvest_catch_up();
+}
+
+static uintptr_t release_context(struct xt_call *call)
+{
+	release_our_events();
 	return xt_call_forward(call);
 }
 
+/* The driver waits for the queue's work. */
 static uintptr_t release_queue(struct xt_call *call)
 {
 	XT_ARGS(clReleaseCommandQueue);
+	struct xt_cl_queue *queue = xt_cl_queue_find(args->command_queue);
 
-	xt_cl_queue_releasing(call, args->command_queue);
-	return release_context_or_queue(call);
+	if (!queue)
+		return release_context(call);
+	xt_cl_queue_releasing(call, queue);
+	release_our_events();
+	xt_turns_begin_call(&queue->releases.turns);
+
+	uintptr_t result = xt_call_forward(call);
+
+	xt_turns_end_call(&queue->releases.turns);
+	return result;
 }
 
 static uintptr_t describe_queue(struct xt_call *call)
@@ -191,7 +206,7 @@ xt_hook_fn *const xt_cl_hooks[XT_FUNCTION_COUNT] = {
 	[XT_clWaitForEvents] = wait_for_events,
 
 	[XT_clSetContextDestructorCallback] = add_context_destructor,
-	[XT_clReleaseContext] = release_context_or_queue,
+	[XT_clReleaseContext] = release_context,
 
 	[XT_clCreateCommandQueue] = create_queue,
 	[XT_clCreateCommandQueueWithProperties] = create_queue_with_list,

@@ -32,6 +32,7 @@ static void open_gpu(cl_device_id chosen)
 {
 	const char *source = "kernel void scale(global float *y) { y[get_global_id(0)] *= 2; }\n"
 			     "kernel void saxpy(global float *y) { y[get_global_id(0)] += 2; }\n"
+			     "kernel void prints(global float *y) { if (y[0] == 12345) printf(\"y\"); }\n"
 			     "kernel void sum(global float *y, local float *t) { t[get_local_id(0)] = y[0];\n"
 			     "  barrier(CLK_LOCAL_MEM_FENCE); y[1] = t[1]; }\n";
 
@@ -339,6 +340,45 @@ static void dies_waiting(void)
 	pthread_join(thread, NULL);
 }
 
+static void *die_later(void *unused)
+{
+	usleep(1000000);
+	raise(SIGKILL);
+	return unused;
+}
+
+/* The second kernel ends during a call that then holds its queue until the process dies. */
+static cl_command_queue begin_dying(void)
+{
+	cl_command_queue queue = make_queue(0);
+	pthread_t thread;
+
+	launch(queue, 20, NULL, NULL);
+	launch(queue, 300000, NULL, NULL);
+	pthread_create(&thread, NULL, die_later, NULL);
+	return queue;
+}
+
+static void dies_releasing(void)
+{
+	cl_command_queue queue = begin_dying();
+
+	launch(queue, 20000000, NULL, NULL);
+	clReleaseCommandQueue(queue);
+	pause();
+}
+
+/* The driver waits for a kernel that may print. */
+static void dies_launching(void)
+{
+	cl_kernel prints = clCreateKernel(program, "prints", NULL);
+
+	CL(clSetKernelArg(prints, 0, sizeof(cl_mem), &buffer));
+	kernels[1] = prints;
+	launch(begin_dying(), 20000001, NULL, NULL);
+	pause();
+}
+
 static void on_destruction(cl_context unused, void *thread)
 {
 	(void)unused;
@@ -477,16 +517,17 @@ int main(int count, char **words)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = {CASE(each_device),  CASE(tiles),
-		     CASE(own_view),     CASE(transfers),
-		     CASE(shapes),       CASE(reused_handles),
-		     CASE(calls),        CASE(callbacks),
-		     CASE(aborted),      CASE(long_run),
-		     CASE(looked_up),    CASE(dies_waiting),
-		     CASE(destructor),   CASE(flushed_callbacks),
-		     CASE(maps),         CASE(staged),
-		     CASE(exit_handler), CASE(threads),
-		     CASE(annotated),    CASE(batches)};
+	} cases[] = {CASE(each_device),    CASE(tiles),
+		     CASE(own_view),       CASE(transfers),
+		     CASE(shapes),         CASE(reused_handles),
+		     CASE(calls),          CASE(callbacks),
+		     CASE(aborted),        CASE(long_run),
+		     CASE(looked_up),      CASE(dies_waiting),
+		     CASE(destructor),     CASE(flushed_callbacks),
+		     CASE(maps),           CASE(staged),
+		     CASE(exit_handler),   CASE(threads),
+		     CASE(annotated),      CASE(batches),
+		     CASE(dies_releasing), CASE(dies_launching)};
 
 	if (clGetPlatformIDs(1, &platform, NULL))
 		return 69;

@@ -124,6 +124,12 @@ class OpenCL(ScenarioTest):
         self.run_case("dies_waiting", status=-signal.SIGKILL, cut_off=1, kernels=2, may_lose=["unfinished"])
 
     @real
+    def test_other_calls_that_hold_their_queue_do_not_hold_up_the_trace(self):
+        for case in "dies_releasing", "dies_launching":
+            with self.subTest(case):
+                self.run_case(case, status=-signal.SIGKILL, cut_off=1, kernels=2, may_lose=["unfinished"])
+
+    @real
     def test_threads_share_a_queue(self):
         self.run_case("threads", kernels=200)
 
