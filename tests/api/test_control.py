@@ -26,6 +26,11 @@ class Windows(ApiTest):
     def test_a_paused_run_does_not_pass_for_the_next(self):
         self.verify_part("run_in_a_pause", sizes=[10] * 3)
 
+    @simulated_once
+    def test_the_timers_of_a_list_whose_runs_overlapped_are_used_again(self):
+        room = {"XPUTRACE_SIM_FAULTS": f"memory={(16 << 20) + 300 * 64}"}  # a buffer, and one pool of timers
+        self.verify("overlaps_and_then_none", variables=room, kernels=100, lost={"replay_overlap": 1200})
+
     @everywhere
     def test_the_first_and_last_kernel_of_a_window_are_kept(self):
         for arguments in [], ["without waiting"]:

@@ -22,6 +22,14 @@ static void destroy(struct xt_recording *recording, bool is_idle)
 	free(recording);
 }
 
+/* Its end does not show which run reached it. But the program has let go of the list, which it may do only
+ * when its own commands are over, and the tracer's few behind those have had the passes since. */
+static bool has_ended_untimed(const struct xt_recording *recording)
+{
+	return recording->untimed == XT_LOST_REPLAY_OVERLAP && !recording->pool->is_closed &&
+	       recording->end && xt_event_poll(recording->end->event) == ZE_RESULT_SUCCESS;
+}
+
 /* Under the device's lock. */
 static bool try_to_destroy(struct xt_recording *recording)
 {
@@ -30,10 +38,9 @@ static bool try_to_destroy(struct xt_recording *recording)
 
 	bool is_idle = xt_runs_have_ended(recording);
 
-	if (!is_idle && !recording->untimed && !recording->pool->is_closed &&
-	    recording->passes_waited++ < PASSES_TO_WAIT)
+	if (!is_idle && !recording->pool->is_closed && recording->passes_waited++ < PASSES_TO_WAIT)
 		return false;
-	destroy(recording, is_idle);
+	destroy(recording, is_idle || has_ended_untimed(recording));
 	return true;
 }
 

@@ -73,6 +73,27 @@ SCENARIO(run_in_a_pause)
 	route_wait(&route);
 }
 
+/* Lists whose runs cannot be told apart, and then one that can. Each flush is a pass of the harvester. */
+SCENARIO(overlaps_and_then_none)
+{
+	struct route route = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER);
+
+	for (int round = 0; round < 6; round++) {
+		for (int i = 0; i < 100; i++)
+			launch(&route, 1, NULL, NULL);
+		ZE(zeCommandListClose(route.list));
+		ZE(zeCommandQueueExecuteCommandLists(
+			route.queue, 2, (ze_command_list_handle_t[]){route.list, route.list}, NULL));
+		route_wait(&route);
+		route_clear(&route);
+		for (int i = 0; i < 110; i++)
+			xputrace_flush();
+	}
+	for (int i = 0; i < 100; i++)
+		launch(&route, 2, NULL, NULL);
+	route_run(&route);
+}
+
 /* With an argument, the window closes while the kernels still run. */
 SCENARIO(window)
 {
