@@ -25,6 +25,7 @@ enum {
 	IN_ORDER_MISS =
 		FAR / 8, /* on an in-order list, only a timer that is stuck has finished ones behind it */
 	FAR_PERIOD = 50 * XT_MILLISECOND,
+	PERIOD_PER_MISS = 20 * XT_MICROSECOND, /* so that a deep backlog keeps a twentieth of a core busy */
 };
 
 static struct {
@@ -36,7 +37,8 @@ static struct {
 	atomic_int dependants;
 	_Alignas(64) struct xt_buffer buffer;
 	struct xt_stock_cache commands[XT_API_COUNT];
-	int64_t next_far_look;
+	int64_t last_far_look, far_misses;
+	int64_t misses; /* in this pass */
 } harvester XT_PROCESS_STATE;
 
 /* Returns how many commands the harvester has yet to take. One that it takes meanwhile is reused but never
@@ -193,6 +195,7 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 											   : flags)) {
 			if (command == scan->stream->first && xt_stream_may_be_counted(scan->stream))
 				xt_overlaps_note_unfinished(command);
+			harvester.misses++;
 			if (!scan->misses)
 				scan->first_miss = scan->link;
 			scan->misses += command->holds_up_stream ? IN_ORDER_MISS : 1;
@@ -316,18 +319,29 @@ static bool release_held(int64_t now)
 	return is_holding;
 }
 
+static bool is_far_look_due(int64_t now)
+{
+	int64_t since = now - harvester.last_far_look;
+
+	return since >= FAR_PERIOD &&
+	       (harvester.dependants || since >= harvester.far_misses * PERIOD_PER_MISS);
+}
+
 static bool harvest_pass(void)
 {
 	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
-	size_t limit = harvester.catching_up ? SIZE_MAX : now >= harvester.next_far_look ? FAR : NEAR;
+	size_t limit = harvester.catching_up ? SIZE_MAX : is_far_look_due(now) ? FAR : NEAR;
 	bool found = false, may_be_last = limit == SIZE_MAX || harvester.is_parked;
 
 	if (!harvester.buffer.slot)
 		xt_buffer_open(&harvester.buffer, true);
-	if (limit != NEAR)
-		harvester.next_far_look = now + FAR_PERIOD;
+	harvester.misses = 0;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
 		found |= harvest_device(device, limit);
+	if (limit != NEAR) {
+		harvester.last_far_look = now;
+		harvester.far_misses = harvester.misses;
+	}
 	if (xt_kernels_are_measured)
 		found |= release_held(may_be_last ? INT64_MAX : now);
 	return found || harvester.dependants;

@@ -119,6 +119,40 @@ TEST(commands_that_end_between_their_polls_keep_their_order)
 	ck_assert_uint_eq(passed_on[1], 2);
 }
 
+static bool count_and_read_never(struct xt_command *command, unsigned flags)
+{
+	read_count++;
+	return read_never(command, flags);
+}
+
+/* A slow machine polls less. */
+TEST(a_deep_backlog_is_not_polled_again_and_again)
+{
+	enum { STREAMS = 16, DEPTH = 4096 };
+
+	start();
+	for (int i = 0; i < STREAMS; i++) {
+		stream = xt_stream_create(&device, NULL, XT_STREAM_IMMEDIATE);
+		for (int k = 0; k < DEPTH; k++) {
+			struct xt_command *command = make_command(0, count_and_read_never);
+
+			xt_harvest_submit(
+				&(struct xt_submission){.newest = command, .oldest = command, .count = 1},
+				&(struct xt_buffer){0});
+		}
+	}
+	xt_harvest_catch_up();
+
+	int64_t began = xt_clock_read(CLOCK_MONOTONIC);
+
+	read_count = 0;
+	xt_nap(INT64_C(400) * XT_MILLISECOND);
+
+	int count = read_count;
+
+	ck_assert_int_lt(count, STREAMS * DEPTH * (3 + (xt_clock_read(CLOCK_MONOTONIC) - began) / XT_SECOND));
+}
+
 TEST(an_unfinished_command_holds_no_finished_one_back)
 {
 	harvest_pair(read_never);
