@@ -1,6 +1,7 @@
 /* OTF2 wants each location's records in the order of time, so a process's slices are held until it ends. */
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 
 #include "common/message.h"
@@ -338,6 +339,9 @@ int xt_export_otf2(const struct xt_plan *plan, const struct xt_destination *to,
 	if (!draft)
 		return -EIO;
 	signal(SIGXFSZ, SIG_IGN);
+	/* OTF2 allocates, clears and frees a chunk for each location. New pages for each would take 3 ms. */
+	mallopt(M_MMAP_THRESHOLD, 2 * DEFINITION_CHUNK_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 4 * DEFINITION_CHUNK_BYTES);
 	OTF2_Error_RegisterCallback(note_failure, &writer);
 	writer.archive =
 		OTF2_Archive_Open(draft, XT_OTF2_ARCHIVE, OTF2_FILEMODE_WRITE, EVENT_CHUNK_BYTES,
