@@ -132,6 +132,16 @@ class Breakdown(AnalysisTest):
             self.assertEqual(stakes(launch), {"host_bound": 1900})
             self.assertEqual(stakes(launch, waited_for=[1]), {})
 
+    def test_host_time_before_a_range_is_not_in_it(self):
+        def range_of_finding(range_start):
+            work = [kernel("k", 0, 100), kernel("k", 2000, 100, range="solve")]
+            solve = host_slice("user_annotation", "solve", range_start, 2100 - range_start)
+            finding = self.report(self.write([*work, solve]))["findings"][0]
+            return finding["id"], finding["range"], "in range" in finding["evidence"]
+
+        self.assertEqual(range_of_finding(1990), ("host_bound", None, False))
+        self.assertEqual(range_of_finding(110), ("host_bound", "solve", True))
+
     def test_a_job_gains_only_what_its_slowest_rank_does(self):
         compiling = [call("zeModuleCreate", 0, 3000), kernel("k", 3000, 6000)]
         self.assertEqual(self.stakes(self.job(compiling, compiling)), {"compilation": 3000})

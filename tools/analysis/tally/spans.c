@@ -114,6 +114,7 @@ void xt_tally_work_span(struct xt_tally *tally, const struct xt_trace_event *eve
 	int64_t submitted =
 		since_submit < 0 && call->has_call ? call->submitted : event->start - since_submit;
 
+	tally->timeline.sweep.has_short_ranges |= call->operator_totals != NULL;
 	/* An excerpt may begin after its work was submitted. */
 	submitted = xt_max(submitted, tally->process.first);
 	if (submitted < event->start)

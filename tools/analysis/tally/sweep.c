@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tools/analysis/base/numbers.h"
-#include "tools/analysis/tally/coverage.h"
+#include "tools/analysis/tally/profile.h"
 
 #define BIT(doing) (1U << (doing))
 
@@ -154,18 +154,26 @@ void xt_sweep_advance(struct xt_sweep *sweep, int64_t time)
 	}
 }
 
+static bool names_one(const char *place)
+{
+	return place && strcmp(place, XT_OTHER_NAME) != 0;
+}
+
 /* The present gap, as one in which the host was busy with `doing`. */
 static struct xt_gap describe_gap(const struct xt_sweep *sweep, const struct xt_span *next,
 				  enum xt_doing doing)
 {
 	const char *const *places = sweep->gap[doing].places;
+	const char *range = places[XT_PLACE_RANGE]
+				    ?: sweep->has_short_ranges ? NULL
+							       : next->places[XT_PLACE_RANGE];
 
 	return (struct xt_gap){
 		.start = sweep->now - sweep->gap_ns,
 		.ns = sweep->gap_ns,
 		.part = accounts[doing].part,
 		.call = (char *)places[XT_PLACE_NAME],
-		.range = (char *)(places[XT_PLACE_RANGE] ?: next->places[XT_PLACE_RANGE]),
+		.range = (char *)(names_one(range) ? range : NULL),
 		.site = (char *)(places[XT_PLACE_SITE] ?: next->places[XT_PLACE_SITE] ?: sweep->gap[doing].to_site),
 		.after = (char *)sweep->last_work.places[XT_PLACE_NAME],
 		.before = (char *)next->places[XT_PLACE_NAME],
@@ -338,6 +346,7 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 {
 	xt_sweep_advance(sweep, span->start);
 	if (span->doing == XT_DOING_RANGE) {
+		sweep->has_short_ranges |= span->start == sweep->now;
 		next_change(sweep, 0);
 		if (sweep->range_count < XT_OPEN_RANGES)
 			sweep->ranges[sweep->range_count++] = *span;
@@ -366,7 +375,8 @@ static void choose_places(struct xt_sweep *sweep)
 		struct place_key key;
 
 		memcpy(&key, xt_table_key(sweep->places.records[i]), sizeof key);
-		if (ns > most[key.cost][key.kind] && ns >= sweep->totals.costs[key.cost].ns / 4) {
+		if (ns > most[key.cost][key.kind] && ns >= sweep->totals.costs[key.cost].ns / 4 &&
+		    names_one(key.text)) {
 			most[key.cost][key.kind] = ns;
 			sweep->totals.costs[key.cost].places[key.kind] = (char *)key.text;
 		}

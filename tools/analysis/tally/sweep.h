@@ -65,6 +65,9 @@ struct xt_sweep {
 	struct xt_span latest[XT_DOING_RANGE]; /* of each doing, the one that ends last */
 	struct xt_span ranges[XT_OPEN_RANGES];
 	int range_count;
+	/* A range comes when it ends, so a very long one comes too late. While no others are known, the range
+	 * of the work behind a gap is taken to hold the gap too. */
+	bool has_short_ranges;
 
 	struct xt_span last_work;
 	const char *last_site; /* of a call */
