@@ -272,7 +272,9 @@ static void write_record(struct xt_trace *trace, struct xt_thread_slot *thread,
 static void measure_record(struct xt_trace *trial, struct xt_thread_slot *thread,
 			   const struct xt_record *record, struct histogram *histogram)
 {
-	int64_t period = (moment_of(record) - histogram->from) / histogram->width;
+	/* A stream's end writes its ranges, but only if some of its work is kept. */
+	int64_t moment = record->type == XT_RECORD_STREAM_END ? record->start : moment_of(record);
+	int64_t period = (moment - histogram->from) / histogram->width;
 
 	xt_add_record(trial, thread, record);
 	if (period >= 0)

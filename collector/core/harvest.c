@@ -266,9 +266,10 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 		*link = stream->next_busy;
 		stream->is_busy = false;
 		if (stream->has_ended) {
-			xt_buffer_add_header(
-				&harvester.buffer,
-				(struct xt_record){.type = XT_RECORD_STREAM_END, .small = stream->number});
+			xt_buffer_add_header(&harvester.buffer,
+					     (struct xt_record){.type = XT_RECORD_STREAM_END,
+								.small = stream->number,
+								.start = xt_stamp()});
 			if (device->ops->clear_stream)
 				device->ops->clear_stream(stream);
 			free(stream);

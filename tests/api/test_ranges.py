@@ -39,6 +39,13 @@ class Ranges(ApiTest):
         self.assertEqual(names(trace.of("gpu_user_annotation")).count("whole"), 200)
 
     @simulated_once
+    def test_the_ranges_of_dropped_lists_take_no_room_from_what_is_kept(self):
+        variables = {"XPUTRACE_KEEP": "1MB", "XPUTRACE_SIM_NS_PER_GROUP": 10}
+        run = self.compare("long_range", 4000, 1, variables=variables)
+        run.read_traces(1, cut_off=0)
+        self.assertIn(run.trace.path.stat().st_size, range(750_000, 1_000_001))
+
+    @simulated_once
     def test_kept_work_stays_in_a_range_whose_beginning_was_dropped(self):
         variables = {"XPUTRACE_KEEP": "1MB", "XPUTRACE_SIM_NS_PER_GROUP": 10}
         run = self.compare("long_range", 1, 20000, variables=variables)
