@@ -8,6 +8,9 @@ enum {
 	XT_FIRST_DEVICE_ORDER = 5000000,
 };
 
+/* Polls that are closer together than this are a wait. Between others the program does work of its own. */
+enum { XT_SPIN_GAP_NS = 10000 };
+
 /* The one note that tells of no fault. */
 #define XT_SERIALISED_NOTE                                                                                   \
 	"some kernels on an out-of-order list cannot overlap the command before them, which took a barrier " \

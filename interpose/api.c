@@ -51,8 +51,14 @@ void xputrace_resume(void)
 void xputrace_flush(void)
 {
 	ENTER();
-	if (!xt_inside_tracer)
-		xt_control_flush();
+	if (xt_inside_tracer)
+		return;
+
+	int64_t start = xt_stamp();
+
+	xt_control_flush();
+	if (xt_self && !xt_is_idle)
+		xt_buffer_add_overhead(&xt_self->buffer, XT_FLUSHED, start);
 }
 
 uint64_t xputrace_timestamp(void)

@@ -70,7 +70,7 @@ static XT_APART bool fold(struct xt_trace *trace, struct xt_thread_slot *thread,
 		return true;
 	if (!is_foldable || xt_fold_is_over(fold, record->start, trace->region->clock.slope))
 		end_fold(trace, thread, function);
-	while (is_foldable && !xt_fold_add(fold, record))
+	while (is_foldable && !xt_fold_add(fold, record, trace->region->clock.slope))
 		write_runs(trace, thread, function);
 	return is_foldable;
 }

@@ -2,8 +2,12 @@
 
 #include "common/hash.h"
 #include "common/stamp.h"
+#include "common/trace_format.h"
 
 enum { LONGEST_GAP = 100 * XT_MILLISECOND, LEAST_TURNS = 8 };
+
+/* A gap behind a longer spin is taken for the end of the thread's time slice. */
+enum { LONGEST_ROUND = 500 * XT_MICROSECOND };
 
 bool xt_fold_is_over(const struct xt_fold *fold, int64_t stamp, double ns_per_stamp)
 {
@@ -15,6 +19,17 @@ uint32_t xt_fold_find(const struct xt_fold *fold, enum xt_function_id function)
 	uint32_t index = 0;
 
 	while (index < fold->run_count && xt_first_poll(&fold->runs[index]).function != function)
+		index++;
+	return index;
+}
+
+static uint32_t find_run_of(const struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	uint32_t index = 0;
+
+	while (index < fold->run_count &&
+	       (xt_first_poll(&fold->runs[index]).function != poll->function ||
+		xt_first_poll(&fold->runs[index]).detail.stack != poll->detail.stack))
 		index++;
 	return index;
 }
@@ -31,7 +46,8 @@ static bool is_like_first(const struct xt_polls_record *run, const struct xt_cal
  * written once with its arguments. */
 static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
 {
-	uint64_t hash = xt_hash(poll->args, (size_t)(poll->end - poll->args), poll->function);
+	uint64_t hash = xt_hash(poll->args, (size_t)(poll->end - poll->args),
+				(uint64_t)poll->detail.stack << 16 | poll->function);
 
 	fold->goes_round |= fold->turns >= LEAST_TURNS && hash == fold->earlier_poll;
 	fold->turns++;
@@ -39,17 +55,29 @@ static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
 		fold->earlier_poll = hash;
 }
 
-bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record)
+/* One API's polls may be made inside another's, and slices that follow each other could not show that. */
+static bool may_be_nested(const struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	return poll->start < fold->end ||
+	       xt_api_of(poll->function) != xt_api_of(xt_first_poll(fold->runs).function);
+}
+
+bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns_per_stamp)
 {
 	const struct xt_call_view poll = xt_call_view(record);
-	uint32_t index = xt_fold_find(fold, poll.function);
+	uint32_t index = find_run_of(fold, &poll);
 	struct xt_polls_record *run = &fold->runs[index];
 	bool is_alike = index < fold->run_count && is_like_first(run, &poll);
+	bool follows_gap =
+		fold->run_count && (double)(poll.start - fold->end) * ns_per_stamp >= XT_SPIN_GAP_NS;
 
 	if (!fold->run_count) {
 		note_turn(fold, &poll);
-		fold->start = fold->end = poll.start;
-	} else if (index == XT_FOLD_FUNCTIONS || !(is_alike || fold->goes_round)) {
+		fold->start = fold->spin_start = fold->end = poll.start;
+	} else if (!is_alike && may_be_nested(fold, &poll)) {
+		xt_fold_forget(fold);
+		return false;
+	} else if (fold->goes_round ? index == XT_FOLD_RUNS || follows_gap : !is_alike) {
 		return false;
 	}
 	if (index == fold->run_count) {
@@ -63,6 +91,12 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record)
 	int64_t start = poll.start > fold->end ? poll.start : fold->end;
 	int64_t end = poll.detail.end > start ? poll.detail.end : start;
 
+	if (follows_gap) {
+		run->away += (double)(fold->end - fold->spin_start) * ns_per_stamp < LONGEST_ROUND
+				     ? start - fold->end
+				     : 0;
+		fold->spin_start = start;
+	}
 	run->count++;
 	run->in_calls += end - start;
 	run->length += end - fold->end;

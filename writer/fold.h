@@ -4,7 +4,7 @@
 
 #include "writer/events/decode.h"
 
-enum { XT_FOLD_FUNCTIONS = 4 };
+enum { XT_FOLD_RUNS = 4 };
 
 /* All zero is empty. */
 struct xt_fold {
@@ -13,7 +13,8 @@ struct xt_fold {
 	uint64_t turns;        /* how often the poll has changed since the thread last did something else */
 	uint64_t earlier_poll; /* the hash of one, whose coming back shows a loop */
 	int64_t start, end;    /* stamps */
-	struct xt_polls_record runs[XT_FOLD_FUNCTIONS]; /* one for each function; without a header yet */
+	int64_t spin_start;    /* of the polls since the last gap */
+	struct xt_polls_record runs[XT_FOLD_RUNS]; /* one for each function and stack; without a header yet */
 };
 
 /* Whether the record is of an unsuccessful poll that a fold has the room for. */
@@ -29,12 +30,12 @@ static inline bool xt_is_foldable(const struct xt_record *record)
 /* A fold is over once its thread has been silent for a while before this stamp. */
 bool xt_fold_is_over(const struct xt_fold *fold, int64_t stamp, double ns_per_stamp);
 
-/* The place among the runs of the function's, or `run_count` if it has none. */
+/* The place of the first run with this function, or `run_count` if there is none. */
 uint32_t xt_fold_find(const struct xt_fold *fold, enum xt_function_id function);
 
 /* Takes a foldable record, unless the runs so far have to be written first. Setting `run_count` to 0 then
  * makes room. */
-bool xt_fold_add(struct xt_fold *fold, const struct xt_record *poll);
+bool xt_fold_add(struct xt_fold *fold, const struct xt_record *poll, double ns_per_stamp);
 
 /* Writes the runs as records into room of their size, and returns the end. They share out the fold's time in
  * turn. That of `next_function` comes last, so that it leads up to the call which ended the polling. */

@@ -56,6 +56,7 @@ enum { XT_POLL_WORDS = 16 };
 struct xt_polls_record {
 	struct xt_record header;
 	int64_t length, in_calls; /* in stamps; the first has the time before each poll too */
+	int64_t away;             /* of that time, what the thread seems to have spent on other work */
 	uint64_t count;
 	bool is_in_turn; /* with different ones, so their order is not known */
 	bool arguments_differ;
@@ -206,7 +207,8 @@ enum xt_overhead_cause {
 	XT_WAITED_FOR_WRITER,
 	XT_WAITED_FOR_HARVESTER,
 	XT_SET_UP_METRICS,
-	XT_RELEASED_EVENTS
+	XT_RELEASED_EVENTS,
+	XT_FLUSHED,
 };
 
 /* `small` is the cause. */

@@ -24,7 +24,7 @@ enum {
 	FAR = 4096,
 	IN_ORDER_MISS =
 		FAR / 8, /* on an in-order list, only a timer that is stuck has finished ones behind it */
-	FAR_PERIOD = 50 * XT_MILLISECOND,
+	THOROUGH_PERIOD = 50 * XT_MILLISECOND,
 	PERIOD_PER_MISS = 20 * XT_MICROSECOND, /* so that a deep backlog keeps a twentieth of a core busy */
 };
 
@@ -37,7 +37,7 @@ static struct {
 	atomic_int dependants;
 	_Alignas(64) struct xt_buffer buffer;
 	struct xt_stock_cache commands[XT_API_COUNT];
-	int64_t last_far_look, far_misses;
+	int64_t next_thorough, next_far_look;
 	int64_t misses; /* in this pass */
 } harvester XT_PROCESS_STATE;
 
@@ -245,7 +245,7 @@ static bool harvest_stream(struct xt_stream *stream, size_t limit)
 	return found;
 }
 
-static bool harvest_device(struct xt_device *device, size_t limit)
+static bool harvest_device(struct xt_device *device, size_t limit, bool is_thorough)
 {
 	bool may_leave = limit == NEAR && !harvester.dependants && !harvester.awaiting;
 	bool found = take_incoming(device, may_leave && xt_reading_leaves_latest(&device->reading));
@@ -277,7 +277,7 @@ static bool harvest_device(struct xt_device *device, size_t limit)
 	}
 	if (device->ops->after_pass) {
 		xt_polls_begin(!harvester.dependants);
-		device->ops->after_pass(device, limit != NEAR);
+		device->ops->after_pass(device, is_thorough);
 		xt_polls_end();
 	}
 	return found;
@@ -320,29 +320,24 @@ static bool release_held(int64_t now)
 	return is_holding;
 }
 
-static bool is_far_look_due(int64_t now)
-{
-	int64_t since = now - harvester.last_far_look;
-
-	return since >= FAR_PERIOD &&
-	       (harvester.dependants || since >= harvester.far_misses * PERIOD_PER_MISS);
-}
-
 static bool harvest_pass(void)
 {
 	int64_t now = xt_clock_read(CLOCK_MONOTONIC);
-	size_t limit = harvester.catching_up ? SIZE_MAX : is_far_look_due(now) ? FAR : NEAR;
+	bool is_catching_up = harvester.catching_up,
+	     is_thorough = is_catching_up || now >= harvester.next_thorough;
+	bool looks_far = is_thorough && (harvester.dependants || now >= harvester.next_far_look);
+	size_t limit = is_catching_up ? SIZE_MAX : looks_far ? FAR : NEAR;
 	bool found = false, may_be_last = limit == SIZE_MAX || harvester.is_parked;
 
 	if (!harvester.buffer.slot)
 		xt_buffer_open(&harvester.buffer, true);
+	if (is_thorough)
+		harvester.next_thorough = now + THOROUGH_PERIOD;
 	harvester.misses = 0;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
-		found |= harvest_device(device, limit);
-	if (limit != NEAR) {
-		harvester.last_far_look = now;
-		harvester.far_misses = harvester.misses;
-	}
+		found |= harvest_device(device, limit, is_thorough);
+	if (limit != NEAR)
+		harvester.next_far_look = now + harvester.misses * PERIOD_PER_MISS;
 	if (xt_kernels_are_measured)
 		found |= release_held(may_be_last ? INT64_MAX : now);
 	return found || harvester.dependants;

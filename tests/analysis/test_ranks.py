@@ -261,6 +261,12 @@ class Tables(JobTest):
         self.assertEqual(column(report, "total_ns"), [400 * US, 407 * US])
         self.assertEqual(report["failures"], [])
 
+    def test_work_between_bursts_of_polls_is_no_communication(self):
+        job = stepped(2, lambda job: job.collective(cost=400), steps=1)
+        polls = {"result": "MPI_NOT_READY", "count": 5000, "in_calls_ns": 300 * US, "away_ns": 8500 * US}
+        job.call(1, "MPI_Test", job.now[1] + 9000, **polls)
+        self.assertEqual(column(self.report(self.save(job)), "total_ns"), [400 * US, 900 * US])
+
     def test_a_thread_that_loses_its_core_between_polls_is_still_waiting(self):
         job = Job(2)
         request = job.start(0, "MPI_Irecv", "receive", peer=1, tag=0)

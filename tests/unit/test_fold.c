@@ -2,7 +2,7 @@
 
 #include "tests/unit/harness.h"
 
-enum { FUNCTIONS = XT_FOLD_FUNCTIONS + 2, LONGEST_LOOP = 300, POLLS = 20000 };
+enum { FUNCTIONS = XT_FOLD_RUNS + 2, LONGEST_LOOP = 300, POLLS = 20000 };
 
 struct poll {
 	struct xt_record header;
@@ -11,7 +11,7 @@ struct poll {
 };
 
 struct totals {
-	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, records;
+	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, length, records;
 	bool has_argument[LONGEST_LOOP];
 };
 
@@ -30,6 +30,7 @@ static void read_records(struct totals *totals, const char *at, const char *end)
 		totals->count[call.function] += polls ? (int64_t)polls->count : 1;
 		totals->in_calls[call.function] += polls ? polls->in_calls : length;
 		totals->has_argument[*(const uint64_t *)call.args] |= !polls || !polls->arguments_differ;
+		totals->length += length;
 		totals->records++;
 	}
 }
@@ -42,6 +43,56 @@ static void write_out(struct xt_fold *fold, struct totals *totals)
 	fold->run_count = 0;
 }
 
+static void add(struct xt_fold *fold, struct totals *got, unsigned function, uint64_t argument,
+		struct xt_span span)
+{
+	struct poll poll = {{sizeof poll / 8, (uint16_t)(function | XT_RECORD_DETAILED), .start = span.start},
+			    {.end = span.end},
+			    argument};
+
+	while (!xt_fold_add(fold, &poll.header, 1))
+		write_out(fold, got);
+}
+
+TEST(work_between_the_rounds_of_a_loop_is_in_no_record)
+{
+	struct totals got = {0};
+	struct xt_fold fold = {0};
+
+	for (int64_t round = 0; round < 100; round++)
+		for (int64_t i = 0, start = round * 200000; i < 50; i++, start += 100)
+			add(&fold, &got, 0, (uint64_t)i, (struct xt_span){start, start + 90});
+	write_out(&fold, &got);
+	ck_assert_int_le(got.length, INT64_C(100) * 50 * 100);
+	ck_assert_int_le(got.records, 3 * 50 + 100);
+}
+
+TEST(a_gap_is_time_away_unless_it_follows_a_long_spin)
+{
+	for (int64_t polls = 50; polls <= 50000; polls *= 1000) {
+		struct xt_fold fold = {0};
+
+		for (int64_t round = 0, start = 0; round < 11; round++, start += 3000000)
+			for (int64_t i = 0; i < polls; i++, start += 100)
+				add(&fold, NULL, 0, 0, (struct xt_span){start, start + 100});
+		ck_assert_int_eq(fold.runs->away, polls == 50 ? 30000000 : 0);
+	}
+}
+
+TEST(a_poll_that_holds_another_is_not_folded_with_it)
+{
+	struct xt_fold fold = {0};
+
+	for (int64_t start = 0; start < 10000; start += 100) {
+		struct totals apart = {0};
+
+		add(&fold, &apart, 0, 0, (struct xt_span){start + 10, start + 80});
+		apart.end = 0;
+		add(&fold, &apart, 1, 0, (struct xt_span){start, start + 90});
+		ck_assert(fold.run_count == 1 && fold.runs->count == 1);
+	}
+}
+
 TEST_LOOP(any_loop_keeps_its_counts_and_times_and_shows_each_poll, 60)
 {
 	unsigned functions = 1 + (unsigned)_i % FUNCTIONS,
@@ -52,22 +103,18 @@ TEST_LOOP(any_loop_keeps_its_counts_and_times_and_shows_each_poll, 60)
 	for (unsigned i = 0; i < POLLS; i++) {
 		unsigned function = i % loop % functions;
 		int64_t start = put.end + xt_test_random(50), ns = xt_test_random(100);
-		struct poll poll = {
-			{sizeof poll / 8, (uint16_t)(function | XT_RECORD_DETAILED), .start = start},
-			{.end = put.end = start + ns},
-			i % loop};
 
 		put.count[function]++;
 		put.in_calls[function] += ns;
-		put.has_argument[poll.argument] = true;
-		while (!xt_fold_add(&fold, &poll.header))
-			write_out(&fold, &got);
+		put.has_argument[i % loop] = true;
+		put.end = start + ns;
+		add(&fold, &got, function, i % loop, (struct xt_span){start, put.end});
 	}
 	write_out(&fold, &got);
 	ck_assert_mem_eq(got.count, put.count, sizeof put.count);
 	ck_assert_mem_eq(got.in_calls, put.in_calls, sizeof put.in_calls);
 	ck_assert_mem_eq(got.has_argument, put.has_argument, sizeof put.has_argument);
 	ck_assert_int_eq(got.end, put.end);
-	if (functions <= XT_FOLD_FUNCTIONS)
+	if (functions <= XT_FOLD_RUNS)
 		ck_assert_int_le(got.records, 3 * loop + 12);
 }

@@ -53,7 +53,7 @@ static uint64_t count_polls(const struct xt_fold *fold, int32_t function)
 {
 	uint64_t count = 0;
 
-	if (fold->run_count > XT_FOLD_FUNCTIONS || xt_first_poll(fold->runs).function >= XT_FUNCTION_COUNT ||
+	if (fold->run_count > XT_FOLD_RUNS || xt_first_poll(fold->runs).function >= XT_FUNCTION_COUNT ||
 	    (function >= 0 && xt_fold_find(fold, function) == fold->run_count))
 		return 0;
 	for (uint32_t i = 0; i < fold->run_count; i++)

@@ -33,10 +33,14 @@ static struct xt_value *decode_what_is_read(struct xt_trace *trace, const struct
 
 static struct xt_value *put_polls(struct xt_value *at, const struct xt_polls_record *polls, int64_t ns)
 {
-	double share = polls->length ? (double)polls->in_calls / (double)polls->length : 0;
+	double ns_per_stamp = polls->length ? (double)ns / (double)polls->length : 0;
 
 	at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, polls->count);
-	at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED, (uint64_t)(share * (double)ns));
+	at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED,
+		    (uint64_t)((double)polls->in_calls * ns_per_stamp));
+	if (polls->away > polls->length / 2)
+		at = xt_put(at, XT_PLAIN("away_ns"), XT_VALUE_UNSIGNED,
+			    (uint64_t)((double)polls->away * ns_per_stamp));
 	return polls->is_in_turn ? xt_put(at, XT_PLAIN("in_turn"), XT_VALUE_BOOL, true) : at;
 }
 
@@ -177,6 +181,7 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_WAITED_FOR_WRITER] = "xputrace: waiting for the writer",
 		[XT_WAITED_FOR_HARVESTER] = "xputrace: waiting for the harvester",
 		[XT_SET_UP_METRICS] = "xputrace: setting up metrics and sensors",
+		[XT_FLUSHED] = "xputrace: flushing",
 		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
 	};
 

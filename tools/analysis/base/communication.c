@@ -11,8 +11,9 @@ int64_t xt_mpi_held_ns(const struct xt_trace_event *call)
 
 	int64_t in_calls_ns = xt_min(xt_as_count(XT_ARG(call, "in_calls_ns"), ns), ns);
 	int64_t gap_count = xt_max(xt_as_count(XT_ARG(call, "count"), 1) - 1, 1);
+	int64_t away_ns = xt_min(xt_as_count(XT_ARG(call, "away_ns"), 0), ns - in_calls_ns);
 
-	return (ns - in_calls_ns) / gap_count < XT_SPIN_GAP_NS ? ns : in_calls_ns;
+	return (ns - in_calls_ns) / gap_count < XT_SPIN_GAP_NS ? ns - away_ns : in_calls_ns;
 }
 
 /* Whether the text starts with the word, whatever its case and underscores. */

@@ -1,10 +1,8 @@
 /* What the tallies and the matching of ranks both know of communication. */
 #pragma once
 
+#include "common/trace_format.h"
 #include "tools/analysis/base/values.h"
-
-/* Polls that are closer together than this are a wait. Between others the program does work of its own. */
-enum { XT_SPIN_GAP_NS = 10000 };
 
 static inline bool xt_mpi_found_nothing(const struct xt_trace_event *call)
 {

@@ -58,9 +58,10 @@ static void tell_largest_part(char *verdict, const json_t *report, const struct 
 		tell_kernels(verdict, report, &process->elapsed);
 	if (largest == XT_PART_WAITING &&
 	    process->elapsed.costs[XT_COST_QUEUEING].ns > process->elapsed.parts[largest] / 2)
-		xt_append(verdict, VERDICT_SIZE,
-			  " Submitted work is slow to start, as when another program uses the device or "
-			  "memory has to migrate.");
+		xt_append(verdict, VERDICT_SIZE, " Submitted work is slow to start, %s.",
+			  process->origin.is_excerpt
+				  ? "perhaps behind work that was not recorded"
+				  : "as when another program uses the device or memory has to migrate");
 }
 
 static void tell_warm_up(char *verdict, const struct xt_steps *steps)

@@ -76,9 +76,13 @@ static void adjust_arguments(const struct xt_excerpt *excerpt, struct xt_read_ev
 		if (XT_IS(key, "since_submit") || XT_IS(key, "since_append"))
 			xt_put(value, key, XT_VALUE_DURATION,
 			       (uint64_t)(start - xt_excerpt_time(excerpt, event->start - xt_as_ns(arg, 0))));
-		else if (share < 1 && (XT_IS(key, "bytes") || XT_IS(key, "in_calls_ns")))
+		else if (share < 1 &&
+			 (XT_IS(key, "bytes") || XT_IS(key, "in_calls_ns") || XT_IS(key, "away_ns")))
 			xt_put(value, key, XT_VALUE_UNSIGNED,
 			       (uint64_t)((double)xt_as_count(arg, 0) * share));
+		else if (share < 1 && XT_IS(key, "count") && XT_ARG(event, "in_calls_ns"))
+			xt_put(value, key, XT_VALUE_UNSIGNED,
+			       (uint64_t)xt_max((int64_t)((double)xt_as_count(arg, 0) * share + 0.5), 1));
 		else if (share < 1 && XT_IS(key, "metrics"))
 			value->key_length = 0;
 	}

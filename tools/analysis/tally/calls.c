@@ -155,7 +155,7 @@ static void add_call(struct xt_tally *tally, const struct xt_trace_event *event,
 		count = xt_as_count(XT_ARG(event, "count"), 1) ?: 1;
 	}
 	profile->lacks_memory |= !xt_durations_add(&call->durations, ns, count);
-	xt_place_add_host_time(call_site, ns);
+	xt_place_add_host_time(call_site, ns, count);
 	if (call_site && xt_call_waits(event, call->kind)) {
 		call_site->wait_count = xt_sum(call_site->wait_count, count);
 		call_site->wait_ns = xt_sum(call_site->wait_ns, ns);
@@ -210,13 +210,12 @@ void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *even
 		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
 	const struct xt_value *result = XT_ARG(event, "result"), *started = XT_ARG(event, "started");
 	bool is_poll = xt_mpi_found_nothing(event);
-	int64_t ns = xt_mpi_held_ns(event);
+	int64_t ns = xt_mpi_held_ns(event), count = is_poll ? xt_as_count(XT_ARG(event, "count"), 1) ?: 1 : 1;
 
 	if (!call || !xt_tally_last_call(profile, &tally->process, event))
 		return;
-	profile->lacks_memory |= !xt_durations_add(&call->durations, ns,
-						   is_poll ? xt_as_count(XT_ARG(event, "count"), 1) ?: 1 : 1);
-	xt_place_add_host_time(call_site, ns);
+	profile->lacks_memory |= !xt_durations_add(&call->durations, ns, count);
+	xt_place_add_host_time(call_site, ns, count);
 	xt_timeline_add(&tally->timeline,
 			&(struct xt_span){
 				.start = event->start,

@@ -34,7 +34,7 @@ void xt_operators_add(struct xt_operators *operators, const struct xt_trace_even
 	struct xt_place_totals *totals =
 		xt_profile_row(&operators->totals, &operators->totals.operators, event->name, sizeof *totals);
 
-	xt_place_add_host_time(totals, event->end - event->start);
+	xt_place_add_host_time(totals, event->end - event->start, 1);
 	add_span(operators,
 		 xt_table_get(&operators->arriving, &event->tid, sizeof event->tid, sizeof(struct thread)),
 		 (struct span){event->start, event->end, totals, NULL});

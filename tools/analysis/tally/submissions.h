@@ -43,10 +43,10 @@ void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_
 void xt_submissions_finish(struct xt_submissions *submissions);
 
 /* Each accepts NULL. */
-static inline void xt_place_add_host_time(struct xt_place_totals *place, int64_t ns)
+static inline void xt_place_add_host_time(struct xt_place_totals *place, int64_t ns, int64_t count)
 {
 	if (place) {
-		place->count++;
+		place->count = xt_sum(place->count, count);
 		place->host_ns = xt_sum(place->host_ns, ns);
 	}
 }

@@ -18,7 +18,7 @@ static void tally_range(struct xt_tally *tally, const struct xt_trace_event *eve
 	struct xt_place_totals *range =
 		xt_profile_row(&tally->profile, &tally->profile.ranges, event->name, sizeof *range);
 
-	xt_place_add_host_time(range, event->end - event->start);
+	xt_place_add_host_time(range, event->end - event->start, 1);
 	xt_tally_span(tally, event, XT_DOING_RANGE, range);
 	if (range)
 		xt_inclusive_add_range(&tally->submissions.inclusive, event, range);
