@@ -57,6 +57,10 @@ class Lists(ScenarioTest):
             set(Counter(map(size_of, self.verify("many_replays").trace.kernels)).values()), {500}
         )
 
+    @on(lambda machine: machine.name == "bmg")
+    def test_destroying_a_list_does_not_wait_for_another_threads_free(self):
+        self.verify("destroyed_beside_a_free", kernels=4)
+
     @everywhere
     def test_what_is_recorded_and_never_run_is_not_launched(self):
         self.verify("never_executed")

@@ -78,6 +78,10 @@ void xt_pool_close(struct xt_pool *pool)
 	xt_pool_lock(pool);
 	pool->is_closed = true;
 	xt_pool_unlock(pool);
+	for (struct xt_slots *slots; (slots = pool->spare_slots); free(slots)) {
+		pool->spare_slots = slots->next;
+		XT_ZE(zeMemFree)(pool->context, slots->items);
+	}
 	if (pool->never_run)
 		XT_ZE(zeCommandListDestroy)(pool->never_run);
 	for (struct xt_timer_block *block = pool->blocks; block; block = block->next) {
@@ -275,4 +279,39 @@ ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_time
 
 	pthread_mutex_unlock(&pool->growth_lock);
 	return slot;
+}
+
+struct xt_slots *xt_slots_take(struct xt_pool *pool, size_t count)
+{
+	size_t capacity = 1;
+	struct xt_slots **link = &pool->spare_slots;
+
+	while (capacity < count)
+		capacity *= 2;
+	xt_pool_lock(pool);
+	while (*link && (*link)->capacity != capacity)
+		link = &(*link)->next;
+
+	struct xt_slots *slots = *link;
+
+	if (slots)
+		*link = slots->next;
+	xt_pool_unlock(pool);
+	if (slots) {
+		memset(slots->items, 0, count * sizeof *slots->items);
+	} else if ((slots = malloc(sizeof *slots))) {
+		*slots = (struct xt_slots){NULL, capacity,
+					   xt_pool_allocate(pool, capacity * sizeof *slots->items)};
+		if (!slots->items) {
+			free(slots);
+			return NULL;
+		}
+	}
+	return slots;
+}
+
+void xt_slots_give_back(struct xt_pool *pool, struct xt_slots *slots)
+{
+	slots->next = pool->spare_slots;
+	pool->spare_slots = slots;
 }

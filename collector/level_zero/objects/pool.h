@@ -67,6 +67,14 @@ struct xt_held_timers {
 	size_t count, capacity;
 };
 
+/* Host memory for copies of timestamps. It is used again and not freed, since the driver may hold the lock
+ * that freeing needs while one of the program's calls waits for the device. */
+struct xt_slots {
+	struct xt_slots *next;
+	size_t capacity;
+	ze_kernel_timestamp_result_t *items;
+};
+
 struct xt_pool {
 	struct xt_pool *next;
 	ze_context_handle_t context;
@@ -77,6 +85,7 @@ struct xt_pool {
 	const struct xt_query_ops *query_ops;
 	_Alignas(64) struct xt_stock timers[XT_TIMER_STOCKS];
 	_Alignas(64) struct xt_timer_cache released; /* under the device's lock */
+	struct xt_slots *spare_slots;                /* likewise */
 	pthread_mutex_t growth_lock;
 	struct xt_timer_block *blocks;
 	ze_command_list_handle_t never_run;
@@ -184,3 +193,8 @@ ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_time
 
 /* Zeroed memory that the device can write and the host can read, or NULL. */
 void *xt_pool_allocate(struct xt_pool *pool, size_t size);
+
+/* At least `count` of them, zeroed; NULL without memory. Takes the device's lock, under which they are given
+ * back. */
+struct xt_slots *xt_slots_take(struct xt_pool *pool, size_t count);
+void xt_slots_give_back(struct xt_pool *pool, struct xt_slots *slots);

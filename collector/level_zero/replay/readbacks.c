@@ -15,7 +15,7 @@ static bool is_read_back(const struct xt_recording *recording, const struct xt_s
 static bool append_copies(const struct xt_recording *recording, struct xt_readback *readback)
 {
 	ze_event_handle_t *events = malloc(recording->count * sizeof(ze_event_handle_t));
-	ze_kernel_timestamp_result_t *copied = readback->slots + recording->count;
+	ze_kernel_timestamp_result_t *copied = readback->slots->items + recording->count;
 	uint32_t count = 0;
 	bool ok = events;
 
@@ -30,12 +30,12 @@ static bool append_copies(const struct xt_recording *recording, struct xt_readba
 				    xt_timer_slot(recording->pool, step->probe.copied), sizeof *copied, NULL,
 				    0, NULL);
 		} else {
-			readback->slot_of[i] = &readback->slots[count];
+			readback->slot_of[i] = &readback->slots->items[count];
 			events[count++] = step->borrows ? step->signal : step->probe.timer->event;
 		}
 	}
 	ok = ok && (!count || XT_TRY(zeCommandListAppendQueryKernelTimestamps, readback->list, count, events,
-				     readback->slots, NULL, NULL, 0, NULL));
+				     readback->slots->items, NULL, NULL, 0, NULL));
 	free(events);
 	return ok && XT_TRY(zeCommandListAppendBarrier, readback->list, NULL, 0, NULL);
 }
@@ -75,8 +75,7 @@ struct xt_readback *xt_readback_create(const struct xt_recording *recording, str
 		return NULL;
 	readback->revision = recording->revision;
 	readback->done = xt_timer_take(pool, timers);
-	readback->slots =
-		can_copy ? xt_pool_allocate(pool, recording->count * sizeof *readback->slots) : NULL;
+	readback->slots = can_copy ? xt_slots_take(pool, recording->count) : NULL;
 	if (!XT_TRY(zeCommandListCreate, pool->context, device->info.handle, &desc, &readback->list))
 		readback->list = NULL;
 	if (readback->done && readback->list && (readback->slots || !can_copy) && record(recording, readback))
@@ -93,7 +92,9 @@ void xt_readback_destroy(struct xt_pool *pool, struct xt_readback *readback, boo
 		if (readback->list)
 			XT_ZE(zeCommandListDestroy)(readback->list);
 		if (readback->slots)
-			XT_ZE(zeMemFree)(pool->context, readback->slots);
+			xt_slots_give_back(pool, readback->slots);
+	} else {
+		free(readback->slots);
 	}
 	xt_timer_release(pool, readback->done, is_idle);
 	free(readback);

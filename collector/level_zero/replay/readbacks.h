@@ -9,7 +9,7 @@ struct xt_readback {
 	struct xt_readback *next;
 	ze_command_list_handle_t list;
 	struct xt_timer *done;
-	ze_kernel_timestamp_result_t *slots; /* NULL on a copy engine, which cannot fill them */
+	struct xt_slots *slots; /* NULL on a copy engine, which cannot fill them */
 	uint32_t revision;
 	ze_kernel_timestamp_result_t *slot_of[]; /* for each step, or NULL */
 };

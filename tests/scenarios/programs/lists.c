@@ -1,5 +1,6 @@
 /* Lists, queues, graphs and contexts through their lives. */
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "event.h"
 #include "route.h"
@@ -63,6 +64,44 @@ static void record_only(struct route *route)
 SCENARIO(never_executed)
 {
 	for_each_route(argument(0), record_only);
+}
+
+static atomic_bool is_freed;
+
+static void *free_once_unused(void *memory)
+{
+	ze_memory_free_ext_desc_t blocking = {.stype = ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC,
+					      .freePolicy =
+						      ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE};
+
+	ZE(zeMemFreeExt(gpu.context, &blocking, memory));
+	is_freed = true;
+	return NULL;
+}
+
+/* A list that was replayed without waits goes while another thread's free waits for a long kernel. */
+SCENARIO(destroyed_beside_a_free)
+{
+	struct route replayed = route_open(&gpu, ROUTE_QUEUE_OUT_OF_ORDER),
+		     busy = route_open(&gpu, ROUTE_IN_ORDER);
+	void *memory = host_memory(4096);
+	ze_kernel_handle_t kernel = kernel_for(&gpu, 1000000);
+	pthread_t thread;
+
+	launch(&replayed, 20000, NULL, NULL);
+	for (int i = 0; i < 3; i++)
+		route_submit(&replayed);
+	route_wait(&replayed);
+	ZE(zeKernelSetArgumentValue(kernel, 0, sizeof memory, &memory));
+	launch(&busy, 1000000, NULL, NULL);
+	pthread_create(&thread, NULL, free_once_unused, memory);
+	usleep(50000);
+	REQUIRE(!is_freed);
+	ZE(zeCommandListDestroy(replayed.list));
+	usleep(50000);
+	REQUIRE(!is_freed);
+	pthread_join(thread, NULL);
+	route_wait(&busy);
 }
 
 /* Not legal, and not safe on Intel's driver. The list then runs once more, alone. */
