@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import html
 import importlib
@@ -14,6 +13,8 @@ import subprocess
 import sys
 import tempfile
 import warnings
+import weakref
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,39 @@ def _table(rows: list[Any], columns: list[str] | None = None) -> Any:
     if importlib.util.find_spec("pandas"):
         return importlib.import_module("pandas").DataFrame(rows, columns=columns)
     return [dict(zip(columns, row)) for row in rows] if columns else rows
+
+
+class _Events(Mapping[str, Any]):
+    """Reads each table at its first use. The file may be removed meanwhile."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        weakref.finalize(self, self._database.close)
+        # Rows then share their names and stacks.
+        self._database.text_factory = lambda text: sys.intern(text.decode())
+        names, _ = self._query("select name from sqlite_master where type = 'view'")
+        self._tables: dict[str, Any] = {name: None for (name,) in names}
+
+    def _query(self, sql: str) -> tuple[list[Any], list[str]]:
+        query = self._database.execute(sql)
+        return query.fetchall(), [column[0] for column in query.description]
+
+    def __getitem__(self, name: str) -> Any:
+        if self._tables[name] is None:
+            self._tables[name] = _table(*self._query(f'select * from "{name}"'))
+        return self._tables[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __repr__(self) -> str:
+        return f"<events: {', '.join(self)}>"
 
 
 class Trace:
@@ -58,19 +92,11 @@ class Trace:
         }
 
     @functools.cached_property
-    def events(self) -> dict[str, Any]:
+    def events(self) -> Mapping[str, Any]:
         """The tables of `xputrace export --format sqlite`, by name, which hold every event."""
         with tempfile.TemporaryDirectory() as folder:
             self._run("export", "--output", f"{folder}/events.sqlite")
-            with contextlib.closing(sqlite3.connect(f"{folder}/events.sqlite")) as database:
-                # Rows then share their names and stacks.
-                database.text_factory = lambda text: sys.intern(text.decode())
-                names = database.execute("select name from sqlite_master where type = 'view'").fetchall()
-                queries = {name: database.execute(f'select * from "{name}"') for (name,) in names}
-                return {
-                    name: _table(query.fetchall(), [column[0] for column in query.description])
-                    for name, query in queries.items()
-                }
+            return _Events(Path(folder, "events.sqlite"))
 
     def __repr__(self) -> str:
         return f"<xputrace.Trace of {', '.join(self.paths)}: {self.report['verdict']}>"
