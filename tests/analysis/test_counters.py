@@ -7,15 +7,18 @@ from traces import (
     DEMO,
     FIRST_DEVICE_PID,
     AnalysisTest,
+    as_text,
     by_name,
     call,
     counter,
     device,
+    header,
     host_slice,
     kernel,
     load,
     metadata,
     named,
+    summary,
 )
 
 SECOND = 10**6
@@ -144,6 +147,26 @@ class Samples(AnalysisTest):
         self.assertEqual(
             self.table(events, "BYTES", "value", kind="range"), {"r": 105, "(no range)": 2, "(idle)": 1}
         )
+
+    def test_after_a_pause_only_intervals_that_the_work_fills_are_its_own(self):
+        stalls = [
+            host_slice("gpu_stall", name, 0, 0, offset=0, samples={"SendStall": 1}) | {"ph": "i"}
+            for name in "ab"
+        ]
+        events = [
+            header(),
+            LEGEND,
+            kernel("a", 0, 2500),
+            *samples([10, 30, 7, 50]),
+            *stalls,
+            summary(paused=True),
+        ]
+        (self.folder / "paused.json").write_text(as_text(events))
+        report = self.report("paused.json")
+        self.assertEqual([row["name"] for row in report["stalls"]], ["a"])
+        rows = report["samples"]
+        values = {row["name"]: row["value"] for row in rows if row["metric"] == "BYTES"}
+        self.assertEqual(values, {"a": 40, "(not recorded)": 57})
 
     def test_a_copy_shares_the_interval_and_another_device_does_not(self):
         work = [

@@ -97,6 +97,7 @@ class FromOutside(ApiTest):
         for arguments in [], ["by command"]:
             run = self.verify("flush", *arguments, variables=COMMAND | {"XPUTRACE_OUTPUT": "trace.json"})
             self.assertEqual(run.facts_of("flushed")[0]["kernels"], 20)
+            self.assertEqual("xputrace: flushing" in names(run.trace.of("overhead")), not arguments)
 
     @unittest.skipUnless(os.geteuid() == 0 and shutil.which("setpriv"), "needs to act as another user")
     @once

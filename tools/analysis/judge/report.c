@@ -167,7 +167,7 @@ json_t *xt_report_build(const struct xt_job *job)
 	xt_report_add_energy(report, profile);
 	add_processes(report, profile);
 	xt_report_add_bottlenecks(report, profile, job->given_peaks);
-	xt_add_stall_rows(xt_set(report, "stalls", json_array()), profile);
+	xt_add_stall_rows(xt_set(report, "stalls", json_array()), profile, is_excerpt);
 	xt_add_metric_rows(xt_set(report, "metrics", json_array()), profile, job->wants_all_metrics);
 	xt_report_add_communication(report, job);
 	xt_report_add_findings(report, profile);

@@ -43,15 +43,21 @@ static void add_stall(json_t *rows, const char *kernel, const struct xt_stall_to
 	xt_set_integer(row, "samples", stall->samples);
 }
 
-void xt_add_stall_rows(json_t *rows, const struct xt_profile *profile)
+void xt_add_stall_rows(json_t *rows, const struct xt_profile *profile, bool is_excerpt)
 {
 	json_t *row;
 
 	for (size_t i = 0; i < profile->stalls.count; i++) {
 		const struct xt_kernel_stalls *kernel = profile->stalls.records[i];
+		bool is_left_out = is_excerpt && !xt_table_find(&profile->kernels, xt_table_key(kernel),
+								xt_table_key_length(kernel));
 
-		for (size_t k = 0; k < kernel->places.count; k++)
-			add_stall(rows, xt_table_key(kernel), kernel->places.records[k]);
+		for (size_t k = 0; k < kernel->places.count; k++) {
+			const struct xt_stall_totals *stall = kernel->places.records[k];
+
+			if (!is_left_out || stall->is_address)
+				add_stall(rows, xt_table_key(kernel), stall);
+		}
 	}
 
 	int64_t samples = xt_sum_rows(rows, "samples");

@@ -78,18 +78,21 @@ static const char *sole_owner(const struct interval *interval, enum owner_kind k
 	return own_ns >= least_share_alone * all_ns ? owner : NULL;
 }
 
-static void add_interval(struct xt_profile *profile, const struct interval *interval, enum owner_kind kind)
+static void add_interval(struct xt_profile *profile, const struct interval *interval, enum owner_kind kind,
+			 bool was_paused)
 {
 	const struct xt_table *metrics = &interval->stream->metrics;
 	double work_ns = 0, ns = (double)(interval->cells[END].time - interval->cells[START].time);
 	const char *name = sole_owner(interval, kind, &work_ns);
+	bool is_unknown = was_paused && !is_filled(interval);
+
+	name = is_unknown ? NULL : name;
+
 	double weight = !name || is_filled(interval) ? ns : 0;
+	const char *rest = is_unknown ? XT_UNRECORDED_NAME : interval->count ? XT_SEVERAL_NAME : XT_IDLE_NAME;
 	struct xt_sampled *owner =
 		xt_profile_row(profile, kind == KERNEL ? &profile->sampled_kernels : &profile->sampled_ranges,
-			       xt_text_of_string(name
-							 ?: interval->count ? XT_SEVERAL_NAME
-									    : XT_IDLE_NAME),
-			       sizeof *owner);
+			       xt_text_of_string(name ?: rest), sizeof *owner);
 
 	if (!owner)
 		return;
@@ -148,7 +151,7 @@ static void settle_stream(struct xt_samples *samples, struct xt_profile *profile
 		stream->settled_until = end;
 		find_work(&interval, samples, &next);
 		for (int kind = 0; kind < OWNER_KINDS; kind++)
-			add_interval(profile, &interval, kind);
+			add_interval(profile, &interval, kind, samples->was_paused);
 	}
 	stream->cell_count -= done;
 	samples->cell_count -= done;

@@ -7,6 +7,7 @@
 
 #define XT_SEVERAL_NAME "(several)"
 #define XT_IDLE_NAME "(idle)"
+#define XT_UNRECORDED_NAME "(not recorded)"
 #define XT_NO_RANGE_NAME "(no range)"
 
 enum { XT_ALL_TILES = -1 };
@@ -30,6 +31,7 @@ struct xt_samples {
 	struct xt_held_work *work;
 	size_t work_count, work_capacity, cell_count;
 	int64_t forgotten_until; /* work that ended by then may be gone */
+	bool was_paused;         /* so any time without recorded work may have had other work */
 };
 
 /* Takes a kernel, copy or fill and its rows in the profile. `range` may be NULL. */

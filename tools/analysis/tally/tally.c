@@ -123,6 +123,8 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	struct xt_profile *profile = &tally->profile;
 	struct xt_process *process = &tally->process;
 
+	tally->samples.was_paused = xt_is_true(XT_ARG(process->summary, "paused"));
+	process->origin.is_excerpt |= tally->samples.was_paused;
 	xt_tally_finish_counters(tally);
 	finish_devices(&process->devices);
 	profile->lacks_memory |= !xt_timeline_finish(&tally->timeline, process);
@@ -132,7 +134,6 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	xt_table_free(&tally->modules, NULL);
 	xt_table_free(&tally->noted_rows, NULL);
 	memcpy(process->memory, tally->allocations.uses, sizeof process->memory);
-	process->origin.is_excerpt |= xt_is_true(XT_ARG(process->summary, "paused"));
 	profile->lacks_memory |= tally->submissions.lacks_memory || tally->allocations.lacks_memory;
 
 	struct xt_process *kept =
