@@ -53,22 +53,14 @@ enum xt_phase {
 
 enum xt_flow { XT_FLOW_NONE, XT_FLOW_OUT, XT_FLOW_IN };
 
-enum { XT_PARTS_PIECE = 64, XT_PARTS_ROOM = 512 };
+enum { XT_PARTS_ROOM = 512 };
 
 /* What events that are alike have in common, as their format encodes it: their opening, if its length is not
  * 0, and then their first members. */
 struct xt_encoded_parts {
 	uint16_t opening_length, members_length;
-	char text[XT_PARTS_ROOM + XT_PARTS_PIECE];
+	char text[XT_PARTS_ROOM];
 };
-
-/* Copies some of that text in whole pieces, so it scribbles beyond the end that it returns. */
-static inline char *xt_copy_part(char *out, const char *text, size_t length)
-{
-	for (size_t at = 0; at < length; at += XT_PARTS_PIECE)
-		memcpy(out + at, text + at, XT_PARTS_PIECE);
-	return out + length;
-}
 
 struct xt_trace_event {
 	enum xt_phase phase;

@@ -175,7 +175,7 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 {
 	const struct xt_encoded_parts *written = event->written;
 
-	out = written && written->opening_length ? xt_copy_part(out, written->text, written->opening_length)
+	out = written && written->opening_length ? mempcpy(out, written->text, written->opening_length)
 						 : xt_json_write_opening(json, out, event, is_first);
 	if (event->phase != XT_PHASE_METADATA)
 		out = write_start(json, XT_WRITE_LITERAL(out, ",\"ts\":"), (uint64_t)event->start);
@@ -191,7 +191,7 @@ char *xt_json_write(struct xt_json *json, char *out, const struct xt_trace_event
 	char *first = out = XT_WRITE_LITERAL(out, ",\"args\":{");
 
 	if (written)
-		out = xt_copy_part(out, written->text + written->opening_length, written->members_length);
+		out = mempcpy(out, written->text + written->opening_length, written->members_length);
 	if (event->values < event->values_end)
 		out = xt_json_write_members(out, event->values, event->values_end);
 	return XT_WRITE_LITERAL(out - (out > first), "}}");

@@ -267,8 +267,7 @@ static char *write_slice(struct xt_protobuf *protobuf, char *out, const struct x
 	if (!has_opening)
 		out = xt_protobuf_write_opening(protobuf, out, event);
 	if (written)
-		out = xt_copy_part(out, written->text,
-				   (size_t)written->opening_length + written->members_length);
+		out = mempcpy(out, written->text, (size_t)written->opening_length + written->members_length);
 	if (event->values < event->values_end)
 		out = xt_protobuf_write_members(protobuf, out, event->values, event->values_end);
 	out = end_event(protobuf, open, write_flows(out, event));
