@@ -1,5 +1,7 @@
 #include "writer/fold.h"
 
+#include <stdatomic.h>
+
 #include "common/hash.h"
 #include "common/stamp.h"
 #include "common/trace_format.h"
@@ -62,6 +64,20 @@ static bool may_be_nested(const struct xt_fold *fold, const struct xt_call_view 
 	       xt_api_of(poll->function) != xt_api_of(xt_first_poll(fold->runs).function);
 }
 
+/* The same in every process that maps the record. */
+static uint64_t mark_of(const struct xt_record *record)
+{
+	enum { PAGE_BYTES = 4096 };
+
+	return (uint64_t)record->start * PAGE_BYTES + (uintptr_t)record % PAGE_BYTES;
+}
+
+/* An interrupt in a long spin is none. */
+static bool is_notable_gap(const struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	return poll->start - fold->end > (fold->end - fold->spin_start) / 16;
+}
+
 bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns_per_stamp)
 {
 	const struct xt_call_view poll = xt_call_view(record);
@@ -71,18 +87,22 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	bool follows_gap =
 		fold->run_count && (double)(poll.start - fold->end) * ns_per_stamp >= XT_SPIN_GAP_NS;
 
+	if (index < fold->run_count && fold->latest == mark_of(record) && run->count > fold->count_before)
+		return true;
 	if (!fold->run_count) {
 		note_turn(fold, &poll);
 		fold->start = fold->spin_start = fold->end = poll.start;
 	} else if (!is_alike && may_be_nested(fold, &poll)) {
 		xt_fold_forget(fold);
 		return false;
-	} else if (fold->goes_round ? index == XT_FOLD_RUNS || follows_gap : !is_alike) {
+	} else if (fold->goes_round ? index == XT_FOLD_RUNS || (follows_gap && is_notable_gap(fold, &poll))
+				    : !is_alike) {
 		return false;
 	}
 	if (index == fold->run_count) {
 		*run = (struct xt_polls_record){0};
 		memcpy(run->first, record, (size_t)8 * record->words);
+		atomic_signal_fence(memory_order_seq_cst);
 		fold->run_count++;
 	} else if (!is_alike) {
 		run->arguments_differ = true;
@@ -97,10 +117,14 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 				     : 0;
 		fold->spin_start = start;
 	}
-	run->count++;
 	run->in_calls += end - start;
 	run->length += end - fold->end;
 	fold->end = end;
+	fold->count_before = run->count;
+	atomic_signal_fence(memory_order_seq_cst);
+	fold->latest = mark_of(record);
+	atomic_signal_fence(memory_order_seq_cst);
+	run->count++;
 	return true;
 }
 

@@ -14,6 +14,9 @@ struct xt_fold {
 	uint64_t earlier_poll; /* the hash of one, whose coming back shows a loop */
 	int64_t start, end;    /* stamps */
 	int64_t spin_start;    /* of the polls since the last gap */
+	/* What tells the latest poll from others, and its run's count before it. A second writer gets that
+	 * poll again if the first died before its commit. */
+	uint64_t latest, count_before;
 	struct xt_polls_record runs[XT_FOLD_RUNS]; /* one for each function and stack; without a header yet */
 };
 

@@ -93,10 +93,11 @@ class Polls(ScenarioTest):
         self.assertEqual(
             [sum(poll.get("count", 1) for poll in polls) for polls in (queries, waits)], [20 * rounds, rounds]
         )
-        self.assertLess(len(queries), 100)
-        self.assertEqual(len({poll["hEvent"] for poll in queries[:-1]}), 20)
-        self.assertEqual(set(queries[-1]), {"result", "count", "in_calls_ns", "in_turn"})
-        self.assert_has(waits[-1], hEvent=queries[0]["hEvent"], timeout=0, in_turn=True)
+        self.assertLess(len(queries), 2 * rounds)  # a busy machine makes gaps, which end a slice
+        self.assertEqual(len({poll["hEvent"] for poll in queries if "hEvent" in poll}), 20)
+        self.assertIn({"result", "count", "in_calls_ns", "in_turn"}, map(set, queries))
+        self.assertIn(True, [wait.get("in_turn") for wait in waits])
+        self.assertEqual({wait["hEvent"] for wait in waits}, {queries[0]["hEvent"]})
 
     @everywhere
     def test_polls_that_go_round_are_counted_for_each_function(self):

@@ -52,6 +52,9 @@ static void add(struct xt_fold *fold, struct totals *got, unsigned function, uin
 
 	while (!xt_fold_add(fold, &poll.header, 1))
 		write_out(fold, got);
+	/* As after a death before the commit. */
+	if (!xt_test_random(10) && !xt_fold_add(fold, &poll.header, 1))
+		ck_abort_msg("it is not taken again");
 }
 
 TEST(work_between_the_rounds_of_a_loop_is_in_no_record)
@@ -102,7 +105,7 @@ TEST_LOOP(any_loop_keeps_its_counts_and_times_and_shows_each_poll, 60)
 
 	for (unsigned i = 0; i < POLLS; i++) {
 		unsigned function = i % loop % functions;
-		int64_t start = put.end + xt_test_random(50), ns = xt_test_random(100);
+		int64_t start = put.end + xt_test_random(50), ns = 1 + xt_test_random(100);
 
 		put.count[function]++;
 		put.in_calls[function] += ns;
