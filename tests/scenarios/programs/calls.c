@@ -58,8 +58,7 @@ SCENARIO(odd_pointers)
 	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
 	ze_kernel_desc_t absent = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
 				   .pKernelName = memcpy(wild - sizeof "absent", "absent", sizeof "absent")};
-	ze_command_queue_desc_t no_such_engine = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-						  .ordinal = 99};
+	ze_command_queue_desc_t no_such_engine = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .index = 99};
 	ze_device_handle_t *last = (ze_device_handle_t *)edge_of_memory() - device_count;
 	ze_kernel_handle_t kernel = (ze_kernel_handle_t)wild;
 	ze_command_list_handle_t list = (ze_command_list_handle_t)wild;
