@@ -123,7 +123,7 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	struct xt_profile *profile = &tally->profile;
 	struct xt_process *process = &tally->process;
 
-	tally->samples.was_paused = xt_is_true(XT_ARG(process->summary, "paused"));
+	tally->samples.was_paused |= xt_is_true(XT_ARG(process->summary, "paused"));
 	process->origin.is_excerpt |= tally->samples.was_paused;
 	xt_tally_finish_counters(tally);
 	finish_devices(&process->devices);
