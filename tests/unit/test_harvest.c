@@ -132,7 +132,8 @@ TEST(a_deep_backlog_is_not_polled_again_and_again)
 
 	start();
 	for (int i = 0; i < STREAMS; i++) {
-		stream = xt_stream_create(&device, NULL, XT_STREAM_IMMEDIATE);
+		if (i)
+			stream = xt_stream_create(&device, NULL, XT_STREAM_IMMEDIATE);
 		for (int k = 0; k < DEPTH; k++) {
 			struct xt_command *command = make_command(0, count_and_read_never);
 
