@@ -24,16 +24,6 @@ static struct mark mark_of(struct xt_region *region, const struct xt_thread_slot
 	return mark;
 }
 
-static const struct xt_record *record_at(const char *at)
-{
-	return (const struct xt_record *)at;
-}
-
-static const char *after(const char *record)
-{
-	return record + (size_t)8 * record_at(record)->words;
-}
-
 static XT_APART void write_runs(struct xt_trace *trace, struct xt_thread_slot *thread,
 				enum xt_function_id next_function)
 {
@@ -44,8 +34,8 @@ static XT_APART void write_runs(struct xt_trace *trace, struct xt_thread_slot *t
 	if (xt_window_is_on(trace->region))
 		xt_window_add(trace, thread, records, (size_t)(end - records));
 	else
-		for (const char *at = records; at < end; at = after(at))
-			xt_add_record(trace, thread, record_at(at));
+		for (const char *at = records; at < end; at = xt_record_after(at))
+			xt_add_record(trace, thread, xt_record_at(at));
 	xt_trace_plan_store(trace, 0, &thread->fold.run_count, 0);
 	xt_trace_make_stores(trace);
 }
@@ -80,15 +70,15 @@ static XT_APART bool fold(struct xt_trace *trace, struct xt_thread_slot *thread,
 static const char *take_records(struct xt_trace *trace, struct xt_thread_slot *thread, const char *at,
 				const char *end, bool *needs_commit)
 {
-	const struct xt_record *record = record_at(at);
-	const char *next = after(at);
+	const struct xt_record *record = xt_record_at(at);
+	const char *next = xt_record_after(at);
 
 	*needs_commit = true;
 	if ((thread->fold.run_count || xt_is_foldable(record)) && fold(trace, thread, record))
 		return next;
 	if (xt_window_is_on(trace->region)) {
-		while (next < end && !xt_is_foldable(record_at(next)))
-			next = after(next);
+		while (next < end && !xt_is_foldable(xt_record_at(next)))
+			next = xt_record_after(next);
 		xt_window_add(trace, thread, at, (size_t)(next - at));
 		return next;
 	}

@@ -40,6 +40,17 @@ struct xt_record {
 	int64_t start;
 };
 
+static inline const struct xt_record *xt_record_at(const char *at)
+{
+	return (const struct xt_record *)at;
+}
+
+/* Where the record that starts here ends. */
+static inline const char *xt_record_after(const char *at)
+{
+	return at + (size_t)8 * xt_record_at(at)->words;
+}
+
 /* A call's record is the header, this if the type says so, the xt_NAME_args, and then one xt_pointee for each
  * followed pointer that is not null, depth first, for as long as there was room. */
 struct xt_call_detail {

@@ -35,11 +35,6 @@ static struct block *block_at(struct xt_trace *trace, xt_ref ref)
 	return ref ? xt_region_at(trace->region, ref) : NULL;
 }
 
-static const struct xt_record *record_at(const char *at)
-{
-	return (const struct xt_record *)at;
-}
-
 static bool has_room(const struct block *block, size_t size)
 {
 	return block && block->used + sizeof(struct segment) + size <= sizeof block->segments;
@@ -82,7 +77,7 @@ static void forget_range(struct block *ranges, uint64_t id)
 {
 	for (char *at = ranges->segments, *end = at + ranges->used, *next; at < end; at = next) {
 		next = at + sizeof(struct segment) + ((struct segment *)at)->size;
-		if (range_id(record_at(at + sizeof(struct segment))) == id) {
+		if (range_id(xt_record_at(at + sizeof(struct segment))) == id) {
 			memmove(at, next, (size_t)(end - next));
 			ranges->used -= (uint32_t)(next - at);
 			return;
@@ -123,11 +118,11 @@ static void drop_oldest(struct xt_trace *trace)
 		const struct segment *segment = (const struct segment *)at;
 
 		for (const char *end = (at += sizeof *segment) + segment->size; at < end;
-		     at += (size_t)8 * record_at(at)->words) {
+		     at = xt_record_after(at)) {
 			if (at < block->segments + block->written)
 				continue;
-			save_range(trace, *segment, record_at(at));
-			trace->cursor.not_kept += record_at(at)->type == XT_RECORD_WORK;
+			save_range(trace, *segment, xt_record_at(at));
+			trace->cursor.not_kept += xt_record_at(at)->type == XT_RECORD_WORK;
 		}
 	}
 	if (window->cutoff <= block->last_call)
@@ -182,11 +177,11 @@ void xt_window_add(struct xt_trace *trace, const struct xt_thread_slot *thread, 
 	uint64_t commands = 0;
 	int64_t last_call = 0;
 
-	for (const char *at = records; at < records + size; at += (size_t)8 * record_at(at)->words) {
-		commands += record_at(at)->type == XT_RECORD_WORK;
-		if ((record_at(at)->type & ~XT_RECORD_DETAILED) < XT_FUNCTION_COUNT &&
-		    record_at(at)->start > last_call)
-			last_call = record_at(at)->start;
+	for (const char *at = records; at < records + size; at = xt_record_after(at)) {
+		commands += xt_record_at(at)->type == XT_RECORD_WORK;
+		if ((xt_record_at(at)->type & ~XT_RECORD_DETAILED) < XT_FUNCTION_COUNT &&
+		    xt_record_at(at)->start > last_call)
+			last_call = xt_record_at(at)->start;
 	}
 	if (!has_room(block, size) && !add_block(trace)) {
 		trace->cursor.not_kept += commands;
@@ -293,14 +288,14 @@ static void add_text(struct xt_trace *trace, struct xt_thread_slot *thread, cons
 
 		switch_thread(trace, thread, segment);
 		for (const char *next; at < end; at = next) {
-			next = at + (size_t)8 * record_at(at)->words;
+			next = xt_record_after(at);
 			if (at < block->segments + block->written)
 				continue;
 			if (histogram) {
-				measure_record(trace, thread, record_at(at), histogram);
+				measure_record(trace, thread, xt_record_at(at), histogram);
 				continue;
 			}
-			write_record(trace, thread, record_at(at));
+			write_record(trace, thread, xt_record_at(at));
 			xt_trace_plan_store(trace, 0, &block->written, (uint32_t)(next - block->segments));
 			xt_trace_commit(trace);
 			xt_trace_flush_if_full(trace);

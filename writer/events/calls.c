@@ -141,8 +141,8 @@ XT_ONE_PIECE XT_APART const char *xt_add_repeated_calls(struct xt_trace *trace,
 	struct xt_repeat *latest = trace->repeats->latest;
 	uint32_t tid = thread->tid;
 
-	while (at < end && ((const struct xt_record *)at)->type < XT_FUNCTION_COUNT) {
-		const struct xt_call_view call = xt_call_view((const struct xt_record *)at);
+	while (at < end && xt_record_at(at)->type < XT_FUNCTION_COUNT) {
+		const struct xt_call_view call = xt_call_view(xt_record_at(at));
 		struct xt_repeat *repeat = xt_repeat_follow(latest, key_of(trace, tid, &call));
 
 		if (!tells_all(repeat, call.function))

@@ -27,7 +27,7 @@ static inline struct xt_call_view xt_call_view(const struct xt_record *record)
 		.start = record->start,
 		.detail.end = record->start + record->small,
 		.args = (const char *)(record + 1),
-		.end = (const char *)record + (size_t)8 * record->words,
+		.end = xt_record_after((const char *)record),
 	};
 
 	if (record->type & XT_RECORD_DETAILED) {

@@ -258,7 +258,8 @@ bool xt_timer_await_briefly(const struct xt_timer *timer)
 	return XT_ZE(zeEventHostSynchronize)(timer->event, BRIEF_NS) == ZE_RESULT_SUCCESS;
 }
 
-void *xt_pool_allocate(struct xt_pool *pool, size_t size)
+/* Zeroed memory that the device can write and the host can read, or NULL. */
+static void *allocate(struct xt_pool *pool, size_t size)
 {
 	ze_host_mem_alloc_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
 	void *memory;
@@ -273,7 +274,7 @@ ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_time
 
 	pthread_mutex_lock(&pool->growth_lock);
 	if (!block->slots)
-		block->slots = xt_pool_allocate(pool, TIMERS_PER_BLOCK * sizeof *block->slots);
+		block->slots = allocate(pool, TIMERS_PER_BLOCK * sizeof *block->slots);
 
 	ze_kernel_timestamp_result_t *slot = block->slots ? &block->slots[timer - block->timers] : NULL;
 
@@ -300,8 +301,7 @@ struct xt_slots *xt_slots_take(struct xt_pool *pool, size_t count)
 	if (slots) {
 		memset(slots->items, 0, count * sizeof *slots->items);
 	} else if ((slots = malloc(sizeof *slots))) {
-		*slots = (struct xt_slots){NULL, capacity,
-					   xt_pool_allocate(pool, capacity * sizeof *slots->items)};
+		*slots = (struct xt_slots){NULL, capacity, allocate(pool, capacity * sizeof *slots->items)};
 		if (!slots->items) {
 			free(slots);
 			return NULL;

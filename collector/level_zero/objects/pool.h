@@ -191,9 +191,6 @@ bool xt_timer_await_briefly(const struct xt_timer *timer);
  * memory. */
 ze_kernel_timestamp_result_t *xt_timer_slot(struct xt_pool *pool, struct xt_timer *timer);
 
-/* Zeroed memory that the device can write and the host can read, or NULL. */
-void *xt_pool_allocate(struct xt_pool *pool, size_t size);
-
 /* At least `count` of them, zeroed; NULL without memory. Takes the device's lock, under which they are given
  * back. */
 struct xt_slots *xt_slots_take(struct xt_pool *pool, size_t count);
