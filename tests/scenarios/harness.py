@@ -43,6 +43,14 @@ class UntracedFailure(AssertionError):
     """The program fails without the tracer."""
 
 
+def where_threads_wait(pid):
+    lines = []
+    for task in Path(f"/proc/{pid}/task").glob("*"):
+        with contextlib.suppress(OSError):
+            lines.append(": ".join((task / name).read_text().strip() for name in ("comm", "wchan")))
+    return "\n".join(lines)
+
+
 class Run:
     """One run of a command, in a folder of its own."""
 
@@ -58,8 +66,9 @@ class Run:
             try:
                 self.stdout, stderr = process.communicate(timeout=HANG_SECONDS)
             except subprocess.TimeoutExpired:
+                threads = where_threads_wait(process.pid)
                 os.killpg(process.pid, signal.SIGKILL)
-                raise AssertionError(f"hangs: {self.command}") from None
+                raise AssertionError(f"hangs: {self.command}\n{threads}") from None
         self.status = process.returncode
         lines = SHORT_REPORT.sub("", stderr.decode(errors="replace")).splitlines()
         self.stderr = [line for line in lines if not line.startswith("xputrace:")]

@@ -164,11 +164,12 @@ static void finish_unobserved(void)
 	struct route route = route_open(&gpu, ROUTE_OUT_OF_ORDER);
 	uint64_t *flag = host_memory(sizeof *flag);
 
+	*flag = UINT64_MAX; /* a clock that rolls over does read 0 */
 	for (uint32_t i = 0; i < 100; i++)
 		launch(&route, 20 + i % 9, NULL, NULL);
 	barrier(&route);
 	ZE(zeCommandListAppendWriteGlobalTimestamp(route.list, flag, NULL, 0, NULL));
-	while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE))
+	while (__atomic_load_n(flag, __ATOMIC_ACQUIRE) == UINT64_MAX)
 		usleep(100);
 }
 
