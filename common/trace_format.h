@@ -3,13 +3,16 @@
 
 enum {
 	XT_FORMAT_VERSION = 1,
-	XT_FIRST_SYNTHETIC_ID =
-		(1 << 22) + 1, /* above the highest process and thread id that Linux gives out */
+	XT_PAUSE_TRACK = 1 << 22, /* the first number that Linux gives to no process or thread */
+	XT_FIRST_SYNTHETIC_ID,
 	XT_FIRST_DEVICE_ORDER = 5000000,
 };
 
 /* Polls that are closer together than this are a wait. Between others the program does work of its own. */
 enum { XT_SPIN_GAP_NS = 10000 };
+
+/* Tells a pause from the other slices of the category xputrace_gap. */
+#define XT_PAUSE_NAME "xputrace: paused"
 
 /* The one note that tells of no fault. */
 #define XT_SERIALISED_NOTE                                                                                   \

@@ -1,6 +1,7 @@
 #include "writer/buffer.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include "common/message.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
+#include "common/trace_format.h"
 
 enum { RETRY_NS = 200 * XT_MICROSECOND, LONGEST_RETRY_NS = 100 * XT_MILLISECOND };
 
@@ -143,6 +145,18 @@ void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cau
 
 	if (xt_buffer_reserve(buffer, sizeof(struct xt_overhead_record)))
 		put_overhead(buffer, cause, (struct xt_span){start, end});
+}
+
+void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span)
+{
+	if (!buffer->slot && !attach(buffer))
+		return;
+	if (!buffer->chunk) {
+		buffer->slot->tid = XT_PAUSE_TRACK;
+		strcpy(buffer->slot->name, "Pauses");
+	}
+	if (xt_buffer_reserve(buffer, sizeof(struct xt_overhead_record)))
+		put_overhead(buffer, XT_PAUSED, span);
 }
 
 void xt_gap_extend(int64_t start)

@@ -53,8 +53,6 @@ static void add_summary(struct xt_trace *trace, const struct counts *counts, con
 	at = xt_put_metric_counts(at, &trace->region->metrics);
 	if (trace->region->was_paused)
 		at = xt_put(at, XT_PLAIN("paused"), XT_VALUE_BOOL, true);
-	if (trace->region->paused_ns)
-		at = xt_put(at, XT_PLAIN("paused_ns"), XT_VALUE_UNSIGNED, trace->region->paused_ns);
 	if (ending)
 		at = xt_put_text(at, XT_PLAIN("ending"), xt_text_of_string(ending));
 	xt_trace_encode(trace, &(struct xt_trace_event){.phase = XT_PHASE_METADATA,

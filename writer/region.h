@@ -136,7 +136,6 @@ struct xt_region {
 	_Atomic uint64_t launched_elsewhere; /* without a record, or by a thread without a slot */
 	_Atomic uint64_t dropped_calls;
 	atomic_bool was_paused, is_paused;
-	_Atomic uint64_t paused_ns; /* from a pause after the first launch, to the resume */
 	bool filters_calls, filters_work;
 	struct xt_metric_counts metrics;
 

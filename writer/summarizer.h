@@ -14,7 +14,7 @@ struct xt_summarizer {
 	void (*add_call_again)(const void *rows, int64_t start, int64_t end);
 	/* Writes all so far as JSON events, without the closing bracket. More events may be added afterwards.
 	 */
-	int (*write)(bool was_paused, char *room, char **end);
+	int (*write)(char *room, char **end);
 	/* A bit for each xt_call_kind whose parameters it reads. It reads all of MPI's, and of other calls
 	 * only numWaitEvents.
 	 */

@@ -118,7 +118,7 @@ void xt_summary_update(struct xt_trace *trace, bool is_last)
 
 	int error = region->file_failed && !trace->file.is_regular
 			    ? -EPIPE
-			    : trace->summarizer->write(region->was_paused, region->text, &trace->text_end) ?: replace_file(trace, &moved);
+			    : trace->summarizer->write(region->text, &trace->text_end) ?: replace_file(trace, &moved);
 
 	if (!error) {
 		trace->cursor = moved;

@@ -6,16 +6,17 @@
 #include "common/patterns.h"
 #include "common/process_state.h"
 #include "common/stamp.h"
-#include "writer/region.h"
+#include "writer/buffer.h"
 
 _Atomic uint8_t xt_modes[XT_FUNCTION_COUNT] XT_PROCESS_STATE;
 atomic_bool xt_is_idle XT_PROCESS_STATE;
 
 static struct {
 	pthread_mutex_t lock;
-	bool is_enabled, needs_capture;
+	bool is_enabled, has_begun, needs_capture;
 	_Atomic int64_t first_active;
-	int64_t paused_at;                 /* 0 unless this is a pause after the first launch */
+	struct xt_buffer pauses;
+	int64_t paused_at;                 /* a stamp; 0 for the pause with which a trace begins */
 	uint8_t active[XT_FUNCTION_COUNT]; /* the modes while recording */
 } modes XT_PROCESS_STATE;
 
@@ -34,22 +35,24 @@ static void publish(enum xt_function_id function)
 				      memory_order_release);
 }
 
-/* A report would otherwise take a pause between launches for the program's own work. */
-static void time_pause(void)
+/* A pause is recorded as it ends. The first is also marked as it begins, in case it never does. One with
+ * which the trace begins has no length, so that it adds none to the trace. */
+static void record_change(void)
 {
-	if (xt_is_idle && !xt_region->is_paused && xt_region_launched(xt_region)) {
-		modes.paused_at = xt_clock_read(CLOCK_MONOTONIC);
-	} else if (!xt_is_idle && modes.paused_at) {
-		xt_region->paused_ns += (uint64_t)(xt_clock_read(CLOCK_MONOTONIC) - modes.paused_at);
-		modes.paused_at = 0;
-	}
+	int64_t now = xt_stamp();
+
+	if (!xt_is_idle || !xt_region->was_paused)
+		xt_buffer_add_pause(&modes.pauses, (struct xt_span){modes.paused_at ?: now, now});
+	modes.paused_at = now;
 }
 
 static void publish_all_and_unlock(void)
 {
 	xt_is_idle = wishes.is_paused || (modes.needs_capture && wishes.captures <= 0);
 	if (modes.is_enabled && xt_region) {
-		time_pause();
+		if (modes.has_begun && xt_region->is_paused != xt_is_idle)
+			record_change();
+		modes.has_begun = true;
 		xt_region->is_paused = xt_is_idle;
 		xt_region->was_paused |= xt_is_idle;
 	}

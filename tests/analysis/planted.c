@@ -105,6 +105,24 @@ SCENARIO(paused)
 	wait_for(&route);
 }
 
+/* As with a range to capture: the host's work is a third of what is recorded, and 4% of the run. */
+SCENARIO(mostly_paused)
+{
+	struct route route = route_open(&gpu, ROUTE_IN_ORDER);
+
+	for (int i = 0; i < 2; i++) {
+		launch(&route, 20 * MS, NULL, NULL);
+		wait_for(&route);
+		usleep(20 * MS);
+		launch(&route, 20 * MS, NULL, NULL);
+		wait_for(&route);
+		xputrace_pause();
+		usleep(i ? 100 * MS : 1000 * MS);
+		if (!i)
+			xputrace_resume();
+	}
+}
+
 /* The fixed one does its work while the device runs. */
 SCENARIO(host_setup)
 {

@@ -168,6 +168,15 @@ class Samples(AnalysisTest):
         values = {row["name"]: row["value"] for row in rows if row["metric"] == "BYTES"}
         self.assertEqual(values, {"a": 40, "(not recorded)": 57})
 
+    def test_intervals_before_the_first_pause_are_as_in_a_run_without_one(self):
+        pause = host_slice("xputrace_gap", "xputrace: paused", 2000, 0)
+        events = [header(), LEGEND, kernel("a", 0, 500), kernel("a", 2000, 500), pause, *samples([10, 1, 7])]
+        (self.folder / "killed.json").write_text(as_text(events))
+        report = self.report("killed.json")
+        values = {row["name"]: row["value"] for row in report["samples"] if row["metric"] == "BYTES"}
+        self.assertEqual(values, {"a": 10, "(idle)": 1, "(not recorded)": 7})
+        self.assertTrue(report["excerpt"])
+
     def test_a_copy_shares_the_interval_and_another_device_does_not(self):
         work = [
             kernel("a", 0, 2000),

@@ -59,7 +59,7 @@ static char *summarize(const unsigned *randoms, unsigned name_count, unsigned pe
 	for (unsigned step = 1; step <= STEPS; step++) {
 		add_step(step, randoms[step - 1], name_count);
 		if (step % period == 0)
-			ck_assert_int_eq(xt_live_summarizer.write(false, text, &end), 0);
+			ck_assert_int_eq(xt_live_summarizer.write(text, &end), 0);
 	}
 	xt_heap_use(NULL);
 	*end = '\0';
@@ -129,7 +129,7 @@ TEST(noted_rows_do_not_change_the_result)
 		for (unsigned step = 1; step <= STEPS; step++) {
 			add_alike(step, randoms[step - 1], has_notes ? notes : NULL);
 			if (step % 1000 == 0)
-				ck_assert_int_eq(xt_live_summarizer.write(false, texts[has_notes], &end), 0);
+				ck_assert_int_eq(xt_live_summarizer.write(texts[has_notes], &end), 0);
 		}
 		xt_heap_use(NULL);
 		*end = '\0';

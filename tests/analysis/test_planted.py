@@ -177,6 +177,19 @@ class Planted(AnalysisTest):
         report = self.judge(None, "paused")
         self.assertGreaterEqual(by_name(report["breakdown"], "total_ns")["unrecorded"], 100_000_000)
 
+    def test_a_long_pause_hides_no_cost(self):
+        for name in "run.json", "run.pftrace", "run.summary":
+            path = self.folder / name / name
+
+            def record(path=path):
+                self.finish(*self.start("mostly_paused", XPUTRACE_OUTPUT=path))
+                return [max(path.parent.iterdir(), key=lambda trace: trace.stat().st_mtime)]
+
+            report = self.expect("host_bound", record)
+            self.assertGreaterEqual(by_name(report["breakdown"], "total_ns")["unrecorded"], 1_000_000_000)
+            self.assertEqual(report["gaps"][0]["host_in"], "its own code")
+            self.assertIn("Nothing was recorded for", report["verdict"])
+
     def test_shared_device(self):
         report = self.job("shared_device", (0, 300), (0, 300))
         self.assertEqual(report["findings"][0]["ranks"], [0, 1])

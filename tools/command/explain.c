@@ -204,7 +204,8 @@ bool xt_explain(FILE *out, struct xt_region *region)
 
 	xt_demangler_load();
 	for (uint32_t i = 0; i < region->thread_count && i < XT_MAX_THREADS; i++)
-		if (region->threads[i].state == XT_THREAD_LIVE && !region->threads[i].holds_device_records)
+		if (region->threads[i].state == XT_THREAD_LIVE && !region->threads[i].holds_device_records &&
+		    region->threads[i].tid != XT_PAUSE_TRACK)
 			print_thread(&scene, &region->threads[i]);
 
 	bool is_whole = copy_unfinished(&scene), knows_all = print_unknown_work(out, region);

@@ -183,11 +183,13 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_SET_UP_METRICS] = "xputrace: setting up metrics and sensors",
 		[XT_FLUSHED] = "xputrace: flushing",
 		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
+		[XT_PAUSED] = XT_PAUSE_NAME,
 	};
-
-	struct xt_trace_event event = xt_thread_slice(trace, thread->tid, XT_PLAIN("overhead"),
-						      xt_text_of_string(names[record->header.small]),
-						      (struct xt_span){record->header.start, record->end});
+	struct xt_text category =
+		record->header.small == XT_PAUSED ? XT_PLAIN("xputrace_gap") : XT_PLAIN("overhead");
+	struct xt_trace_event event =
+		xt_thread_slice(trace, thread->tid, category, xt_text_of_string(names[record->header.small]),
+				(struct xt_span){record->header.start, record->end});
 
 	xt_trace_add(trace, &event);
 }

@@ -137,7 +137,7 @@ static void find_late_rank(json_t *report, struct xt_pace *pace, const struct ra
 		       xt_get_integer(late->row, "excess_ns"));
 	int64_t at_stake_ns = xt_min(xt_min(excess, caused_ns), elsewhere_ns);
 
-	if (at_stake_ns < LEAST_NS || xt_percent(at_stake_ns, pace->elapsed_ns) < XT_NOTABLE_PERCENT)
+	if (at_stake_ns < LEAST_NS || !xt_is_notable(report, at_stake_ns))
 		return;
 
 	json_t *list = xt_must(json_pack("[O]", json_object_get(late->row, "rank")));

@@ -6,6 +6,18 @@
 #include "tools/analysis/support/short_names.h"
 #include "tools/analysis/support/shorten.h"
 
+int64_t xt_unrecorded_ns(const json_t *report)
+{
+	return xt_get_integer(json_array_get(json_object_get(report, "breakdown"), XT_PART_UNRECORDED),
+			      "total_ns");
+}
+
+bool xt_is_notable(const json_t *report, int64_t ns)
+{
+	return xt_percent(ns, xt_get_integer(report, "elapsed_ns") - xt_unrecorded_ns(report)) >=
+	       XT_NOTABLE_PERCENT;
+}
+
 json_t *xt_add_finding(json_t *report, const char *id, const char *title, int64_t at_stake_ns, char *evidence,
 		       const char *next_step)
 {
@@ -97,7 +109,7 @@ json_t *xt_apply_rule(json_t *report, struct xt_pace *pace, const struct xt_rule
 
 	struct xt_stake stake = xt_pace_stake(pace);
 
-	if (xt_percent(stake.ns, pace->elapsed_ns) < XT_NOTABLE_PERCENT)
+	if (!xt_is_notable(report, stake.ns))
 		return NULL;
 
 	const struct xt_process *process = stake.worst->process;

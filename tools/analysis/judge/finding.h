@@ -10,6 +10,12 @@ enum { XT_SENTENCE_NAME_WIDTH = 60 };
 /* A finding is dropped unless this much of the elapsed time is at stake. */
 enum { XT_NOTABLE_PERCENT = 5 };
 
+/* Of a report that has its breakdown. */
+int64_t xt_unrecorded_ns(const json_t *report);
+
+/* Whether this much is worth a finding. Time that was not recorded does not make a cost look small. */
+bool xt_is_notable(const json_t *report, int64_t ns);
+
 /* `at_stake_ns` is the most elapsed time that a fix could save. Takes over `evidence`, and returns the
  * finding. */
 json_t *xt_add_finding(json_t *report, const char *id, const char *title, int64_t at_stake_ns, char *evidence,

@@ -10,11 +10,13 @@
 
 enum { VERDICT_SIZE = 4096 };
 
-static void keep_notable(json_t *findings)
+static void keep_notable(json_t *report)
 {
+	json_t *findings = json_object_get(report, "findings");
+
 	xt_sort_rows(findings, "at_stake_ns");
 	for (size_t i = json_array_size(findings); i--;)
-		if (xt_get_number(json_array_get(findings, i), "percent") < XT_NOTABLE_PERCENT)
+		if (!xt_is_notable(report, xt_get_integer(json_array_get(findings, i), "at_stake_ns")))
 			json_array_remove(findings, i);
 }
 
@@ -45,15 +47,17 @@ static void tell_largest_part(char *verdict, const json_t *report, const struct 
 	size_t largest = 0;
 
 	for (XT_EACH_ROW(row, parts))
-		if (xt_get_integer(row, "total_ns") >
-		    xt_get_integer(json_array_get(parts, largest), "total_ns"))
+		if (row_index != XT_PART_UNRECORDED &&
+		    xt_get_integer(row, "total_ns") >
+			    xt_get_integer(json_array_get(parts, largest), "total_ns"))
 			largest = row_index;
 	/* The first finding has said so if it is about most of that part. */
 	if (xt_get_number(json_array_get(json_object_get(report, "findings"), 0), "percent") >
 	    xt_get_number(json_array_get(parts, largest), "percent") * 3 / 4)
 		return;
-	xt_append(verdict, VERDICT_SIZE, " The largest part is %s, at %.0f%%.",
-		  xt_part_phrase(process, largest), xt_get_number(json_array_get(parts, largest), "percent"));
+	xt_append(verdict, VERDICT_SIZE, " The largest %spart is %s, at %.0f%%.",
+		  xt_unrecorded_ns(report) ? "recorded " : "", xt_part_phrase(process, largest),
+		  xt_get_number(json_array_get(parts, largest), "percent"));
 	if (largest == XT_PART_DEVICE)
 		tell_kernels(verdict, report, &process->elapsed);
 	if (largest == XT_PART_WAITING &&
@@ -93,12 +97,15 @@ static void set_verdict(json_t *report, const struct xt_process *process)
 			  xt_get_number(first, "percent"));
 	else if (has_parts)
 		xt_append(verdict, VERDICT_SIZE,
-			  "No avoidable cost was found that reaches %d%% of the elapsed time.",
-			  XT_NOTABLE_PERCENT);
+			  "No avoidable cost was found that reaches %d%% of the %s time.", XT_NOTABLE_PERCENT,
+			  xt_unrecorded_ns(report) ? "recorded" : "elapsed");
 	else
 		xt_append(verdict, VERDICT_SIZE, "No device work was recorded.");
 	if (has_parts)
 		tell_largest_part(verdict, report, process);
+	if (xt_is_notable(report, xt_unrecorded_ns(report)))
+		xt_append(verdict, VERDICT_SIZE, " Nothing was recorded for %.0f%% of the elapsed time.",
+			  xt_percent(xt_unrecorded_ns(report), xt_get_integer(report, "elapsed_ns")));
 	tell_warm_up(verdict, &elapsed->steps);
 	xt_set(report, "verdict", xt_json_string(verdict));
 }
@@ -127,7 +134,7 @@ void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 	xt_find_host_costs(report, &pace);
 	xt_find_device_costs(report, &pace);
 	xt_find_bottlenecks(report, &pace);
-	keep_notable(json_object_get(report, "findings"));
+	keep_notable(report);
 	set_verdict(report, pace.setter);
 	free(pace.runners);
 }

@@ -41,8 +41,7 @@ static void add_finding(json_t *report, const struct rank *ranks, size_t count, 
 			char *evidence, const char *next_step)
 {
 	/* A rank that is late because it shares its device has that finding. */
-	if (xt_percent(at_stake_ns, xt_get_integer(report, "elapsed_ns")) < XT_NOTABLE_PERCENT ||
-	    ranks->runner->sharing_ns > at_stake_ns / 2) {
+	if (!xt_is_notable(report, at_stake_ns) || ranks->runner->sharing_ns > at_stake_ns / 2) {
 		free(evidence);
 		return;
 	}
@@ -74,8 +73,7 @@ static bool find_late_rank(json_t *report, struct rank *ranks, size_t count)
 	int64_t least = ranks->load.collective_ns, excess = median->load.collective_ns - least;
 	size_t late = 1;
 
-	if (excess < LEAST_NS ||
-	    xt_percent(excess, xt_get_integer(report, "elapsed_ns")) < XT_NOTABLE_PERCENT)
+	if (excess < LEAST_NS || !xt_is_notable(report, excess))
 		return false;
 	while (ranks[late].load.collective_ns - least < excess / 4)
 		late++;

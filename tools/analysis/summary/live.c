@@ -35,11 +35,10 @@ static void add_call_again(const void *rows, int64_t start, int64_t end)
 	xt_tally_call_again(live.tally, rows, start, end);
 }
 
-static int write_so_far(bool was_paused, char *room, char **end)
+static int write_so_far(char *room, char **end)
 {
 	struct xt_profile profile = {0};
 
-	live.tally->samples.was_paused = was_paused;
 	xt_tally_visit_lasting(live.tally, xt_heap_exempt);
 	if (!xt_heap_save(&live.heap))
 		return -ENOMEM;

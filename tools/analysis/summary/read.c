@@ -74,7 +74,7 @@ static bool take_event(struct summary *summary, const struct xt_trace_event *eve
 		return fail(summary, XT_SUMMARY_PROCESS, "comes twice");
 	else if (!xt_read_members(records, &xt_process_fields, process, event->values, event->values_end))
 		return false;
-	process->origin.is_excerpt |= xt_is_true(XT_ARG(process->summary, "paused"));
+	process->origin.is_excerpt |= process->was_paused;
 	return true;
 }
 

@@ -315,6 +315,7 @@ const struct xt_fields xt_process_fields = XT_FIELDS(
 	XT_TABLE(meters, xt_meter_fields),
 	XT_PARTS(memory, memory_fields),
 	XT_FIELD(is_cut, XT_MOST),
+	XT_FIELD(was_paused, XT_MOST),
 );
 #undef XT_RECORD
 // clang-format on

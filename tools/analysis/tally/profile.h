@@ -107,6 +107,7 @@ struct xt_process {
 	const char *path;
 	bool is_cut;
 	bool is_from_summary;
+	bool was_paused;
 };
 
 /* All zero is empty. The tables go by name. */

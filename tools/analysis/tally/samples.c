@@ -151,7 +151,8 @@ static void settle_stream(struct xt_samples *samples, struct xt_profile *profile
 		stream->settled_until = end;
 		find_work(&interval, samples, &next);
 		for (int kind = 0; kind < OWNER_KINDS; kind++)
-			add_interval(profile, &interval, kind, samples->was_paused);
+			add_interval(profile, &interval, kind,
+				     samples->was_paused && end > samples->first_pause);
 	}
 	stream->cell_count -= done;
 	samples->cell_count -= done;

@@ -31,13 +31,22 @@ struct xt_samples {
 	struct xt_held_work *work;
 	size_t work_count, work_capacity, cell_count;
 	int64_t forgotten_until; /* work that ended by then may be gone */
-	bool was_paused;         /* so any time without recorded work may have had other work */
+	bool was_paused;
+	int64_t first_pause; /* from then on, any time without recorded work may have had other work */
 };
 
 /* Takes a kernel, copy or fill and its rows in the profile. `range` may be NULL. */
 void xt_samples_add_work(struct xt_samples *samples, struct xt_profile *profile,
 			 const struct xt_trace_event *work, const void *row,
 			 const struct xt_place_totals *range, int32_t tile);
+
+/* Only the first counts. */
+static inline void xt_samples_note_pause(struct xt_samples *samples, int64_t start)
+{
+	if (!samples->was_paused)
+		samples->first_pause = start;
+	samples->was_paused = true;
+}
 
 /* A sample begins, gets its values, and ends. Only its first end counts. */
 void xt_sample_begin(struct xt_samples *samples, struct xt_profile *profile, struct xt_sample_stream *stream,

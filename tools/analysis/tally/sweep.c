@@ -189,11 +189,14 @@ static void rank_gap(struct xt_sweep *sweep, const struct xt_span *next)
 
 	if (sweep->gap_ns <= gaps[place].ns)
 		return;
-	for (; place && gaps[place - 1].ns < sweep->gap_ns; place--)
-		gaps[place] = gaps[place - 1];
 	for (int doing = XT_DEVICE_DOINGS; doing < XT_DOINGS; doing++)
 		if (sweep->gap[doing].ns > sweep->gap[most].ns)
 			most = doing;
+	/* The device may not have been idle at all. */
+	if (most == XT_DOING_UNRECORDED)
+		return;
+	for (; place && gaps[place - 1].ns < sweep->gap_ns; place--)
+		gaps[place] = gaps[place - 1];
 	gaps[place] = describe_gap(sweep, next, most);
 }
 

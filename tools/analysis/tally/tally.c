@@ -1,6 +1,7 @@
 #include "tools/analysis/tally/tally.h"
 
 #include "common/grow.h"
+#include "common/trace_format.h"
 #include "tools/analysis/tally/calls.h"
 #include "tools/analysis/tally/counters.h"
 #include "tools/analysis/tally/kernels.h"
@@ -33,6 +34,19 @@ static void tally_overhead(struct xt_tally *tally, const struct xt_trace_event *
 	xt_tally_span(tally, event, XT_DOING_TRACER, NULL);
 }
 
+static void note_pause(struct xt_tally *tally, int64_t start)
+{
+	xt_samples_note_pause(&tally->samples, start);
+	tally->process.was_paused = tally->process.origin.is_excerpt = true;
+}
+
+static void tally_gap(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	if (XT_IS(event->name, XT_PAUSE_NAME))
+		note_pause(tally, event->start);
+	xt_tally_span(tally, event, XT_DOING_UNRECORDED, NULL);
+}
+
 static void tally_slice(struct xt_tally *tally, struct xt_trace_event *event)
 {
 	struct xt_key_index keys;
@@ -57,7 +71,7 @@ static void tally_slice(struct xt_tally *tally, struct xt_trace_event *event)
 	else if (XT_IS(category, "overhead"))
 		tally_overhead(tally, event);
 	else if (XT_IS(category, "xputrace_gap"))
-		xt_tally_span(tally, event, XT_DOING_UNRECORDED, NULL);
+		tally_gap(tally, event);
 	event->keys = NULL;
 }
 
@@ -123,8 +137,9 @@ void xt_tally_end(struct xt_tally *tally, struct xt_profile *sum)
 	struct xt_profile *profile = &tally->profile;
 	struct xt_process *process = &tally->process;
 
-	tally->samples.was_paused |= xt_is_true(XT_ARG(process->summary, "paused"));
-	process->origin.is_excerpt |= tally->samples.was_paused;
+	/* The pause may lie before what the trace holds. */
+	if (xt_is_true(XT_ARG(process->summary, "paused")))
+		note_pause(tally, 0);
 	xt_tally_finish_counters(tally);
 	finish_devices(&process->devices);
 	profile->lacks_memory |= !xt_timeline_finish(&tally->timeline, process);

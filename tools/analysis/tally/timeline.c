@@ -127,31 +127,6 @@ void xt_timeline_add(struct xt_timeline *timeline, const struct xt_span *span)
 	lane->is_unordered |= last > lane->spans && by_start(last, last - 1) < 0;
 }
 
-/* A trace says how long recording was paused between launches, but not when. That time looks like the host's
- * own work, so none of that can be placed. */
-static void take_out_pauses(struct xt_elapsed *elapsed, int64_t paused_ns)
-{
-	struct xt_cost_total *work = &elapsed->costs[XT_COST_HOST_WORK];
-	int64_t ns = xt_min(paused_ns, work->ns);
-	int kept = 0;
-
-	if (!ns)
-		return;
-	elapsed->parts[XT_PART_HOST] -= ns;
-	elapsed->parts[XT_PART_UNRECORDED] += ns;
-	*work = (struct xt_cost_total){
-		.count = work->count, .ns = work->ns - ns, .critical_ns = work->ns - ns};
-	elapsed->longest_host_work = (struct xt_gap){0};
-	elapsed->host_work_around_builds_ns = 0;
-	for (int i = 0; i < XT_LONGEST_GAPS; i++) {
-		struct xt_gap gap = elapsed->gaps[i];
-
-		elapsed->gaps[i] = (struct xt_gap){0};
-		if (gap.part != XT_PART_HOST || gap.call)
-			elapsed->gaps[kept++] = gap;
-	}
-}
-
 bool xt_timeline_finish(struct xt_timeline *timeline, struct xt_process *process)
 {
 	sort_lanes(timeline);
@@ -162,7 +137,6 @@ bool xt_timeline_finish(struct xt_timeline *timeline, struct xt_process *process
 
 	bool is_whole = xt_sweep_finish(&timeline->sweep, process->first, process->last, &process->elapsed);
 
-	take_out_pauses(&process->elapsed, xt_as_count(XT_ARG(process->summary, "paused_ns"), 0));
 	xt_rhythm_find_steps(&timeline->rhythm, process);
 	is_whole &= xt_elapsed_own_texts(&process->elapsed) && !timeline->rhythm.lacks_memory;
 	xt_rhythm_free(&timeline->rhythm);
