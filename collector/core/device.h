@@ -85,7 +85,7 @@ struct xt_device {
 	_Alignas(64) struct xt_submitters submitters;
 
 	/* The harvester's own, once the device is in the list. */
-	_Alignas(64) struct xt_stream *busy_streams;
+	_Alignas(64) struct xt_stream *busy_streams, **busy_end; /* the second is NULL at first */
 	struct xt_command *untouched; /* what was `incoming` at the last pass; see reading.h */
 	bool has_rate;
 	struct xt_device_clock clock;

@@ -100,6 +100,7 @@ void xt_harvest_end_stream(struct xt_stream *stream, struct xt_stock_cache comma
 	push(stream->device, end, end, 1);
 }
 
+/* Behind the others, since held commands are released in the order of their starts. */
 static void make_busy(struct xt_stream *stream)
 {
 	struct xt_device *device = stream->device;
@@ -107,8 +108,9 @@ static void make_busy(struct xt_stream *stream)
 	if (stream->is_busy)
 		return;
 	stream->is_busy = true;
-	stream->next_busy = device->busy_streams;
-	device->busy_streams = stream;
+	stream->next_busy = NULL;
+	*(device->busy_end ?: &device->busy_streams) = stream;
+	device->busy_end = &stream->next_busy;
 }
 
 static void add_to_streams(struct xt_device *device, struct xt_command *newest)
@@ -256,7 +258,9 @@ static bool harvest_device(struct xt_device *device, size_t limit, bool is_thoro
 		device->has_rate = true;
 	}
 
-	for (struct xt_stream **link = &device->busy_streams, *stream; (stream = *link);) {
+	struct xt_stream **link = &device->busy_streams;
+
+	for (struct xt_stream *stream; (stream = *link);) {
 		found |= harvest_stream(stream, limit);
 		stream->held.submitting_since = 0;
 		if (stream->first || stream->held.first) {
@@ -275,6 +279,7 @@ static bool harvest_device(struct xt_device *device, size_t limit, bool is_thoro
 			free(stream);
 		}
 	}
+	device->busy_end = link;
 	if (device->ops->after_pass) {
 		xt_polls_begin(!harvester.dependants);
 		device->ops->after_pass(device, is_thorough);
