@@ -58,7 +58,7 @@ void xputrace_flush(void)
 
 	xt_control_flush();
 	if (xt_self && !xt_is_idle)
-		xt_buffer_add_overhead(&xt_self->buffer, XT_FLUSHED, start);
+		xt_buffer_add_overhead(&xt_self->buffer, XT_FLUSHED, (struct xt_span){start, xt_stamp()});
 }
 
 uint64_t xputrace_timestamp(void)

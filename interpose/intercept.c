@@ -41,15 +41,15 @@ static XT_APART uintptr_t make_in_mode(struct xt_call *call, uint64_t capacity)
 		xt_observe_begin(&observation, call, capacity);
 	if (call->mode & XT_MODE_STACKED)
 		call->thread->call->stack = call->stack = xt_stack_take(&call->thread->known_frames);
-	if (call->mode & XT_MODE_ANNOUNCED)
-		xt_call_announce(call);
 
+	struct xt_span first_wait =
+		call->mode & XT_MODE_ANNOUNCED ? xt_call_announce(call) : (struct xt_span){0};
 	uintptr_t result = make(call, call->function, capacity);
 
 	if (call->mode & XT_MODE_STACKED)
 		call->thread->call->stack = 0;
 	if (call->mode & XT_MODE_ANNOUNCED)
-		xt_call_await_log();
+		xt_call_await_log(call, first_wait, result);
 	if (call->mode & XT_MODE_OBSERVED)
 		xt_observe_end(&observation, result);
 	return result;

@@ -139,12 +139,10 @@ XT_RARE bool xt_buffer_renew(struct xt_buffer *buffer)
 	return renewed;
 }
 
-void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start)
+void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span)
 {
-	int64_t end = xt_stamp();
-
 	if (xt_buffer_reserve(buffer, sizeof(struct xt_overhead_record)))
-		put_overhead(buffer, cause, (struct xt_span){start, end});
+		put_overhead(buffer, cause, span);
 }
 
 void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span)
@@ -155,8 +153,7 @@ void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span)
 		buffer->slot->tid = XT_PAUSE_TRACK;
 		strcpy(buffer->slot->name, "Pauses");
 	}
-	if (xt_buffer_reserve(buffer, sizeof(struct xt_overhead_record)))
-		put_overhead(buffer, XT_PAUSED, span);
+	xt_buffer_add_overhead(buffer, XT_PAUSED, span);
 }
 
 void xt_gap_extend(int64_t start)

@@ -66,8 +66,8 @@ static inline void xt_buffer_count_launched(const struct xt_buffer *buffer, uint
 		xt_region->launched_elsewhere += count;
 }
 
-/* Records that the tracer has held this thread from `start` until now. */
-void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, int64_t start);
+/* Records that the tracer has held this thread. */
+void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span);
 
 /* Records a pause in a buffer that holds nothing else, begins as all zero, and gets a track of its own. */
 void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span);

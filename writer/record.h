@@ -220,6 +220,7 @@ enum xt_overhead_cause {
 	XT_SET_UP_METRICS,
 	XT_RELEASED_EVENTS,
 	XT_FLUSHED,
+	XT_WAITED_FOR_LOG,
 	XT_PAUSED, /* holds no thread */
 };
 

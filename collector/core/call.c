@@ -119,7 +119,7 @@ void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, ui
 XT_RARE void xt_call_add_overhead(struct xt_call *call, enum xt_overhead_cause cause, int64_t start)
 {
 	if (!(call->mode & XT_MODE_PAUSED))
-		xt_buffer_add_overhead(&call->thread->buffer, cause, start);
+		xt_buffer_add_overhead(&call->thread->buffer, cause, (struct xt_span){start, xt_stamp()});
 }
 
 XT_RARE void xt_call_begin_after(struct xt_call *call, enum xt_overhead_cause cause)
@@ -129,13 +129,20 @@ XT_RARE void xt_call_begin_after(struct xt_call *call, enum xt_overhead_cause ca
 	call->thread->call->start = call->start;
 }
 
-void xt_call_await_log(void)
+/* A record between unsuccessful polls would keep them from being folded. */
+void xt_call_await_log(struct xt_call *call, struct xt_span first_wait, uintptr_t result)
 {
+	int64_t start = xt_stamp();
+
 	xt_writer_flush();
+	if (call->is_in_vain || result == xt_api_of(call->function)->not_ready)
+		return;
+	xt_buffer_add_overhead(&call->thread->buffer, XT_WAITED_FOR_LOG, first_wait);
+	xt_call_add_overhead(call, XT_WAITED_FOR_LOG, start);
 }
 
 /* As for a failed call, whose pointers are not trusted and whose outputs are not read. */
-void xt_call_announce(struct xt_call *call)
+struct xt_span xt_call_announce(struct xt_call *call)
 {
 	call->start = xt_stamp();
 	record(call, call->function,
@@ -143,5 +150,6 @@ void xt_call_announce(struct xt_call *call)
 					.result =
 						xt_functions[call->function].fails_with_null ? 0 : INT32_MAX},
 	       0, XT_RECORD_ANNOUNCED);
-	xt_call_await_log();
+	xt_writer_flush();
+	return (struct xt_span){call->start, xt_stamp()};
 }

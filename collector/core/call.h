@@ -52,11 +52,11 @@ void xt_call_add_overhead(struct xt_call *call, enum xt_overhead_cause cause, in
 /* For such work before the call is forwarded: the call begins only now. */
 void xt_call_begin_after(struct xt_call *call, enum xt_overhead_cause cause);
 
-/* Has the call logged as one that is about to be made, and waits for that. */
-void xt_call_announce(struct xt_call *call);
+/* Has the call logged as one that is about to be made, and waits for that. Returns the wait. */
+struct xt_span xt_call_announce(struct xt_call *call);
 
-/* Waits until the calls so far are in the log. */
-void xt_call_await_log(void);
+/* Waits until the call is in the log, and records both waits. */
+void xt_call_await_log(struct xt_call *call, struct xt_span first_wait, uintptr_t result);
 
 /* `function` is the call's, and is apart so that the compiler can know it. `capacity` is from
  * xt_capture_capacity. */

@@ -86,7 +86,8 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 		int64_t start = xt_stamp();
 
 		if (await_pass())
-			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER, start);
+			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER,
+					       (struct xt_span){start, xt_stamp()});
 	}
 }
 

@@ -48,6 +48,9 @@ class Log(ApiTest):
         self.assertEqual(
             names(trace.calls()), [LINE.fullmatch(line)[3] for line in lines if line[:2] != "->"]
         )
+        waits = names(trace.of("overhead")).count("xputrace: waiting for the log")
+        results = [call["args"].get("result") for call in trace.calls()]
+        self.assertEqual(waits, 2 * (len(results) - results.count("ZE_RESULT_NOT_READY")))
 
     @once
     def test_unbuffered_shows_the_call_that_crashes(self):

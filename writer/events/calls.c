@@ -182,6 +182,7 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_WAITED_FOR_HARVESTER] = "xputrace: waiting for the harvester",
 		[XT_SET_UP_METRICS] = "xputrace: setting up metrics and sensors",
 		[XT_FLUSHED] = "xputrace: flushing",
+		[XT_WAITED_FOR_LOG] = "xputrace: waiting for the log",
 		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
 		[XT_PAUSED] = XT_PAUSE_NAME,
 	};
