@@ -12,6 +12,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import warnings
 import weakref
 from collections.abc import Iterator, Mapping
@@ -37,6 +38,7 @@ class _Events(Mapping[str, Any]):
     def __init__(self, path: Path) -> None:
         self._database = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
         weakref.finalize(self, self._database.close)
+        self._lock = threading.Lock()
         # Rows then share their names and stacks.
         self._database.text_factory = lambda text: sys.intern(text.decode())
         names, _ = self._query("select name from sqlite_master where type = 'view'")
@@ -47,9 +49,14 @@ class _Events(Mapping[str, Any]):
         return query.fetchall(), [column[0] for column in query.description]
 
     def __getitem__(self, name: str) -> Any:
-        if self._tables[name] is None:
-            self._tables[name] = _table(*self._query(f'select * from "{name}"'))
-        return self._tables[name]
+        with self._lock:
+            if self._tables[name] is None:
+                self._tables[name] = _table(*self._query(f'select * from "{name}"'))
+            return self._tables[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy holds every table, since the traces may be gone when it is used."""
+        return dict, (dict(self),)
 
     def __contains__(self, name: object) -> bool:
         return name in self._tables
