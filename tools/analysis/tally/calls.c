@@ -202,6 +202,14 @@ XT_ONE_PIECE void xt_tally_call_again(struct xt_tally *tally, const void *noted,
 	add_call(tally, &event, rows->call, rows->thread);
 }
 
+void xt_tally_mpi_part(struct xt_tally *tally, const struct xt_trace_event *event)
+{
+	const struct xt_value *started = XT_ARG(event, "started");
+
+	for (XT_EACH_PART(request, started))
+		tally->early_bytes = xt_sum(tally->early_bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
+}
+
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event)
 {
 	struct xt_profile *profile = &tally->profile;
@@ -231,4 +239,8 @@ void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *even
 	call->bytes = xt_sum(call->bytes, xt_as_count(XT_ARG(event, "bytes"), 0));
 	for (XT_EACH_PART(request, started))
 		call->bytes = xt_sum(call->bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
+	if (started && XT_ARG(event, "listed_before")) {
+		call->bytes = xt_sum(call->bytes, tally->early_bytes);
+		tally->early_bytes = 0;
+	}
 }

@@ -10,6 +10,9 @@ void xt_tally_call_again(struct xt_tally *tally, const void *noted, int64_t star
 
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event);
 
+/* A part of a call's long list of requests. */
+void xt_tally_mpi_part(struct xt_tally *tally, const struct xt_trace_event *event);
+
 /* Keeps the call if it is the latest of its thread. Returns the thread, or NULL without memory. */
 struct xt_thread_calls *xt_tally_last_call(struct xt_profile *profile, struct xt_process *process,
 					   const struct xt_trace_event *event);

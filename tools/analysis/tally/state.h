@@ -15,6 +15,7 @@ struct xt_tally {
 	struct xt_submissions submissions;
 	struct xt_allocations allocations;
 	struct xt_coverage compiling;
+	int64_t early_bytes; /* in parts of MPI_Startall's lists, whose calls may never come */
 	struct xt_table modules;
 	struct xt_table noted_rows; /* its keys are what events' `rows` point to */
 	struct xt_timeline timeline;

@@ -107,6 +107,8 @@ void xt_tally_event(struct xt_tally *tally, struct xt_trace_event *event)
 		tally_slice(tally, event);
 	else if (event->phase == XT_PHASE_COUNTER)
 		xt_tally_counter(tally, event);
+	else if (XT_IS(event->category, "mpi"))
+		xt_tally_mpi_part(tally, event);
 	else if (XT_IS(event->category, "gpu_stall"))
 		xt_tally_stalls(&tally->profile, event);
 	else if (XT_IS(event->name, "xputrace_note"))
