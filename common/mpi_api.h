@@ -56,12 +56,15 @@ struct xt_mpi_completion {
 	xt_mpi_flag cancelled;
 };
 
+/* These two are laid out alike. */
 struct xt_mpi_starts {
-	uint64_t length;
+	uint32_t length;
+	int32_t listed_before;
 	struct xt_mpi_facts *started;
 };
 
 struct xt_mpi_completions {
-	uint64_t length;
+	uint32_t length;
+	int32_t listed_before;
 	struct xt_mpi_completion *completed;
 };

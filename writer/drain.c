@@ -53,7 +53,9 @@ static XT_APART bool fold(struct xt_trace *trace, struct xt_thread_slot *thread,
 			  const struct xt_record *record)
 {
 	struct xt_fold *fold = &thread->fold;
-	enum xt_function_id function = record->type & ~(XT_RECORD_DETAILED | XT_RECORD_ANNOUNCED);
+	enum xt_function_id function = record->type == XT_RECORD_LIST_PART
+					       ? record->small
+					       : record->type & ~(XT_RECORD_DETAILED | XT_RECORD_ANNOUNCED);
 	bool is_foldable = xt_is_foldable(record);
 
 	if (record->type & XT_RECORD_ANNOUNCED && xt_fold_find(fold, function) < fold->run_count)

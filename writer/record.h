@@ -27,6 +27,7 @@ enum xt_record_type {
 	XT_RECORD_SOURCE, /* these two are laid out as a range's */
 	XT_RECORD_SOURCE_OPEN,
 	XT_RECORD_RUNTIME_CALL,
+	XT_RECORD_LIST_PART, /* of the thread's next call, and laid out as that; `small` is the function */
 	XT_RECORD_POLLS,
 	XT_RECORD_POLLS_END,          /* a header alone: the polls so far make a slice of their own */
 	XT_RECORD_ANNOUNCED = 0x4000, /* with a function's id: the call is about to be made */

@@ -56,7 +56,7 @@ void xt_mpi_describe(struct xt_mpi_call *call)
 	struct xt_mpi_facts *facts = &call->facts;
 
 	if (xt_mpi_has(call, XT_MPI_REQUESTS)) {
-		call->completions = (struct xt_mpi_completions){0, &nothing};
+		call->completions = (struct xt_mpi_completions){0, XT_MPI_NONE, &nothing};
 		return;
 	}
 	memset(facts, XT_MPI_NONE, sizeof *facts);

@@ -2,9 +2,15 @@
  * taken. Only the thread that holds a request touches its record. */
 #include "collector/mpi/requests.h"
 
+#include "collector/core/modes.h"
 #include "collector/mpi/communicators.h"
 #include "common/handle_map.h"
+#include "common/inlining.h"
 #include "common/process_state.h"
+
+/* The most of a list that one record holds. The rest of a chunk is for its head and an overhead record. */
+enum { PART_BYTES = 32000 };
+_Static_assert(PART_BYTES + 256 <= XT_CHUNK_BYTES, "a part fits into a chunk");
 
 /* One start of a request. */
 struct run {
@@ -96,6 +102,31 @@ static size_t count_of(const struct xt_mpi_call *mpi)
 	return count > 0 && xt_mpi_pointer(mpi, XT_MPI_REQUESTS) ? (size_t)count : 0;
 }
 
+/* Records a long list from its start on, until the call's own record has room for what is left of it. */
+static XT_RARE void record_parts(struct xt_call *call, uint32_t item_size)
+{
+	struct xt_mpi_starts *list = &((struct xt_mpi_call *)call->args)->starts;
+	struct xt_buffer *buffer = &call->thread->buffer;
+	uint32_t most = PART_BYTES / item_size;
+	size_t size = sizeof(struct xt_record) + sizeof *list + sizeof(struct xt_pointee) + PART_BYTES;
+
+	if (call->mode & XT_MODE_UNRECORDED)
+		return;
+	for (uint32_t listed = most; list->length > most && xt_buffer_reserve(buffer, size); listed += most) {
+		struct xt_record head = {
+			.type = XT_RECORD_LIST_PART, .small = call->function, .start = xt_stamp()};
+		struct xt_mpi_starts part = {most, XT_MPI_NONE, list->started};
+		char *args = mempcpy(buffer->at, &head, sizeof head);
+		struct xt_capture capture = {
+			.at = mempcpy(args, &part, sizeof part), .end = buffer->end, .succeeded = true};
+
+		xt_capture_call(&capture, call->function, args);
+		xt_buffer_commit(buffer, (size_t)(capture.at - buffer->at));
+		*list = (struct xt_mpi_starts){list->length - most, (int32_t)listed,
+					       (void *)((char *)list->started + (size_t)most * item_size)};
+	}
+}
+
 /* Open MPI may give a persistent send a new handle as it starts it, so each is taken out of its record too.
  */
 uint32_t xt_mpi_requests_start(struct xt_call *call)
@@ -140,6 +171,8 @@ uint32_t xt_mpi_requests_start(struct xt_call *call)
 		request->run.may_be_cancelled = false;
 		started[mpi->starts.length++] = started[i];
 	}
+	if (XT_SELDOM(mpi->starts.length > PART_BYTES / sizeof *started))
+		record_parts(call, sizeof *started);
 	return result;
 }
 
@@ -225,5 +258,7 @@ uint32_t xt_mpi_requests_finish(struct xt_call *call)
 	for (size_t i = 0; i < count; i++)
 		if (taken[i].run.id && xt_mpi_handle_at(handles, i) == taken[i].handle)
 			taken[i].request->run.id = taken[i].run.id;
+	if (XT_SELDOM(mpi->completions.length > PART_BYTES / sizeof *completed))
+		record_parts(call, sizeof *completed);
 	return result;
 }

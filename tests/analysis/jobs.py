@@ -93,6 +93,20 @@ def stepped(size, communicate, late=(), steps=10, category="user_annotation", na
     return job
 
 
+def halos_in_parts():
+    """Rank 0's waits list three requests ahead of their slices, with another thread's call in between."""
+    job = stepped(2, Job.halo, late=[1])
+    events, job.events[0] = job.events[0], []
+    for event in events:
+        if listed := event["args"].get("completed"):
+            for items in listed[:2], listed[2:3]:
+                job.events[0].append(event | {"ph": "i", "args": {"completed": items}})
+                job.events[0].append(event | {"tid": 7, "dur": 0, "args": {"completed": []}})
+            event["args"] = {"listed_before": 3, "completed": listed[3:]}
+        job.events[0].append(event)
+    return job
+
+
 class JobTest(AnalysisTest):
     def assert_summary_gives(self, report, paths):
         """It cannot split communication, but has its totals."""

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from collections import Counter
 
-from jobs import Job, JobTest, stepped
+from jobs import Job, JobTest, halos_in_parts, stepped
 from support import BUILD
 from traces import DEMO, load, of
 
@@ -56,6 +56,10 @@ class Archives(JobTest):
             sum('BCAST, Communicator: "communicator 77" <1>, Root: 1 ' in rest for rest in ends), 2
         )
         self.assertEqual(sum("REDUCE_SCATTER_BLOCK" in rest for rest in ends), 3)
+
+    def test_a_list_in_parts_gives_every_record(self):
+        records = self.export(self.save(halos_in_parts()))
+        self.assertEqual(sum(record[0] == "MPI_IRECV" for record in records), 2 * 2 * 10)
 
     def test_a_rank_without_a_trace_keeps_its_place(self):
         records = self.export(self.save(stepped(4, Job.halo), without=[0, 3]))

@@ -5,7 +5,7 @@ import random
 import unittest
 from collections import defaultdict
 
-from jobs import LATENCY, Job, JobTest, stepped
+from jobs import LATENCY, Job, JobTest, halos_in_parts, stepped
 from traces import TRACE_PROCESSOR, by_name, kernel, load, of, query, summary
 
 US = 1000
@@ -126,6 +126,21 @@ class Findings(JobTest):
         job = stepped(2, lambda job: job.message(1, 0), late=[1])
         del job.events[0][2]
         self.assertEqual(column(self.report(self.save(job)), "waiting_ns"), [0, 0])
+
+    def test_the_parts_of_a_list_belong_to_their_threads_next_call(self):
+        whole = self.report(self.save(stepped(2, Job.halo, late=[1])))
+        self.assertEqual(self.report(self.save(halos_in_parts()))["communication"], whole["communication"])
+
+    def test_a_list_that_lacks_a_part_leaves_messages_unmatched(self):
+        job = halos_in_parts()
+        job.events[0].remove(next(event for event in job.events[0] if event["ph"] == "i"))
+        self.assertEqual(column(self.report(self.save(job)), "waiting_ns"), [0, 0])
+
+    def test_a_trace_may_end_between_a_part_and_its_call(self):
+        job = stepped(2, Job.halo, late=[1])
+        job.call(0, "MPI_Startall", started=[{"operation": "send", "peer": 1, "bytes": 8, "request": 999}])
+        job.events[0][-1]["ph"] = "i"
+        self.assert_late(self.report(self.save(job, endings={0: []})), [1])
 
     def test_a_rank_that_dies_is_not_late(self):
         job = stepped(4, Job.halo)

@@ -1,6 +1,7 @@
 /* MPI programs for three ranks, of which the argument chooses one. Each checks what MPI gives it. */
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -219,6 +220,37 @@ static void threads(void)
 		pthread_join(all[i], NULL);
 }
 
+/* Each round starts that many requests, and finishes them in another way. A message's tag is its place. */
+static void long_lists(void)
+{
+	enum { MOST = 4002 };
+	static const int counts[] = {400, 402, 1000, 2000, MOST, MOST, MOST};
+	static int received[MOST], indices[MOST];
+	static MPI_Request all[MOST];
+
+	for (int i = 0; i < MOST; i += 2) {
+		MPI_Recv_init(&received[i], 1, MPI_INT, rank, i, WORLD, &all[i]);
+		MPI_Send_init(&out[7], 1, MPI_INT, rank, i, WORLD, &all[i + 1]);
+	}
+	for (int round = 0; round < 7; round++) {
+		MPI_Startall(counts[round], all);
+		for (int is_done = 0; round == 5 && !is_done;)
+			MPI_Testall(MOST, all, &is_done, MPI_STATUSES_IGNORE);
+		for (int finished = 0; round == 6 && finished != MPI_UNDEFINED;)
+			MPI_Waitsome(MOST, all, &finished, indices, MPI_STATUSES_IGNORE);
+		MPI_Waitall(counts[round], all, MPI_STATUSES_IGNORE);
+	}
+	for (int i = 0; i < MOST; i++) {
+		CHECK(i % 2 || received[i] == 7);
+		MPI_Request_free(&all[i]);
+	}
+}
+
+static void dies(void)
+{
+	raise(SIGKILL);
+}
+
 static void hangs(void)
 {
 	puts("waiting");
@@ -238,6 +270,8 @@ int main(int argc, char **argv)
 			{"windows_and_files", windows_and_files},
 			{"paused", paused},
 			{"threads", threads},
+			{"long_lists", long_lists},
+			{"dies", dies},
 			{"hangs", hangs}};
 	int provided;
 

@@ -6,7 +6,7 @@
 
 #include "include/xputrace.h"
 
-enum { STEPS = 4, WORK_US = 100000, LOAD_US = 100000, COUNT = 256 };
+enum { STEPS = 4, WORK_US = 100000, LOAD_US = 100000, COUNT = 256, MESSAGES = 600 };
 
 static void work(const char *name, useconds_t duration)
 {
@@ -34,6 +34,25 @@ static void exchange_halos(int rank, int size, const char *pattern)
 	MPI_Waitall(4, requests, statuses);
 }
 
+/* More requests than one event lists. */
+static void exchange_many(int rank, int size)
+{
+	static int in[MESSAGES];
+	static MPI_Request requests[2 * MESSAGES];
+	static MPI_Status statuses[2 * MESSAGES];
+
+	for (int i = 0; i < MESSAGES; i++) {
+		int peer = (rank + 1 + i % (size - 1)) % size;
+
+		MPI_Recv_init(&in[i], 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[i]);
+		MPI_Send_init(&rank, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[MESSAGES + i]);
+	}
+	MPI_Startall(2 * MESSAGES, requests);
+	MPI_Waitall(2 * MESSAGES, requests, statuses);
+	for (int i = 0; i < 2 * MESSAGES; i++)
+		MPI_Request_free(&requests[i]);
+}
+
 int main(int argc, char **argv)
 {
 	int rank, size, sum;
@@ -47,6 +66,8 @@ int main(int argc, char **argv)
 		work("compute", WORK_US);
 		if (strcmp(argv[1], "allreduce") == 0)
 			MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+		else if (strcmp(argv[1], "many") == 0)
+			exchange_many(rank, size);
 		else
 			exchange_halos(rank, size, argv[1]);
 	}

@@ -35,6 +35,16 @@ class Library:
         merged = json.loads(run([XPUTRACE, "merge", "--json", "job", "--output=m.json"], self.folder)[0])
         self.assertEqual(merged["messages"], 3 * 2 * 4)
 
+    def test_calls_with_many_requests_are_matched(self):
+        for kind in "json", "perfetto":
+            with self.subTest(kind):
+                report = self.report("many", 1, f"--format={kind}")
+                self.assertEqual([row["unknown_ns"] for row in report["communication"]], [0, 0, 0])
+                late = [(each["ranks"], each["range"]) for each in report["findings"] if "ranks" in each]
+                self.assertEqual(late, [([1], "load")])
+                merge = [XPUTRACE, "merge", "--json", "job", f"--output={kind}.json"]
+                self.assertEqual(json.loads(run(merge, self.folder)[0])["messages"], 3 * 600 * 4)
+
     def test_summaries_name_it_too(self):
         report = self.report("allreduce", 1, "--format=summary")
         self.assertEqual(report["findings"][0]["ranks"], [1])

@@ -1,6 +1,7 @@
 """What is recorded of real MPI programs."""
 
 import importlib
+import json
 import os
 import re
 import shutil
@@ -55,6 +56,7 @@ static int barriers;
 int MPI_Barrier(MPI_Comm comm) { return barriers++, PMPI_Barrier(comm); }
 int MPI_Finalize(void) { return printf("%d barriers\n", barriers), fflush(stdout), PMPI_Finalize(); }
 """
+LONG_LISTS = [400, 402, 1000, 2000, 4002, 4002, 4002]
 
 
 def picked(calls, *keys):
@@ -291,6 +293,60 @@ class Library:
         self.assertRegex(
             (self.folder / "log").read_text(), r"MPI_Recv\(peer ?= ?0, tag ?= ?10, .*MPI_SUCCESS"
         )
+
+    def whole_lists(self, events, key):
+        """Each call's list, with the parts that come before its slice."""
+        lists, parts = [], []
+        for event in (event for event in events if key in event.get("args", {})):
+            if event["ph"] == "i":
+                parts.append(event)
+                continue
+            before = [item for part in parts for item in part["args"][key]]
+            self.assertEqual(event["args"].get("listed_before", 0), len(before))
+            for part in parts:
+                self.assertEqual(picked([part], "cat", "name", "tid"), picked([event], "cat", "name", "tid"))
+                self.assertTrue(event["ts"] <= part["ts"] <= event["ts"] + event["dur"] + 0.01)
+            lists.append(before + event["args"][key])
+            parts = []
+        return lists
+
+    def test_long_lists_of_requests_are_whole(self):
+        for name, options, ending in (
+            ("plain.json", [], []),
+            ("plain.pftrace", [], []),
+            ("kept.json", ["--keep=60s"], []),
+            ("killed.json", [], ["dies"]),
+            ("killed.pftrace", ["--keep=64MiB"], ["dies"]),
+        ):
+            with self.subTest(name):
+                command = [XPUTRACE, "run", f"--output={name}", *options, self.program, "long_lists", *ending]
+                with start(command, self.folder) as process:
+                    output = process.communicate(timeout=TIMEOUT)
+                self.assertEqual(process.returncode, -signal.SIGKILL if ending else 0, output)
+                run([XPUTRACE, "merge", name, "--force", "--output=merged.json"], self.folder)
+                events = json.loads((self.folder / "merged.json").read_text())
+                started, completed = (self.whole_lists(events, key) for key in ("started", "completed"))
+                self.assertEqual(list(map(len, started)), LONG_LISTS)
+                for items in started:
+                    self.assertEqual([item["tag"] for item in items], [i & ~1 for i in range(len(items))])
+                self.assertEqual(
+                    sorted(picked(sum(completed, []), "request", "tag")),
+                    [
+                        (item["request"], item["tag"] if item["operation"] == "receive" else None)
+                        for item in sum(started, [])
+                    ],
+                )
+
+    def test_a_long_list_counts_as_one_call_with_all_its_bytes(self):
+        for name in "totals.json", "totals.summary":
+            run([XPUTRACE, "run", f"--output={name}", self.program, "long_lists"], self.folder)
+            rows = json.loads(run([XPUTRACE, "report", "--json", name], self.folder)[0])["mpi"]
+            self.assertIn(("MPI_Startall", 7, 4 * sum(LONG_LISTS)), picked(rows, "name", "count", "bytes"))
+
+    def test_a_long_list_is_left_out_with_its_call(self):
+        run([*RUN, "--calls=-MPI_Startall", "--", self.program, "long_lists"], self.folder)
+        (events,) = take_traces(self.folder)
+        self.assertEqual(calls_in(events, "MPI_Startall"), [])
 
     def test_a_hung_receive_shows_in_the_status_and_after_a_kill(self):
         with start([*RUN, "--", self.program, "hangs"], self.folder) as process:

@@ -89,6 +89,21 @@ void xt_add_polls(struct xt_trace *trace, const struct xt_thread_slot *thread,
 	add_slice(trace, thread, (const struct xt_record *)polls->first, polls, NULL);
 }
 
+XT_RARE void xt_add_list_part(struct xt_trace *trace, const struct xt_thread_slot *thread,
+			      const struct xt_record *record)
+{
+	struct xt_call_view part = xt_call_view(record);
+
+	part.function = record->small;
+
+	struct xt_trace_event event =
+		call_slice(trace, thread, part.function, (struct xt_span){part.start, part.start});
+
+	event.phase = XT_PHASE_INSTANT;
+	event.values_end = xt_decode_arguments(&trace->values, &part);
+	xt_trace_add(trace, &event);
+}
+
 static XT_RARE void add_announcement(struct xt_trace *trace, struct xt_thread_slot *thread,
 				     const struct xt_record *record)
 {

@@ -27,6 +27,9 @@ bool xt_add_call(struct xt_trace *trace, struct xt_thread_slot *thread, const st
 void xt_add_polls(struct xt_trace *trace, const struct xt_thread_slot *thread,
 		  const struct xt_polls_record *polls);
 
+void xt_add_list_part(struct xt_trace *trace, const struct xt_thread_slot *thread,
+		      const struct xt_record *record);
+
 /* Adds the records from `at` on for as long as they are calls that follow each other as they have before,
  * which is what most records are. None of them needs a commit. Returns where it stopped. */
 const char *xt_add_repeated_calls(struct xt_trace *trace, const struct xt_thread_slot *thread, const char *at,

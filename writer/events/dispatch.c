@@ -42,6 +42,9 @@ bool xt_add_record(struct xt_trace *trace, struct xt_thread_slot *thread, const 
 	case XT_RECORD_RUNTIME_CALL:
 		xt_add_runtime_call(trace, thread, record);
 		break;
+	case XT_RECORD_LIST_PART:
+		xt_add_list_part(trace, thread, record);
+		break;
 	case XT_RECORD_POLLS:
 		xt_add_polls(trace, thread, (const struct xt_polls_record *)record);
 		break;

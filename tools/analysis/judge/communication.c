@@ -168,8 +168,7 @@ static void add_notes(json_t *report, const struct xt_waits *waits, bool has_all
 	const struct xt_exchange *exchange = &waits->exchange;
 	const json_t *rows = json_object_get(report, "communication");
 	int64_t unknown_ns = xt_sum_rows(rows, "unknown_ns"), correction_ns = xt_largest_correction(exchange);
-	const char *cause = "the other side has no trace, or a trace leaves calls out, cuts a long list of "
-			    "requests or ends early";
+	const char *cause = "the other side has no trace, or a trace leaves calls out or ends early";
 
 	if (!has_all)
 		cause = "a summary does not hold single calls";

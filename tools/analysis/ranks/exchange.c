@@ -15,11 +15,31 @@ struct spin {
 
 /* The arguments of a call, or the members of an entry in one of its lists. */
 struct arguments {
-	const struct xt_value *operation, *started, *completed;
+	const struct xt_value *started, *completed;
 	int64_t communicator, peer, tag, bytes, recv_peer, recv_tag, recv_bytes;
-	int64_t sequence, communicator_size, root, request, rank;
-	bool has_result, never_returned, is_cancelled;
+	int64_t sequence, communicator_size, root, request, rank, listed_before;
+	enum xt_operation operation;
+	bool has_halves, has_result, never_returned, is_cancelled;
 };
+
+/* The entries of a thread's next call that have come ahead of it. Other threads' calls may come between. */
+struct early_entries {
+	struct arguments *entries;
+	size_t count, capacity;
+};
+
+static enum xt_operation operation_named(struct xt_text name)
+{
+	static const char *const names[XT_OPERATIONS] = {
+		"send", "receive",    "probe",      "put",        "get",
+		"",     "all_to_all", "one_to_all", "all_to_one", "collective",
+	};
+
+	for (int i = 0; i < XT_OPERATIONS && name.length; i++)
+		if (strlen(names[i]) == name.length && !memcmp(names[i], name.bytes, name.length))
+			return i;
+	return XT_OPERATIONS;
+}
 
 static struct arguments read_arguments(const struct xt_value *first, const struct xt_value *end)
 {
@@ -43,8 +63,9 @@ static struct arguments read_arguments(const struct xt_value *first, const struc
 		NUMBER(recv_tag),
 		NUMBER(recv_bytes),
 		NUMBER(rank),
+		NUMBER(listed_before),
 	};
-	struct arguments found = {0};
+	struct arguments found = {.operation = XT_OPERATIONS};
 
 	for (size_t i = 0; i < XT_COUNT(numbers); i++)
 		memset((char *)&found + numbers[i].offset, -1, sizeof(int64_t));
@@ -56,7 +77,10 @@ static struct arguments read_arguments(const struct xt_value *first, const struc
 			    !memcmp(key.bytes, numbers[i].name, key.length))
 				memcpy((char *)&found + numbers[i].offset, &(int64_t){xt_as_count(value, -1)},
 				       sizeof(int64_t));
-		found.operation = XT_IS(key, "operation") ? value : found.operation;
+		if (XT_IS(key, "operation")) {
+			found.has_halves = XT_IS(xt_as_text(value), "send_receive");
+			found.operation = found.has_halves ? XT_SEND : operation_named(xt_as_text(value));
+		}
 		found.started = XT_IS(key, "started") ? value : found.started;
 		found.completed = XT_IS(key, "completed") ? value : found.completed;
 		found.has_result |= XT_IS(key, "result");
@@ -77,19 +101,6 @@ static int32_t as_rank(int64_t number)
 	return number < INT32_MAX ? (int32_t)number : -1;
 }
 
-static enum xt_operation operation_named(struct xt_text name)
-{
-	static const char *const names[XT_OPERATIONS] = {
-		"send", "receive",    "probe",      "put",        "get",
-		"",     "all_to_all", "one_to_all", "all_to_one", "collective",
-	};
-
-	for (int i = 0; i < XT_OPERATIONS && name.length; i++)
-		if (strlen(names[i]) == name.length && !memcmp(names[i], name.bytes, name.length))
-			return i;
-	return XT_OPERATIONS;
-}
-
 static void add_side(struct xt_party *party, const struct xt_side *side)
 {
 	XT_RESERVE(party->sides, party->side_capacity, party->side_count + 1);
@@ -100,7 +111,6 @@ static void add_side(struct xt_party *party, const struct xt_side *side)
 static void start_operation(struct xt_exchange *exchange, const struct arguments *args)
 {
 	struct xt_party *party = &exchange->parties[exchange->count - 1];
-	bool has_halves = XT_IS(xt_as_text(args->operation), "send_receive");
 	struct xt_side side = {
 		.communicator = args->communicator,
 		.bytes = args->bytes,
@@ -112,7 +122,7 @@ static void start_operation(struct xt_exchange *exchange, const struct arguments
 			args->request < 0 && !args->never_returned ? (uint32_t)party->call_count : XT_NO_CALL,
 		.peer = as_rank(args->peer),
 		.size = as_rank(args->communicator_size),
-		.operation = has_halves ? XT_SEND : operation_named(xt_as_text(args->operation)),
+		.operation = args->operation,
 	};
 
 	if (side.operation == XT_OPERATIONS)
@@ -123,7 +133,7 @@ static void start_operation(struct xt_exchange *exchange, const struct arguments
 		side.received_bytes = args->recv_bytes;
 	}
 	add_side(party, &side);
-	if (!has_halves)
+	if (!args->has_halves)
 		return;
 	side.operation = XT_RECEIVE;
 	side.peer = as_rank(args->recv_peer);
@@ -187,6 +197,36 @@ static struct spin follow_spin(struct xt_exchange *exchange, const struct xt_tra
 	return before;
 }
 
+static void hold_part(struct xt_exchange *exchange, const struct xt_trace_event *event)
+{
+	const struct xt_value *list = XT_ARG(event, "started") ?: XT_ARG(event, "completed");
+	struct early_entries *early = xt_must(
+		xt_table_get(&exchange->early_entries, &event->tid, sizeof event->tid, sizeof *early));
+
+	for (XT_EACH_PART(entry, list)) {
+		XT_RESERVE(early->entries, early->capacity, early->count + 1);
+		early->entries[early->count++] = read_entry(entry);
+	}
+}
+
+/* Returns false if the call lacks some. */
+static bool take_parts(struct xt_exchange *exchange, uint32_t tid, const struct arguments *call)
+{
+	struct early_entries *early = xt_table_find(&exchange->early_entries, &tid, sizeof tid);
+	bool has_all = early && (int64_t)early->count == call->listed_before;
+
+	for (size_t i = 0; has_all && i < early->count; i++)
+		(call->started ? start_operation : add_completion)(exchange, &early->entries[i]);
+	if (early)
+		early->count = 0;
+	return has_all || call->listed_before < 0;
+}
+
+static void free_early_entries(void *early)
+{
+	free(((struct early_entries *)early)->entries);
+}
+
 static struct xt_mpi_call *add_call(struct xt_exchange *exchange, const struct xt_trace_event *event)
 {
 	struct xt_party *party = &exchange->parties[exchange->count - 1];
@@ -202,10 +242,11 @@ static struct xt_mpi_call *add_call(struct xt_exchange *exchange, const struct x
 		exchange->world_size = (int)xt_max(exchange->world_size, as_rank(args.communicator_size));
 		return NULL;
 	}
+	party->is_whole &= take_parts(exchange, event->tid, &args);
 	if (!args.has_result)
 		start_operation(exchange, &args);
 	for (XT_EACH_PART(started, args.has_result ? NULL : args.started)) {
-		/* A list that is too long ends in a text. */
+		/* A list that was cut ends in a text. */
 		party->is_whole &= xt_is_container(started);
 		entry = read_entry(started);
 		start_operation(exchange, &entry);
@@ -239,7 +280,9 @@ struct xt_mpi_call *xt_exchange_add(struct xt_exchange *exchange, const struct x
 
 	if (event->phase == XT_PHASE_SLICE && XT_IS(event->category, "mpi"))
 		return add_call(exchange, event);
-	if (XT_IS(event->category, "xputrace_gap")) {
+	if (event->phase == XT_PHASE_INSTANT && XT_IS(event->category, "mpi")) {
+		hold_part(exchange, event);
+	} else if (XT_IS(event->category, "xputrace_gap")) {
 		party->is_whole = false;
 	} else if (event->phase == XT_PHASE_METADATA && XT_IS(event->name, "xputrace_summary")) {
 		party->has_ended = !XT_ARG(event, "ending");
@@ -287,6 +330,7 @@ void xt_exchange_end(struct xt_exchange *exchange)
 	for (size_t i = 0; i < count; i++)
 		party->calls[completions[i].ended_in].is_unknown |= completions[i].begun_in == XT_NO_CALL;
 	xt_table_free(&exchange->spins, NULL);
+	xt_table_free(&exchange->early_entries, free_early_entries);
 	exchange->completion_count = 0;
 	exchange->is_open = false;
 }
@@ -331,6 +375,7 @@ void xt_exchange_free(struct xt_exchange *exchange)
 	xt_table_free(&exchange->functions, NULL);
 	xt_table_free(&exchange->hosts, NULL);
 	xt_table_free(&exchange->spins, NULL);
+	xt_table_free(&exchange->early_entries, free_early_entries);
 	free(exchange->parties);
 	free(exchange->completions);
 	free(exchange->clocks);

@@ -80,7 +80,7 @@ struct xt_exchange {
 	struct xt_table hosts; /* of their numbers, by name */
 
 	/* Of the last party, until it ends: */
-	struct xt_table spins; /* by thread */
+	struct xt_table spins, early_entries; /* by thread */
 	struct xt_side *completions;
 	size_t completion_count, completion_capacity;
 	bool is_open;

@@ -269,6 +269,8 @@ static int add(void *context, const struct xt_trace_event *event, const struct x
 	(void)others;
 	if (event->phase == XT_PHASE_METADATA)
 		add_metadata(writer, event);
+	else if (event->phase == XT_PHASE_INSTANT && XT_IS(event->category, "mpi"))
+		xt_exchange_add(&writer->exchange, event);
 	else if (event->phase != XT_PHASE_SLICE)
 		writer->left_out_count++;
 	else if (!XT_IS(event->category, XT_MESSAGE_CATEGORY))
