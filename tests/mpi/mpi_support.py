@@ -46,7 +46,8 @@ def compile_with(compiler, source, output, *options):
 
 def start(command, folder, **variables):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    env = environment(**VARIABLES | variables)
+    # Lone Open MPI processes share a temporary folder, which each removes as it ends.
+    env = environment(**VARIABLES | {"TMPDIR": str(folder)} | variables)
     return subprocess.Popen(command, cwd=folder, env=env, text=True, start_new_session=True, **pipes)
 
 
