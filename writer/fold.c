@@ -72,12 +72,6 @@ static uint64_t mark_of(const struct xt_record *record)
 	return (uint64_t)record->start * PAGE_BYTES + (uintptr_t)record % PAGE_BYTES;
 }
 
-/* An interrupt in a long spin is none. */
-static bool is_notable_gap(const struct xt_fold *fold, const struct xt_call_view *poll)
-{
-	return poll->start - fold->end > (fold->end - fold->spin_start) / 16;
-}
-
 bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns_per_stamp)
 {
 	const struct xt_call_view poll = xt_call_view(record);
@@ -95,8 +89,7 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	} else if (!is_alike && may_be_nested(fold, &poll)) {
 		xt_fold_forget(fold);
 		return false;
-	} else if (fold->goes_round ? index == XT_FOLD_RUNS || (follows_gap && is_notable_gap(fold, &poll))
-				    : !is_alike) {
+	} else if (fold->goes_round ? index == XT_FOLD_RUNS : !is_alike) {
 		return false;
 	}
 	if (index == fold->run_count) {

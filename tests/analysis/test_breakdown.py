@@ -120,6 +120,15 @@ class Breakdown(AnalysisTest):
         events = [*(kernel("k", 100 * i, 97) for i in range(9)), call(WAIT, 900, 1)]
         self.assertIn("would not shorten", self.report(self.write(events))["verdict"])
 
+    def test_time_between_polls_is_the_hosts_but_may_be_a_wait_for_kernels(self):
+        def report(kernel_length):
+            polls = {"result": "ZE_RESULT_NOT_READY", "count": 90, "in_calls_ns": 9000, "away_ns": 8900_000}
+            events = [kernel("k", 0, kernel_length), call("zeEventQueryStatus", 100, 9000, **polls)]
+            return self.report(self.write([*events, kernel("k", 9100, 100), call(WAIT, 9200, 1)]))
+
+        self.assertEqual(microseconds(report(100)["findings"], "id", "at_stake_ns"), {"host_bound": 8900})
+        self.assertNotIn("would not shorten", report(9090)["verdict"])
+
     def test_work_that_waits_for_the_hosts_event_is_the_hosts_time(self):
         def stakes(launch, **args):
             held = kernel("k", 2000, 100, correlation=1, since_submit=1990, **args)

@@ -270,7 +270,8 @@ class Tables(JobTest):
     def test_kernels_hide_communication_and_work_between_polls_is_none(self):
         job = stepped(2, lambda job: job.collective(cost=400), steps=1)
         job.events[0].append(kernel("k", job.now[0] - 900, 800))
-        job.call(1, "MPI_Test", job.now[1] + 9000, result="MPI_NOT_READY", count=10, in_calls_ns=7000)
+        polls = {"result": "MPI_NOT_READY", "count": 10, "in_calls_ns": 7 * US, "away_ns": 8993 * US}
+        job.call(1, "MPI_Test", job.now[1] + 9000, **polls)
         report = self.report(self.save(job))
         self.assertEqual(column(report, "hidden_ns"), [300 * US, 0])
         self.assertEqual(column(report, "total_ns"), [400 * US, 407 * US])
@@ -281,6 +282,17 @@ class Tables(JobTest):
         polls = {"result": "MPI_NOT_READY", "count": 5000, "in_calls_ns": 300 * US, "away_ns": 8500 * US}
         job.call(1, "MPI_Test", job.now[1] + 9000, **polls)
         self.assertEqual(column(self.report(self.save(job)), "total_ns"), [400 * US, 900 * US])
+
+    def test_bursts_of_polls_for_a_late_message_are_waiting(self):
+        job = Job(2)
+        request = job.start(0, "MPI_Irecv", "receive", peer=1, tag=0)
+        polls = {"result": "MPI_NOT_READY", "count": 9000, "in_calls_ns": 10**6, "away_ns": 5000 * US}
+        job.call(0, "MPI_Test", job.now[0] + 9000, **polls)
+        job.now[1] += 9001
+        job.call(1, "MPI_Send", operation="send", communicator=0, peer=0, tag=0)
+        job.call(0, "MPI_Test", completed=[{"request": request, "peer": 1, "tag": 0}])
+        waiting, _ = column(self.report(self.save(job)), "waiting_ns")
+        self.assertAlmostEqual(waiting, 4000 * US, delta=10 * US)
 
     def test_a_thread_that_loses_its_core_between_polls_is_still_waiting(self):
         job = Job(2)

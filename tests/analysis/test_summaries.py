@@ -96,7 +96,16 @@ class Recording(AnalysisTest):
     def test_no_tally_reads_the_parameters_that_the_tracer_skips(self):
         trace = self.record(DEMO, options=["--stacks"])
         whole = self.report(trace)
-        read = {"numWaitEvents", "result", "correlation", "count", "in_calls_ns", "stack", "call_site"}
+        read = {
+            "numWaitEvents",
+            "result",
+            "correlation",
+            "count",
+            "in_calls_ns",
+            "away_ns",
+            "stack",
+            "call_site",
+        }
         events = json.loads(trace.read_bytes())
         for event in events:
             if event.get("cat") == "xpu_driver" and not event["name"].startswith(("zeMem", "zeModuleCreate")):

@@ -93,9 +93,11 @@ class Polls(ScenarioTest):
         self.assertEqual(
             [sum(poll.get("count", 1) for poll in polls) for polls in (queries, waits)], [20 * rounds, rounds]
         )
-        self.assertLess(len(queries), 2 * rounds)  # a busy machine makes gaps, which end a slice
+        self.assertLess(len(queries), 2 * rounds)
         self.assertEqual(len({poll["hEvent"] for poll in queries if "hEvent" in poll}), 20)
-        self.assertIn({"result", "count", "in_calls_ns", "in_turn"}, map(set, queries))
+        self.assertIn(
+            {"result", "count", "in_calls_ns", "in_turn"}, [set(poll) - {"away_ns"} for poll in queries]
+        )
         self.assertIn(True, [wait.get("in_turn") for wait in waits])
         self.assertEqual({wait["hEvent"] for wait in waits}, {queries[0]["hEvent"]})
 

@@ -11,7 +11,7 @@ struct poll {
 };
 
 struct totals {
-	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, length, records;
+	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, length, away, records;
 	bool has_argument[LONGEST_LOOP];
 };
 
@@ -31,6 +31,7 @@ static void read_records(struct totals *totals, const char *at, const char *end)
 		totals->in_calls[call.function] += polls ? polls->in_calls : length;
 		totals->has_argument[*(const uint64_t *)call.args] |= !polls || !polls->arguments_differ;
 		totals->length += length;
+		totals->away += polls ? polls->away : 0;
 		totals->records++;
 	}
 }
@@ -57,7 +58,7 @@ static void add(struct xt_fold *fold, struct totals *got, unsigned function, uin
 		ck_abort_msg("it is not taken again");
 }
 
-TEST(work_between_the_rounds_of_a_loop_is_in_no_record)
+TEST(work_between_the_rounds_of_a_loop_is_time_away)
 {
 	struct totals got = {0};
 	struct xt_fold fold = {0};
@@ -66,8 +67,8 @@ TEST(work_between_the_rounds_of_a_loop_is_in_no_record)
 		for (int64_t i = 0, start = round * 200000; i < 50; i++, start += 100)
 			add(&fold, &got, 0, (uint64_t)i, (struct xt_span){start, start + 90});
 	write_out(&fold, &got);
-	ck_assert_int_le(got.length, INT64_C(100) * 50 * 100);
-	ck_assert_int_le(got.records, 3 * 50 + 100);
+	ck_assert_int_le(got.length - got.away, INT64_C(100) * 50 * 100);
+	ck_assert_int_le(got.records, 3 * 50 + 1);
 }
 
 TEST(a_gap_is_time_away_unless_it_follows_a_long_spin)

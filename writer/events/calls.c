@@ -38,7 +38,7 @@ static struct xt_value *put_polls(struct xt_value *at, const struct xt_polls_rec
 	at = xt_put(at, XT_PLAIN("count"), XT_VALUE_UNSIGNED, polls->count);
 	at = xt_put(at, XT_PLAIN("in_calls_ns"), XT_VALUE_UNSIGNED,
 		    (uint64_t)((double)polls->in_calls * ns_per_stamp));
-	if (polls->away > polls->length / 2)
+	if (polls->away)
 		at = xt_put(at, XT_PLAIN("away_ns"), XT_VALUE_UNSIGNED,
 			    (uint64_t)((double)polls->away * ns_per_stamp));
 	return polls->is_in_turn ? xt_put(at, XT_PLAIN("in_turn"), XT_VALUE_BOOL, true) : at;

@@ -2,20 +2,6 @@
 
 #include "common/text.h"
 
-int64_t xt_mpi_held_ns(const struct xt_trace_event *call)
-{
-	int64_t ns = call->end - call->start;
-
-	if (!xt_mpi_found_nothing(call))
-		return ns;
-
-	int64_t in_calls_ns = xt_min(xt_as_count(XT_ARG(call, "in_calls_ns"), ns), ns);
-	int64_t gap_count = xt_max(xt_as_count(XT_ARG(call, "count"), 1) - 1, 1);
-	int64_t away_ns = xt_min(xt_as_count(XT_ARG(call, "away_ns"), 0), ns - in_calls_ns);
-
-	return (ns - in_calls_ns) / gap_count < XT_SPIN_GAP_NS ? ns - away_ns : in_calls_ns;
-}
-
 /* Whether the text starts with the word, whatever its case and underscores. */
 static bool starts_with_word(const char *text, const char *end, const char *word)
 {

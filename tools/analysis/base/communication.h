@@ -19,8 +19,11 @@ static inline bool xt_mpi_is_set_up(struct xt_text name)
 	return xt_mpi_is_init(name) || XT_IS(name, "MPI_Finalize");
 }
 
-/* For how long an MPI call, or a folded run of polls, kept its thread from other work. */
-int64_t xt_mpi_held_ns(const struct xt_trace_event *call);
+/* For how long a call, or a folded run of polls, kept its thread from other work. */
+static inline int64_t xt_call_held_ns(const struct xt_trace_event *call)
+{
+	return xt_max(call->end - call->start - xt_as_count(XT_ARG(call, "away_ns"), 0), 0);
+}
 
 /* Whether a range is one of a collective library's, by its name. */
 bool xt_range_is_collective(struct xt_text name);

@@ -186,13 +186,12 @@ static struct spin follow_spin(struct xt_exchange *exchange, const struct xt_tra
 
 	struct spin *spin =
 		xt_must(xt_table_get(&exchange->spins, &event->tid, sizeof event->tid, sizeof *spin));
-	int64_t ns = event->end - event->start;
+	int64_t ns = xt_call_held_ns(event);
 
 	if ((is_poll ? spin->function != NULL : spin->function == function) && event->start >= spin->end &&
 	    event->start - spin->end < xt_max(XT_SPIN_GAP_NS, spin->ns))
 		before = *spin;
-	*spin = (struct spin){is_poll && xt_mpi_held_ns(event) == ns ? function : NULL, before.start,
-			      event->end, before.ns + ns,
+	*spin = (struct spin){is_poll ? function : NULL, before.start, event->end, before.ns + ns,
 			      before.function == function ? before.others_ns : before.ns};
 	return before;
 }

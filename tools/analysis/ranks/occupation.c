@@ -87,7 +87,7 @@ void xt_observer_add(struct xt_observer *observer, const struct xt_trace_event *
 		else
 			observer->kernel_ns = xt_sum(observer->kernel_ns, ns);
 	} else if (XT_IS(event->category, "mpi")) {
-		add_stretch(observer, event, xt_mpi_held_ns(event), kind_of_mpi_call(event), NULL);
+		add_stretch(observer, event, xt_call_held_ns(event), kind_of_mpi_call(event), NULL);
 	} else if (XT_IS(event->category, "user_annotation")) {
 		name = name_of(observer, event->name);
 		add_stretch(observer, event, ns, name->is_collective_range ? IN_TASK : IN_RANGE,

@@ -36,7 +36,7 @@ void xt_waits_select(struct xt_waits *waits, const struct xt_trace_event *event)
 		return;
 	if (event->phase == XT_PHASE_SLICE && XT_IS(event->category, "mpi")) {
 		struct xt_party_waits *party = &waits->parties[waits->exchange.count - 1];
-		int64_t ns = xt_mpi_held_ns(event);
+		int64_t ns = xt_call_held_ns(event);
 
 		if (call)
 			call->counted_ns = xt_sum(ns, call->polled_ns);

@@ -218,7 +218,8 @@ void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *even
 		xt_tally_place(tally, &profile->call_sites, XT_ARG(event, "call_site"));
 	const struct xt_value *result = XT_ARG(event, "result"), *started = XT_ARG(event, "started");
 	bool is_poll = xt_mpi_found_nothing(event);
-	int64_t ns = xt_mpi_held_ns(event), count = is_poll ? xt_as_count(XT_ARG(event, "count"), 1) ?: 1 : 1;
+	int64_t ns = xt_call_held_ns(event),
+		count = is_poll ? xt_as_count(XT_ARG(event, "count"), 1) ?: 1 : 1;
 
 	if (!call || !xt_tally_last_call(profile, &tally->process, event))
 		return;

@@ -1,5 +1,7 @@
 #include "tools/analysis/tally/spans.h"
 
+#include "tools/analysis/base/communication.h"
+
 static const char *name_of(const void *row)
 {
 	return row ? xt_table_key(row) : NULL;
@@ -65,10 +67,18 @@ void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *eve
 			const struct xt_call_totals *row, const struct xt_place_totals *call_site,
 			bool is_rebuild)
 {
+	int64_t held_from = event->end - xt_call_held_ns(event);
+
+	/* Between its polls the thread may have worked, or slept until the device was done. So that is the
+	 * host's time, and yet it may have been held. */
+	if (held_from > event->start)
+		xt_timeline_add(&tally->timeline, &(struct xt_span){.start = event->start,
+								    .end = held_from,
+								    .doing = XT_DOING_OTHER_CALL});
 	xt_timeline_add(
 		&tally->timeline,
 		&(struct xt_span){
-			.start = event->start,
+			.start = held_from,
 			.end = event->end,
 			.places = {[XT_PLACE_NAME] = name_of(row), [XT_PLACE_SITE] = name_of(call_site)},
 			.doing = is_rebuild ? XT_DOING_REBUILD : call_doing(event, row->kind),

@@ -360,7 +360,7 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 	else if (span->places[XT_PLACE_SITE])
 		note_site(sweep, span->places[XT_PLACE_SITE]);
 	/* A long wait reaches the trace behind the work that it waited for. */
-	if (span->doing == XT_DOING_WAIT)
+	if (span->doing == XT_DOING_WAIT || span->doing == XT_DOING_OTHER_CALL)
 		sweep->held_ns = xt_sum(sweep->held_ns, xt_min(sweep->now, span->end) - span->start);
 	count(sweep, span->doing);
 	if (span->end > sweep->latest[span->doing].end) {
