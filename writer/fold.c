@@ -31,7 +31,8 @@ static uint32_t find_run_of(const struct xt_fold *fold, const struct xt_call_vie
 
 	while (index < fold->run_count &&
 	       (xt_first_poll(&fold->runs[index]).function != poll->function ||
-		xt_first_poll(&fold->runs[index]).detail.stack != poll->detail.stack))
+		xt_first_poll(&fold->runs[index]).detail.stack != poll->detail.stack ||
+		xt_first_poll(&fold->runs[index]).detail.enclosing != poll->detail.enclosing))
 		index++;
 	return index;
 }
@@ -57,11 +58,42 @@ static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
 		fold->earlier_poll = hash;
 }
 
-/* One API's polls may be made inside another's, and slices that follow each other could not show that. */
-static bool may_be_nested(const struct xt_fold *fold, const struct xt_call_view *poll)
+/* Whether the poll is made at another depth than the fold's first. */
+static bool is_inner(const struct xt_fold *fold, const struct xt_call_view *poll)
 {
-	return poll->start < fold->end ||
-	       xt_api_of(poll->function) != xt_api_of(xt_first_poll(fold->runs).function);
+	return fold->run_count && poll->detail.enclosing != xt_first_poll(fold->runs).detail.enclosing;
+}
+
+/* The place of the run inside whose polls an inner one is made, as a GPU-aware MPI's are; or `run_count`. */
+static uint32_t find_outer_run(const struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	uint32_t index = 0;
+
+	for (; index < fold->run_count; index++) {
+		struct xt_call_view outer = xt_first_poll(&fold->runs[index]);
+
+		if (outer.function + 1u == poll->detail.enclosing && !is_inner(fold, &outer))
+			break;
+	}
+	return index;
+}
+
+/* Gives the run the time up to the poll's end. */
+static void take_time(struct xt_fold *fold, struct xt_polls_record *run, const struct xt_call_view *poll,
+		      double ns_per_stamp)
+{
+	int64_t start = poll->start > fold->end ? poll->start : fold->end;
+	int64_t end = poll->detail.end > start ? poll->detail.end : start;
+
+	if ((double)(start - fold->end) * ns_per_stamp >= XT_SPIN_GAP_NS) {
+		run->away += (double)(fold->end - fold->spin_start) * ns_per_stamp < LONGEST_ROUND
+				     ? start - fold->end
+				     : 0;
+		fold->spin_start = start;
+	}
+	run->in_calls += end - start;
+	run->length += end - fold->end;
+	fold->end = end;
 }
 
 /* The same in every process that maps the record. */
@@ -78,18 +110,15 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	uint32_t index = find_run_of(fold, &poll);
 	struct xt_polls_record *run = &fold->runs[index];
 	bool is_alike = index < fold->run_count && is_like_first(run, &poll);
-	bool follows_gap =
-		fold->run_count && (double)(poll.start - fold->end) * ns_per_stamp >= XT_SPIN_GAP_NS;
+	bool is_inside = is_inner(fold, &poll);
 
 	if (index < fold->run_count && fold->latest == mark_of(record) && run->count > fold->count_before)
 		return true;
 	if (!fold->run_count) {
 		note_turn(fold, &poll);
 		fold->start = fold->spin_start = fold->end = poll.start;
-	} else if (!is_alike && may_be_nested(fold, &poll)) {
-		xt_fold_forget(fold);
-		return false;
-	} else if (fold->goes_round ? index == XT_FOLD_RUNS : !is_alike) {
+	} else if ((fold->goes_round ? index == XT_FOLD_RUNS : !is_alike) ||
+		   (is_inside && find_outer_run(fold, &poll) == fold->run_count)) {
 		return false;
 	}
 	if (index == fold->run_count) {
@@ -100,25 +129,45 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	} else if (!is_alike) {
 		run->arguments_differ = true;
 	}
-
-	int64_t start = poll.start > fold->end ? poll.start : fold->end;
-	int64_t end = poll.detail.end > start ? poll.detail.end : start;
-
-	if (follows_gap) {
-		run->away += (double)(fold->end - fold->spin_start) * ns_per_stamp < LONGEST_ROUND
-				     ? start - fold->end
-				     : 0;
-		fold->spin_start = start;
-	}
-	run->in_calls += end - start;
-	run->length += end - fold->end;
-	fold->end = end;
+	if (is_inside)
+		run->in_calls += poll.detail.end - poll.start;
+	else
+		take_time(fold, run, &poll, ns_per_stamp);
 	fold->count_before = run->count;
 	atomic_signal_fence(memory_order_seq_cst);
 	fold->latest = mark_of(record);
 	atomic_signal_fence(memory_order_seq_cst);
 	run->count++;
 	return true;
+}
+
+static char *write_run(const struct xt_fold *fold, struct xt_polls_record run, int64_t start, char *out)
+{
+	run.header = (struct xt_record){sizeof run / 8, XT_RECORD_POLLS, .start = start};
+	run.is_in_turn = fold->run_count > 1 || run.arguments_differ;
+	return mempcpy(out, &run, sizeof run);
+}
+
+/* They lie at the end of their outer run, clear of its edges. The polls inside the
+ * call that ended the fold are among them, and may be cut short. */
+static char *write_inner_runs(const struct xt_fold *fold, uint32_t outer, int64_t end, char *out)
+{
+	enum { MARGIN = 16 };
+	int64_t room = fold->runs[outer].length - 2 * MARGIN;
+
+	end -= room > 0 ? MARGIN : fold->runs[outer].length / 2;
+	for (uint32_t i = 0; i < fold->run_count; i++) {
+		struct xt_polls_record run = fold->runs[i];
+		struct xt_call_view poll = xt_first_poll(&run);
+
+		if (!is_inner(fold, &poll) || find_outer_run(fold, &poll) != outer)
+			continue;
+		run.length = run.in_calls = room <= 0 ? 0 : run.in_calls < room ? run.in_calls : room;
+		room -= run.length;
+		end -= run.length;
+		out = write_run(fold, run, end, out);
+	}
+	return out;
 }
 
 char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_function, char *out)
@@ -130,12 +179,14 @@ char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_functio
 	if (count == 1 && fold->runs[0].count == 1)
 		return mempcpy(out, first, (size_t)8 * first->words);
 	for (uint32_t i = 0; i < count; i++) {
-		struct xt_polls_record run = fold->runs[last < count ? (last + 1 + i) % count : i];
+		uint32_t index = last < count ? (last + 1 + i) % count : i;
+		struct xt_call_view poll = xt_first_poll(&fold->runs[index]);
 
-		run.header = (struct xt_record){sizeof run / 8, XT_RECORD_POLLS, .start = start};
-		run.is_in_turn = count > 1 || run.arguments_differ;
-		start += run.length;
-		out = mempcpy(out, &run, sizeof run);
+		if (is_inner(fold, &poll))
+			continue;
+		out = write_inner_runs(fold, index, start + fold->runs[index].length, out);
+		out = write_run(fold, fold->runs[index], start, out);
+		start += fold->runs[index].length;
 	}
 	return out;
 }

@@ -17,7 +17,8 @@ struct xt_fold {
 	/* What tells the latest poll from others, and its run's count before it. A second writer gets that
 	 * poll again if the first died before its commit. */
 	uint64_t latest, count_before;
-	struct xt_polls_record runs[XT_FOLD_RUNS]; /* one for each function and stack; without a header yet */
+	struct xt_polls_record
+		runs[XT_FOLD_RUNS]; /* one for each function, stack and depth; without a header yet */
 };
 
 /* Whether the record is of an unsuccessful poll that a fold has the room for. */
@@ -41,7 +42,8 @@ uint32_t xt_fold_find(const struct xt_fold *fold, enum xt_function_id function);
 bool xt_fold_add(struct xt_fold *fold, const struct xt_record *poll, double ns_per_stamp);
 
 /* Writes the runs as records into room of their size, and returns the end. They share out the fold's time in
- * turn. That of `next_function` comes last, so that it leads up to the call which ended the polling. */
+ * turn, but for those inside others. That of `next_function` comes last, so that it leads up to the call
+ * which ended the polling. */
 char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_function, char *out);
 
 /* Once the runs are written: the next poll has nothing to do with the earlier ones. */

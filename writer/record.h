@@ -58,7 +58,11 @@ struct xt_call_detail {
 	int64_t end;
 	uint64_t result;
 	uint64_t correlation; /* 0 if the call led to no device work */
-	uint32_t command_count;
+	union {
+		uint32_t command_count; /* with a correlation */
+		uint32_t enclosing; /* without: one more than the function of the recorded call around it, or
+				       0 */
+	};
 	xt_ref stack; /* an xt_stack, or 0 */
 };
 

@@ -102,12 +102,22 @@ void xt_call_submit(struct xt_call *call)
 		xt_call_after_wait(0);
 }
 
+static uint32_t enclosing_of(const struct xt_thread *thread)
+{
+	int32_t function = atomic_load_explicit(&thread->call->function, memory_order_relaxed);
+
+	return function < 0 || xt_modes[function] & XT_MODE_UNRECORDED ? 0 : (uint32_t)function + 1;
+}
+
 void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, uintptr_t result, int64_t end,
 			  uint64_t capacity)
 {
 	const struct xt_submission *submission = &call->submission;
-	struct xt_call_detail detail = {end, result, submission->count ? submission->correlation : 0,
-					submission->count, call->stack};
+	struct xt_call_detail detail = {end,
+					result,
+					submission->count ? submission->correlation : 0,
+					{submission->count ?: enclosing_of(call->thread)},
+					call->stack};
 
 	if (!record(call, function, &detail, capacity, 0))
 		remove_arrows(submission);

@@ -26,7 +26,8 @@ from mpi_support import (
     start,
     take_traces,
 )
-from support import TIMEOUT, XPUTRACE, unsanitized
+from support import BUILD, TIMEOUT, XPUTRACE, unsanitized
+from tracefile import Trace
 
 PARTS = ["blocking", "requests", "collectives", "communicators", "windows_and_files", "paused", "threads"]
 DECLARATIONS = {
@@ -389,6 +390,23 @@ class Mpich(Library, unittest.TestCase):
             for word, parameter in zip(words, parameters):
                 pattern = DECLARATIONS[word.split("+")[0].removeprefix("recv_")].replace("COUNT", count)
                 self.assertRegex(parameter, f"^(const )?{pattern}$", name)
+
+    def test_polls_of_a_gpu_inside_and_between_its_own_are_folded(self):
+        program = compile_with("mpicc.mpich", "gpu_aware.c", self.folder / "gpu_aware", "-lze_loader")
+        simulator = {"ZE_ENABLE_ALT_DRIVERS": str(BUILD / "libxputrace-sim.so")}
+        run([*PRELOAD, program, "100000"], self.folder, XPUTRACE_OUTPUT="polls.json", **simulator)
+        trace = Trace(self.folder / "polls.json")
+        trace.check()
+        tests = [call for call in trace.of("mpi") if call["name"] == "MPI_Test"]
+        queries = trace.calls("zeEventQueryStatus")
+        inner = [
+            query
+            for query in queries
+            if any(test["start_ns"] < query["start_ns"] < test["end_ns"] for test in tests)
+        ]
+        counts = [sum(call["args"].get("count", 1) for call in calls) for calls in (tests, queries, inner)]
+        self.assertEqual(counts, [100000, 200000, 100000])
+        self.assertLess(len(tests) + len(queries), 1000)
 
     def test_a_persistent_collective_with_large_counts(self):
         (made,) = self.calls("collectives", 0, "MPI_Allreduce_init_c")

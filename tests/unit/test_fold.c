@@ -12,6 +12,7 @@ struct poll {
 
 struct totals {
 	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, length, away, records;
+	struct xt_span inner; /* since the last outer one */
 	bool has_argument[LONGEST_LOOP];
 };
 
@@ -26,7 +27,14 @@ static void read_records(struct totals *totals, const char *at, const char *end)
 		int64_t length = polls ? polls->length : call.detail.end - call.start;
 
 		ck_assert(record->start >= totals->end && (!polls || polls->in_calls <= length));
-		totals->end = record->start + length;
+		if (call.detail.enclosing) {
+			totals->inner = (struct xt_span){record->start, record->start + length};
+		} else {
+			totals->end = record->start + length;
+			ck_assert(!totals->inner.end ||
+				  (totals->inner.start > record->start && totals->inner.end < totals->end));
+			totals->inner.end = 0;
+		}
 		totals->count[call.function] += polls ? (int64_t)polls->count : 1;
 		totals->in_calls[call.function] += polls ? polls->in_calls : length;
 		totals->has_argument[*(const uint64_t *)call.args] |= !polls || !polls->arguments_differ;
@@ -44,18 +52,28 @@ static void write_out(struct xt_fold *fold, struct totals *totals)
 	fold->run_count = 0;
 }
 
-static void add(struct xt_fold *fold, struct totals *got, unsigned function, uint64_t argument,
-		struct xt_span span)
+static void add_poll(struct xt_fold *fold, struct totals *got, unsigned function, struct poll poll)
 {
-	struct poll poll = {{sizeof poll / 8, (uint16_t)(function | XT_RECORD_DETAILED), .start = span.start},
-			    {.end = span.end},
-			    argument};
-
+	poll.header.words = sizeof poll / 8;
+	poll.header.type = (uint16_t)(function | XT_RECORD_DETAILED);
 	while (!xt_fold_add(fold, &poll.header, 1))
 		write_out(fold, got);
 	/* As after a death before the commit. */
 	if (!xt_test_random(10) && !xt_fold_add(fold, &poll.header, 1))
 		ck_abort_msg("it is not taken again");
+}
+
+static void add(struct xt_fold *fold, struct totals *got, unsigned function, uint64_t argument,
+		struct xt_span span)
+{
+	add_poll(fold, got, function, (struct poll){{.start = span.start}, {.end = span.end}, argument});
+}
+
+static void add_inside(struct xt_fold *fold, struct totals *got, unsigned function, unsigned outer,
+		       struct xt_span span)
+{
+	add_poll(fold, got, function,
+		 (struct poll){{.start = span.start}, {.end = span.end, .enclosing = outer + 1}, 0});
 }
 
 TEST(work_between_the_rounds_of_a_loop_is_time_away)
@@ -83,18 +101,29 @@ TEST(a_gap_is_time_away_unless_it_follows_a_long_spin)
 	}
 }
 
-TEST(a_poll_that_holds_another_is_not_folded_with_it)
+/* Function 0 is polled inside 1, and then on its own. The call that ends the loop has an inner poll too. */
+TEST_LOOP(polls_inside_others_stay_inside_them, 40)
 {
 	struct xt_fold fold = {0};
+	struct totals got = {0};
+	int64_t rounds = _i < 30 ? _i : 1000, start = 0, inner_ns = 0;
 
-	for (int64_t start = 0; start < 10000; start += 100) {
-		struct totals apart = {0};
+	for (int64_t round = 0;; round++, start += 300) {
+		int64_t ns = 1 + xt_test_random(100);
 
-		add(&fold, &apart, 0, 0, (struct xt_span){start + 10, start + 80});
-		apart.end = 0;
-		add(&fold, &apart, 1, 0, (struct xt_span){start, start + 90});
-		ck_assert(fold.run_count == 1 && fold.runs->count == 1);
+		add_inside(&fold, &got, 0, 1, (struct xt_span){start + 50, start + 50 + ns});
+		inner_ns += ns;
+		if (round == rounds)
+			break;
+		add(&fold, &got, 1, 0, (struct xt_span){start, start + 200});
+		add(&fold, &got, 0, 0, (struct xt_span){start + 210, start + 290});
 	}
+	write_out(&fold, &got);
+	ck_assert(got.count[0] == 2 * rounds + 1 && got.count[1] == rounds);
+	ck_assert_int_le(got.end, start);
+	ck_assert_int_le(got.records, 30);
+	if (rounds == 1000)
+		ck_assert_int_eq(got.in_calls[0], inner_ns + 80 * rounds);
 }
 
 TEST_LOOP(any_loop_keeps_its_counts_and_times_and_shows_each_poll, 60)
