@@ -11,8 +11,10 @@ enum {
 /* Polls that are closer together than this are a wait. Between others the program does work of its own. */
 enum { XT_SPIN_GAP_NS = 10000 };
 
-/* Tells a pause from the other slices of the category xputrace_gap. */
+/* The slices of the track of pauses. The last two have no length. */
 #define XT_PAUSE_NAME "xputrace: paused"
+#define XT_PAUSING_NAME "xputrace: pausing"
+#define XT_BEGINNING_NAME "xputrace: recording begins"
 
 /* The one note that tells of no fault. */
 #define XT_SERIALISED_NOTE                                                                                   \

@@ -145,7 +145,7 @@ void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cau
 		put_overhead(buffer, cause, span);
 }
 
-void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span)
+void xt_buffer_add_pause(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span)
 {
 	if (!buffer->slot && !attach(buffer))
 		return;
@@ -153,7 +153,7 @@ void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span)
 		buffer->slot->tid = XT_PAUSE_TRACK;
 		strcpy(buffer->slot->name, "Pauses");
 	}
-	xt_buffer_add_overhead(buffer, XT_PAUSED, span);
+	xt_buffer_add_overhead(buffer, cause, span);
 }
 
 void xt_gap_extend(int64_t start)

@@ -70,7 +70,7 @@ static inline void xt_buffer_count_launched(const struct xt_buffer *buffer, uint
 void xt_buffer_add_overhead(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span);
 
 /* Records a pause in a buffer that holds nothing else, begins as all zero, and gets a track of its own. */
-void xt_buffer_add_pause(struct xt_buffer *buffer, struct xt_span span);
+void xt_buffer_add_pause(struct xt_buffer *buffer, enum xt_overhead_cause cause, struct xt_span span);
 
 /* Has the timeline marked as incomplete from this stamp until now. */
 void xt_gap_extend(int64_t start);

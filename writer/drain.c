@@ -58,8 +58,10 @@ static XT_APART bool fold(struct xt_trace *trace, struct xt_thread_slot *thread,
 					       : record->type & ~(XT_RECORD_DETAILED | XT_RECORD_ANNOUNCED);
 	bool is_foldable = xt_is_foldable(record);
 
-	if (record->type & XT_RECORD_ANNOUNCED && xt_fold_find(fold, function) < fold->run_count)
+	if (record->type & XT_RECORD_ANNOUNCED && xt_fold_find(fold, function) < fold->run_count) {
+		xt_fold_excuse_gap(fold);
 		return true;
+	}
 	if (!is_foldable || xt_fold_is_over(fold, record->start, trace->region->clock.slope))
 		end_fold(trace, thread, function);
 	while (is_foldable && !xt_fold_add(fold, record, trace->region->clock.slope))

@@ -58,10 +58,24 @@ static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
 		fold->earlier_poll = hash;
 }
 
-/* Whether the poll is made at another depth than the fold's first. */
 static bool is_inner(const struct xt_fold *fold, const struct xt_call_view *poll)
 {
-	return fold->run_count && poll->detail.enclosing != xt_first_poll(fold->runs).detail.enclosing;
+	return poll->detail.enclosing != fold->depth;
+}
+
+/* Makes the fold's time begin with this poll. */
+static void start_with(struct xt_fold *fold, const struct xt_call_view *poll)
+{
+	fold->start = fold->spin_start = fold->end = poll->start;
+	atomic_signal_fence(memory_order_seq_cst);
+	fold->depth = poll->detail.enclosing;
+}
+
+/* Whether polls that are not all alike may share out the time from this stamp on. Nothing may lie in it that
+ * has been written. */
+static bool may_mix(const struct xt_fold *fold, int64_t start)
+{
+	return fold->goes_round && start >= fold->written_until;
 }
 
 /* The place of the run inside whose polls an inner one is made, as a GPU-aware MPI's are; or `run_count`. */
@@ -110,16 +124,19 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	uint32_t index = find_run_of(fold, &poll);
 	struct xt_polls_record *run = &fold->runs[index];
 	bool is_alike = index < fold->run_count && is_like_first(run, &poll);
-	bool is_inside = is_inner(fold, &poll);
+	bool holds_others = fold->depth == poll.function + 1u;
 
 	if (index < fold->run_count && fold->latest == mark_of(record) && run->count > fold->count_before)
 		return true;
 	if (!fold->run_count) {
 		note_turn(fold, &poll);
-		fold->start = fold->spin_start = fold->end = poll.start;
-	} else if ((fold->goes_round ? index == XT_FOLD_RUNS : !is_alike) ||
-		   (is_inside && find_outer_run(fold, &poll) == fold->run_count)) {
+		fold->written_until = fold->latest_end;
+		start_with(fold, &poll);
+	} else if (!is_alike &&
+		   (index == XT_FOLD_RUNS || !may_mix(fold, holds_others ? poll.start : fold->start))) {
 		return false;
+	} else if (holds_others) {
+		start_with(fold, &poll);
 	}
 	if (index == fold->run_count) {
 		*run = (struct xt_polls_record){0};
@@ -129,10 +146,11 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	} else if (!is_alike) {
 		run->arguments_differ = true;
 	}
-	if (is_inside)
+	if (is_inner(fold, &poll))
 		run->in_calls += poll.detail.end - poll.start;
 	else
 		take_time(fold, run, &poll, ns_per_stamp);
+	fold->latest_end = poll.detail.end;
 	fold->count_before = run->count;
 	atomic_signal_fence(memory_order_seq_cst);
 	fold->latest = mark_of(record);
@@ -162,10 +180,30 @@ static char *write_inner_runs(const struct xt_fold *fold, uint32_t outer, int64_
 
 		if (!is_inner(fold, &poll) || find_outer_run(fold, &poll) != outer)
 			continue;
+		run.away = 0;
 		run.length = run.in_calls = room <= 0 ? 0 : run.in_calls < room ? run.in_calls : room;
 		room -= run.length;
 		end -= run.length;
 		out = write_run(fold, run, end, out);
+	}
+	return out;
+}
+
+/* Inner polls whose outer call is not in the fold were made in the one that follows it. */
+static char *write_following_runs(const struct xt_fold *fold, char *out)
+{
+	int64_t start = 0;
+
+	for (uint32_t i = 0; i < fold->run_count; i++) {
+		struct xt_polls_record run = fold->runs[i];
+		struct xt_call_view poll = xt_first_poll(&run);
+
+		if (!is_inner(fold, &poll) || find_outer_run(fold, &poll) < fold->run_count)
+			continue;
+		start = start ?: poll.start;
+		run.length = run.in_calls;
+		out = write_run(fold, run, start, out);
+		start += run.length;
 	}
 	return out;
 }
@@ -188,5 +226,5 @@ char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_functio
 		out = write_run(fold, fold->runs[index], start, out);
 		start += fold->runs[index].length;
 	}
-	return out;
+	return write_following_runs(fold, out);
 }

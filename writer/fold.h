@@ -14,6 +14,8 @@ struct xt_fold {
 	uint64_t earlier_poll; /* the hash of one, whose coming back shows a loop */
 	int64_t start, end;    /* stamps */
 	int64_t spin_start;    /* of the polls since the last gap */
+	int64_t latest_end, written_until; /* of any poll, and of those before these runs */
+	uint32_t depth; /* what encloses the polls that share out the time; others were made inside those */
 	/* What tells the latest poll from others, and its run's count before it. A second writer gets that
 	 * poll again if the first died before its commit. */
 	uint64_t latest, count_before;
@@ -45,6 +47,12 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *poll, double ns_p
  * turn, but for those inside others. That of `next_function` comes last, so that it leads up to the call
  * which ended the polling. */
 char *xt_fold_write(const struct xt_fold *fold, enum xt_function_id next_function, char *out);
+
+/* The tracer has held the thread before its next poll, so that gap is no time away. */
+static inline void xt_fold_excuse_gap(struct xt_fold *fold)
+{
+	fold->spin_start = 0;
+}
 
 /* Once the runs are written: the next poll has nothing to do with the earlier ones. */
 static inline void xt_fold_forget(struct xt_fold *fold)

@@ -226,7 +226,9 @@ enum xt_overhead_cause {
 	XT_RELEASED_EVENTS,
 	XT_FLUSHED,
 	XT_WAITED_FOR_LOG,
-	XT_PAUSED, /* holds no thread */
+	XT_PAUSED, /* from here on they hold no thread, and tell of pauses */
+	XT_PAUSING,
+	XT_BEGINNING,
 };
 
 /* `small` is the cause. */

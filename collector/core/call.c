@@ -109,6 +109,17 @@ static uint32_t enclosing_of(const struct xt_thread *thread)
 	return function < 0 || xt_modes[function] & XT_MODE_UNRECORDED ? 0 : (uint32_t)function + 1;
 }
 
+/* No run of polls reaches over a pause. */
+static void note_poll(struct xt_thread *thread)
+{
+	unsigned resume_count = xt_resume_count;
+
+	if (thread->resume_count != resume_count)
+		xt_end_polls();
+	thread->resume_count = resume_count;
+	thread->has_polled = true;
+}
+
 void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, uintptr_t result, int64_t end,
 			  uint64_t capacity)
 {
@@ -119,9 +130,10 @@ void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, ui
 					{submission->count ?: enclosing_of(call->thread)},
 					call->stack};
 
+	if (result == xt_api_of(function)->not_ready)
+		note_poll(call->thread);
 	if (!record(call, function, &detail, capacity, 0))
 		remove_arrows(submission);
-	call->thread->has_polled |= result == xt_api_of(function)->not_ready;
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */
 	xt_call_submit(call);
 }

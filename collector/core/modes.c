@@ -10,6 +10,7 @@
 
 _Atomic uint8_t xt_modes[XT_FUNCTION_COUNT] XT_PROCESS_STATE;
 atomic_bool xt_is_idle XT_PROCESS_STATE;
+atomic_uint xt_resume_count XT_PROCESS_STATE;
 
 static struct {
 	pthread_mutex_t lock;
@@ -35,15 +36,21 @@ static void publish(enum xt_function_id function)
 				      memory_order_release);
 }
 
-/* A pause is recorded as it ends. The first is also marked as it begins, in case it never does. One with
- * which the trace begins has no length, so that it adds none to the trace. */
+/* A pause is marked as it begins, in case it never ends. One with which the trace begins is only marked as it
+ * ends, so that it adds no length to the trace. */
 static void record_change(void)
 {
 	int64_t now = xt_stamp();
 
-	if (!xt_is_idle || !xt_region->was_paused)
-		xt_buffer_add_pause(&modes.pauses, (struct xt_span){modes.paused_at ?: now, now});
-	modes.paused_at = now;
+	if (xt_is_idle)
+		modes.paused_at = now;
+	else
+		xt_resume_count++;
+	xt_buffer_add_pause(&modes.pauses,
+			    xt_is_idle        ? XT_PAUSING
+			    : modes.paused_at ? XT_PAUSED
+					      : XT_BEGINNING,
+			    (struct xt_span){modes.paused_at ?: now, now});
 }
 
 static void publish_all_and_unlock(void)

@@ -19,6 +19,7 @@ enum xt_mode {
 #pragma GCC visibility push(hidden)
 extern _Atomic uint8_t xt_modes[XT_FUNCTION_COUNT];
 extern atomic_bool xt_is_idle; /* paused, or outside the range to capture */
+extern atomic_uint xt_resume_count;
 #pragma GCC visibility pop
 
 /* Once the settings have been read. */

@@ -13,7 +13,8 @@ struct xt_thread {
 	struct xt_open_call *call; /* in the region, or else `own_call` */
 	int *errno_at;
 	uint32_t tid;
-	bool has_polled; /* without success, since the last range began */
+	bool has_polled;       /* without success, since the last range began */
+	unsigned resume_count; /* at its latest such poll */
 	uint64_t next_id, end_of_ids;
 	struct xt_stock_cache commands[XT_API_COUNT];
 	struct xt_waits waits; /* room for those of a call on a queue that threads share */

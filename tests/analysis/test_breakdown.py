@@ -129,6 +129,19 @@ class Breakdown(AnalysisTest):
         self.assertEqual(microseconds(report(100)["findings"], "id", "at_stake_ns"), {"host_bound": 8900})
         self.assertNotIn("would not shorten", report(9090)["verdict"])
 
+    def test_a_range_does_not_stretch_the_elapsed_time_over_the_first_and_last_pause(self):
+        events = [
+            host_slice("user_annotation", "main", 0, 90000),
+            host_slice("xputrace_gap", "xputrace: recording begins", 40000, 0),
+            host_slice("xputrace_gap", "xputrace: pausing", 40100, 0),
+            host_slice("xputrace_gap", "xputrace: paused", 40100, 400),
+            host_slice("xputrace_gap", "xputrace: pausing", 40800, 0),
+            kernel("k", 40000, 100),
+            kernel("k", 40700, 300),
+        ]
+        parts = microseconds(self.report(self.write(events))["breakdown"], "name", "total_ns")
+        self.assertEqual(parts, {"device": 400, "unrecorded": 400, "host": 200})
+
     def test_work_that_waits_for_the_hosts_event_is_the_hosts_time(self):
         def stakes(launch, **args):
             held = kernel("k", 2000, 100, correlation=1, since_submit=1990, **args)

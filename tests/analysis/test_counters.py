@@ -169,7 +169,7 @@ class Samples(AnalysisTest):
         self.assertEqual(values, {"a": 40, "(not recorded)": 57})
 
     def test_intervals_before_the_first_pause_are_as_in_a_run_without_one(self):
-        pause = host_slice("xputrace_gap", "xputrace: paused", 2000, 0)
+        pause = host_slice("xputrace_gap", "xputrace: pausing", 2000, 0)
         events = [header(), LEGEND, kernel("a", 0, 500), kernel("a", 2000, 500), pause, *samples([10, 1, 7])]
         (self.folder / "killed.json").write_text(as_text(events))
         report = self.report("killed.json")

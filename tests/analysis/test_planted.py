@@ -187,7 +187,7 @@ class Planted(AnalysisTest):
 
             report = self.expect("host_bound", record)
             self.assertGreaterEqual(by_name(report["breakdown"], "total_ns")["unrecorded"], 1_000_000_000)
-            self.assertEqual(report["gaps"][0]["host_in"], "its own code")
+            self.assertLess(report["gaps"][0]["duration_ns"], 1_000_000_000)
             self.assertIn("Nothing was recorded for", report["verdict"])
 
     def test_shared_device(self):

@@ -42,6 +42,19 @@ class Windows(ApiTest):
         self.verify_part("events_across_pauses", sizes=[100, 102, 104] * 5)
 
     @once
+    def test_each_pause_is_shown_and_ends_a_run_of_polls(self):
+        trace = self.verify_part("polls_between_pauses", variables=PAUSED).trace
+        pauses = trace.of("xputrace_gap")
+        self.assertEqual(
+            Counter(names(pauses)),
+            {"xputrace: recording begins": 1, "xputrace: pausing": 3, "xputrace: paused": 2},
+        )
+        polls = trace.calls("zeEventQueryStatus")
+        self.assertEqual(sum(poll["args"].get("count", 1) for poll in polls), 30)
+        for poll in polls:
+            self.assertFalse([p for p in pauses if poll["start_ns"] < p["start_ns"] < poll["end_ns"]])
+
+    @once
     def test_a_report_claims_no_leak_after_a_pause(self):
         trace = self.verify_part("events_across_pauses", sizes=[100, 102, 104] * 5).trace
         report = self.report(trace.path)

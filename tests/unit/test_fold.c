@@ -2,7 +2,7 @@
 
 #include "tests/unit/harness.h"
 
-enum { FUNCTIONS = XT_FOLD_RUNS + 2, LONGEST_LOOP = 300, POLLS = 20000 };
+enum { FUNCTIONS = XT_FOLD_RUNS + 2, LONGEST_LOOP = 300, POLLS = 20000, MOST_SPANS = 64 };
 
 struct poll {
 	struct xt_record header;
@@ -12,7 +12,8 @@ struct poll {
 
 struct totals {
 	int64_t count[FUNCTIONS], in_calls[FUNCTIONS], end, length, away, records;
-	struct xt_span inner; /* since the last outer one */
+	bool keeps_spans, is_inner[MOST_SPANS];
+	struct xt_span spans[MOST_SPANS];
 	bool has_argument[LONGEST_LOOP];
 };
 
@@ -27,13 +28,13 @@ static void read_records(struct totals *totals, const char *at, const char *end)
 		int64_t length = polls ? polls->length : call.detail.end - call.start;
 
 		ck_assert(record->start >= totals->end && (!polls || polls->in_calls <= length));
-		if (call.detail.enclosing) {
-			totals->inner = (struct xt_span){record->start, record->start + length};
-		} else {
+		if (!call.detail.enclosing)
 			totals->end = record->start + length;
-			ck_assert(!totals->inner.end ||
-				  (totals->inner.start > record->start && totals->inner.end < totals->end));
-			totals->inner.end = 0;
+		if (totals->keeps_spans) {
+			ck_assert_int_lt(totals->records, MOST_SPANS);
+			totals->spans[totals->records] =
+				(struct xt_span){record->start, record->start + length};
+			totals->is_inner[totals->records] = call.detail.enclosing;
 		}
 		totals->count[call.function] += polls ? (int64_t)polls->count : 1;
 		totals->in_calls[call.function] += polls ? polls->in_calls : length;
@@ -102,7 +103,7 @@ TEST(a_gap_is_time_away_unless_it_follows_a_long_spin)
 }
 
 /* Function 0 is polled inside 1, and then on its own. The call that ends the loop has an inner poll too. */
-TEST_LOOP(polls_inside_others_stay_inside_them, 40)
+TEST_LOOP(polls_inside_others_keep_their_counts_and_times, 40)
 {
 	struct xt_fold fold = {0};
 	struct totals got = {0};
@@ -124,6 +125,40 @@ TEST_LOOP(polls_inside_others_stay_inside_them, 40)
 	ck_assert_int_le(got.records, 30);
 	if (rounds == 1000)
 		ck_assert_int_eq(got.in_calls[0], inner_ns + 80 * rounds);
+}
+
+/* Each of two functions polls with a third, once or twice. Slices may hold each other, but only as calls do.
+ */
+TEST_LOOP(no_two_slices_overlap_in_part, 200)
+{
+	static struct totals got;
+	struct xt_fold fold = {0};
+	int64_t start = 1, inner_count = 0;
+	unsigned outers = 1 + (unsigned)_i % 2, calls = _i < 190 ? 1 + xt_test_random(40) : 1000;
+
+	got = (struct totals){.keeps_spans = true};
+	for (unsigned i = 0; i < calls; i++, start += 1000) {
+		for (int64_t k = 0; k <= _i / 2 % 2; k++, inner_count++)
+			add_inside(&fold, &got, 0, 1 + i % outers,
+				   (struct xt_span){start + 100 + 300 * k, start + 300 + 300 * k});
+		add(&fold, &got, 1 + i % outers, 0,
+		    (struct xt_span){start, start + 800 + xt_test_random(100)});
+	}
+	write_out(&fold, &got);
+	ck_assert(got.count[0] == inner_count && got.count[1] + got.count[2] == calls);
+	for (int64_t i = 0; i < got.records; i++) {
+		int holders = 0;
+
+		for (int64_t k = 0; k < got.records; k++) {
+			struct xt_span a = got.spans[i], b = got.spans[k];
+			bool is_held = b.start < a.start && a.end < b.end;
+
+			holders += is_held;
+			ck_assert(i == k || is_held || (a.start < b.start && b.end < a.end) ||
+				  a.end <= b.start || b.end <= a.start);
+		}
+		ck_assert_int_eq(holders, got.is_inner[i]);
+	}
 }
 
 TEST_LOOP(any_loop_keeps_its_counts_and_times_and_shows_each_poll, 60)

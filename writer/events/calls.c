@@ -200,12 +200,18 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_WAITED_FOR_LOG] = "xputrace: waiting for the log",
 		[XT_RELEASED_EVENTS] = "xputrace: releasing its OpenCL events",
 		[XT_PAUSED] = XT_PAUSE_NAME,
+		[XT_PAUSING] = XT_PAUSING_NAME,
+		[XT_BEGINNING] = XT_BEGINNING_NAME,
 	};
-	struct xt_text category =
-		record->header.small == XT_PAUSED ? XT_PLAIN("xputrace_gap") : XT_PLAIN("overhead");
-	struct xt_trace_event event =
-		xt_thread_slice(trace, thread->tid, category, xt_text_of_string(names[record->header.small]),
-				(struct xt_span){record->header.start, record->end});
+	bool is_pause = record->header.small >= XT_PAUSED;
+	struct xt_span span = {record->header.start, record->end};
+
+	if (is_pause && span.start < trace->region->window.cutoff)
+		span.start = trace->region->window.cutoff;
+
+	struct xt_trace_event event = xt_thread_slice(
+		trace, thread->tid, is_pause ? XT_PLAIN("xputrace_gap") : XT_PLAIN("overhead"),
+		xt_text_of_string(names[record->header.small]), span);
 
 	xt_trace_add(trace, &event);
 }

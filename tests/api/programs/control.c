@@ -129,6 +129,19 @@ static void wait_across_pauses(struct route *route)
 	route_wait(route);
 }
 
+SCENARIO(polls_between_pauses)
+{
+	ze_event_handle_t never = plain_event();
+
+	for (int i = 0; i < 30; i++) {
+		if (i % 10 == 0)
+			xputrace_resume();
+		REQUIRE(zeEventQueryStatus(never) == ZE_RESULT_NOT_READY);
+		if (i % 10 == 9)
+			xputrace_pause();
+	}
+}
+
 SCENARIO(events_across_pauses)
 {
 	for_each_route("", wait_across_pauses);

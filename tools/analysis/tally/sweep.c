@@ -369,6 +369,15 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 	}
 }
 
+int64_t xt_sweep_last_end(const struct xt_sweep *sweep)
+{
+	int64_t end = sweep->now;
+
+	for (int doing = 0; doing < XT_DOINGS; doing++)
+		end = xt_max(end, sweep->latest[doing].end);
+	return end;
+}
+
 static void choose_places(struct xt_sweep *sweep)
 {
 	int64_t most[XT_COSTS][XT_PLACE_KINDS] = {0};

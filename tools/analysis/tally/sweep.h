@@ -89,6 +89,9 @@ void xt_sweep_advance(struct xt_sweep *sweep, int64_t time);
 /* Spans come in the order of their starts. One that comes late loses the time that has been accounted for. */
 void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span);
 
+/* When the last thing ends that is no range. */
+int64_t xt_sweep_last_end(const struct xt_sweep *sweep);
+
 /* Fills `elapsed` but for its steps, with borrowed texts, for a process that ran from `first` to `last`, and
  * frees the memory. Returns false if there was too little of that. */
 bool xt_sweep_finish(struct xt_sweep *sweep, int64_t first, int64_t last, struct xt_elapsed *elapsed);

@@ -42,8 +42,15 @@ static void note_pause(struct xt_tally *tally, int64_t start)
 
 static void tally_gap(struct xt_tally *tally, const struct xt_trace_event *event)
 {
-	if (XT_IS(event->name, XT_PAUSE_NAME))
+	struct xt_timeline *timeline = &tally->timeline;
+	bool begins = XT_IS(event->name, XT_BEGINNING_NAME), stops = XT_IS(event->name, XT_PAUSING_NAME);
+
+	if (begins || stops || XT_IS(event->name, XT_PAUSE_NAME)) {
 		note_pause(tally, event->start);
+		timeline->recorded_until = stops ? event->start : 0;
+	}
+	if (begins && !timeline->sweep.has_begun)
+		xt_sweep_advance(&timeline->sweep, timeline->recorded_from = event->start);
 	xt_tally_span(tally, event, XT_DOING_UNRECORDED, NULL);
 }
 

@@ -130,8 +130,12 @@ void xt_timeline_add(struct xt_timeline *timeline, const struct xt_span *span)
 bool xt_timeline_finish(struct xt_timeline *timeline, struct xt_process *process)
 {
 	sort_lanes(timeline);
+	process->first = xt_max(process->first, timeline->recorded_from);
 	xt_sweep_advance(&timeline->sweep, process->first);
 	release(timeline, XT_VALUE_LIMIT);
+	if (timeline->recorded_until)
+		process->last = xt_min(process->last,
+				       xt_max(timeline->recorded_until, xt_sweep_last_end(&timeline->sweep)));
 	for (int i = 0; i < XT_LANES; i++)
 		free(timeline->lanes[i].spans);
 

@@ -20,6 +20,9 @@ struct xt_timeline {
 	struct xt_rhythm rhythm;
 	struct xt_table sources; /* the texts of source lines */
 	struct xt_table device_handles;
+	/* Where recording began late, and where a pause began that has not ended; else 0. The process is
+	 * taken to last from one to the other, although a range or a counter may reach further. */
+	int64_t recorded_from, recorded_until;
 	bool lacks_memory;
 };
 
