@@ -60,6 +60,10 @@ static __attribute__((noinline)) struct verdict judge_api_name(void *handle, con
 	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
 		return judge_global_name(handle, name, api, caller, next);
 
+	/* Packages bring loaders of their own, so a process may hold several. */
+	if (api == XT_API_OPENCL)
+		xt_library_prefer(api, next(handle, name));
+
 	/* Drivers and layers have functions of the same names, which stay as they are. */
 	void *in_loader = xt_library_symbol(api, name);
 

@@ -142,6 +142,31 @@ class Breakdown(AnalysisTest):
         parts = microseconds(self.report(self.write(events))["breakdown"], "name", "total_ns")
         self.assertEqual(parts, {"device": 400, "unrecorded": 400, "host": 200})
 
+    def test_work_that_starts_once_the_host_waits_was_held_back_by_the_host(self):
+        def report(wait_start):
+            events = [kernel("k", 0, 100)]
+            for step in range(1000, 100_000, 10_000):
+                events += [call("clFinish", step + wait_start, 9200 - wait_start)]
+                events += [kernel("k", step + 9050, 100, since_submit=9050)]
+            return self.report(self.write(events))
+
+        (finding,) = report(9000)["findings"]
+        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("host_bound", 98_100_000))
+        self.assertIn("clFlush", finding["evidence"])
+        self.assertIn("slow to start", report(10)["verdict"])
+
+    def test_start_up_ends_where_work_is_queued_for_long(self):
+        events = [call("clGetPlatformIDs", 0, 500), call("clFinish", 900_000, 200)]
+        events.append(kernel("k", 900_050, 100, since_submit=899_050))
+        parts = microseconds(self.report(self.write(events))["breakdown"], "name", "total_ns")
+        self.assertEqual((parts["startup"], parts["host"]), (1000, 899_000))
+
+    def test_a_note_tells_where_recording_calls_takes_much_of_the_time(self):
+        for count, is_told in (1_000_000, True), (200_000, False):
+            polls = {"result": "ZE_RESULT_NOT_READY", "count": count, "in_calls_ns": 50_000_000}
+            report = self.report(self.write([call("zeEventQueryStatus", 0, 100_000, **polls)]))
+            self.assertEqual("recording them takes 20.0 ms" in " ".join(report["notes"]), is_told)
+
     def test_work_that_waits_for_the_hosts_event_is_the_hosts_time(self):
         def stakes(launch, **args):
             held = kernel("k", 2000, 100, correlation=1, since_submit=1990, **args)

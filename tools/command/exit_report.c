@@ -72,7 +72,8 @@ static void report_on(char *const *paths, size_t count)
 
 	const json_t *report = xt_report_build(&job);
 
-	if (!json_array_size(json_object_get(report, "devices")))
+	if (!json_array_size(json_object_get(report, "devices")) &&
+	    !json_array_size(json_object_get(report, "mpi")))
 		return;
 	if (xt_rank() >= 0 && xt_world_size() != 1)
 		say_rank_line(report);

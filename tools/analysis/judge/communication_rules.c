@@ -178,15 +178,23 @@ static void find_costly_communication(json_t *report, const struct xt_pace *pace
 	else if (xt_get_integer(row, "unknown_ns") > half)
 		next_step =
 			"Report on whole timelines of all ranks, to see whether they wait for one of them.";
+
+	char evidence[EVIDENCE_SIZE] = "";
+
+	xt_append(evidence, sizeof evidence,
+		  "Every traced rank communicates for %s or more%s. Of rank %d's %s in all, %s is waiting "
+		  "for other ranks and %s is transfer.",
+		  xt_show_ns(exposed_ns(row)).text,
+		  pace->setter->elapsed.work_end ? " while no kernel runs" : "",
+		  (int)xt_get_integer(row, "rank"), SHOWN(row, "total_ns"), SHOWN(row, "waiting_ns"),
+		  SHOWN(row, "transfer_ns"));
+
+	if (xt_get_integer(row, "unknown_ns"))
+		xt_append(evidence, sizeof evidence, " Another %s may be either.", SHOWN(row, "unknown_ns"));
+	if (xt_get_integer(row, "hidden_ns"))
+		xt_append(evidence, sizeof evidence, " Kernels hide %s.", SHOWN(row, "hidden_ns"));
 	xt_add_finding(report, "communication", "Communication takes much of the time",
-		       xt_min(exposed_ns(row), pace->elapsed_ns),
-		       xt_sprintf("Every traced rank communicates for %s or more while no kernel runs. Of "
-				  "rank %d's %s in all, %s is waiting for other ranks, "
-				  "%s is transfer and %s may be either. Kernels hide %s.",
-				  xt_show_ns(exposed_ns(row)).text, (int)xt_get_integer(row, "rank"),
-				  SHOWN(row, "total_ns"), SHOWN(row, "waiting_ns"), SHOWN(row, "transfer_ns"),
-				  SHOWN(row, "unknown_ns"), SHOWN(row, "hidden_ns")),
-		       next_step);
+		       xt_min(exposed_ns(row), pace->elapsed_ns), xt_sprintf("%s", evidence), next_step);
 }
 
 void xt_find_communication_costs(json_t *report, struct xt_pace *pace)

@@ -38,14 +38,19 @@ static char *tell_pageable_copies(const json_t *report, const struct xt_process 
 		if (strstr(xt_get_text(copy, "name"), "Pageable") &&
 		    !strstr(xt_get_text(copy, "name"), "HtoH")) {
 			bytes = xt_sum(bytes, xt_get_integer(copy, "bytes"));
-			ns = xt_sum(ns, xt_get_integer(copy, "total_ns"));
+			ns = xt_sum(ns, xt_get_integer(copy, "bytes") ? xt_get_integer(copy, "total_ns") : 0);
 		}
 	}
-	return xt_sprintf("No kernel runs for %s, during and around %" PRId64
-			  " cop%s to or from pageable memory. "
-			  "Such copies move %s in all, at %.3g GB/s.",
-			  xt_show_ns(COST(PAGEABLE_COPIES)->ns).text, count, count == 1 ? "y" : "ies",
-			  xt_show_bytes(bytes).text, (double)bytes / (double)xt_max(ns, 1));
+
+	char *rate = bytes ? xt_sprintf(" Such copies move %s in all, at %.3g GB/s.",
+					xt_show_bytes(bytes).text, (double)bytes / (double)xt_max(ns, 1))
+			   : NULL;
+	char *evidence = xt_sprintf(
+		"No kernel runs for %s, during and around %" PRId64 " cop%s to or from pageable memory.%s",
+		xt_show_ns(COST(PAGEABLE_COPIES)->ns).text, count, count == 1 ? "y" : "ies", rate ?: "");
+
+	free(rate);
+	return evidence;
 }
 
 /* Copies can hide only behind kernels that hide none yet. */
@@ -91,7 +96,8 @@ static const struct xt_rule rules[] = {
 	 "arguments, and read results back less often (in PyTorch: .item(), .cpu() and printing a tensor).",
 	 XT_COST_SMALL_COPIES, "in", small_copies, tell_small_copies, NULL},
 	{"unpinned_copies", "Copies use unpinned host memory",
-	 "Allocate those buffers with zeMemAllocHost, clHostMemAllocINTEL, sycl::malloc_host or "
+	 "Allocate those buffers with zeMemAllocHost, CL_MEM_ALLOC_HOST_PTR, clHostMemAllocINTEL, "
+	 "sycl::malloc_host or "
 	 "pin_memory=True.",
 	 XT_COST_PAGEABLE_COPIES, "in", pageable_copies, tell_pageable_copies, NULL},
 	{"serial_copies", "Copies could overlap with kernels",

@@ -45,15 +45,22 @@ static void tell_largest_part(char *verdict, const json_t *report, const struct 
 {
 	const json_t *parts = json_object_get(report, "breakdown"), *row;
 	size_t largest = 0;
+	int64_t second_ns = 0;
 
 	for (XT_EACH_ROW(row, parts))
 		if (row_index != XT_PART_UNRECORDED &&
 		    xt_get_integer(row, "total_ns") >
 			    xt_get_integer(json_array_get(parts, largest), "total_ns"))
 			largest = row_index;
-	/* The first finding has said so if it is about most of that part. */
-	if (xt_get_number(json_array_get(json_object_get(report, "findings"), 0), "percent") >
-	    xt_get_number(json_array_get(parts, largest), "percent") * 3 / 4)
+	for (XT_EACH_ROW(row, parts))
+		if (row_index != XT_PART_UNRECORDED && row_index != largest)
+			second_ns = xt_max(second_ns, xt_get_integer(row, "total_ns"));
+
+	int64_t stake_ns =
+		xt_get_integer(json_array_get(json_object_get(report, "findings"), 0), "at_stake_ns");
+
+	/* The first finding has said so if it is too large for any other part, and about most of this one. */
+	if (stake_ns > xt_max(second_ns, xt_get_integer(json_array_get(parts, largest), "total_ns") / 4 * 3))
 		return;
 	xt_append(verdict, VERDICT_SIZE, " The largest %spart is %s, at %.0f%%.",
 		  xt_unrecorded_ns(report) ? "recorded " : "", xt_part_phrase(process, largest),

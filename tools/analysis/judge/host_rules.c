@@ -66,15 +66,11 @@ static char *tell_host_work(const json_t *report, const struct xt_process *proce
 {
 	const struct xt_gap *gap = &process->elapsed.longest_host_work;
 	int64_t count = COST(HOST_WORK)->count;
-	if (!gap->ns)
-		return xt_sprintf("The device has nothing to do for %s between launches, apart from the "
-				  "pauses in recording.",
-				  xt_show_ns(host_work(process)).text);
 	char *sites = tell_sites_around(report, gap);
 	char *evidence = xt_sprintf(
 		"The device has nothing to do for %s, in %" PRId64
 		" gap%s between launches. In the longest, %s into the "
-		"run, the host spends %s in %s%s%s.%s%s%s",
+		"run, the host spends %s in %s%s%s.%s%s%s%s",
 		xt_show_ns(host_work(process)).text, count, xt_plural(count),
 		xt_show_ns(gap->start - process->first).text, xt_show_ns(gap->ns).text,
 		xt_gap_occupation(gap), gap->range ? ", in range " : "",
@@ -83,6 +79,10 @@ static char *tell_host_work(const json_t *report, const struct xt_process *proce
 			? " Most of this time comes just before or after a build. If it is a compiler's, as "
 			  "with Triton or "
 			  "torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between runs."
+			: "",
+		process->elapsed.unflushed_ns > host_work(process) / 2
+			? " For most of this time work had been submitted, and it started only once the host "
+			  "waited. With OpenCL, call clFlush after enqueuing it."
 			: "",
 		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill the gaps." : "");
 
@@ -188,7 +188,8 @@ static const struct xt_rule rules[] = {
 	 "-fsycl-targets=intel_gpu_pvc "
 	 "or your GPU's name. PyTorch and Triton: keep TORCHINDUCTOR_CACHE_DIR and TRITON_CACHE_DIR too. "
 	 "Level "
-	 "Zero: load the output of ocloc or zeModuleGetNativeBinary as ZE_MODULE_FORMAT_NATIVE.",
+	 "Zero: load the output of ocloc or zeModuleGetNativeBinary as ZE_MODULE_FORMAT_NATIVE. OpenCL: keep "
+	 "the binary for clCreateProgramWithBinary.",
 	 XT_COST_COMPILATION, "before", compilation, tell_compilation, NULL},
 	{"repeated_compilation", "Modules are compiled repeatedly",
 	 "Keep the module or kernel bundle between uses, or compile ahead of time.", XT_COST_RECOMPILATION,

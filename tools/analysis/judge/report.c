@@ -14,6 +14,7 @@
 #include "tools/analysis/judge/stall_table.h"
 #include "tools/analysis/judge/total_tables.h"
 #include "tools/analysis/support/census.h"
+#include "tools/analysis/support/units.h"
 
 #define ADD_NOTE(report, ...) xt_add_sentence(report, "notes", xt_sprintf(__VA_ARGS__))
 
@@ -65,6 +66,23 @@ static void add_notes_on_processes(json_t *report, const struct xt_job *job)
 			 repeated_rank);
 }
 
+/* What recording a call costs is not in a trace. See docs/performance.md for the least that it is. */
+static void add_note_on_calls(json_t *report, const struct xt_profile *profile)
+{
+	enum { LEAST_CALL_NS = 20, MANY_CALLS = 100000 };
+	int64_t count = xt_sum(xt_sum_rows(json_object_get(report, "calls"), "count"),
+			       xt_sum_rows(json_object_get(report, "mpi"), "count")) /
+			(int64_t)profile->process_count;
+
+	if (count >= MANY_CALLS && count < XT_VALUE_LIMIT / LEAST_CALL_NS &&
+	    !profile->processes[0]->origin.is_imported && xt_is_notable(report, count * LEAST_CALL_NS))
+		ADD_NOTE(report,
+			 "A process makes %" PRId64
+			 " calls, and recording them takes %s or more, which counts as the calls' and the "
+			 "host's time. `--calls` can leave the most frequent out.",
+			 count, xt_show_ns(count * LEAST_CALL_NS).text);
+}
+
 static void add_notes(json_t *report, const struct xt_job *job)
 {
 	const struct xt_profile *profile = &job->profile;
@@ -77,6 +95,7 @@ static void add_notes(json_t *report, const struct xt_job *job)
 		is_approximate |= profile->processes[i]->elapsed.is_approximate;
 	add_notes_on_processes(report, job);
 	add_lost_notes(report, profile);
+	add_note_on_calls(report, profile);
 	if (job->selection.has_window || job->selection.ranges || job->selection.devices ||
 	    job->selection.ranks)
 		ADD_NOTE(report, "This is an excerpt: totals cover only what the options select.");

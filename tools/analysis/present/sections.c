@@ -253,9 +253,19 @@ static const char *plural(int64_t count, const char *ending)
 	return count == 1 ? "" : ending;
 }
 
+/* A launcher may be traced too, but is no rank. */
+static const char *program_of(const json_t *report)
+{
+	const json_t *processes = json_object_get(report, "processes"), *process;
+
+	for (XT_EACH_ROW(process, processes))
+		if (json_is_integer(json_object_get(process, "rank")))
+			return xt_get_text(process, "program");
+	return xt_get_text(json_array_get(processes, 0), "program");
+}
+
 char *xt_report_headline(const json_t *report)
 {
-	const json_t *processes = json_object_get(report, "processes");
 	const json_t *kernels = json_object_get(report, "kernels");
 	int64_t process_count = xt_sum_rows(json_object_get(report, "groups"), "count"),
 		runs = xt_sum_rows(kernels, "count");
@@ -264,15 +274,13 @@ char *xt_report_headline(const json_t *report)
 
 	if (!device_count && !runs && json_array_size(mpi))
 		return xt_sprintf("%s: %" PRId64 " process%s over %s; %" PRId64 " MPI call%s in %s",
-				  xt_get_text(json_array_get(processes, 0), "program"), process_count,
-				  plural(process_count, "es"),
+				  program_of(report), process_count, plural(process_count, "es"),
 				  xt_show_ns(xt_get_integer(report, "elapsed_ns")).text,
 				  xt_sum_rows(mpi, "count"), plural(xt_sum_rows(mpi, "count"), "s"),
 				  xt_show_ns(xt_sum_rows(mpi, "total_ns")).text);
 	return xt_sprintf("%s: %" PRId64 " process%s and %" PRId64 " device%s over %s; %" PRId64
 			  " kernel run%s in %s",
-			  xt_get_text(json_array_get(processes, 0), "program"), process_count,
-			  plural(process_count, "es"), device_count, plural(device_count, "s"),
-			  xt_show_ns(xt_get_integer(report, "elapsed_ns")).text, runs, plural(runs, "s"),
-			  xt_show_ns(xt_sum_rows(kernels, "total_ns")).text);
+			  program_of(report), process_count, plural(process_count, "es"), device_count,
+			  plural(device_count, "s"), xt_show_ns(xt_get_integer(report, "elapsed_ns")).text,
+			  runs, plural(runs, "s"), xt_show_ns(xt_sum_rows(kernels, "total_ns")).text);
 }

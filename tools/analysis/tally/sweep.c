@@ -3,10 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/inlining.h"
 #include "tools/analysis/base/numbers.h"
 #include "tools/analysis/tally/profile.h"
 
 #define BIT(doing) (1U << (doing))
+
+/* Start-up lasts until the first work runs, unless that is queued for so long. */
+enum { LONG_FIRST_DELAY_NS = 100000000 };
 
 /* The calls in which the host may be waiting for a device. */
 #define HOLDING_CALLS                                                                                        \
@@ -99,14 +103,8 @@ static void spend_working(struct xt_sweep *sweep, enum xt_doing doing, int64_t n
 		 doing == XT_DOING_KERNEL ? NULL : sweep->latest[doing].places);
 }
 
-static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
+static void add_to_share(struct xt_sweep *sweep, struct xt_gap_share *share, enum xt_doing doing, int64_t ns)
 {
-	struct xt_gap_share *share = &sweep->gap[doing];
-
-	if (!sweep->gap_ns && !(sweep->going_on & BIT(XT_DOING_QUEUED)))
-		run_out_of_work(sweep);
-	sweep->gap_ns += ns;
-	sweep->in_gap |= BIT(doing);
 	share->ns += ns;
 	if (ns <= share->longest_ns)
 		return;
@@ -116,6 +114,17 @@ static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
 	memcpy(share->places, sweep->latest[doing].places, sizeof share->places);
 	share->places[XT_PLACE_RANGE] =
 		sweep->range_count ? sweep->ranges[sweep->range_count - 1].places[XT_PLACE_NAME] : NULL;
+}
+
+static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
+{
+	if (!sweep->gap_ns && !(sweep->going_on & BIT(XT_DOING_QUEUED)))
+		run_out_of_work(sweep);
+	sweep->gap_ns += ns;
+	sweep->in_gap |= BIT(doing);
+	add_to_share(sweep, &sweep->gap[doing], doing, ns);
+	if (sweep->going_on == BIT(XT_DOING_QUEUED))
+		add_to_share(sweep, &sweep->unawaited, XT_DOING_OWN_CODE, ns);
 }
 
 /* Forgets what has ended, and returns when the next thing ends, or else `limit`. */
@@ -240,8 +249,28 @@ static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, i
 	sweep->totals.costs[XT_COST_LAUNCH_GAPS].count += ns > 0;
 }
 
+/* A driver may hold work back until the host waits for it. Work that then starts at once was not slow to
+ * start: the host was slow to ask for it. */
+static void blame_host_for_unflushed_work(struct xt_sweep *sweep)
+{
+	enum { MOST_DELAY_DIVISOR = 4 };
+	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE], *held = &sweep->unawaited;
+	int64_t delay = sweep->now - sweep->latest[XT_DOING_WAIT].start, ns = own->ns + held->ns;
+
+	if (held->ns < XT_SHORT_GAP_NS || !sweep->has_waited || delay > held->ns / MOST_DELAY_DIVISOR)
+		return;
+	if (held->longest_ns > own->longest_ns)
+		*own = *held;
+	own->ns = ns;
+	sweep->in_gap |= BIT(XT_DOING_OWN_CODE);
+	sweep->gap[XT_DOING_QUEUED].ns -= held->ns;
+	sweep->totals.unflushed_ns += held->ns;
+}
+
 static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
+	blame_host_for_unflushed_work(sweep);
+
 	const struct xt_gap_share *gap = sweep->gap;
 	int64_t host_ns = gap[XT_DOING_OWN_CODE].ns + gap[XT_DOING_OTHER_CALL].ns;
 	int64_t queued_ns = gap[XT_DOING_QUEUED].ns;
@@ -264,7 +293,7 @@ static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 /* `next` is NULL at the process's end. */
 static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
-	bool is_inner = next && sweep->has_worked;
+	bool is_inner = next && (sweep->has_worked || sweep->has_queued);
 	/* Such a rank has no device work for its time to come before or after. */
 	bool only_communicates = !next && !sweep->has_worked && sweep->totals.communication_ns;
 	const struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
@@ -292,7 +321,7 @@ static void end_gap(struct xt_sweep *sweep, const struct xt_span *next)
 		add_idle_cost(sweep, accounts[doing].cost, share->ns, share->places);
 		*share = (struct xt_gap_share){0};
 	}
-	sweep->gap_ns = 0;
+	sweep->gap_ns = sweep->unawaited.ns = sweep->unawaited.longest_ns = 0;
 }
 
 static void begin_work(struct xt_sweep *sweep, const struct xt_span *work)
@@ -359,6 +388,11 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 		begin_work(sweep, span);
 	else if (span->places[XT_PLACE_SITE])
 		note_site(sweep, span->places[XT_PLACE_SITE]);
+	if (XT_SELDOM(!sweep->has_worked && !sweep->has_queued) && span->doing == XT_DOING_QUEUED &&
+	    span->end - span->start >= LONG_FIRST_DELAY_NS) {
+		end_gap(sweep, span);
+		sweep->has_queued = true;
+	}
 	/* A long wait reaches the trace behind the work that it waited for. */
 	if (span->doing == XT_DOING_WAIT || span->doing == XT_DOING_OTHER_CALL)
 		sweep->held_ns = xt_sum(sweep->held_ns, xt_min(sweep->now, span->end) - span->start);

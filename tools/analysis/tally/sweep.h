@@ -73,13 +73,14 @@ struct xt_sweep {
 	const char *last_site; /* of a call */
 	int64_t gap_ns;
 	struct xt_gap_share gap[XT_DOINGS];
-	uint32_t in_gap; /* a bit for each doing that has a share */
+	struct xt_gap_share unawaited; /* of the time that work was queued, that in the host's own code */
+	uint32_t in_gap;               /* a bit for each doing that has a share */
 
 	/* Since the devices last ran out of work: */
 	int64_t held_ns, working_ns[XT_DEVICE_DOINGS];
 	uint32_t has_worked_at; /* a bit for each doing that has such time */
 
-	bool has_begun, has_worked, has_waited;
+	bool has_begun, has_queued, has_worked, has_waited;
 	bool has_freed, has_worked_since_reuse, has_kernel_since_transfer;
 };
 
