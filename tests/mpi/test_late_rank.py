@@ -35,6 +35,11 @@ class Library:
         merged = json.loads(run([XPUTRACE, "merge", "--json", "job", "--output=m.json"], self.folder)[0])
         self.assertEqual(merged["messages"], 3 * 2 * 4)
 
+    def test_run_ends_with_a_verdict_although_no_device_worked(self):
+        launcher = [*LAUNCHERS[self.library], "-n", "3"]
+        command = [XPUTRACE, "run", "--output=whole/", "--", *launcher, self.program, "allreduce", "2"]
+        self.assertRegex(run(command, self.folder)[1], r"Verdict: (.*\n)+late: \d+ processes over")
+
     def test_calls_with_many_requests_are_matched(self):
         for kind in "json", "perfetto":
             with self.subTest(kind):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import unittest
 from bisect import bisect
 from unittest import mock
@@ -11,6 +12,15 @@ from harness import ENVIRONMENT, ScenarioTest, on
 from machines import BUILD
 
 CLIENT = BUILD / "tests/opencl/client"
+# Loads the loader and a copy of it, and calls the copy first.
+TWO_LOADERS = """
+import ctypes, shutil
+first = ctypes.CDLL("libOpenCL.so.1")
+path = next(line.split()[-1] for line in open("/proc/self/maps") if "/libOpenCL.so" in line)
+second = ctypes.CDLL(shutil.copy(path, "./libOpenCL-copy.so"))
+for loader in second, second, first:
+    print(loader.clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint())))
+"""
 real = on(lambda machine: machine.name in ("bmg", "pvc"))
 on_arc = on(lambda machine: machine.name == "bmg")
 on_max = on(lambda machine: machine.name == "pvc")
@@ -163,6 +173,12 @@ class OpenCL(ScenarioTest):
     @on_arc
     def test_a_function_from_dlsym(self):
         self.run_case("looked_up", kernels=1)
+
+    @on_arc
+    def test_of_two_loaders_the_one_that_is_used_first_is_traced(self):
+        run = self.compare("-c", TWO_LOADERS, program=sys.executable, warnings=["second OpenCL library"])
+        run.read_traces(1, 0)
+        self.assertEqual(len(run.trace.calls("clGetPlatformIDs")), 2)
 
     @on_arc
     def test_no_platform(self):
