@@ -2,7 +2,9 @@
  * TIMING. */
 #include <fcntl.h>
 #include <level_zero/zet_api.h>
+#include <sys/uio.h>
 
+#include "common/libc.h"
 #include "tests/benchmarks/launching.h"
 
 enum { MOST_GROUPS = 256, MOST_RAW_BYTES = 4096, MOST_METRICS = 256 };
@@ -147,23 +149,37 @@ static void metrics(void)
 	TIMED measure_launches(list);
 }
 
-/* The text of COUNT calls goes to a file, in batches as large as the tracer's. */
-static void writes(void)
+/* The text of COUNT calls goes to a file, in batches as large as the tracer's. This counts elapsed time. */
+static void write_with(int flags)
 {
 	enum { BYTES_OF_A_CALL = 211 };
 	static char batch[1 << 20];
 	int file = open("written", O_WRONLY | O_CREAT | O_EXCL, 0600);
 
 	memset(batch, ' ', sizeof batch);
-	TIMED for (long done = 0; done < count * BYTES_OF_A_CALL; done += (long)sizeof batch)
-		REQUIRE(write(file, batch, sizeof batch) == sizeof batch);
+	busy_ns = -xt_clock_read(CLOCK_MONOTONIC);
+	for (long done = 0; done < count * BYTES_OF_A_CALL; done += (long)sizeof batch) {
+		(void)fallocate(file, FALLOC_FL_KEEP_SIZE, done, sizeof batch);
+		REQUIRE(pwritev2(file, &(struct iovec){batch, sizeof batch}, 1, done, flags) == sizeof batch);
+	}
+	busy_ns += xt_clock_read(CLOCK_MONOTONIC);
 	close(file);
+}
+
+static void writes(void)
+{
+	write_with(0);
+}
+
+static void uncached_writes(void)
+{
+	write_with(XT_RWF_DONTCACHE);
 }
 
 SCENARIO(floor)
 {
-	static const char *const names[] = {"launches", "waits", "metrics", "writes"};
-	static void (*const workloads[])(void) = {launches, waits, metrics, writes};
+	static const char *const names[] = {"launches", "waits", "metrics", "writes", "uncached_writes"};
+	static void (*const workloads[])(void) = {launches, waits, metrics, writes, uncached_writes};
 
 	count = strtol(argument(1), NULL, 10);
 	timing = (enum timing)strtol(argument(2), NULL, 10);

@@ -2,12 +2,13 @@
 """What any tracer with exact times has to add on Intel's real driver, beside what xputrace adds.
 
 The program times its own launches, untraced, with just the driver's calls that this takes.
-Metrics need RIG_METRICS.
+Metrics need RIG_METRICS, and the last lines Linux 6.14.
 """
 
 import argparse
 import os
 import statistics
+import time
 
 from overhead import BUILD, Machine, run
 
@@ -22,6 +23,13 @@ CASES = [
     ("OpenCL launch", "bmg", [BUILD / "tests/benchmarks/opencl_floor", "51200"], {}, {}),
 ]
 WITH_METRICS = ("launch with metrics", "bmg", [*LEVEL_ZERO, "metrics", "20480"], *COUNTING)
+CALLS = 3_000_000
+WRITES = [
+    "writing a call's text past the page cache",
+    "into the cache, after 5 s of rest",
+    "into memory that was just in use",
+    "xputrace then, until the trace is on disk",
+]
 
 
 def cost(model, program, timing, variables, traced=False):
@@ -42,6 +50,23 @@ def added(model, program, own_variables, traced_variables):
     return [other[figure] - plain[figure] for figure in (0, 1) for other in others]
 
 
+def write_calls():
+    """Elapsed nanoseconds for each of a long run's calls, as WRITES names them.
+
+    A virtual machine may give memory that has been free for seconds back to its host.
+    """
+
+    def write(way):
+        return cost("bmg", [*LEVEL_ZERO, way, str(CALLS)], UNTIMED, {})[0]
+
+    def elapsed(traced):
+        machine = Machine("bmg", {"STUBGPU_MODEL": "bmg"}, in_rig=True)
+        return run([LEVEL_ZERO[0], "measure", "calls", str(CALLS), "1"], {}, traced, machine)[1] / CALLS
+
+    time.sleep(5)
+    return write("uncached_writes"), write("writes"), write("writes"), elapsed(True) - elapsed(False)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=15)
@@ -54,10 +79,8 @@ def main():
     for label, model, *case in CASES + [WITH_METRICS] * ("RIG_METRICS" in os.environ):
         columns = zip(*(added(model, *case) for _ in runs))
         print(f"{model} {label:20}" + "".join(f"{statistics.median(c):10.0f}" for c in columns), flush=True)
-    times = [cost("bmg", [*LEVEL_ZERO, "writes", "3000000"], UNTIMED, {})[0] for _ in runs]
-    print(
-        f"writing a call's text: {statistics.median(times):.0f} ns, from {min(times):.0f} to {max(times):.0f}"
-    )
+    for label, times in zip(WRITES, zip(*(write_calls() for _ in runs))):
+        print(f"{label}: {statistics.median(times):.0f} ns, from {min(times):.0f} to {max(times):.0f}")
 
 
 if __name__ == "__main__":
