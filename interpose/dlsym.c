@@ -4,7 +4,7 @@
 
 #include "collector/core/libraries.h"
 #include "interpose/apis.h"
-#include "interpose/entries.h"
+#include "interpose/routes.h"
 #include "interpose/scopes.h"
 
 /* Returned in two registers. */
@@ -60,10 +60,6 @@ static __attribute__((noinline)) struct verdict judge_api_name(void *handle, con
 	if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
 		return judge_global_name(handle, name, api, caller, next);
 
-	/* Packages bring loaders of their own, so a process may hold several. */
-	if (api == XT_API_OPENCL)
-		xt_library_prefer(api, next(handle, name));
-
 	/* Drivers and layers have functions of the same names, which stay as they are. */
 	void *in_loader = xt_library_symbol(api, name);
 
@@ -73,6 +69,10 @@ static __attribute__((noinline)) struct verdict judge_api_name(void *handle, con
 
 	void *found = next(handle, name);
 
+	/* Packages bring loaders of their own. A second one has the entry points of extensions to itself. */
+	if (api == XT_API_OPENCL && function >= 0 && found != in_loader &&
+	    xt_is_in_copy_of_library(api, found) && xt_route_resolve(XT_ROUTE_LOADER, function))
+		return (struct verdict){xt_route_extension(name, next(handle, name)), NULL};
 	return (struct verdict){found && found == in_loader && !is_profiling ? entry : found, NULL};
 }
 

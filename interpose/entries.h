@@ -10,7 +10,7 @@ enum xt_route {
 	XT_ROUTE_EXPORT, /* to the next definition, which may be another library's wrapper */
 	XT_ROUTE_LOADER, /* handed out by dlsym: straight to the loader, or such a wrapper would call itself
 			  */
-	XT_ROUTE_EXTENSION, /* handed out as an extension: to the driver */
+	XT_ROUTE_EXTENSION, /* handed out as an extension or by a second loader: straight there */
 	XT_ROUTE_PROFILING, /* exported as PMPI_, which MPI's Fortran bindings call: to the next such */
 	XT_ROUTES,
 };

@@ -1,5 +1,6 @@
 /* A thread that waits by polling makes millions of calls in a second. The writer holds such polls back and
- * counts them, for as long as they are identical or go round in a loop. */
+ * counts them, for as long as they are identical or go round in a loop. It keeps two levels of polls inside
+ * each other in their places, which is as deep as the APIs go. */
 #pragma once
 
 #include "writer/events/decode.h"

@@ -6,8 +6,6 @@
 #include <link.h>
 #include <stdio.h>
 
-#include "common/message.h"
-
 _Atomic(void *) xt_driver_table[XT_FUNCTION_COUNT];
 
 /* A sanitizer's runtime calls dlsym while it is not yet ready itself. */
@@ -20,10 +18,6 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_n
 												 "dlsym");
 	return next;
 }
-
-static _Atomic(void *) libraries[XT_API_COUNT];
-
-enum { LOADED = RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE };
 
 struct search {
 	const char *pattern;
@@ -42,6 +36,7 @@ static int match_object(struct dl_phdr_info *object, size_t size, void *data)
 /* A Python wheel renames the libraries that it brings along. */
 static void *find_library(const struct xt_api *api)
 {
+	enum { LOADED = RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE };
 	void *library = dlopen(xt_names + api->library.offset, LOADED);
 
 	if (library || !api->other_libraries.length)
@@ -52,23 +47,18 @@ static void *find_library(const struct xt_api *api)
 	return dl_iterate_phdr(match_object, &search) ? dlopen(search.path, LOADED) : NULL;
 }
 
-void xt_library_prefer(enum xt_api_id api, const void *function)
+bool xt_is_in_copy_of_library(enum xt_api_id api, const void *address)
 {
 	Dl_info place;
 
-	if (!dladdr(function, &place) ||
-	    fnmatch(xt_names + xt_apis[api].other_libraries.offset, basename(place.dli_fname), FNM_EXTMATCH))
-		return;
-
-	void *library = dlopen(place.dli_fname, LOADED), *known = NULL;
-
-	if (library && !atomic_compare_exchange_strong(&libraries[api], &known, library) && known != library)
-		xt_warn("the program uses a second %s library, %s; its calls through that are not traced",
-			xt_names + xt_apis[api].title.offset, place.dli_fname);
+	return dladdr(address, &place) && !fnmatch(xt_names + xt_apis[api].other_libraries.offset,
+						   basename(place.dli_fname), FNM_EXTMATCH);
 }
 
 void *xt_library_symbol(enum xt_api_id api, const char *name)
 {
+	static _Atomic(void *) libraries[XT_API_COUNT];
+
 	if (!libraries[api])
 		libraries[api] = find_library(&xt_apis[api]);
 	return libraries[api] ? xt_next_dlsym()(libraries[api], name) : NULL;

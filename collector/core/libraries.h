@@ -14,9 +14,8 @@ xt_dlsym_fn *xt_next_dlsym(void);
  * the first success on, the library stays loaded. */
 void *xt_library_symbol(enum xt_api_id api, const char *name);
 
-/* The program has looked this function up, which may be NULL. If it lies in a copy of the API's library, and
- * none is chosen yet, that is the one from now on. */
-void xt_library_prefer(enum xt_api_id api, const void *function);
+/* Whether it lies in a file that has one of the other names of the API's library. Accepts NULL. */
+bool xt_is_in_copy_of_library(enum xt_api_id api, const void *address);
 
 /* Fills in the API's part of the table below, with `missing` for what its library lacks. The tracer's threads
  * must not use the dynamic linker, so this comes first. */

@@ -143,20 +143,31 @@ class Breakdown(AnalysisTest):
         self.assertEqual(parts, {"device": 400, "unrecorded": 400, "host": 200})
 
     def test_work_that_starts_once_the_host_waits_was_held_back_by_the_host(self):
-        def report(wait_start):
+        def report(wait_start, launch="clEnqueueNDRangeKernel", behind="clSetKernelArg"):
             events = [kernel("k", 0, 100)]
             for step in range(1000, 100_000, 10_000):
+                events += [call(launch, step, 1), call(behind, step + 1, 1)]
                 events += [call("clFinish", step + wait_start, 9200 - wait_start)]
                 events += [kernel("k", step + 9050, 100, since_submit=9050)]
             return self.report(self.write(events))
 
-        (finding,) = report(9000)["findings"]
-        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("host_bound", 98_100_000))
-        self.assertIn("clFlush", finding["evidence"])
-        self.assertIn("slow to start", report(10)["verdict"])
+        def stake(report):
+            return microseconds(report["findings"], "id", "at_stake_ns")["host_bound"]
+
+        self.assertEqual(stake(report(9000)), 9 * 800 + 900 + 10 * 8998)
+        self.assertIn("clFlush", report(9000)["findings"][0]["evidence"])
+        for other in report(10), report(9000, launch=LAUNCH), report(9000, behind="clFlush"):
+            self.assertEqual(stake(other), 9 * 800 + 900)
+            self.assertIn("slow to start", other["verdict"])
+
+    def test_one_long_delay_of_the_first_kernel_is_no_gap_between_launches(self):
+        events = [call(LAUNCH, 10 * i, 5, correlation=i) for i in range(60)]
+        events += [kernel("k", 200_000 + 2001 * i, 2000, since_submit=200_000 + 1991 * i) for i in range(60)]
+        self.assertEqual(self.stakes(self.write(events)), {})
 
     def test_start_up_ends_where_work_is_queued_for_long(self):
         events = [call("clGetPlatformIDs", 0, 500), call("clFinish", 900_000, 200)]
+        events.append(call("clEnqueueNDRangeKernel", 1000, 1))
         events.append(kernel("k", 900_050, 100, since_submit=899_050))
         parts = microseconds(self.report(self.write(events))["breakdown"], "name", "total_ns")
         self.assertEqual((parts["startup"], parts["host"]), (1000, 899_000))

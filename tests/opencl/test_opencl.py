@@ -175,10 +175,10 @@ class OpenCL(ScenarioTest):
         self.run_case("looked_up", kernels=1)
 
     @on_arc
-    def test_of_two_loaders_the_one_that_is_used_first_is_traced(self):
-        run = self.compare("-c", TWO_LOADERS, program=sys.executable, warnings=["second OpenCL library"])
+    def test_two_loaders_are_both_traced(self):
+        run = self.compare("-c", TWO_LOADERS, program=sys.executable)
         run.read_traces(1, 0)
-        self.assertEqual(len(run.trace.calls("clGetPlatformIDs")), 2)
+        self.assertEqual(len(run.trace.calls("clGetPlatformIDs")), 3)
 
     @on_arc
     def test_no_platform(self):

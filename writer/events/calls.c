@@ -203,15 +203,18 @@ void xt_add_overhead(struct xt_trace *trace, struct xt_thread_slot *thread,
 		[XT_PAUSING] = XT_PAUSING_NAME,
 		[XT_BEGINNING] = XT_BEGINNING_NAME,
 	};
-	bool is_pause = record->header.small >= XT_PAUSED;
+	enum xt_overhead_cause cause = record->header.small;
 	struct xt_span span = {record->header.start, record->end};
 
-	if (is_pause && span.start < trace->region->window.cutoff)
-		span.start = trace->region->window.cutoff;
+	/* What is kept begins in this pause. */
+	if (cause == XT_PAUSED && span.start < trace->region->window.cutoff && !trace->cursor.in_file) {
+		cause = XT_BEGINNING;
+		span.start = span.end;
+	}
 
 	struct xt_trace_event event = xt_thread_slice(
-		trace, thread->tid, is_pause ? XT_PLAIN("xputrace_gap") : XT_PLAIN("overhead"),
-		xt_text_of_string(names[record->header.small]), span);
+		trace, thread->tid, cause >= XT_PAUSED ? XT_PLAIN("xputrace_gap") : XT_PLAIN("overhead"),
+		xt_text_of_string(names[cause]), span);
 
 	xt_trace_add(trace, &event);
 }

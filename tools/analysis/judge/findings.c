@@ -113,7 +113,7 @@ static void set_verdict(json_t *report, const struct xt_process *process)
 	if (xt_is_notable(report, xt_unrecorded_ns(report)))
 		xt_append(verdict, VERDICT_SIZE, " Nothing was recorded for %.0f%% of the elapsed time.",
 			  xt_percent(xt_unrecorded_ns(report), xt_get_integer(report, "elapsed_ns")));
-	else
+	else if (!process->was_paused)
 		tell_warm_up(verdict, &elapsed->steps);
 	xt_set(report, "verdict", xt_json_string(verdict));
 }

@@ -82,7 +82,7 @@ static char *tell_host_work(const json_t *report, const struct xt_process *proce
 			: "",
 		process->elapsed.unflushed_ns > host_work(process) / 2
 			? " For most of this time work had been submitted, and it started only once the host "
-			  "waited. With OpenCL, call clFlush after enqueuing it."
+			  "waited. Call clFlush after enqueuing it."
 			: "",
 		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill the gaps." : "");
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/inlining.h"
+#include "common/text.h"
 #include "tools/analysis/base/numbers.h"
 #include "tools/analysis/tally/profile.h"
 
@@ -123,7 +124,7 @@ static void spend_idle(struct xt_sweep *sweep, enum xt_doing doing, int64_t ns)
 	sweep->gap_ns += ns;
 	sweep->in_gap |= BIT(doing);
 	add_to_share(sweep, &sweep->gap[doing], doing, ns);
-	if (sweep->going_on == BIT(XT_DOING_QUEUED))
+	if (sweep->may_hold_work_back && sweep->going_on == BIT(XT_DOING_QUEUED))
 		add_to_share(sweep, &sweep->unawaited, XT_DOING_OWN_CODE, ns);
 }
 
@@ -249,15 +250,16 @@ static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, i
 	sweep->totals.costs[XT_COST_LAUNCH_GAPS].count += ns > 0;
 }
 
-/* A driver may hold work back until the host waits for it. Work that then starts at once was not slow to
- * start: the host was slow to ask for it. */
+/* OpenCL's driver may hold work back until the host waits for it. Work that then starts at once was not slow
+ * to start: the host was slow to ask for it. */
 static void blame_host_for_unflushed_work(struct xt_sweep *sweep)
 {
 	enum { MOST_DELAY_DIVISOR = 4 };
 	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE], *held = &sweep->unawaited;
 	int64_t delay = sweep->now - sweep->latest[XT_DOING_WAIT].start, ns = own->ns + held->ns;
 
-	if (held->ns < XT_SHORT_GAP_NS || !sweep->has_waited || delay > held->ns / MOST_DELAY_DIVISOR)
+	if (held->ns < XT_SHORT_GAP_NS || sweep->latest[XT_DOING_WAIT].end < sweep->now ||
+	    delay > held->ns / MOST_DELAY_DIVISOR)
 		return;
 	if (held->longest_ns > own->longest_ns)
 		*own = *held;
@@ -277,7 +279,7 @@ static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns + gap[XT_DOING_WAIT].ns;
 
 	/* Work that is submitted in time hides its way through the queue. */
-	if (queued_ns < sweep->gap_ns || queued_ns < XT_SHORT_GAP_NS)
+	if (sweep->has_worked && (queued_ns < sweep->gap_ns || queued_ns < XT_SHORT_GAP_NS))
 		turnaround_ns += queued_ns;
 	if (host_ns < XT_SHORT_GAP_NS)
 		turnaround_ns += host_ns;
@@ -365,6 +367,17 @@ static void count(struct xt_sweep *sweep, enum xt_doing doing)
 	sweep->has_waited |= doing == XT_DOING_WAIT;
 }
 
+static void note_flushing(struct xt_sweep *sweep, const struct xt_span *call)
+{
+	const char *name = call->places[XT_PLACE_NAME];
+
+	if (call->doing == XT_DOING_SUBMIT)
+		sweep->may_hold_work_back = name && xt_starts_with(name, "cl");
+	else if (sweep->may_hold_work_back &&
+		 (call->doing == XT_DOING_WAIT || (name && !strcmp(name, "clFlush"))))
+		sweep->may_hold_work_back = false;
+}
+
 static void note_site(struct xt_sweep *sweep, const char *site)
 {
 	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
@@ -384,10 +397,13 @@ void xt_sweep_add(struct xt_sweep *sweep, const struct xt_span *span)
 			sweep->ranges[sweep->range_count++] = *span;
 		return;
 	}
-	if (span->doing < XT_DEVICE_DOINGS)
+	if (span->doing < XT_DEVICE_DOINGS) {
 		begin_work(sweep, span);
-	else if (span->places[XT_PLACE_SITE])
-		note_site(sweep, span->places[XT_PLACE_SITE]);
+	} else {
+		note_flushing(sweep, span);
+		if (span->places[XT_PLACE_SITE])
+			note_site(sweep, span->places[XT_PLACE_SITE]);
+	}
 	if (XT_SELDOM(!sweep->has_worked && !sweep->has_queued) && span->doing == XT_DOING_QUEUED &&
 	    span->end - span->start >= LONG_FIRST_DELAY_NS) {
 		end_gap(sweep, span);

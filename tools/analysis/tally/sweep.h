@@ -73,7 +73,7 @@ struct xt_sweep {
 	const char *last_site; /* of a call */
 	int64_t gap_ns;
 	struct xt_gap_share gap[XT_DOINGS];
-	struct xt_gap_share unawaited; /* of the time that work was queued, that in the host's own code */
+	struct xt_gap_share unawaited; /* the host's own code, while work may have been held back */
 	uint32_t in_gap;               /* a bit for each doing that has a share */
 
 	/* Since the devices last ran out of work: */
@@ -81,6 +81,7 @@ struct xt_sweep {
 	uint32_t has_worked_at; /* a bit for each doing that has such time */
 
 	bool has_begun, has_queued, has_worked, has_waited;
+	bool may_hold_work_back; /* OpenCL work has been enqueued, and not flushed or waited for */
 	bool has_freed, has_worked_since_reuse, has_kernel_since_transfer;
 };
 
