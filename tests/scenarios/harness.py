@@ -234,7 +234,7 @@ def on(condition=lambda machine: True, once=False):
     return decorate
 
 
-forks_among_threads = unittest.skipIf("asan" in SANITIZER, "GCC 12's ASan may fork with its allocator locked")
+forks_among_threads = unittest.skipIf(SANITIZER, "GCC 12's sanitizers may fork with their allocator locked")
 everywhere = on()
 once = on(once=True)
 with_newer_calls = on(lambda machine: machine.has_newer_calls)

@@ -1,4 +1,5 @@
 /* Pausing and resuming. A kernel's group count says whether it is to be in the trace. */
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <xputrace.h>
@@ -25,8 +26,9 @@ void ask_xputrace(const char *command)
 		return;
 	snprintf(pid, sizeof pid, "%d", getpid());
 	REQUIRE(path);
+	/* The child must not allocate: a sanitizer's allocator may be locked in it. */
 	if (fork() == 0) {
-		REQUIRE(freopen("answer", "w", stdout));
+		dup2(open("answer", O_WRONLY | O_CREAT | O_TRUNC, 0666), STDOUT_FILENO);
 		execl(path, "xputrace", command, pid, NULL);
 		_exit(1);
 	}

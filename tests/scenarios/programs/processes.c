@@ -51,15 +51,10 @@ static int status_of(pid_t child)
 	return status;
 }
 
-/* In the child of a fork, Intel's driver would wait for its threads and ThreadSanitizer for one of its locks.
- */
+/* In the child of a fork, Intel's driver would wait for its threads. */
 static bool may_run_destructors(void)
 {
-#ifdef __SANITIZE_THREAD__
-	return false;
-#else
 	return gpu.is_simulated;
-#endif
 }
 
 /* fork_helpers COUNT: children that never use the GPU, while another thread does. */

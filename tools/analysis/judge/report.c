@@ -72,7 +72,7 @@ static void add_note_on_calls(json_t *report, const struct xt_profile *profile)
 	enum { LEAST_CALL_NS = 20, MANY_CALLS = 100000 };
 	int64_t count = xt_sum(xt_sum_rows(json_object_get(report, "calls"), "count"),
 			       xt_sum_rows(json_object_get(report, "mpi"), "count")) /
-			(int64_t)profile->process_count;
+			xt_max((int64_t)profile->process_count, 1);
 
 	if (count >= MANY_CALLS && count < XT_VALUE_LIMIT / LEAST_CALL_NS &&
 	    !profile->processes[0]->origin.is_imported && xt_is_notable(report, count * LEAST_CALL_NS))
