@@ -6,6 +6,7 @@ from collections import Counter
 
 import pftrace
 from harness import ScenarioTest, once, simulated_once
+from machines import SANITIZER
 from tracefile import check_import
 
 PFTRACE = {"XPUTRACE_OUTPUT": "trace.PFTRACE"}
@@ -56,7 +57,8 @@ class Protobuf(ScenarioTest):
         lengths = dict(truths)
         for kernel in kernels:
             self.assertAlmostEqual(kernel["dur"], lengths[kernel["args"]["grid"][0]], delta=300)
-        self.assertLess((run.folder / PFTRACE["XPUTRACE_OUTPUT"]).stat().st_size, 60 * 5000)
+        if not SANITIZER:  # a slow run is written in smaller pieces, which compress less
+            self.assertLess((run.folder / PFTRACE["XPUTRACE_OUTPUT"]).stat().st_size, 60 * 5000)
 
     @simulated_once
     def test_the_format_goes_by_the_name_that_the_file_gets(self):
