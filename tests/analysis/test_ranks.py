@@ -181,6 +181,15 @@ class Findings(JobTest):
             self.assertEqual((finding["id"], "ranks" in finding), ("communication", False))
             self.assertIn(advice, finding["next_step"])
 
+    def test_a_long_pause_does_not_hide_costly_communication(self):
+        def step(job):
+            job.collective(cost=2000)
+            for rank in job.ranks:
+                job.work(rank, 20_000, "xputrace: paused", "xputrace_gap")
+
+        (finding,) = self.report(self.save(stepped(4, step, steps=12)))["findings"]
+        self.assertEqual(finding["title"], "Communication takes much of the time")
+
     def test_summaries_and_merged_traces_name_the_rank_too(self):
         self.save(stepped(4, Job.halo, late=[3]))
         for command, name in ("merge", "m.json"), ("merge", "m.pftrace"), ("export", "m.summary"):

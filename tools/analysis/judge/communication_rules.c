@@ -165,7 +165,7 @@ static void find_costly_communication(json_t *report, const struct xt_pace *pace
 
 	for (size_t i = 1; i < count; i++)
 		row = exposed_ns(ranks[i].row) < exposed_ns(row) ? ranks[i].row : row;
-	if (exposed_ns(row) < LEAST_NS || xt_percent(exposed_ns(row), pace->elapsed_ns) < COSTLY_PERCENT)
+	if (exposed_ns(row) < LEAST_NS || xt_percent_of_recorded(report, exposed_ns(row)) < COSTLY_PERCENT)
 		return;
 
 	int64_t half = xt_get_integer(row, "total_ns") / 2;

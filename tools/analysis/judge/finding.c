@@ -12,10 +12,14 @@ int64_t xt_unrecorded_ns(const json_t *report)
 			      "total_ns");
 }
 
+double xt_percent_of_recorded(const json_t *report, int64_t ns)
+{
+	return xt_percent(ns, xt_get_integer(report, "elapsed_ns") - xt_unrecorded_ns(report));
+}
+
 bool xt_is_notable(const json_t *report, int64_t ns)
 {
-	return xt_percent(ns, xt_get_integer(report, "elapsed_ns") - xt_unrecorded_ns(report)) >=
-	       XT_NOTABLE_PERCENT;
+	return xt_percent_of_recorded(report, ns) >= XT_NOTABLE_PERCENT;
 }
 
 json_t *xt_add_finding(json_t *report, const char *id, const char *title, int64_t at_stake_ns, char *evidence,

@@ -7,13 +7,16 @@
 /* How wide a name may be in a sentence. */
 enum { XT_SENTENCE_NAME_WIDTH = 60 };
 
-/* A finding is dropped unless this much of the elapsed time is at stake. */
+/* A finding is dropped unless this much of the recorded time is at stake. */
 enum { XT_NOTABLE_PERCENT = 5 };
 
 /* Of a report that has its breakdown. */
 int64_t xt_unrecorded_ns(const json_t *report);
 
-/* Whether this much is worth a finding. Time that was not recorded does not make a cost look small. */
+/* Rules judge by this, so that time that was not recorded does not make a cost look small. */
+double xt_percent_of_recorded(const json_t *report, int64_t ns);
+
+/* Whether this much is worth a finding. */
 bool xt_is_notable(const json_t *report, int64_t ns);
 
 /* `at_stake_ns` is the most elapsed time that a fix could save. Takes over `evidence`, and returns the
