@@ -60,7 +60,7 @@ static void note_turn(struct xt_fold *fold, const struct xt_call_view *poll)
 
 static bool is_inner(const struct xt_fold *fold, const struct xt_call_view *poll)
 {
-	return poll->detail.enclosing != fold->depth;
+	return poll->detail.enclosing != fold->enclosing;
 }
 
 /* Makes the fold's time begin with this poll. */
@@ -68,7 +68,7 @@ static void start_with(struct xt_fold *fold, const struct xt_call_view *poll)
 {
 	fold->start = fold->spin_start = fold->end = poll->start;
 	atomic_signal_fence(memory_order_seq_cst);
-	fold->depth = poll->detail.enclosing;
+	fold->enclosing = poll->detail.enclosing;
 }
 
 /* Whether polls that are not all alike may share out the time from this stamp on. Nothing may lie in it that
@@ -124,7 +124,7 @@ bool xt_fold_add(struct xt_fold *fold, const struct xt_record *record, double ns
 	uint32_t index = find_run_of(fold, &poll);
 	struct xt_polls_record *run = &fold->runs[index];
 	bool is_alike = index < fold->run_count && is_like_first(run, &poll);
-	bool holds_others = fold->depth == poll.function + 1u;
+	bool holds_others = fold->enclosing == poll.function + 1u;
 
 	if (index < fold->run_count && fold->latest == mark_of(record) && run->count > fold->count_before)
 		return true;

@@ -16,12 +16,12 @@ struct xt_fold {
 	int64_t start, end;    /* stamps */
 	int64_t spin_start;    /* of the polls since the last gap */
 	int64_t latest_end, written_until; /* of any poll, and of those before these runs */
-	uint32_t depth; /* what encloses the polls that share out the time; others were made inside those */
+	uint32_t enclosing; /* of the polls that share out the time; others were made inside those */
 	/* What tells the latest poll from others, and its run's count before it. A second writer gets that
 	 * poll again if the first died before its commit. */
 	uint64_t latest, count_before;
-	struct xt_polls_record
-		runs[XT_FOLD_RUNS]; /* one for each function, stack and depth; without a header yet */
+	struct xt_polls_record runs[XT_FOLD_RUNS]; /* one for each function, stack and enclosing call; without
+						      a header yet */
 };
 
 /* Whether the record is of an unsuccessful poll that a fold has the room for. */

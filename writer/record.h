@@ -60,8 +60,8 @@ struct xt_call_detail {
 	uint64_t correlation; /* 0 if the call led to no device work */
 	union {
 		uint32_t command_count; /* with a correlation */
-		uint32_t enclosing; /* without: one more than the function of the recorded call around it, or
-				       0 */
+		uint32_t enclosing;     /* of an unsuccessful poll: one more than the function of the recorded
+					   call around it, or 0 */
 	};
 	xt_ref stack; /* an xt_stack, or 0 */
 };

@@ -127,11 +127,13 @@ void xt_call_record_fully(struct xt_call *call, enum xt_function_id function, ui
 	struct xt_call_detail detail = {end,
 					result,
 					submission->count ? submission->correlation : 0,
-					{submission->count ?: enclosing_of(call->thread)},
+					{submission->count},
 					call->stack};
 
-	if (result == xt_api_of(function)->not_ready)
+	if (result == xt_api_of(function)->not_ready) {
 		note_poll(call->thread);
+		detail.enclosing = submission->count ?: enclosing_of(call->thread);
+	}
 	if (!record(call, function, &detail, capacity, 0))
 		remove_arrows(submission);
 	/* Only now, so that the call is in the trace before the work that its arrow leads to. */

@@ -19,8 +19,13 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) xt_dlsym_fn *xt_n
 	return next;
 }
 
+static bool is_other_library(const struct xt_api *api, const char *path)
+{
+	return !fnmatch(xt_names + api->other_libraries.offset, basename(path), FNM_EXTMATCH);
+}
+
 struct search {
-	const char *pattern;
+	const struct xt_api *api;
 	char path[PATH_MAX];
 };
 
@@ -29,7 +34,7 @@ static int match_object(struct dl_phdr_info *object, size_t size, void *data)
 	struct search *search = data;
 
 	(void)size;
-	return !fnmatch(search->pattern, basename(object->dlpi_name), FNM_EXTMATCH) &&
+	return is_other_library(search->api, object->dlpi_name) &&
 	       snprintf(search->path, sizeof search->path, "%s", object->dlpi_name) > 0;
 }
 
@@ -42,7 +47,7 @@ static void *find_library(const struct xt_api *api)
 	if (library || !api->other_libraries.length)
 		return library;
 
-	struct search search = {.pattern = xt_names + api->other_libraries.offset};
+	struct search search = {.api = api};
 
 	return dl_iterate_phdr(match_object, &search) ? dlopen(search.path, LOADED) : NULL;
 }
@@ -51,8 +56,7 @@ bool xt_is_in_copy_of_library(enum xt_api_id api, const void *address)
 {
 	Dl_info place;
 
-	return dladdr(address, &place) && !fnmatch(xt_names + xt_apis[api].other_libraries.offset,
-						   basename(place.dli_fname), FNM_EXTMATCH);
+	return dladdr(address, &place) && is_other_library(&xt_apis[api], place.dli_fname);
 }
 
 void *xt_library_symbol(enum xt_api_id api, const char *name)

@@ -51,12 +51,6 @@ static int status_of(pid_t child)
 	return status;
 }
 
-/* In the child of a fork, Intel's driver would wait for its threads. */
-static bool may_run_destructors(void)
-{
-	return gpu.is_simulated;
-}
-
 /* fork_helpers COUNT: children that never use the GPU, while another thread does. */
 SCENARIO(fork_helpers)
 {
@@ -64,7 +58,8 @@ SCENARIO(fork_helpers)
 	for (long i = strtol(argument(0), NULL, 10); i > 0; i--) {
 		pid_t child = fork();
 
-		if (child == 0 && i % 3 == 0 && may_run_destructors())
+		/* Intel's driver would wait for its threads in a destructor. */
+		if (child == 0 && i % 3 == 0 && gpu.is_simulated)
 			exit(0);
 		if (child == 0 && i % 3 == 1)
 			execlp("true", "true", NULL);

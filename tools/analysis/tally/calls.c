@@ -202,12 +202,18 @@ XT_ONE_PIECE void xt_tally_call_again(struct xt_tally *tally, const void *noted,
 	add_call(tally, &event, rows->call, rows->thread);
 }
 
+static int64_t bytes_of(const struct xt_value *requests)
+{
+	int64_t bytes = 0;
+
+	for (XT_EACH_PART(request, requests))
+		bytes = xt_sum(bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
+	return bytes;
+}
+
 void xt_tally_mpi_part(struct xt_tally *tally, const struct xt_trace_event *event)
 {
-	const struct xt_value *started = XT_ARG(event, "started");
-
-	for (XT_EACH_PART(request, started))
-		tally->early_bytes = xt_sum(tally->early_bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
+	tally->early_bytes = xt_sum(tally->early_bytes, bytes_of(XT_ARG(event, "started")));
 }
 
 void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *event)
@@ -237,9 +243,7 @@ void xt_tally_mpi_call(struct xt_tally *tally, const struct xt_trace_event *even
 		note_failure(profile, call, result);
 	if (result)
 		return;
-	call->bytes = xt_sum(call->bytes, xt_as_count(XT_ARG(event, "bytes"), 0));
-	for (XT_EACH_PART(request, started))
-		call->bytes = xt_sum(call->bytes, xt_as_count(XT_MEMBER(request, "bytes"), 0));
+	call->bytes = xt_sum(call->bytes, xt_sum(xt_as_count(XT_ARG(event, "bytes"), 0), bytes_of(started)));
 	if (started && XT_ARG(event, "listed_before")) {
 		call->bytes = xt_sum(call->bytes, tally->early_bytes);
 		tally->early_bytes = 0;
