@@ -13,7 +13,7 @@ from truth import commands_between_kernels
 
 COUNT, TIMED_OUT = 200, 124
 CASES = [
-    *(("in_order", event) for event in ("none", "plain", "timestamp", "counter")),
+    *(("in_order", event) for event in ("none", "plain", "timestamp", "counter", "counter_timestamp")),
     *(("out_of_order", event) for event in ("none", "plain", "timestamp", "ipc")),
     *(("queue_in_order", event) for event in ("none", "plain")),
     *(("queue_out_of_order", event) for event in ("none", "plain", "timestamp")),
@@ -52,12 +52,12 @@ def main():
         tools["unitrace"] = {"prefix": [options.unitrace.resolve(), "--chrome-kernel-logging"]}
 
     print("commands/stalls/flushes/waits for each kernel; the tracers' are added to the untraced")
-    print(f"{'list':20}{'event':11}" + "".join(f"{name:>22}" for name in ["untraced", *tools]))
+    print(f"{'list':20}{'event':19}" + "".join(f"{name:>22}" for name in ["untraced", *tools]))
     for case in CASES:
         untraced = count(machine, case)
         traced = [count(machine, case, **tool) for tool in tools.values()]
         cells = [describe(untraced, [0] * len(untraced)), *(describe(row, untraced) for row in traced)]
-        print(f"{case[0]:20}{case[1]:11}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
+        print(f"{case[0]:20}{case[1]:19}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":
