@@ -91,7 +91,8 @@ enum xt_call_kind {
 	XT_CALL_BUILD,
 	XT_CALL_ALLOCATE,
 	XT_CALL_FREE,
-	XT_CALL_RELEASE, /* destroys or closes anything else */
+	XT_CALL_RELEASE,       /* destroys or closes anything else */
+	XT_CALL_HOST_FUNCTION, /* puts a function of the program's between the device's commands */
 };
 
 struct xt_api {

@@ -13,6 +13,7 @@ KINDS = {
     "COPY": r"Append.*Copy",
     "FILL": r"Append.*Fill",
     "REPLAY": r"(Append|Execute)CommandLists|AppendGraph",
+    "HOST_FUNCTION": r"AppendHostFunction",
     "WAIT": r"Synchronize$",
     "POLL": r"QueryStatus$",
     "BUILD": r"^zeModule(Create|DynamicLink)$",

@@ -160,6 +160,41 @@ class Breakdown(AnalysisTest):
             self.assertEqual(stake(other), 9 * 800 + 900)
             self.assertIn("slow to start", other["verdict"])
 
+    def test_one_slow_launch_is_not_the_fault_of_the_waits(self):
+        events = [kernel("k", 0, 100), call(LAUNCH, 100, 50_000)]
+        for start in range(50_100, 150_100, 1000):
+            events += [call(LAUNCH, start, 5), call(WAIT, start + 5, 990), kernel("k", start + 5, 985)]
+        (finding,) = self.report(self.write(events))["findings"]
+        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("host_bound", 50_005_000))
+        self.assertIn(f"50.0 ms in {LAUNCH}. Such a call is slow", finding["evidence"])
+
+    def test_work_behind_a_host_function_waits_for_the_host(self):
+        def report(between):
+            events = [kernel("k", 0, 10), call(WAIT, 200, 59_810)]
+            for i in range(60):
+                events += [call(between, 2 * i, 1), call(LAUNCH, 2 * i + 1, 1)]
+                events += [kernel("k", 1000 * (i + 1), 10, since_submit=999 + 998 * i)]
+            return self.report(self.write(events))
+
+        (finding,) = report("zeCommandListAppendHostFunction")["findings"]
+        self.assertEqual((finding["id"], round(finding["percent"])), ("host_bound", 99))
+        self.assertIn("host functions", finding["evidence"])
+        self.assertIn("slow to start", report("zeKernelSetGroupSize")["verdict"])
+
+    def test_a_device_that_a_runtime_only_tries_out_is_not_meant_to_get_work(self):
+        def found(size):
+            events = [
+                device(0, "0000:01:00.0"),
+                device(1, "0000:02:00.0"),
+                kernel("k", 10, 1000),
+                call(WAIT, 10, 1000),
+            ]
+            events += [call("zeMemAllocDevice", 0, 1, size=1 << 20, pptr="0x100", hDevice="0x1")]
+            events += [call("zeMemAllocDevice", 1, 1, size=size, pptr="0x200", hDevice="0x2")]
+            return list(self.stakes(self.write(events)))
+
+        self.assertEqual((found(1), found(1 << 20)), ([], ["unused_devices"]))
+
     def test_one_long_delay_of_the_first_kernel_is_no_gap_between_launches(self):
         events = [call(LAUNCH, 10 * i, 5, correlation=i) for i in range(60)]
         events += [kernel("k", 200_000 + 2001 * i, 2000, since_submit=200_000 + 1991 * i) for i in range(60)]

@@ -42,7 +42,7 @@ static char *tell_pageable_copies(const json_t *report, const struct xt_process 
 		}
 	}
 
-	char *rate = bytes ? xt_sprintf(" Such copies move %s in all, at %.3g GB/s.",
+	char *rate = bytes ? xt_sprintf(" With the small ones, such copies move %s at %.3g GB/s.",
 					xt_show_bytes(bytes).text, (double)bytes / (double)xt_max(ns, 1))
 			   : NULL;
 	char *evidence = xt_sprintf(

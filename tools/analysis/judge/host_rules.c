@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "common/api.h"
 #include "tools/analysis/judge/breakdown.h"
 #include "tools/analysis/judge/rules.h"
 #include "tools/analysis/support/units.h"
@@ -62,28 +63,47 @@ static char *tell_sites_around(const json_t *report, const struct xt_gap *gap)
 			  xt_sentence_name(report, gap->to_site).text);
 }
 
+static const char *explain_call(const char *name)
+{
+	enum xt_call_kind kind = name ? xt_call_kind_of(name) : XT_CALL_OTHER;
+
+	return kind >= XT_CALL_LAUNCH && kind <= XT_CALL_REPLAY
+		       ? " Such a call is slow when the driver first makes memory resident, migrates shared "
+			 "memory or builds a kernel of its own."
+		       : "";
+}
+
+static const char *explain_most_host_work(const struct xt_process *process)
+{
+	int64_t half = host_work(process) / 2;
+
+	if (process->elapsed.unflushed_ns > half)
+		return " For most of this time work had been submitted, and it started only once the host "
+		       "waited. Call clFlush after enqueuing it.";
+	if (process->elapsed.host_function_ns > half)
+		return " Most of this time is probably in the host functions that the program appends, which "
+		       "hold up the work behind them.";
+	if (process->elapsed.host_work_around_builds_ns > half)
+		return " Most of this time comes just before or after a build. If it is a compiler's, as "
+		       "with "
+		       "Triton or torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between "
+		       "runs.";
+	return "";
+}
+
 static char *tell_host_work(const json_t *report, const struct xt_process *process)
 {
 	const struct xt_gap *gap = &process->elapsed.longest_host_work;
 	int64_t count = COST(HOST_WORK)->count;
 	char *sites = tell_sites_around(report, gap);
 	char *evidence = xt_sprintf(
-		"The device has nothing to do for %s, in %" PRId64
-		" gap%s between launches. In the longest, %s into the "
-		"run, the host spends %s in %s%s%s.%s%s%s%s",
+		"The device has nothing to do for %s, in %" PRId64 " gap%s between launches. In the longest, "
+		"%s into the run, the host spends %s in %s%s%s.%s%s%s%s",
 		xt_show_ns(host_work(process)).text, count, xt_plural(count),
 		xt_show_ns(gap->start - process->first).text, xt_show_ns(gap->ns).text,
 		xt_gap_occupation(gap), gap->range ? ", in range " : "",
-		xt_sentence_name(report, gap->range ?: "").text, sites,
-		process->elapsed.host_work_around_builds_ns > host_work(process) / 2
-			? " Most of this time comes just before or after a build. If it is a compiler's, as "
-			  "with Triton or "
-			  "torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between runs."
-			: "",
-		process->elapsed.unflushed_ns > host_work(process) / 2
-			? " For most of this time work had been submitted, and it started only once the host "
-			  "waited. Call clFlush after enqueuing it."
-			: "",
+		xt_sentence_name(report, gap->range ?: "").text, sites, explain_call(gap->call),
+		explain_most_host_work(process),
 		process->origin.is_excerpt ? " Work that this excerpt leaves out may fill the gaps." : "");
 
 	free(sites);

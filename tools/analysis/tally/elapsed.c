@@ -94,6 +94,7 @@ const struct xt_fields xt_elapsed_fields = {XT_FIELD_LIST(
 	XT_PART(longest_host_work, gap_fields),
 	XT_FIELD(host_work_around_builds_ns, XT_SUM),
 	XT_FIELD(unflushed_ns, XT_SUM),
+	XT_FIELD(host_function_ns, XT_SUM),
 	XT_PART(steps, steps_fields),
 	XT_FIELD(is_approximate, XT_MOST),
 ), .restore = is_possible};

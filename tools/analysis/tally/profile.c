@@ -180,6 +180,7 @@ static const char *const call_kinds[] = {
 	[XT_CALL_ALLOCATE] = "allocate",
 	[XT_CALL_FREE] = "free",
 	[XT_CALL_RELEASE] = "release",
+	[XT_CALL_HOST_FUNCTION] = "host_function",
 };
 
 #define XT_RECORD struct xt_call_totals

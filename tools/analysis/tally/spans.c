@@ -54,10 +54,15 @@ static enum xt_doing call_doing(const struct xt_trace_event *event, enum xt_call
 	}
 }
 
-static void note_device_handle(struct xt_tally *tally, uint64_t handle)
+/* SYCL's runtime tries out each device with an allocation of one byte. */
+static void note_allocation(struct xt_tally *tally, const struct xt_trace_event *event)
 {
+	enum { LEAST_BYTES = 4096 };
 	struct xt_table *handles = &tally->timeline.device_handles;
+	uint64_t handle = xt_as_address(XT_ARG(event, "hDevice"));
 
+	if (xt_as_count(XT_ARG(event, "size"), LEAST_BYTES) < LEAST_BYTES)
+		return;
 	if (handle && handles->count < XT_NAME_LIMIT)
 		xt_profile_record(&tally->profile, handles, &handle, sizeof handle, 0);
 	tally->timeline.sweep.totals.selected_device_count = (int64_t)handles->count;
@@ -84,7 +89,9 @@ void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *eve
 			.doing = is_rebuild ? XT_DOING_REBUILD : call_doing(event, row->kind),
 		});
 	if (row->kind == XT_CALL_ALLOCATE)
-		note_device_handle(tally, xt_as_address(XT_ARG(event, "hDevice")));
+		note_allocation(tally, event);
+	if (row->kind == XT_CALL_HOST_FUNCTION)
+		tally->timeline.sweep.has_host_functions = true;
 }
 
 enum xt_doing xt_copy_doing(const struct xt_trace_event *event)

@@ -13,6 +13,9 @@
 /* Start-up lasts until the first work runs, unless that is queued for so long. */
 enum { LONG_FIRST_DELAY_NS = 100000000 };
 
+/* Submitting for this long is work of the driver's, and not what each launch costs. */
+enum { SLOW_SUBMISSION_NS = 10000000 };
+
 /* The calls in which the host may be waiting for a device. */
 #define HOLDING_CALLS                                                                                        \
 	(BIT(XT_DOING_FREE) | BIT(XT_DOING_SUBMIT) | BIT(XT_DOING_WAIT) | BIT(XT_DOING_OTHER_CALL))
@@ -210,14 +213,11 @@ static void rank_gap(struct xt_sweep *sweep, const struct xt_span *next)
 	gaps[place] = describe_gap(sweep, next, most);
 }
 
-static void add_host_work(struct xt_sweep *sweep, const struct xt_span *next, int64_t ns)
+static void add_host_work(struct xt_sweep *sweep, const struct xt_span *next, int64_t ns, enum xt_doing most)
 {
 	struct xt_elapsed *totals = &sweep->totals;
 	const struct xt_gap_share *gap = sweep->gap;
-	struct xt_gap work =
-		describe_gap(sweep, next,
-			     gap[XT_DOING_OTHER_CALL].ns > gap[XT_DOING_OWN_CODE].ns ? XT_DOING_OTHER_CALL
-										     : XT_DOING_OWN_CODE);
+	struct xt_gap work = describe_gap(sweep, next, most);
 
 	work.ns = ns;
 	if (ns > totals->longest_host_work.ns)
@@ -250,33 +250,67 @@ static void add_turnaround(struct xt_sweep *sweep, const struct xt_span *next, i
 	sweep->totals.costs[XT_COST_LAUNCH_GAPS].count += ns > 0;
 }
 
+/* Makes a share of the present gap the host's own code, and returns how long it is. */
+static int64_t blame_host(struct xt_sweep *sweep, struct xt_gap_share share, enum xt_doing instead_of)
+{
+	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE];
+	int64_t ns = own->ns + share.ns;
+
+	if (share.longest_ns > own->longest_ns) {
+		*own = share;
+		own->places[XT_PLACE_NAME] = own->places[XT_PLACE_SITE] = NULL;
+	}
+	own->ns = ns;
+	sweep->in_gap |= BIT(XT_DOING_OWN_CODE);
+	sweep->gap[instead_of].ns -= share.ns;
+	return share.ns;
+}
+
 /* OpenCL's driver may hold work back until the host waits for it. Work that then starts at once was not slow
  * to start: the host was slow to ask for it. */
 static void blame_host_for_unflushed_work(struct xt_sweep *sweep)
 {
 	enum { MOST_DELAY_DIVISOR = 4 };
-	struct xt_gap_share *own = &sweep->gap[XT_DOING_OWN_CODE], *held = &sweep->unawaited;
-	int64_t delay = sweep->now - sweep->latest[XT_DOING_WAIT].start, ns = own->ns + held->ns;
+	const struct xt_span *wait = &sweep->latest[XT_DOING_WAIT];
+	int64_t held_ns = sweep->unawaited.ns;
 
-	if (held->ns < XT_SHORT_GAP_NS || sweep->latest[XT_DOING_WAIT].end < sweep->now ||
-	    delay > held->ns / MOST_DELAY_DIVISOR)
+	if (held_ns >= XT_SHORT_GAP_NS && wait->end >= sweep->now &&
+	    sweep->now - wait->start <= held_ns / MOST_DELAY_DIVISOR)
+		sweep->totals.unflushed_ns += blame_host(sweep, sweep->unawaited, XT_DOING_QUEUED);
+}
+
+static void blame_host_functions(struct xt_sweep *sweep)
+{
+	const struct xt_gap_share *gap = sweep->gap;
+
+	if (!sweep->has_host_functions || gap[XT_DOING_QUEUED].ns + gap[XT_DOING_WAIT].ns < XT_SHORT_GAP_NS)
 		return;
-	if (held->longest_ns > own->longest_ns)
-		*own = *held;
-	own->ns = ns;
-	sweep->in_gap |= BIT(XT_DOING_OWN_CODE);
-	sweep->gap[XT_DOING_QUEUED].ns -= held->ns;
-	sweep->totals.unflushed_ns += held->ns;
+	sweep->totals.host_function_ns += blame_host(sweep, gap[XT_DOING_QUEUED], XT_DOING_QUEUED);
+	sweep->totals.host_function_ns += blame_host(sweep, gap[XT_DOING_WAIT], XT_DOING_WAIT);
+}
+
+/* The time that the driver takes to pin pageable memory is that copy's. */
+static int64_t slow_submission_ns(const struct xt_sweep *sweep, const struct xt_span *next)
+{
+	int64_t ns = sweep->gap[XT_DOING_SUBMIT].ns;
+
+	return ns >= SLOW_SUBMISSION_NS && next->doing != XT_DOING_PAGEABLE_COPY &&
+			       sweep->last_work.doing != XT_DOING_PAGEABLE_COPY
+		       ? ns
+		       : 0;
 }
 
 static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 {
 	blame_host_for_unflushed_work(sweep);
+	blame_host_functions(sweep);
 
 	const struct xt_gap_share *gap = sweep->gap;
-	int64_t host_ns = gap[XT_DOING_OWN_CODE].ns + gap[XT_DOING_OTHER_CALL].ns;
-	int64_t queued_ns = gap[XT_DOING_QUEUED].ns;
-	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns + gap[XT_DOING_WAIT].ns;
+	int64_t slow_ns = slow_submission_ns(sweep, next), queued_ns = gap[XT_DOING_QUEUED].ns;
+	int64_t host_ns = gap[XT_DOING_OWN_CODE].ns + gap[XT_DOING_OTHER_CALL].ns + slow_ns;
+	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns - slow_ns + gap[XT_DOING_WAIT].ns;
+	enum xt_doing most = gap[XT_DOING_OTHER_CALL].ns > gap[XT_DOING_OWN_CODE].ns ? XT_DOING_OTHER_CALL
+										     : XT_DOING_OWN_CODE;
 
 	/* Work that is submitted in time hides its way through the queue. */
 	if (sweep->has_worked && (queued_ns < sweep->gap_ns || queued_ns < XT_SHORT_GAP_NS))
@@ -284,7 +318,7 @@ static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 	if (host_ns < XT_SHORT_GAP_NS)
 		turnaround_ns += host_ns;
 	else
-		add_host_work(sweep, next, host_ns);
+		add_host_work(sweep, next, host_ns, slow_ns > gap[most].ns ? XT_DOING_SUBMIT : most);
 	add_turnaround(sweep, next, turnaround_ns);
 	add_idle_cost(sweep, XT_COST_QUEUEING, queued_ns, NULL);
 	add_idle_cost(sweep, XT_COST_ALLOCATION, gap[XT_DOING_ALLOCATE].ns, gap[XT_DOING_ALLOCATE].places);
