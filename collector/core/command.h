@@ -65,6 +65,7 @@ struct xt_command {
 	bool is_hidden;       /* it is filtered out, and timed only to tell whether it ran inside a query */
 	bool holds_up_stream; /* while it is unfinished, so is everything behind it */
 	uint8_t outcome, loss, tick_count;   /* which is 0 until its timestamps have been read */
+	uint32_t missed_in;                  /* the harvester's last pass that polled it in vain */
 	struct xt_ticks ticks[XT_MAX_TILES]; /* one for each tile, or one for the whole */
 	xt_read_fn *read;
 	struct xt_waits waits; /* as many as pending.wait_count */

@@ -39,6 +39,7 @@ static struct {
 	struct xt_stock_cache commands[XT_API_COUNT];
 	int64_t next_thorough, next_far_look;
 	int64_t misses; /* in this pass */
+	uint32_t passes;
 } harvester XT_PROCESS_STATE;
 
 /* Returns how many commands the harvester has yet to take. One that it takes meanwhile is reused but never
@@ -155,10 +156,11 @@ struct scan {
 	struct xt_stream *stream;
 	struct xt_command **link, **first_miss; /* the second while there are misses */
 	size_t misses, limit;
+	bool follows_device; /* a command has finished since this pass polled it */
 };
 
 /* How many of the commands from this one on are shown to be over by one poll of the last of them. */
-static int count_over(const struct xt_command *command)
+static int count_over(struct xt_command *command)
 {
 	int count = 1;
 
@@ -166,7 +168,12 @@ static int count_over(const struct xt_command *command)
 		return 0;
 	for (; count < BATCH && command->next && command->next->pending.is_unfinished; count++)
 		command = command->next;
-	return count > 1 && command->stream->device->ops->ends_earlier(command) ? count : 0;
+	if (count == 1 || !command->holds_up_stream)
+		return 0;
+	if (command->stream->device->ops->ends_earlier(command))
+		return count;
+	command->missed_in = harvester.passes;
+	return 0;
 }
 
 /* Takes the next settled commands out of the stream. The lock is needed only for those that are still open.
@@ -199,12 +206,14 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 			if (command == scan->stream->first && xt_stream_may_be_counted(scan->stream))
 				xt_overlaps_note_unfinished(command);
 			harvester.misses++;
+			command->missed_in = harvester.passes;
 			if (!scan->misses)
 				scan->first_miss = scan->link;
 			scan->misses += command->holds_up_stream ? IN_ORDER_MISS : 1;
 			scan->link = &command->next;
 			continue;
 		}
+		scan->follows_device |= was_open && command->missed_in == harvester.passes;
 		/* Those before it may have finished since they were polled, and then have to come first. */
 		if (was_open && scan->misses) {
 			scan->link = scan->first_miss;
@@ -226,13 +235,24 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 	return count;
 }
 
+/* A poll that fails yields the processor, for a whole time slice on a busy core. More has finished by then,
+ * so a pass that went on would last, and hold those who await it, until the device had run out of work. Nor
+ * does it keep them waiting for a far look. */
+static bool should_go_on(const struct scan *scan)
+{
+	if (!*scan->link || scan->limit == SIZE_MAX)
+		return *scan->link;
+	return !scan->follows_device &&
+	       scan->misses < (harvester.awaiting && !harvester.dependants ? NEAR : scan->limit);
+}
+
 static bool harvest_stream(struct xt_stream *stream, size_t limit)
 {
 	struct xt_device *device = stream->device;
 	struct scan scan = {.stream = stream, .link = &stream->first, .limit = limit};
 	bool found = false;
 
-	while (*scan.link && scan.misses < limit) {
+	while (should_go_on(&scan)) {
 		struct xt_command *batch[BATCH];
 		size_t count = take_batch(&scan, batch);
 
@@ -340,6 +360,7 @@ static bool harvest_pass(void)
 	if (is_thorough)
 		harvester.next_thorough = now + THOROUGH_PERIOD;
 	harvester.misses = 0;
+	harvester.passes++;
 	for (struct xt_device *device = xt_devices_in_use(); device; device = device->next)
 		found |= harvest_device(device, limit, is_thorough);
 	if (limit != NEAR)

@@ -34,6 +34,7 @@ scenario_programs = [
   executable('unlinked', 'programs/unlinked.c', demo_kernel_sources, include_directories: root_inc, dependencies: scenario_deps),
   shared_module('lock-signal', 'programs/lock_signal.c', include_directories: root_inc, dependencies: scenario_deps),
   shared_module('free-wrapper', 'programs/free_wrapper.c', dependencies: scenario_deps),
+  shared_module('busy-core', 'programs/busy_core.c'),
   shared_module('sandbox', 'programs/sandbox.c'),
   shared_module('scope-spy', 'programs/scope_spy.c', dependencies: scenario_deps),
 ]

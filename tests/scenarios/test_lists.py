@@ -4,6 +4,7 @@ import os
 from collections import Counter
 
 from harness import ScenarioTest, everywhere, on, once, simulated, simulated_once, with_newer_calls
+from machines import PROGRAMS
 from tracefile import size_of
 from truth import commands_between_kernels
 
@@ -12,6 +13,17 @@ composite = on(lambda machine: machine.is_composite)
 
 
 class Overlap(ScenarioTest):
+    @on(lambda machine: machine.name == "bmg")
+    def test_a_harvester_on_a_busy_core_holds_nobody_until_the_device_has_run_out_of_work(self):
+        options = {"after": [PROGRAMS / "libbusy-core.so"], "variables": {"STUBGPU_NS_PER_GROUP": 30_000}}
+        for route in "in_order", "out_of_order":
+            with self.subTest(route):
+                trace = self.verify("independent", route, "none", 12_000, **options).trace
+                launches = trace.calls("zeCommandListAppendLaunchKernel")
+                for hold in trace.of("overhead"):
+                    submitted = sum(launch["start_ns"] < hold["start_ns"] for launch in launches)
+                    self.assertGreater(trace.kernels[submitted - 1]["end_ns"], hold["end_ns"])
+
     @on(lambda machine: machine.name in ("bmg", "pvc"))
     def test_nothing_comes_between_the_kernels_of_an_out_of_order_list(self):
         cases = [("out_of_order", event) for event in ("none", "plain", "timestamp")]
