@@ -38,10 +38,21 @@ TEST(a_sycl_kernel_loses_the_lambda_that_submits_it)
 	free(shortened);
 }
 
+TEST(a_lambda_behind_a_wrapper_keeps_its_function_and_number)
+{
+	char *shortened = xt_shorten("run<Mesh::step(Grid<int>) const::{lambda(int, int)#12}>(queue&, "
+				     "Mesh::step(Grid<int>) const::{lambda(int, int)#12})::{lambda(id<2>)#1}",
+				     30);
+
+	ck_assert_str_eq(shortened, "run<Mesh::step#12>#1");
+	free(shortened);
+}
+
 TEST(any_name_fits_and_stays_valid_text)
 {
-	static const char *const pieces[] = {"<",    ">", "(",         ")",    "::",       "void ",    "name",
-					     "漢字", "é", "e\xcc\x81", "\x1b", "\xc2\x9b", "<abcdef>", NULL};
+	static const char *const pieces[] = {
+		"<",         ">",    "(",        ")",        "::",         "void ", "name",    "漢字", "é",
+		"e\xcc\x81", "\x1b", "\xc2\x9b", "<abcdef>", "::{lambda(", ")#1}",  ") const", NULL};
 
 	for (int round = 0; round < 20000; round++) {
 		char name[256];

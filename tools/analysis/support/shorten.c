@@ -80,6 +80,16 @@ static char *opening_parenthesis(const char *name, char *end)
 	return NULL;
 }
 
+static const char *closing_parenthesis(const char *opening)
+{
+	int depth = 0;
+
+	for (const char *at = opening; *at; at++)
+		if (!(depth += (*at == '(') - (*at == ')')))
+			return at;
+	return NULL;
+}
+
 static void drop_signature(char *name)
 {
 	static const char *const prefixes[] = {"typeinfo name for ", "void "};
@@ -98,12 +108,38 @@ static void drop_signature(char *name)
 static void drop_lambda_scope(char *name)
 {
 	static const char lambda[] = "::{lambda(", call_end[] = ") const::";
-	char *from = strstr(name, lambda), *to = from ? strstr(from, call_end) : NULL;
+	char *from = strstr(name, lambda), *call = from ? strstr(from, "}::operator()") : NULL;
+	char *to = call ? strstr(call, call_end) : NULL;
 
 	if (to && from > name && from[-1] == ')')
 		from = opening_parenthesis(name, from) ?: from;
 	if (to)
 		replace(from, to + strlen(call_end), "()::");
+}
+
+/* "f(int)::{lambda(id<1>)#2}" becomes "f#2". */
+static void number_lambdas(char *name)
+{
+	static const char lambda[] = "::{lambda(", qualifier[] = ") const";
+	char *out = name;
+
+	for (const char *at = name; *at;) {
+		const char *end = xt_starts_with(at, lambda) ? closing_parenthesis(strchr(at, '(')) : NULL;
+		size_t length = end ? strspn(++end, "#0123456789") : 0;
+
+		if (!length || end[length] != '}') {
+			*out++ = *at++;
+			continue;
+		}
+		if ((size_t)(out - name) >= strlen(qualifier) &&
+		    xt_starts_with(out - strlen(qualifier), qualifier))
+			out -= strlen(qualifier) - 1;
+		if (out > name && out[-1] == ')')
+			out = opening_parenthesis(name, out) ?: out;
+		out = (char *)memmove(out, end, length) + length;
+		at = end + length + 1;
+	}
+	*out = '\0';
 }
 
 static void fold_templates(char *name, int folded_depth)
@@ -165,6 +201,8 @@ char *xt_shorten(const char *name, size_t width)
 		drop_signature(text);
 	if (xt_text_width(text) > width)
 		drop_lambda_scope(text);
+	if (xt_text_width(text) > width)
+		number_lambdas(text);
 	for (int depth = DEEPEST_TEMPLATE_SHOWN; depth > 1 && xt_text_width(text) > width; depth--)
 		fold_templates(text, depth);
 	if (xt_text_width(text) > width)
