@@ -2,7 +2,7 @@
 
 import unittest
 
-from traces import AnalysisTest, by_name, call, device, host_slice, kernel
+from traces import AnalysisTest, as_text, by_name, call, device, header, host_slice, kernel, summary
 
 LAUNCH, WAIT = "zeCommandListAppendLaunchKernel", "zeEventHostSynchronize"
 
@@ -165,8 +165,29 @@ class Breakdown(AnalysisTest):
         for start in range(50_100, 150_100, 1000):
             events += [call(LAUNCH, start, 5), call(WAIT, start + 5, 990), kernel("k", start + 5, 985)]
         (finding,) = self.report(self.write(events))["findings"]
-        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("host_bound", 50_005_000))
+        self.assertEqual((finding["id"], finding["at_stake_ns"]), ("host_bound", 50_000_000))
         self.assertIn(f"50.0 ms in {LAUNCH}. Such a call is slow", finding["evidence"])
+
+    def test_slow_launches_with_shared_memory_are_taken_for_its_migration(self):
+        def stakes(allocation, size):
+            events = [call(allocation, 0, 1, size=size, pptr="0x10"), kernel("k", 1, 99)]
+            for start in range(100, 60_100, 1000):
+                events += [call(LAUNCH, start, 500), call(WAIT, start + 500, 500)]
+                events += [kernel("k", start + 500, 500)]
+            return self.stakes(self.write(events))
+
+        self.assertEqual(stakes("zeMemAllocShared", 1 << 20), {"shared_memory": 30_000})
+        for other in ("zeMemAllocShared", 1), ("zeMemAllocDevice", 1 << 20):
+            self.assertEqual(stakes(*other), {"launch_bound": 30_000})
+
+    def test_a_process_that_is_killed_before_any_work_gets_no_advice(self):
+        events = [header(), call("zeModuleCreate", 0, 1000), summary(ending="was killed by SIGABRT")]
+        (self.folder / "killed.json").write_text(as_text(events))
+        report = self.report("killed.json")
+        self.assertRegex(
+            report["verdict"], r"^The run is not whole: \w.* was killed by SIGABRT. No device work"
+        )
+        self.assertEqual(report["findings"], [])
 
     def test_work_behind_a_host_function_waits_for_the_host(self):
         def report(between):

@@ -198,6 +198,16 @@ static bool print_unknown_work(FILE *out, const struct xt_region *region)
 	return !region->was_paused && !region->filters_work;
 }
 
+static bool has_recent_command(const struct scene *scene)
+{
+	const double longest_unread_s = 0.25;
+
+	for (size_t i = 0; i < scene->count; i++)
+		if (seconds_since(scene, scene->commands[i].work.submitted) < longest_unread_s)
+			return true;
+	return false;
+}
+
 bool xt_explain(FILE *out, struct xt_region *region)
 {
 	struct scene scene = {.out = out, .region = region};
@@ -214,6 +224,8 @@ bool xt_explain(FILE *out, struct xt_region *region)
 		fputs("  no device command is unfinished\n", out);
 	for (size_t i = 0; is_whole && i < scene.count;)
 		i += print_stream(&scene, &scene.commands[i]);
+	if (is_whole && has_recent_command(&scene))
+		fputs("  those that had only just finished may be among these\n", out);
 	free(scene.commands);
 	return is_whole;
 }

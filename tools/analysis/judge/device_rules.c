@@ -53,6 +53,23 @@ static char *tell_pageable_copies(const json_t *report, const struct xt_process 
 	return evidence;
 }
 
+static int64_t migration(const struct xt_process *process)
+{
+	return COST(MIGRATION)->ns;
+}
+
+static char *tell_migration(const json_t *report, const struct xt_process *process)
+{
+	int64_t count = COST(MIGRATION)->count;
+
+	(void)report;
+	return xt_sprintf(
+		"The device is idle for %s in %" PRId64 " slow launch%s. The program has shared memory, "
+		"which the driver moves to the device there. When the host next touches it, it moves "
+		"back, and that counts as the host's own code. A trace has no copy for either.",
+		xt_show_ns(migration(process)).text, count, count == 1 ? "" : "es");
+}
+
 /* Copies can hide only behind kernels that hide none yet. */
 static int64_t serial_copies(const struct xt_process *process)
 {
@@ -100,6 +117,10 @@ static const struct xt_rule rules[] = {
 	 "sycl::malloc_host or "
 	 "pin_memory=True.",
 	 XT_COST_PAGEABLE_COPIES, "in", pageable_copies, tell_pageable_copies, NULL},
+	{"shared_memory", "Shared memory seems to move between host and device",
+	 "Keep that data in device memory, and copy only what the host needs. Or leave it alone on the host "
+	 "between kernels.",
+	 XT_COST_MIGRATION, "before", migration, tell_migration, NULL},
 	{"serial_copies", "Copies could overlap with kernels",
 	 "Copy the next piece of data on a second queue while kernels work on the present one, with two "
 	 "buffers "

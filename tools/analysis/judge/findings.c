@@ -88,14 +88,29 @@ static void tell_warm_up(char *verdict, const struct xt_steps *steps)
 			  xt_percent(steps->steady.busy_ns, steps->steady.ns));
 }
 
+static const json_t *find_killed(const json_t *report)
+{
+	const json_t *process;
+
+	for (XT_EACH_ROW(process, json_object_get(report, "processes")))
+		if (xt_starts_with(xt_get_text(process, "ending"), "was killed"))
+			return process;
+	return NULL;
+}
+
 static void set_verdict(json_t *report, const struct xt_process *process)
 {
 	const struct xt_elapsed *elapsed = &process->elapsed;
 	const json_t *first = json_array_get(json_object_get(report, "findings"), 0);
+	const json_t *killed = find_killed(report);
 	const char *where = xt_get_text(first, "where");
 	bool has_parts = elapsed->work_end || elapsed->communication_ns;
 	char verdict[VERDICT_SIZE] = "";
 
+	if (killed)
+		xt_append(verdict, VERDICT_SIZE, "The run is not whole: %s %s. ",
+			  xt_sentence_name(report, xt_get_text(killed, "process")).text,
+			  xt_get_text(killed, "ending"));
 	if (first)
 		xt_append(verdict, VERDICT_SIZE,
 			  "%s%s%s%s. A fix could save up to %s, %.0f%% of the elapsed time.",
@@ -139,7 +154,9 @@ void xt_report_add_findings(json_t *report, const struct xt_profile *profile)
 	xt_find_placement_costs(report, &pace);
 	xt_find_straggler(report, &pace);
 	xt_find_communication_costs(report, &pace);
-	xt_find_host_costs(report, &pace);
+	/* What such a process did was only its start. */
+	if (pace.setter->elapsed.work_end || !find_killed(report))
+		xt_find_host_costs(report, &pace);
 	xt_find_device_costs(report, &pace);
 	xt_find_bottlenecks(report, &pace);
 	keep_notable(report);

@@ -68,8 +68,8 @@ static const char *explain_call(const char *name)
 	enum xt_call_kind kind = name ? xt_call_kind_of(name) : XT_CALL_OTHER;
 
 	return kind >= XT_CALL_LAUNCH && kind <= XT_CALL_REPLAY
-		       ? " Such a call is slow when the driver first makes memory resident, migrates shared "
-			 "memory or builds a kernel of its own."
+		       ? " Such a call is slow when the driver first makes memory resident, or builds a "
+			 "kernel of its own."
 		       : "";
 }
 

@@ -30,8 +30,9 @@ enum xt_cost {
 	XT_COST_ALLOCATION, /* counts the times that memory is freed and allocated again between launches */
 	XT_COST_HOST_WORK,  /* counts gaps, as does the next */
 	XT_COST_LAUNCH_GAPS,
-	XT_COST_QUEUEING, /* the device is idle although work has been submitted */
-	XT_COST_SETUP,    /* the program's own code before the first and after the last device work */
+	XT_COST_QUEUEING,  /* the device is idle although work has been submitted */
+	XT_COST_SETUP,     /* the program's own code before the first and after the last device work */
+	XT_COST_MIGRATION, /* slow launches in a process with shared memory; counts them */
 	XT_COSTS
 };
 

@@ -63,6 +63,7 @@ static void note_allocation(struct xt_tally *tally, const struct xt_trace_event 
 
 	if (xt_as_count(XT_ARG(event, "size"), LEAST_BYTES) < LEAST_BYTES)
 		return;
+	tally->timeline.sweep.has_shared_memory |= contains(event->name, "Shared");
 	if (handle && handles->count < XT_NAME_LIMIT)
 		xt_profile_record(&tally->profile, handles, &handle, sizeof handle, 0);
 	tally->timeline.sweep.totals.selected_device_count = (int64_t)handles->count;

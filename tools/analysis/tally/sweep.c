@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/api.h"
 #include "common/inlining.h"
 #include "common/text.h"
 #include "tools/analysis/base/numbers.h"
@@ -13,8 +14,8 @@
 /* Start-up lasts until the first work runs, unless that is queued for so long. */
 enum { LONG_FIRST_DELAY_NS = 100000000 };
 
-/* Submitting for this long is work of the driver's, and not what each launch costs. */
-enum { SLOW_SUBMISSION_NS = 10000000 };
+/* A call that submits for this long does more than any launch has to. With shared memory, less shows that. */
+enum { SLOW_SUBMISSION_NS = 10000000, MIGRATING_LAUNCH_NS = 250000 };
 
 /* The calls in which the host may be waiting for a device. */
 #define HOLDING_CALLS                                                                                        \
@@ -289,10 +290,25 @@ static void blame_host_functions(struct xt_sweep *sweep)
 	sweep->totals.host_function_ns += blame_host(sweep, gap[XT_DOING_WAIT], XT_DOING_WAIT);
 }
 
+/* The driver moves shared memory to the device inside a launch, and a trace has no copy for that. Returns how
+ * long the gap's launch seems to have done so. */
+static int64_t add_migration(struct xt_sweep *sweep, const struct xt_span *next)
+{
+	const struct xt_gap_share *submit = &sweep->gap[XT_DOING_SUBMIT];
+	const char *call = submit->places[XT_PLACE_NAME];
+
+	if (!sweep->has_shared_memory || submit->longest_ns < MIGRATING_LAUNCH_NS || !call ||
+	    xt_call_kind_of(call) != XT_CALL_LAUNCH)
+		return 0;
+	add_idle_cost(sweep, XT_COST_MIGRATION, submit->longest_ns, next->places);
+	sweep->totals.costs[XT_COST_MIGRATION].count++;
+	return submit->longest_ns;
+}
+
 /* The time that the driver takes to pin pageable memory is that copy's. */
 static int64_t slow_submission_ns(const struct xt_sweep *sweep, const struct xt_span *next)
 {
-	int64_t ns = sweep->gap[XT_DOING_SUBMIT].ns;
+	int64_t ns = sweep->gap[XT_DOING_SUBMIT].longest_ns;
 
 	return ns >= SLOW_SUBMISSION_NS && next->doing != XT_DOING_PAGEABLE_COPY &&
 			       sweep->last_work.doing != XT_DOING_PAGEABLE_COPY
@@ -306,9 +322,10 @@ static void share_out_gap(struct xt_sweep *sweep, const struct xt_span *next)
 	blame_host_functions(sweep);
 
 	const struct xt_gap_share *gap = sweep->gap;
-	int64_t slow_ns = slow_submission_ns(sweep, next), queued_ns = gap[XT_DOING_QUEUED].ns;
+	int64_t migration_ns = add_migration(sweep, next), queued_ns = gap[XT_DOING_QUEUED].ns;
+	int64_t slow_ns = migration_ns ? 0 : slow_submission_ns(sweep, next);
 	int64_t host_ns = gap[XT_DOING_OWN_CODE].ns + gap[XT_DOING_OTHER_CALL].ns + slow_ns;
-	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns - slow_ns + gap[XT_DOING_WAIT].ns;
+	int64_t turnaround_ns = gap[XT_DOING_SUBMIT].ns - migration_ns - slow_ns + gap[XT_DOING_WAIT].ns;
 	enum xt_doing most = gap[XT_DOING_OTHER_CALL].ns > gap[XT_DOING_OWN_CODE].ns ? XT_DOING_OTHER_CALL
 										     : XT_DOING_OWN_CODE;
 

@@ -81,6 +81,7 @@ struct xt_sweep {
 	uint32_t has_worked_at; /* a bit for each doing that has such time */
 
 	bool has_begun, has_queued, has_worked, has_waited;
+	bool has_shared_memory;
 	bool has_host_functions; /* of which a trace shows only the appending */
 	bool may_hold_work_back; /* OpenCL work has been enqueued, and not flushed or waited for */
 	bool has_freed, has_worked_since_reuse, has_kernel_since_transfer;
