@@ -55,7 +55,7 @@ static void nothing_to_withdraw(const struct xt_append *append)
 
 /* Inject: the command has no event, and signals a timer. */
 
-static enum xt_loss prepare_injection(struct xt_append *append)
+static XT_ONE_PIECE enum xt_loss prepare_injection(struct xt_append *append)
 {
 	return take_timer(append, XT_SCOPE_NONE);
 }
@@ -93,7 +93,7 @@ static enum xt_loss take_timer_to_swap(struct xt_append *append)
 	return take_timer(append, may_be_last ? XT_SCOPE_HOST : XT_SCOPE_NONE);
 }
 
-static enum xt_loss prepare_swap(struct xt_append *append)
+static XT_ONE_PIECE enum xt_loss prepare_swap(struct xt_append *append)
 {
 	/* The further command could not be changed with it. */
 	if (append->list->next_is_mutable && append->list->next_may_change_signal)
@@ -123,7 +123,7 @@ static const struct xt_method swap = {prepare_swap, complete_swap, withdraw_swap
 
 /* Swap and keep: the timer also answers the program's queries for the event's timestamps. */
 
-static enum xt_loss prepare_to_keep(struct xt_append *append)
+static XT_ONE_PIECE enum xt_loss prepare_to_keep(struct xt_append *append)
 {
 	/* Where work spreads over tiles, the driver aborts if anything but a kernel signals such an event
 	 * that has no pool. */
@@ -141,7 +141,7 @@ static const struct xt_method swap_and_keep = {prepare_to_keep, complete_swap, w
 
 /* The kernel must be sure to signal its timer, and have no output that a wait for the timer would print.
  * Where the timer would flush a cache, its time would include that. */
-static enum xt_loss prepare_stand_in(struct xt_append *append)
+static XT_ONE_PIECE enum xt_loss prepare_stand_in(struct xt_append *append)
 {
 	const struct xt_step *step = append->step;
 	const uint32_t *grid = step->work.launch.grid;
