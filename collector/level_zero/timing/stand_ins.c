@@ -90,12 +90,21 @@ XT_RARE void xt_stand_ins_end(ze_event_handle_t event)
 		deliver_soon(xt_event_find(event));
 }
 
-XT_RARE void xt_stand_ins_end_for(const struct xt_step *step)
+static bool is_deferred(ze_event_handle_t handle)
+{
+	const struct xt_event *event = xt_event_find(handle);
+
+	return event && event->deferred.state;
+}
+
+/* SYCL's graphs wait for thousands of events at once. */
+XT_APART XT_ONE_PIECE void xt_stand_ins_end_for(const struct xt_step *step)
 {
 	if (step->signal || step->wait_count)
 		xt_stand_ins_end(step->signal);
-	for (uint32_t i = 0; stand_ins.have_begun && i < step->wait_count; i++)
-		xt_stand_ins_end(step->waits[i]);
+	for (uint32_t i = 0, count = stand_ins.have_begun ? step->wait_count : 0; i < count; i++)
+		if (XT_SELDOM(is_deferred(step->waits[i])))
+			xt_stand_ins_end(step->waits[i]);
 }
 
 /* The timer to wait for in the event's place, now held; or NULL if the event itself will do. */
@@ -149,13 +158,6 @@ static bool redirect(struct xt_list *list, const struct xt_step *step, ze_event_
 		held->items[held->count++] = timer;
 	}
 	return true;
-}
-
-static bool is_deferred(ze_event_handle_t handle)
-{
-	const struct xt_event *event = xt_event_find(handle);
-
-	return event && event->deferred.state;
 }
 
 ze_event_handle_t *xt_stand_ins_admit(struct xt_list *list, const struct xt_step *step)

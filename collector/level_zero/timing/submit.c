@@ -9,7 +9,7 @@
 #include "common/inlining.h"
 
 /* Those beyond XT_MAX_WAITS are left out. */
-static XT_APART void add_waits(struct xt_waits *waits, const struct xt_step *step)
+static XT_APART XT_ONE_PIECE void add_waits(struct xt_waits *waits, const struct xt_step *step)
 {
 	size_t count = step->wait_count < XT_MAX_WAITS - waits->count ? step->wait_count
 								      : XT_MAX_WAITS - waits->count;
