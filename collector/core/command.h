@@ -27,6 +27,7 @@ struct xt_stream {
 	uint32_t number;
 	uint8_t flags;
 	bool is_synchronous;
+	atomic_bool is_drained; /* all its work has finished, and it gets no more */
 	struct xt_submitter submitter;
 
 	/* The harvester's own. */

@@ -32,6 +32,7 @@ static struct {
 	pthread_mutex_t start_lock;
 	struct xt_worker thread;
 	atomic_uint awaiting;    /* threads that wait for a pass */
+	atomic_uint held_back;   /* those that do so because of the backlog */
 	atomic_uint catching_up; /* those for which it has to look at everything */
 	_Alignas(64) atomic_bool is_parked;
 	atomic_int dependants;
@@ -86,9 +87,11 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 	    (xt_kernels_are_measured ? MAX_MEASURED_BACKLOG : MAX_BACKLOG)) {
 		int64_t start = xt_stamp();
 
+		harvester.held_back++;
 		if (await_pass())
 			xt_buffer_add_overhead(buffer, XT_WAITED_FOR_HARVESTER,
 					       (struct xt_span){start, xt_stamp()});
+		harvester.held_back--;
 	}
 }
 
@@ -237,13 +240,14 @@ static size_t take_batch(struct scan *scan, struct xt_command **batch)
 
 /* A poll that fails yields the processor, for a whole time slice on a busy core. More has finished by then,
  * so a pass that went on would last, and hold those who await it, until the device had run out of work. Nor
- * does it keep them waiting for a far look. */
+ * does it keep a launch waiting for a far look. */
 static bool should_go_on(const struct scan *scan)
 {
-	if (!*scan->link || scan->limit == SIZE_MAX)
-		return *scan->link;
-	return !scan->follows_device &&
-	       scan->misses < (harvester.awaiting && !harvester.dependants ? NEAR : scan->limit);
+	if (!*scan->link || scan->misses >= scan->limit)
+		return false;
+	if (scan->limit == SIZE_MAX || scan->stream->is_drained)
+		return true;
+	return !scan->follows_device && (scan->misses < NEAR || !harvester.held_back || harvester.dependants);
 }
 
 static bool harvest_stream(struct xt_stream *stream, size_t limit)
@@ -399,6 +403,12 @@ XT_RARE void xt_harvest_catch_up(void)
 
 void xt_harvest_await(void)
 {
+	await_pass();
+}
+
+void xt_harvest_await_drained(struct xt_stream *stream)
+{
+	stream->is_drained = true;
 	await_pass();
 }
 

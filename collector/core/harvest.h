@@ -13,8 +13,11 @@ void xt_harvest_submit(const struct xt_submission *submission, struct xt_buffer 
 /* The stream is freed behind its last command. Accepts NULL. */
 void xt_harvest_end_stream(struct xt_stream *stream, struct xt_stock_cache commands[XT_API_COUNT]);
 
-/* Waits for one pass, which reads every stream that has nothing unfinished. Takes no lock. */
+/* Waits for one pass. Takes no lock. */
 void xt_harvest_await(void);
+
+/* For a stream whose work has all finished, and that gets no more: waits until that has been read. */
+void xt_harvest_await_drained(struct xt_stream *stream);
 
 /* Waits until all that has finished has been read. Takes no lock. */
 void xt_harvest_catch_up(void);

@@ -52,7 +52,7 @@ static void drain_immediate(const struct xt_list *list)
 	if (xt_driver_require(list->pool->device->info.driver, XT_zeCommandListHostSynchronize))
 		XT_ZE(zeCommandListHostSynchronize)(xt_list_handle(list), UINT64_MAX);
 	xt_harvest_end_blocking(is_needed);
-	xt_harvest_await();
+	xt_harvest_await_drained(list->stream);
 }
 
 static void release_awaited(struct xt_list *list)

@@ -18,8 +18,9 @@ class Overlap(ScenarioTest):
         options = {"after": [PROGRAMS / "libbusy-core.so"], "variables": {"STUBGPU_NS_PER_GROUP": 30_000}}
         for route in "in_order", "out_of_order":
             with self.subTest(route):
-                trace = self.verify("independent", route, "none", 12_000, **options).trace
-                launches = trace.calls("zeCommandListAppendLaunchKernel")
+                run = self.verify("independent", route, "none", 12_000, **options)
+                trace, launches = run.trace, run.trace.calls("zeCommandListAppendLaunchKernel")
+                self.assertTrue((run.folder / "harvester-yielded").exists())
                 for hold in trace.of("overhead"):
                     submitted = sum(launch["start_ns"] < hold["start_ns"] for launch in launches)
                     self.assertGreater(trace.kernels[submitted - 1]["end_ns"], hold["end_ns"])

@@ -4,9 +4,9 @@
 #include "common/stamp.h"
 #include "tests/unit/harness.h"
 
-enum { ROUNDS = 20 };
+enum { ROUNDS = 20, SEVERAL_BATCHES = 100 };
 
-static uint64_t passed_on[ROUNDS];
+static uint64_t passed_on[SEVERAL_BATCHES];
 static atomic_int passed_on_count;
 
 static void note_passed_on(struct xt_command *command)
@@ -61,7 +61,6 @@ static void submit(void)
 			  &(struct xt_buffer){0});
 }
 
-/* The list may be destroyed next, after which its events must not be read. */
 TEST(an_awaited_pass_reads_the_latest_commands_too)
 {
 	start();
@@ -117,6 +116,24 @@ TEST(commands_that_end_between_their_polls_keep_their_order)
 	ck_assert_int_eq(passed_on_count, 2);
 	ck_assert_uint_eq(passed_on[0], 1);
 	ck_assert_uint_eq(passed_on[1], 2);
+}
+
+/* The list is destroyed next, after which its events must not be read. The program was using the first's. */
+TEST(a_drained_stream_is_read_to_its_end_although_a_poll_failed)
+{
+	struct xt_submission submission = {.count = SEVERAL_BATCHES};
+
+	start();
+	submission.oldest = submission.newest = make_command(0, read_from_second_poll);
+	for (int i = 1; i < SEVERAL_BATCHES; i++) {
+		struct xt_command *command = make_command(0, read_at_once);
+
+		command->next = submission.newest;
+		submission.newest = command;
+	}
+	xt_harvest_submit(&submission, &(struct xt_buffer){0});
+	xt_harvest_await_drained(stream);
+	ck_assert_int_eq(read_count, SEVERAL_BATCHES);
 }
 
 static bool count_and_read_never(struct xt_command *command, unsigned flags)

@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,5 +12,8 @@ __attribute__((visibility("default"))) int sched_yield(void)
 	char name[16] = "";
 
 	prctl(PR_GET_NAME, name);
-	return strcmp(name, "xputrace-gather") ? (int)syscall(SYS_sched_yield) : usleep(TIME_SLICE_US);
+	if (strcmp(name, "xputrace-gather") != 0)
+		return (int)syscall(SYS_sched_yield);
+	mkdir("harvester-yielded", 0700);
+	return usleep(TIME_SLICE_US);
 }
