@@ -177,7 +177,7 @@ class Breakdown(AnalysisTest):
             return self.stakes(self.write(events))
 
         self.assertEqual(stakes("zeMemAllocShared", 1 << 20), {"shared_memory": 30_000})
-        for other in ("zeMemAllocShared", 1), ("zeMemAllocDevice", 1 << 20):
+        for other in ("zeMemAllocShared", 8192), ("zeMemAllocDevice", 1 << 20):
             self.assertEqual(stakes(*other), {"launch_bound": 30_000})
 
     def test_a_process_that_is_killed_before_any_work_gets_no_advice(self):
@@ -190,17 +190,18 @@ class Breakdown(AnalysisTest):
         self.assertEqual(report["findings"], [])
 
     def test_work_behind_a_host_function_waits_for_the_host(self):
-        def report(between):
+        def report(count):
             events = [kernel("k", 0, 10), call(WAIT, 200, 59_810)]
             for i in range(60):
-                events += [call(between, 2 * i, 1), call(LAUNCH, 2 * i + 1, 1)]
+                events += [call("zeCommandListAppendHostFunction", 2 * i, 1)] * (i < count)
+                events += [call(LAUNCH, 2 * i + 1, 1)]
                 events += [kernel("k", 1000 * (i + 1), 10, since_submit=999 + 998 * i)]
             return self.report(self.write(events))
 
-        (finding,) = report("zeCommandListAppendHostFunction")["findings"]
+        (finding,) = report(60)["findings"]
         self.assertEqual((finding["id"], round(finding["percent"])), ("host_bound", 99))
         self.assertIn("host functions", finding["evidence"])
-        self.assertIn("slow to start", report("zeKernelSetGroupSize")["verdict"])
+        self.assertIn("slow to start", report(1)["verdict"])
 
     def test_a_device_that_a_runtime_only_tries_out_is_not_meant_to_get_work(self):
         def found(size):

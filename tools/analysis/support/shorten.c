@@ -117,29 +117,38 @@ static void drop_lambda_scope(char *name)
 		replace(from, to + strlen(call_end), "()::");
 }
 
-/* "f(int)::{lambda(id<1>)#2}" becomes "f#2". */
+/* Where the parameters begin that end right before `end`, which is `end` if there are none; NULL if they do
+ * not begin. */
+static char *parameters_before(const char *name, char *end)
+{
+	static const char qualifier[] = ") const";
+
+	if ((size_t)(end - name) >= strlen(qualifier) && xt_starts_with(end - strlen(qualifier), qualifier))
+		end -= strlen(qualifier) - 1;
+	return end > name && end[-1] == ')' ? opening_parenthesis(name, end) : end;
+}
+
+/* "f(int)::{lambda(id<1>)#2}" becomes "f#2". The first lambda that is malformed ends that. */
 static void number_lambdas(char *name)
 {
-	static const char lambda[] = "::{lambda(", qualifier[] = ") const";
 	char *out = name;
+	const char *at = name;
 
-	for (const char *at = name; *at;) {
-		const char *end = xt_starts_with(at, lambda) ? closing_parenthesis(strchr(at, '(')) : NULL;
-		size_t length = end ? strspn(++end, "#0123456789") : 0;
+	for (const char *lambda; (lambda = strstr(at, "::{lambda("));) {
+		const char *number = closing_parenthesis(strchr(lambda, '('));
+		size_t length = number ? strspn(++number, "#0123456789") : 0;
 
-		if (!length || end[length] != '}') {
-			*out++ = *at++;
-			continue;
-		}
-		if ((size_t)(out - name) >= strlen(qualifier) &&
-		    xt_starts_with(out - strlen(qualifier), qualifier))
-			out -= strlen(qualifier) - 1;
-		if (out > name && out[-1] == ')')
-			out = opening_parenthesis(name, out) ?: out;
-		out = (char *)memmove(out, end, length) + length;
-		at = end + length + 1;
+		out = (char *)memmove(out, at, (size_t)(lambda - at)) + (lambda - at);
+		at = lambda;
+
+		char *function_end = length && number[length] == '}' ? parameters_before(name, out) : NULL;
+
+		if (!function_end)
+			break;
+		out = (char *)memmove(function_end, number, length) + length;
+		at = number + length + 1;
 	}
-	*out = '\0';
+	replace(out, at, "");
 }
 
 static void fold_templates(char *name, int folded_depth)

@@ -60,19 +60,23 @@ static void note_allocation(struct xt_tally *tally, const struct xt_trace_event 
 	enum { LEAST_BYTES = 4096 };
 	struct xt_table *handles = &tally->timeline.device_handles;
 	uint64_t handle = xt_as_address(XT_ARG(event, "hDevice"));
+	int64_t bytes = xt_as_count(XT_ARG(event, "size"), LEAST_BYTES);
+	struct xt_sweep *sweep = &tally->timeline.sweep;
 
-	if (xt_as_count(XT_ARG(event, "size"), LEAST_BYTES) < LEAST_BYTES)
+	if (bytes < LEAST_BYTES || XT_ARG(event, "result"))
 		return;
-	tally->timeline.sweep.has_shared_memory |= contains(event->name, "Shared");
+	if (contains(event->name, "Shared"))
+		sweep->shared_bytes = xt_sum(sweep->shared_bytes, bytes);
 	if (handle && handles->count < XT_NAME_LIMIT)
 		xt_profile_record(&tally->profile, handles, &handle, sizeof handle, 0);
-	tally->timeline.sweep.totals.selected_device_count = (int64_t)handles->count;
+	sweep->totals.selected_device_count = (int64_t)handles->count;
 }
 
 void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *event,
 			const struct xt_call_totals *row, const struct xt_place_totals *call_site,
 			bool is_rebuild)
 {
+	struct xt_sweep *sweep = &tally->timeline.sweep;
 	int64_t held_from = event->end - xt_call_held_ns(event);
 
 	/* Between its polls the thread may have worked, or slept until the device was done. So that is the
@@ -91,8 +95,12 @@ void xt_tally_call_span(struct xt_tally *tally, const struct xt_trace_event *eve
 		});
 	if (row->kind == XT_CALL_ALLOCATE)
 		note_allocation(tally, event);
-	if (row->kind == XT_CALL_HOST_FUNCTION)
-		tally->timeline.sweep.has_host_functions = true;
+	if (row->kind == XT_CALL_HOST_FUNCTION) {
+		sweep->host_function_count++;
+		sweep->host_functions_due++;
+	} else if (row->kind == XT_CALL_REPLAY) {
+		sweep->host_functions_due = xt_sum(sweep->host_functions_due, sweep->host_function_count);
+	}
 }
 
 enum xt_doing xt_copy_doing(const struct xt_trace_event *event)

@@ -284,8 +284,9 @@ static void blame_host_functions(struct xt_sweep *sweep)
 {
 	const struct xt_gap_share *gap = sweep->gap;
 
-	if (!sweep->has_host_functions || gap[XT_DOING_QUEUED].ns + gap[XT_DOING_WAIT].ns < XT_SHORT_GAP_NS)
+	if (!sweep->host_functions_due || gap[XT_DOING_QUEUED].ns + gap[XT_DOING_WAIT].ns < XT_SHORT_GAP_NS)
 		return;
+	sweep->host_functions_due--;
 	sweep->totals.host_function_ns += blame_host(sweep, gap[XT_DOING_QUEUED], XT_DOING_QUEUED);
 	sweep->totals.host_function_ns += blame_host(sweep, gap[XT_DOING_WAIT], XT_DOING_WAIT);
 }
@@ -294,10 +295,12 @@ static void blame_host_functions(struct xt_sweep *sweep)
  * long the gap's launch seems to have done so. */
 static int64_t add_migration(struct xt_sweep *sweep, const struct xt_span *next)
 {
+	enum { MOST_NS_PER_BYTE = 10 };
 	const struct xt_gap_share *submit = &sweep->gap[XT_DOING_SUBMIT];
 	const char *call = submit->places[XT_PLACE_NAME];
 
-	if (!sweep->has_shared_memory || submit->longest_ns < MIGRATING_LAUNCH_NS || !call ||
+	if (submit->longest_ns < MIGRATING_LAUNCH_NS ||
+	    submit->longest_ns / MOST_NS_PER_BYTE > sweep->shared_bytes || !call ||
 	    xt_call_kind_of(call) != XT_CALL_LAUNCH)
 		return 0;
 	add_idle_cost(sweep, XT_COST_MIGRATION, submit->longest_ns, next->places);

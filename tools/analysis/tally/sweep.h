@@ -80,9 +80,11 @@ struct xt_sweep {
 	int64_t held_ns, working_ns[XT_DEVICE_DOINGS];
 	uint32_t has_worked_at; /* a bit for each doing that has such time */
 
+	int64_t shared_bytes; /* ever allocated */
+	/* A trace shows only their appending. Each may explain one gap, and again after each replay. */
+	int64_t host_function_count, host_functions_due;
+
 	bool has_begun, has_queued, has_worked, has_waited;
-	bool has_shared_memory;
-	bool has_host_functions; /* of which a trace shows only the appending */
 	bool may_hold_work_back; /* OpenCL work has been enqueued, and not flushed or waited for */
 	bool has_freed, has_worked_since_reuse, has_kernel_since_transfer;
 };
