@@ -1,6 +1,7 @@
 """`xputrace status` on a program that hangs, and the trace that `xputrace run` finishes after a death."""
 
 import json
+import re
 import signal
 import sys
 from collections import Counter
@@ -31,6 +32,9 @@ class Status(ApiTest):
             rf'"scale", .*\n.* waits for event {events["gate"]}, .* which no unfinished command signals',
         ):
             self.assertRegex(answer, pattern)
+        youngest_s = min(map(float, re.findall(r"submitted (\S+) s ago", answer)))
+        if not 0.1 < youngest_s <= 0.25:
+            self.assertEqual("only just finished" in answer, youngest_s < 0.25)
 
 
 class Recovery(ApiTest):
