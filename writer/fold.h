@@ -20,8 +20,8 @@ struct xt_fold {
 	/* What tells the latest poll from others, and its run's count before it. A second writer gets that
 	 * poll again if the first died before its commit. */
 	uint64_t latest, count_before;
-	struct xt_polls_record runs[XT_FOLD_RUNS]; /* one for each function, stack and enclosing call; without
-						      a header yet */
+	/* One for each function, stack and enclosing call; without a header yet. */
+	struct xt_polls_record runs[XT_FOLD_RUNS];
 };
 
 /* Whether the record is of an unsuccessful poll that a fold has the room for. */

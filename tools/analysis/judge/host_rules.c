@@ -85,9 +85,8 @@ static const char *explain_most_host_work(const struct xt_process *process)
 		       "hold up the work behind them.";
 	if (process->elapsed.host_work_around_builds_ns > half)
 		return " Most of this time comes just before or after a build. If it is a compiler's, as "
-		       "with "
-		       "Triton or torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR between "
-		       "runs.";
+		       "with Triton or torch.compile, keep TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR "
+		       "between runs.";
 	return "";
 }
 

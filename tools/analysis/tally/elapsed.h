@@ -87,8 +87,7 @@ struct xt_elapsed {
 	struct xt_gap longest_host_work;     /* with only that as its length */
 	int64_t host_work_around_builds_ns;
 	int64_t unflushed_ns;     /* of the host's work, in which the driver held submitted work back */
-	int64_t host_function_ns; /* of the host's work, in which the device is taken to have waited for one
-				   */
+	int64_t host_function_ns; /* of the host's work, in which the device seems to await one */
 	struct xt_steps steps;
 	bool is_approximate; /* some device work came too late to be placed */
 };
