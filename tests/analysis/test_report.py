@@ -281,6 +281,18 @@ class Devices(AnalysisTest):
         device = self.report(self.write(events))["devices"][0]
         self.assertEqual([device[key] // 1000 for key in ("busy_ns", *IDLE)], [90, 150, 10, 100, 650])
 
+    def test_a_chain_of_waits_in_one_stream_is_no_dependency(self):
+        def idle(stream_count):
+            events = []
+            for i in range(1, 11):
+                waits = {"waited_for": [i - 1]} if i > 1 else {}
+                ids = {"kernel_id": i, "stream": i % stream_count}
+                events += [kernel("k", 100 * i, 10, since_submit=100 * i, **ids, **waits)]
+            (device,) = self.report(self.write([call("zeInit", 0, 1), *events]))["devices"]
+            return [device[key] // 1000 for key in IDLE]
+
+        self.assertEqual((idle(1), idle(2)), ([0, 910, 0, 0], [820, 90, 0, 0]))
+
     def test_a_wait_for_the_host_is_a_dependency(self):
         events = [
             call("zeCommandListAppendLaunchKernel", 0, correlation=1, numWaitEvents=1),

@@ -108,12 +108,15 @@ bool xt_submissions_add_work(struct xt_submissions *submissions, int64_t correla
 	return recent->call_has_waits;
 }
 
-void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end)
+void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end,
+			    int32_t stream)
 {
 	struct xt_recent *recent = claim(submissions, command_id);
 
-	if (recent)
+	if (recent) {
 		recent->command_end = end;
+		recent->chain_stream = stream;
+	}
 }
 
 void xt_submissions_finish(struct xt_submissions *submissions)

@@ -4,6 +4,8 @@
 
 #include "tools/analysis/tally/inclusive.h"
 
+enum { XT_NO_STREAM = -1 };
+
 /* What is known of an id, as a call's correlation and as a command's id. */
 struct xt_recent {
 	int64_t id;
@@ -13,6 +15,7 @@ struct xt_recent {
 	int64_t unplaced_ns; /* device work that came before its call */
 	int32_t unplaced_count;
 	uint32_t tid;
+	int32_t chain_stream; /* with an end: see xt_tally_command_end */
 	bool is_used, has_call, call_has_waits, is_in_range;
 };
 
@@ -37,7 +40,8 @@ void xt_submissions_add_call(struct xt_submissions *submissions, int64_t correla
 bool xt_submissions_add_work(struct xt_submissions *submissions, int64_t correlation, int64_t submitted,
 			     int64_t ns, bool is_in_range);
 
-void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end);
+void xt_submissions_add_end(struct xt_submissions *submissions, int64_t command_id, int64_t end,
+			    int32_t stream);
 
 /* Also frees the memory, but leaves the ring as it was. */
 void xt_submissions_finish(struct xt_submissions *submissions);

@@ -69,7 +69,7 @@ static void tally_slice(struct xt_tally *tally, struct xt_trace_event *event)
 	else if (XT_IS(category, "mpi"))
 		xt_tally_mpi_call(tally, event);
 	else if (XT_IS(category, "gpu_barrier"))
-		xt_tally_command_end(tally, XT_ARG(event, "command_id"), event->end);
+		xt_tally_command_end(tally, XT_ARG(event, "command_id"), event->end, XT_NO_STREAM);
 	else if (XT_IS(category, "user_annotation"))
 		tally_range(tally, event);
 	else if (XT_IS(category, "xpu_runtime") || XT_IS(category, "cuda_runtime") ||

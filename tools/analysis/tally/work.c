@@ -19,27 +19,34 @@ struct xt_device_use *xt_tally_device(struct xt_tally *tally, const struct xt_tr
 	return device;
 }
 
-/* When the last thing that the command waited for ended. If that is unknown, the wait lasted to its start. */
+/* When the last thing that the command waited for ended, or 0. If that is unknown, the wait lasted to its
+ * start. A chain of waits inside one stream does not count: its next command is always free to start. */
 static int64_t dependency_end(const struct xt_tally *tally, const struct xt_trace_event *event,
-			      bool call_has_waits)
+			      int32_t stream, bool call_has_waits)
 {
 	const struct xt_value *ids = XT_ARG(event, "waited_for");
 	int64_t end = -1;
+	bool stays_in_stream = stream != XT_NO_STREAM;
 
 	for (XT_EACH_PART(id, ids)) {
 		const struct xt_recent *awaited =
 			xt_submissions_find(&tally->submissions, xt_as_count(id, 0));
 
-		end = xt_max(end, awaited && awaited->command_end ? awaited->command_end : event->start);
+		if (!awaited || !awaited->command_end)
+			return event->start;
+		end = xt_max(end, awaited->command_end);
+		stays_in_stream &= awaited->chain_stream == stream;
 	}
-	return end >= 0 ? xt_min(end, event->start) : call_has_waits ? event->start : 0;
+	if (end < 0)
+		return call_has_waits ? event->start : 0;
+	return stays_in_stream ? 0 : xt_min(end, event->start);
 }
 
-void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int64_t end)
+void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int64_t end, int32_t stream)
 {
 	tally->process.command_count++;
 	if (id)
-		xt_submissions_add_end(&tally->submissions, xt_as_count(id, 0), end);
+		xt_submissions_add_end(&tally->submissions, xt_as_count(id, 0), end, stream);
 }
 
 bool xt_tally_work_rows(struct xt_tally *tally, const struct xt_trace_event *event, struct xt_table *table,
@@ -58,9 +65,11 @@ void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
 	struct xt_place_totals *range = xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
 	int64_t start = event->start, end = event->end;
 	int64_t submitted = xt_max(start - xt_as_ns(XT_ARG(event, "since_submit"), 0), 0);
+	int32_t stream = (int32_t)xt_min(xt_as_count(XT_ARG(event, "stream"), XT_NO_STREAM), INT32_MAX);
 	bool call_has_waits =
 		xt_submissions_add_work(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1),
 					submitted, end - start, range);
+	int64_t free_from = dependency_end(tally, event, stream, call_has_waits);
 
 	xt_place_add_device_time(range, end - start, 1);
 	xt_place_add_device_time(xt_tally_place(tally, &tally->profile.sources, XT_ARG(event, "source")),
@@ -72,12 +81,11 @@ void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
 		xt_tally_cover(tally, &device->working, start, end);
 	}
 	xt_tally_cover(tally, &device->levels[XT_BUSY], start, end);
-	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], submitted,
-		       dependency_end(tally, event, call_has_waits));
+	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], submitted, free_from);
 	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], start, end);
 	xt_tally_cover(tally, &device->levels[XT_QUEUED], submitted, end);
 	xt_tally_cover(tally, &device->levels[XT_COMPILING], submitted, end);
-	xt_tally_command_end(tally, id, end);
+	xt_tally_command_end(tally, id, end, free_from ? XT_NO_STREAM : stream);
 	xt_samples_add_work(&tally->samples, &tally->profile, event, rows->totals, range,
 			    (int32_t)rows->tile);
 	xt_tally_work_span(tally, event, doing, rows->totals, range, (int32_t)device->index);

@@ -23,4 +23,5 @@ void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
 
 void xt_tally_copy(struct xt_tally *tally, const struct xt_trace_event *event);
 
-void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int64_t end);
+/* `stream` is XT_NO_STREAM for a barrier, and for work whose chain of waits leaves its stream. */
+void xt_tally_command_end(struct xt_tally *tally, const struct xt_value *id, int64_t end, int32_t stream);
