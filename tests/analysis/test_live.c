@@ -92,7 +92,7 @@ static void add_alike(unsigned step, unsigned random, const void *notes[2][8])
 	static const char *const calls[] = {"zeKernelSetArgumentValue", "zeCommandListHostSynchronize"};
 	unsigned kind = random % 8;
 	int64_t start = 1000 * (int64_t)step;
-	struct xt_value values[8], *at = values;
+	struct xt_value values[16], *at = values;
 	struct xt_trace_event event =
 		event_of("xpu_driver", calls[kind % 2], start, random % 900, NULL, NULL);
 
@@ -108,6 +108,13 @@ static void add_alike(unsigned step, unsigned random, const void *notes[2][8])
 		at = xt_put(at, XT_PLAIN("simd"), XT_VALUE_UNSIGNED, 8 + kind);
 		at = xt_put(at, XT_PLAIN("spill_bytes"), XT_VALUE_UNSIGNED, kind & 2);
 		at = xt_put(at, XT_PLAIN("aot"), XT_VALUE_BOOL, kind == 3);
+		at = xt_put(at, XT_PLAIN("stream"), XT_VALUE_UNSIGNED, kind / 4);
+	}
+	at = xt_put(at, XT_PLAIN("kernel_id"), XT_VALUE_UNSIGNED, step);
+	at = xt_put(at, XT_PLAIN("since_submit"), XT_VALUE_DURATION, 2000);
+	if (step % 4) {
+		at = xt_put(at, XT_PLAIN("waited_for"), XT_VALUE_ARRAY, 0);
+		at = xt_put_end(xt_put(at, XT_NO_KEY, XT_VALUE_UNSIGNED, step - 1), XT_VALUE_ARRAY);
 	}
 	at = xt_put(at, XT_PLAIN("correlation"), XT_VALUE_UNSIGNED, step);
 	event = event_of("kernel", kind % 2 ? "odd" : "even", start + 200, random % 700, values, at);

@@ -54,7 +54,8 @@ bool xt_tally_work_rows(struct xt_tally *tally, const struct xt_trace_event *eve
 {
 	rows->totals = xt_profile_row(&tally->profile, table, event->name, record_size);
 	rows->device = xt_tally_device(tally, event);
-	rows->tile = xt_min(xt_as_count(XT_ARG(event, "tile"), XT_ALL_TILES), INT32_MAX);
+	rows->tile = (int32_t)xt_min(xt_as_count(XT_ARG(event, "tile"), XT_ALL_TILES), INT32_MAX);
+	rows->stream = (int32_t)xt_min(xt_as_count(XT_ARG(event, "stream"), XT_NO_STREAM), INT32_MAX);
 	return rows->totals && rows->device;
 }
 
@@ -65,11 +66,10 @@ void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
 	struct xt_place_totals *range = xt_tally_place(tally, &tally->profile.ranges, XT_ARG(event, "range"));
 	int64_t start = event->start, end = event->end;
 	int64_t submitted = xt_max(start - xt_as_ns(XT_ARG(event, "since_submit"), 0), 0);
-	int32_t stream = (int32_t)xt_min(xt_as_count(XT_ARG(event, "stream"), XT_NO_STREAM), INT32_MAX);
 	bool call_has_waits =
 		xt_submissions_add_work(&tally->submissions, xt_as_count(XT_ARG(event, "correlation"), -1),
 					submitted, end - start, range);
-	int64_t free_from = dependency_end(tally, event, stream, call_has_waits);
+	int64_t free_from = dependency_end(tally, event, rows->stream, call_has_waits);
 
 	xt_place_add_device_time(range, end - start, 1);
 	xt_place_add_device_time(xt_tally_place(tally, &tally->profile.sources, XT_ARG(event, "source")),
@@ -85,9 +85,8 @@ void xt_tally_work(struct xt_tally *tally, const struct xt_trace_event *event,
 	xt_tally_cover(tally, &device->levels[XT_DEPENDENCY], start, end);
 	xt_tally_cover(tally, &device->levels[XT_QUEUED], submitted, end);
 	xt_tally_cover(tally, &device->levels[XT_COMPILING], submitted, end);
-	xt_tally_command_end(tally, id, end, free_from ? XT_NO_STREAM : stream);
-	xt_samples_add_work(&tally->samples, &tally->profile, event, rows->totals, range,
-			    (int32_t)rows->tile);
+	xt_tally_command_end(tally, id, end, free_from ? XT_NO_STREAM : rows->stream);
+	xt_samples_add_work(&tally->samples, &tally->profile, event, rows->totals, range, rows->tile);
 	xt_tally_work_span(tally, event, doing, rows->totals, range, (int32_t)device->index);
 }
 

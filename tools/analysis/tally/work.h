@@ -7,7 +7,8 @@
 struct xt_work_rows {
 	void *totals; /* its row in the table of kernels or of copies */
 	struct xt_device_use *device;
-	int64_t tile; /* XT_ALL_TILES unless it ran on a sub-device */
+	int32_t tile; /* XT_ALL_TILES unless it ran on a sub-device */
+	int32_t stream;
 };
 
 /* The device that the event names, or NULL without memory. */
