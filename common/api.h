@@ -95,6 +95,12 @@ enum xt_call_kind {
 	XT_CALL_HOST_FUNCTION, /* puts a function of the program's between the device's commands */
 };
 
+static inline bool xt_call_submits_work(enum xt_call_kind kind)
+{
+	return kind == XT_CALL_LAUNCH || kind == XT_CALL_COPY || kind == XT_CALL_FILL ||
+	       kind == XT_CALL_REPLAY;
+}
+
 struct xt_api {
 	struct xt_name title, library;
 	struct xt_name

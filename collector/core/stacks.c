@@ -34,7 +34,7 @@ bool xt_stack_is_wanted(enum xt_function_id function)
 
 	if (xt_functions[function].api == XT_API_MPI)
 		return kind != XT_CALL_POLL;
-	return (kind >= XT_CALL_LAUNCH && kind <= XT_CALL_WAIT) || kind == XT_CALL_ALLOCATE;
+	return xt_call_submits_work(kind) || kind == XT_CALL_WAIT || kind == XT_CALL_ALLOCATE;
 }
 
 void xt_stacks_start(void)

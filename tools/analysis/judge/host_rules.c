@@ -65,9 +65,7 @@ static char *tell_sites_around(const json_t *report, const struct xt_gap *gap)
 
 static const char *explain_call(const char *name)
 {
-	enum xt_call_kind kind = name ? xt_call_kind_of(name) : XT_CALL_OTHER;
-
-	return kind >= XT_CALL_LAUNCH && kind <= XT_CALL_REPLAY
+	return name && xt_call_submits_work(xt_call_kind_of(name))
 		       ? " Such a call is slow when the driver first makes memory resident, or builds a "
 			 "kernel of its own."
 		       : "";

@@ -32,12 +32,9 @@ static enum xt_doing call_doing(const struct xt_trace_event *event, enum xt_call
 {
 	if (xt_call_waits(event, kind))
 		return XT_DOING_WAIT;
-	switch (kind) {
-	case XT_CALL_LAUNCH:
-	case XT_CALL_COPY:
-	case XT_CALL_FILL:
-	case XT_CALL_REPLAY:
+	if (xt_call_submits_work(kind))
 		return XT_DOING_SUBMIT;
+	switch (kind) {
 	/* Only a run of polls has a count. */
 	case XT_CALL_POLL:
 		return XT_ARG(event, "count") ? XT_DOING_WAIT : XT_DOING_OTHER_CALL;
