@@ -8,6 +8,7 @@
 #include "tests/benchmarks/launching.h"
 
 enum { MOST_GROUPS = 256, MOST_RAW_BYTES = 4096, MOST_METRICS = 256 };
+enum { TRACERS_BATCH = 1 << 20, DIRECT_BATCH = 4 << 20 };
 
 static long count;
 static enum timing timing;
@@ -149,18 +150,19 @@ static void metrics(void)
 	TIMED measure_launches(list);
 }
 
-/* The text of COUNT calls goes to a file, in batches as large as the tracer's. This counts elapsed time. */
-static void write_with(int flags)
+/* The text of COUNT calls goes to a file. This counts elapsed time. */
+static void write_with(int open_flags, int write_flags, long batch_bytes)
 {
 	enum { BYTES_OF_A_CALL = 211 };
-	static char batch[1 << 20];
-	int file = open("written", O_WRONLY | O_CREAT | O_EXCL, 0600);
+	static _Alignas(4096) char batch[DIRECT_BATCH];
+	int file = open("written", O_WRONLY | O_CREAT | O_EXCL | open_flags, 0600);
 
 	memset(batch, ' ', sizeof batch);
 	busy_ns = -xt_clock_read(CLOCK_MONOTONIC);
-	for (long done = 0; done < count * BYTES_OF_A_CALL; done += (long)sizeof batch) {
-		(void)fallocate(file, FALLOC_FL_KEEP_SIZE, done, sizeof batch);
-		REQUIRE(pwritev2(file, &(struct iovec){batch, sizeof batch}, 1, done, flags) == sizeof batch);
+	for (long done = 0; done < count * BYTES_OF_A_CALL; done += batch_bytes) {
+		(void)fallocate(file, FALLOC_FL_KEEP_SIZE, done, batch_bytes);
+		REQUIRE(pwritev2(file, &(struct iovec){batch, (size_t)batch_bytes}, 1, done, write_flags) ==
+			batch_bytes);
 	}
 	busy_ns += xt_clock_read(CLOCK_MONOTONIC);
 	close(file);
@@ -168,18 +170,25 @@ static void write_with(int flags)
 
 static void writes(void)
 {
-	write_with(0);
+	write_with(0, 0, TRACERS_BATCH);
 }
 
 static void uncached_writes(void)
 {
-	write_with(XT_RWF_DONTCACHE);
+	write_with(0, XT_RWF_DONTCACHE, TRACERS_BATCH);
+}
+
+static void direct_writes(void)
+{
+	write_with(O_DIRECT, 0, DIRECT_BATCH);
 }
 
 SCENARIO(floor)
 {
-	static const char *const names[] = {"launches", "waits", "metrics", "writes", "uncached_writes"};
-	static void (*const workloads[])(void) = {launches, waits, metrics, writes, uncached_writes};
+	static const char *const names[] = {"launches", "waits",           "metrics",
+					    "writes",   "uncached_writes", "direct_writes"};
+	static void (*const workloads[])(void) = {launches, waits,           metrics,
+						  writes,   uncached_writes, direct_writes};
 
 	count = strtol(argument(1), NULL, 10);
 	timing = (enum timing)strtol(argument(2), NULL, 10);

@@ -26,6 +26,7 @@ WITH_METRICS = ("launch with metrics", "bmg", [*LEVEL_ZERO, "metrics", "20480"],
 CALLS = 3_000_000
 WRITES = [
     "writing a call's text past the page cache",
+    "straight to the disk, 4 MB at a time",
     "into the cache, after 5 s of rest",
     "into memory that was just in use",
     "xputrace then, until the trace is on disk",
@@ -64,7 +65,8 @@ def write_calls():
         return run([LEVEL_ZERO[0], "measure", "calls", str(CALLS), "1"], {}, traced, machine)[1] / CALLS
 
     time.sleep(5)
-    return write("uncached_writes"), write("writes"), write("writes"), elapsed(True) - elapsed(False)
+    ways = "uncached_writes", "direct_writes", "writes", "writes"
+    return *map(write, ways), elapsed(True) - elapsed(False)
 
 
 def main():
