@@ -1,8 +1,13 @@
 #include "collector/core/device_clock.h"
 
+#include <stdlib.h>
+
 #include "common/stamp.h"
 
 enum { READINGS = 4, SLACK_NS = 200 * XT_MICROSECOND, NOMINAL_REACH_NS = 5 * XT_MILLISECOND };
+
+/* Readings are compared at the nominal rate, so over more time than this the drift would show. */
+enum { AVERAGED_WITHIN_NS = 100 * XT_MICROSECOND };
 
 struct reading {
 	uint64_t ticks;
@@ -65,9 +70,11 @@ static bool add_sample(struct xt_device_clock *clock)
 		return false;
 	for (const struct reading *reading = readings; reading < readings + count; reading++) {
 		double ticks = (double)unwrap(clock, reading->ticks - best.ticks, 0);
+		int64_t apart = reading->stamp - best.stamp;
 
-		if (reading->took <= best.took + best.took / 2) {
-			offsets += (double)(reading->stamp - best.stamp) - ticks * stamps_per_tick;
+		if (reading->took <= best.took + best.took / 2 &&
+		    (double)llabs(apart) <= AVERAGED_WITHIN_NS * stamps_per_ns) {
+			offsets += (double)apart - ticks * stamps_per_tick;
 			used++;
 		}
 	}

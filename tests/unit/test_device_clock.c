@@ -1,5 +1,7 @@
 #include "collector/core/device_clock.h"
 
+#include "common/stamp.h"
+#include "common/worker.h"
 #include "tests/unit/harness.h"
 
 enum { TICK_NS = 80, SLACK = 200000 };
@@ -56,4 +58,33 @@ TEST(a_kernel_that_outlasts_its_counter_is_not_guessed_at)
 	ck_assert_int_eq(place(32, 800, end, 0, end), XT_LOST_BAD_TIMESTAMP);
 	ck_assert_int_eq(place(36, 800, end, 0, end), XT_NOT_LOST);
 	ck_assert_int_eq(span.end - span.start, end - 800);
+}
+
+static int64_t fast_ticks_at(int64_t ns)
+{
+	return ns + ns / 100;
+}
+
+/* The readings take equally long, except that the thread loses the processor in the second. */
+static bool read_with_interruption(void *count, uint64_t *host_ns, uint64_t *ticks)
+{
+	int64_t now = xt_stamp();
+
+	*host_ns = (uint64_t)now;
+	*ticks = (uint64_t)fast_ticks_at(now);
+	if (++*(int *)count == 2)
+		xt_nap(20 * (int64_t)XT_MILLISECOND);
+	while (xt_stamp() - now < 30 * (int64_t)XT_MICROSECOND)
+		;
+	return true;
+}
+
+TEST(drift_during_an_interruption_does_not_move_a_sample)
+{
+	struct xt_device_clock *clock = &clock_under_test;
+	int count = 0;
+
+	xt_device_clock_init(clock, read_with_interruption, &count, 0, XT_SECOND);
+	ck_assert(xt_device_clock_update(clock).is_known);
+	ck_assert_double_eq_tol((double)(fast_ticks_at(clock->map.latest.y) - clock->map.latest.x), 0, 2000);
 }
