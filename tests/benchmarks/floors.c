@@ -6,9 +6,10 @@
 
 #include "common/libc.h"
 #include "tests/benchmarks/launching.h"
+#include "writer/pace.h"
 
 enum { MOST_GROUPS = 256, MOST_RAW_BYTES = 4096, MOST_METRICS = 256 };
-enum { TRACERS_BATCH = 1 << 20, DIRECT_BATCH = 4 << 20 };
+enum { DIRECT_BATCH = 4 << 20 };
 
 static long count;
 static enum timing timing;
@@ -170,12 +171,12 @@ static void write_with(int open_flags, int write_flags, long batch_bytes)
 
 static void writes(void)
 {
-	write_with(0, 0, TRACERS_BATCH);
+	write_with(0, 0, XT_LEAST_BATCH);
 }
 
 static void uncached_writes(void)
 {
-	write_with(0, XT_RWF_DONTCACHE, TRACERS_BATCH);
+	write_with(0, XT_RWF_DONTCACHE, XT_LEAST_BATCH);
 }
 
 static void direct_writes(void)
